@@ -1,0 +1,39 @@
+# Sourced by the scripts that set mailaudit up.
+
+# install_packages NAME...: installs those of these Debian packages that are missing.
+install_packages() {
+    local missing=() name as_root=()
+    if ! command -v apt-get >/dev/null; then
+        echo "Please install your system's equivalent of: $*" >&2
+        return 1
+    fi
+    for name in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$name" 2>/dev/null) == installed ]] || missing+=("$name")
+    done
+    ((${#missing[@]})) || return 0
+    if ((EUID != 0)); then
+        as_root=(sudo)
+        command -v sudo >/dev/null || { echo "Please run as root: apt-get install ${missing[*]}" >&2; return 1; }
+    fi
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# install_mailaudit PIP-ARGUMENT...: makes .venv in the current directory, and installs into it.
+install_mailaudit() {
+    local python=${PYTHON:-python3}
+    if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+        echo "mailaudit needs Python 3.11 or later. Install it, or name it in PYTHON." >&2
+        return 1
+    fi
+    "$python" -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
+    if ! command -v c++ >/dev/null; then
+        echo "Annoy, the neighbour index, is built from source and needs a C++ compiler." >&2
+        install_packages g++
+    fi
+    [[ -f $("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]] || install_packages python3-dev
+    [[ -x .venv/bin/pip ]] || "$python" -m venv .venv
+    echo "Installing mailaudit into $PWD/.venv" >&2
+    .venv/bin/pip install --quiet --disable-pip-version-check "$@"
+}

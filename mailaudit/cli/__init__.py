@@ -1,0 +1,1 @@
+"""The command line: parse a call, run a job, show the result."""

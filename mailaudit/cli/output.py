@@ -1,0 +1,64 @@
+"""Results go to stdout; progress and logs go to stderr."""
+
+import json
+import logging
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from mailaudit.report.plain import inert
+from mailaudit.report.rows import Row
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+PIPED_WIDTH = 140
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSONL = "jsonl"
+
+
+class _ToStderr(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time: a progress bar swaps sys.stderr to print above itself.
+        print(inert(self.format(record)), file=sys.stderr, flush=True)
+
+
+def start_logging() -> None:
+    logger = logging.getLogger("mailaudit")
+    logger.handlers, logger.propagate = [_ToStderr()], False
+    logger.setLevel(logging.INFO)
+
+
+def print_rows(rows: Iterable[Row]) -> None:
+    for row in rows:
+        print(json.dumps(row, allow_nan=False))
+
+
+def print_view(view: Iterable["RenderableType"]) -> None:
+    from rich.console import Console
+
+    console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else PIPED_WIDTH)
+    for part in view:
+        console.print(part)
+
+
+@contextmanager
+def progress_bar(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    if not sys.stderr.isatty() or total == 0:
+        yield lambda steps: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    counts = (
+        [progress.MofNCompleteColumn(), progress.TimeRemainingColumn()] if total else [progress.TimeElapsedColumn()]
+    )
+    columns = [progress.TextColumn("{task.description}"), progress.BarColumn(), *counts]
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
+        task = bars.add_task(description, total=total)
+        yield lambda steps: bars.advance(task, steps)

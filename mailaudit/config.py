@@ -1,0 +1,149 @@
+"""The configuration file."""
+
+import difflib
+import fnmatch
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import platformdirs
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+
+from mailaudit.domain import Role
+from mailaudit.errors import UsageError
+
+MAX_CONFIG_BYTES = 1 << 20
+STARTTLS_PORTS = (143, 1143)
+
+
+def default_config_file() -> Path:
+    return platformdirs.user_config_path("mailaudit") / "config.toml"
+
+
+def default_state_dir() -> Path:
+    return platformdirs.user_state_path("mailaudit")
+
+
+def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
+    return Path((info.context or {}).get("directory", "")) / path.expanduser()
+
+
+AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+FilePath = Annotated[Path, AfterValidator(_beside_the_file)]
+Port = Annotated[int, Field(ge=1, le=65535)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True, hide_input_in_errors=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            return table
+        settings: dict[str, Any] = {}
+        for written, value in table.items():
+            key = written.lower().replace("-", "_")
+            if key == "password":
+                raise ValueError("passwords do not go in this file; use password_command or the keyring")
+            if key not in cls.model_fields:
+                close = difflib.get_close_matches(key, cls.model_fields, 1)
+                remedy = f"did you mean {close[0]!r}?" if close else f"use one of {', '.join(cls.model_fields)}"
+                raise ValueError(f"unknown setting {written!r}; {remedy}")
+            if key in settings:
+                raise ValueError(f"{key!r} is set twice; remove one")
+            settings[key] = value
+        return settings
+
+
+class Account(Section):
+    host: str = ""
+    port: Port | None = None
+    user: str = ""
+    security: Annotated[Literal["tls", "starttls"] | None, AnyCase] = None
+    password_command: str = ""
+    ca_file: FilePath | None = None
+    timeout: float = Field(60, gt=0, le=3600)
+    mailbox: FilePath | None = None
+    exclude: Annotated[tuple[str, ...], OneOrMany] = ()
+    roles: dict[str, Annotated[Role, AnyCase]] = {}
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if self.mailbox and self.host:
+            raise ValueError("set either 'host' or 'mailbox', not both")
+        if not self.mailbox and not (self.host and self.user):
+            raise ValueError("set 'host' and 'user' for a server, or 'mailbox' for mail on disk")
+        return self
+
+    @property
+    def starttls(self) -> bool:
+        return self.security == "starttls" if self.security else self.port in STARTTLS_PORTS
+
+    @property
+    def imap_port(self) -> int:
+        return self.port or (143 if self.starttls else 993)
+
+    def excludes(self, path: str) -> bool:
+        return any(_covers(pattern, path) for pattern in self.exclude)
+
+    def role_of(self, path: str) -> Role | None:
+        """The role that the user gave this folder; the longest pattern wins."""
+        patterns = [pattern for pattern in self.roles if _covers(pattern, path)]
+        return self.roles[max(patterns, key=len)] if patterns else None
+
+
+def _covers(pattern: str, path: str) -> bool:
+    """Whether a pattern names this folder or one above it. Brackets are literal, for [Gmail]."""
+    pattern = pattern.strip("/").casefold().replace("[", "[[]")
+    return fnmatch.fnmatchcase(f"{path.casefold()}/", f"{pattern}/*")
+
+
+class Digest(Section):
+    deliver: Annotated[Literal["imap", "smtp"], AnyCase] = "imap"
+
+
+class Bridge(Section):
+    port: Port = 8714
+
+
+class Config(Section):
+    accounts: dict[str, Account] = {}
+    digest: Digest = Digest()
+    bridge: Bridge = Bridge()
+
+
+def load_config(path: Path) -> Config:
+    try:
+        if path.stat().st_size > MAX_CONFIG_BYTES:
+            raise UsageError(f"{path} is over 1 MB, so it is no configuration. Check --config.")
+        table = tomllib.loads(path.read_text("utf-8-sig"))
+        return Config.model_validate(table, context={"directory": path.absolute().parent})
+    except FileNotFoundError:
+        raise UsageError(
+            f"There is no configuration at {path}. Write one, or read mail on disk with --mailbox PATH."
+        ) from None
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}. Check --config.") from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"{path} is not valid TOML: {error}. Correct that line; text needs quotes.") from None
+    except ValidationError as error:
+        raise UsageError(f"In {path}, " + "; ".join(map(_describe, error.errors()))) from None
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    where = ".".join(map(str, problem["loc"])) or "the top level"
+    return f"{where}: {problem['msg'].removeprefix('Value error, ')}"

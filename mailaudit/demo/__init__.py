@@ -1,0 +1,1 @@
+"""A fictional mailbox to try mailaudit on."""

@@ -1,0 +1,58 @@
+"""Exact nearest neighbours among unit vectors, a block of rows at a time."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+_BLOCK_CELLS = 8 << 20
+ABSENT = -1
+ABSENT_COSINE = -2.0
+
+
+class Neighbours(NamedTuple):
+    """For each query its nearest rows, nearest first. Lists that fall short end in ABSENT."""
+
+    rows: np.ndarray  # (queries, k) int32
+    cosines: np.ndarray  # (queries, k) float32
+
+    @classmethod
+    def none(cls, queries: int, k: int) -> "Neighbours":
+        return cls(np.full((queries, k), ABSENT, np.int32), np.full((queries, k), ABSENT_COSINE, np.float32))
+
+
+def nearest(queries: np.ndarray, items: np.ndarray, k: int, own: np.ndarray | None = None) -> Neighbours:
+    """own[i] is the row of items that is query i itself, or ABSENT; it is never returned."""
+    found = Neighbours.none(len(queries), k)
+    width = min(k, len(items))
+    if width == 0:
+        return found
+    step = max(1, _BLOCK_CELLS // len(items))
+    for start in range(0, len(queries), step):
+        block = slice(start, start + step)
+        cosines = queries[block] @ items.T
+        if own is not None:
+            present = np.flatnonzero(own[block] != ABSENT)
+            cosines[present, own[block][present]] = ABSENT_COSINE
+        found.rows[block, :width], found.cosines[block, :width] = _largest(cosines, width)
+    found.rows[found.cosines == ABSENT_COSINE] = ABSENT
+    return found
+
+
+def merged(first: Neighbours, second: Neighbours, k: int) -> Neighbours:
+    """The k nearest of two sets of lists that share no row."""
+    rows, cosines = np.hstack([first.rows, second.rows]), np.hstack([first.cosines, second.cosines])
+    order = np.argsort(-cosines, axis=1, kind="stable")[:, :k]
+    return Neighbours(np.take_along_axis(rows, order, 1), np.take_along_axis(cosines, order, 1))
+
+
+def _largest(values: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    columns = np.argpartition(values, -k, axis=1)[:, -k:]
+    best = np.take_along_axis(values, columns, 1)
+    order = np.argsort(-best, axis=1, kind="stable")
+    return np.take_along_axis(columns, order, 1), np.take_along_axis(best, order, 1)
+
+
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    """Rows scaled to length 1; rows of zeros stay so."""
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / np.where(lengths > 1e-9, lengths, np.inf).astype(vectors.dtype)

@@ -1,0 +1,68 @@
+"""Counting terms, with a vocabulary that grows as mail arrives."""
+
+import itertools
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+import scipy.sparse as sp
+
+
+class Vocabulary:
+    """Gives each term a column, in order of first sight. Terms hold no line breaks."""
+
+    def __init__(self, terms: Iterable[str] = ()) -> None:
+        self._columns: defaultdict[str, int] = defaultdict(None, zip(terms, itertools.count()))
+        self._columns.default_factory = self._columns.__len__
+
+    def __len__(self) -> int:
+        return len(self._columns)
+
+    @property
+    def terms(self) -> list[str]:
+        return list(self._columns)
+
+    def count(self, documents: Iterable[list[str]], *, grow: bool = True) -> sp.csr_array:
+        """(documents, terms) counts. Without grow, unknown terms are left out."""
+        columns, ends = array("i"), array("i", [0])
+        for document in documents:
+            known = document if grow else filter(self._columns.__contains__, document)
+            columns.extend(map(self._columns.__getitem__, known))
+            ends.append(len(columns))
+        ones = np.ones(len(columns), np.float32)
+        counts = sp.csr_array((ones, np.array(columns), np.array(ends)), shape=(len(ends) - 1, len(self)))
+        counts.sum_duplicates()
+        return counts
+
+    def to_array(self) -> np.ndarray:
+        return np.frombuffer("\n".join(self._columns).encode(), np.uint8)
+
+    @classmethod
+    def from_array(cls, stored: np.ndarray) -> "Vocabulary":
+        return cls(stored.tobytes().decode().split("\n") if len(stored) else ())
+
+
+def document_frequency(counts: sp.csr_array) -> np.ndarray:
+    return np.bincount(counts.indices, minlength=counts.shape[1])
+
+
+def widened(counts: sp.csr_array, columns: int) -> sp.csr_array:
+    return sp.csr_array((counts.data, counts.indices, counts.indptr), shape=(counts.shape[0], columns))
+
+
+def tf_idf(counts: sp.csr_array, idf: np.ndarray) -> sp.csr_array:
+    """Sublinear TF-IDF with rows of length 1."""
+    weights = (1 + np.log(counts.data)) * idf[counts.indices]
+    return unit_sparse_rows(sp.csr_array((weights, counts.indices, counts.indptr), shape=counts.shape))
+
+
+def unit_sparse_rows(matrix: sp.csr_array) -> sp.csr_array:
+    squares = sp.csr_array((matrix.data**2, matrix.indices, matrix.indptr), shape=matrix.shape)
+    lengths = np.sqrt(np.maximum(squares.sum(axis=1), 1e-20))
+    scaled = matrix.data / np.repeat(lengths, np.diff(matrix.indptr))
+    return sp.csr_array((scaled, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def inverse_frequency(counts: sp.csr_array) -> np.ndarray:
+    return (1 + np.log((1 + counts.shape[0]) / (1 + document_frequency(counts)))).astype(np.float32)

@@ -1,0 +1,1 @@
+"""Nearest neighbours, kept up to date as mail comes and goes."""

@@ -1,0 +1,1 @@
+"""The work itself, shared by every way in."""

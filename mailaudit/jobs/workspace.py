@@ -1,0 +1,87 @@
+"""Which accounts a call is about, and where their state is."""
+
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from mailaudit.config import Account, Config
+from mailaudit.domain import Progress, no_progress
+from mailaudit.errors import UsageError
+from mailaudit.sources.base import Source
+from mailaudit.sources.local.layout import thunderbird_accounts
+from mailaudit.sources.local.source import LocalSource
+from mailaudit.store.account import AccountStore, open_account
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """One account, as a job sees it."""
+
+    name: str
+    account: Account
+    state: Path
+    progress: Progress = no_progress
+
+    def store(self) -> AbstractContextManager[AccountStore]:
+        return open_account(self.state, self.name)
+
+    @contextmanager
+    def source(self) -> Iterator[Source]:
+        if self.account.mailbox:
+            if self.state.resolve().is_relative_to(self.account.mailbox.resolve()):
+                raise UsageError(
+                    f"The state directory is inside {self.account.mailbox}, and mailaudit never writes to a mailbox. "
+                    "Name the mail's own directory, or choose another --state."
+                )
+            yield LocalSource(self.account.mailbox)
+            return
+        from mailaudit.sources.imap.connection import connect
+        from mailaudit.sources.imap.source import ImapSource
+
+        with connect(self.account) as client:
+            yield ImapSource(client, self.account)
+
+
+def accounts_at(mailbox: Path) -> dict[str, Account]:
+    """Mail on disk is known by its path. A Thunderbird profile holds several accounts."""
+    root = mailbox.expanduser().resolve()
+    paths = [path for path in thunderbird_accounts(root) if _holds_mail(path)] or [root]
+    return {os.fsencode(path).decode("utf-8", "backslashreplace"): Account(mailbox=path) for path in paths}
+
+
+def configured_accounts(config: Config) -> dict[str, Account]:
+    accounts = {}
+    for name, account in config.accounts.items():
+        parts = [path for path in thunderbird_accounts(account.mailbox) if _holds_mail(path)] if account.mailbox else []
+        accounts.update({f"{name}/{path.name}": account.model_copy(update={"mailbox": path}) for path in parts})
+        if not parts:
+            accounts[name] = account
+    if not accounts:
+        raise UsageError("The configuration has no [accounts.NAME] section. Add one, or use --mailbox PATH.")
+    return accounts
+
+
+def pick(accounts: dict[str, Account], wanted: str | None) -> dict[str, Account]:
+    if wanted is None:
+        return accounts
+    if wanted in accounts:
+        return {wanted: accounts[wanted]}
+    # Either end of "name/Local Folders" will do.
+    chosen = {
+        name: account
+        for name, account in accounts.items()
+        if wanted.casefold() in (name.casefold().split("/")[0], name.casefold().split("/")[-1], name.casefold())
+    }
+    if not chosen:
+        raise UsageError(f"There is no account {wanted!r}. Choose from: {', '.join(accounts)}.")
+    return chosen
+
+
+def _holds_mail(path: Path) -> bool:
+    try:
+        LocalSource(path)
+    except UsageError:
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""IMAP servers, through imapclient."""

@@ -1,0 +1,114 @@
+"""Connecting and signing in, and what to tell the user when that fails."""
+
+import imaplib
+import logging
+import socket
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from imapclient import IMAPClient, SocketTimeout
+from imapclient.exceptions import CapabilityError, LoginError, ProtocolError
+
+from mailaudit.config import Account
+from mailaudit.errors import FolderError, SignInError, SourceError, UsageError
+from mailaudit.sources.secrets import password_for
+
+CONNECT_SECONDS = 20
+_PASSING_TROUBLE = ("[unavailable]", "[inuse]", "[limit]", "[serverbug]", "throttled", "not connected", "too many")
+
+# At DEBUG it prints message bodies.
+logging.getLogger("imapclient").setLevel(logging.ERROR)
+
+
+def tls_context(ca_file: Path | None) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=ca_file)
+    except OSError as error:
+        raise UsageError(f"Cannot use ca_file {ca_file}: {error.strerror}. It must be a PEM certificate.") from None
+
+
+@contextmanager
+def connect(account: Account) -> Iterator[IMAPClient]:
+    context = tls_context(account.ca_file)
+    password = password_for(account)
+    client = _open(account, context)
+    try:
+        with talking_to(account):
+            _sign_in(client, account, password)
+        yield client
+        # No CLOSE: on a writable folder it expunges.
+        with suppress(OSError, imaplib.IMAP4.error):
+            client.logout()
+    finally:
+        with suppress(OSError):
+            client.shutdown()
+
+
+def _open(account: Account, context: ssl.SSLContext) -> IMAPClient:
+    where = f"{account.host}:{account.imap_port}"
+    timeout = SocketTimeout(min(CONNECT_SECONDS, account.timeout), account.timeout)
+    try:
+        client = IMAPClient(
+            account.host, account.imap_port, ssl=not account.starttls, ssl_context=context, timeout=timeout
+        )
+        if account.starttls:
+            client.starttls(context)
+    except ssl.SSLCertVerificationError as error:
+        raise SignInError(
+            f"The certificate of {where} is not trusted: {error.verify_message.rstrip('.')}. No password was sent. "
+            "Check the host name; for a private certificate authority, set ca_file."
+        ) from None
+    except CapabilityError:
+        raise SignInError(f"{where} offers no STARTTLS, so no password was sent. Use its TLS port, 993.") from None
+    except ssl.SSLError:
+        raise SourceError(f'{where} does not speak TLS. Check the port, or set security = "starttls".') from None
+    except (socket.gaierror, UnicodeError):
+        raise SourceError(f"Cannot find the server {account.host}. Check its name and your network.") from None
+    except (OSError, imaplib.IMAP4.error) as error:
+        raise SourceError(
+            f"Cannot reach {where}: {getattr(error, 'strerror', None) or error}. Check the host, port and your network."
+        ) from None
+    client.normalise_times = False
+    # We decode names ourselves, since one invalid name fails imapclient's whole listing. Latin-1 keeps every byte.
+    client.folder_encode = False
+    client._imap._encoding = "latin-1"
+    client._imap.debug = 0
+    return client
+
+
+def _sign_in(client: IMAPClient, account: Account, password: str) -> None:
+    try:
+        if (account.user + password).isascii() and (account.user + password).isprintable() and " " not in account.user:
+            client.login(account.user, password)
+        else:
+            client.plain_login(account.user, password)
+    except LoginError as error:
+        # imapclient reports a dropped connection and a busy server as this too.
+        if isinstance(error.__context__, imaplib.IMAP4.abort):
+            raise error.__context__ from None
+        if any(sign in str(error).lower() for sign in _PASSING_TROUBLE):
+            raise SourceError(f"{account.host} cannot sign anyone in just now. Try again later.") from None
+        raise SignInError(
+            f"{account.host} refused the password of {account.user}. Check the user name and password; "
+            "many providers want an app password."
+        ) from None
+
+
+@contextmanager
+def talking_to(account: Account) -> Iterator[None]:
+    """Rewords imapclient's failures. FolderError means that the connection is still good."""
+    try:
+        yield
+    except TimeoutError:
+        raise SourceError(
+            f"{account.host} was silent for {account.timeout:g} seconds. Run again to go on, or raise timeout."
+        ) from None
+    except (OSError, imaplib.IMAP4.abort):
+        raise SourceError(f"The connection to {account.host} was lost. Run again to go on from there.") from None
+    except (ValueError, TypeError, LookupError, RecursionError, ProtocolError) as error:
+        # Its message would quote the reply, which may be mail.
+        raise FolderError(f"{account.host} sent a reply that makes no sense ({type(error).__name__})") from None
+    except imaplib.IMAP4.error as error:
+        raise FolderError(f"{account.host} refused: {str(error)[:200]}") from None

@@ -1,0 +1,175 @@
+"""Reading an IMAP account: EXAMINE and BODY.PEEK only."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, cast
+
+from imapclient import IMAPClient
+
+from mailaudit.config import Account
+from mailaudit.domain import Folder, Key, Listing
+from mailaudit.errors import FolderError, SourceError
+from mailaudit.sources.base import Sighting, decode_folder_name, with_distinct_paths
+from mailaudit.sources.imap import skeleton
+from mailaudit.sources.imap.connection import talking_to
+from mailaudit.text import identity, mime
+
+# Larger messages are fetched part by part, without their attachments.
+WHOLE_BELOW = 64 << 10
+# Ten-digit UIDs: keeps commands under 8,192 bytes, and SEARCH replies under imaplib's 1 MB.
+UIDS_PER_COMMAND = 500
+SEARCH_WINDOW = 50_000
+LARGE_PER_COMMAND = 100
+
+_SPECIAL_USES = ("all", "archive", "drafts", "flagged", "important", "junk", "sent", "trash")
+_IDENTITY = f"BODY.PEEK[HEADER.FIELDS ({' '.join(identity.IDENTITY_HEADERS)})]"
+
+Reply = dict[bytes, Any]
+
+
+class ImapSource:
+    def __init__(self, client: IMAPClient, account: Account) -> None:
+        self._client, self._account = client, account
+        self._examined: tuple[bytes, int] | None = None
+        with talking_to(account):
+            self.tokens_cover_flags: bool = client.has_capability("CONDSTORE")
+
+    def folders(self) -> list[Folder]:
+        try:
+            with talking_to(self._account):
+                prefix, shared = self._namespaces()
+                listed = self._client.list_folders()
+        except FolderError as error:
+            raise SourceError(f"Cannot list the folders: {error}. Try again later.") from None
+        folders = {}
+        for raw_flags, delimiter, raw_name in listed:
+            flags = {flag.decode("latin-1").lower().lstrip("\\") for flag in raw_flags}
+            name = raw_name if isinstance(raw_name, bytes) else str(raw_name or "NIL").encode()
+            if not flags & {"noselect", "nonexistent"} and not name.startswith(shared):
+                use = "inbox" if name.upper() == b"INBOX" else next((u for u in _SPECIAL_USES if u in flags), "")
+                folders[name] = Folder(name, _path(name.removeprefix(prefix), delimiter), use)
+        return with_distinct_paths(list(folders.values()))
+
+    def _namespaces(self) -> tuple[bytes, tuple[bytes, ...]]:
+        """The prefix of the user's own folders, and those of other people's."""
+        if not self._client.has_capability("NAMESPACE"):
+            return b"", ()
+        personal, others, shared = (spaces or () for spaces in self._client.namespace())
+        own = personal[0][0] if personal else b""
+        return own, tuple(prefix for prefix, _ in (*others, *shared) if not own.startswith(prefix))
+
+    def listing(self, folder: Folder, token: str) -> Listing | None:
+        with talking_to(self._account):
+            # Taken first, so that a change during the listing shows next time.
+            current = self._token(folder)
+            if token and token == current:
+                return None
+            for _attempt in range(3):
+                uidvalidity, exists = self._examine(folder)
+                uids = self._search(exists, "ALL")
+                if len(uids) == exists:
+                    # Clients without MOVE leave the original behind, marked as deleted.
+                    uids -= self._search(exists, "DELETED")
+                    return Listing(uidvalidity, sorted(uids, reverse=True), current)
+        raise FolderError(f"the server counts {exists} messages in it but lists {len(uids)}")
+
+    def _token(self, folder: Folder) -> str:
+        items = ["UIDVALIDITY", "UIDNEXT", "MESSAGES", *(["HIGHESTMODSEQ"] if self.tokens_cover_flags else [])]
+        status = self._client.folder_status(folder.name.decode("latin-1"), items)
+        if b"UIDNEXT" not in status:
+            return ""
+        # Where flags leave no trace, look again each day.
+        flags = status.get(b"HIGHESTMODSEQ") or f"day {time.time() // 86400:.0f}"
+        return f"{status.get(b'UIDVALIDITY')} {status[b'UIDNEXT']} {status.get(b'MESSAGES')} {flags}"
+
+    def _examine(self, folder: Folder) -> tuple[int, int]:
+        self._examined = None
+        reply = self._client.select_folder(folder.name.decode("latin-1"), readonly=True)
+        self._examined = (folder.name, reply[b"UIDVALIDITY"])
+        return reply[b"UIDVALIDITY"], reply[b"EXISTS"]
+
+    def _search(self, exists: int, criterion: str) -> set[int]:
+        windows = (f"{first}:{min(first + SEARCH_WINDOW - 1, exists)}" for first in range(1, exists + 1, SEARCH_WINDOW))
+        return {uid for window in windows for uid in self._client.search(f"{window} {criterion}")}
+
+    def _enter(self, folder: Folder, uidvalidity: int) -> None:
+        with talking_to(self._account):
+            if self._examined != (folder.name, uidvalidity) and self._examine(folder)[0] != uidvalidity:
+                raise FolderError("the server renumbered it during the sync")
+
+    def sight(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> list[Sighting]:
+        self._enter(folder, uidvalidity)
+        sightings = []
+        for uid, reply in self._fetch(keys, ["RFC822.SIZE", "INTERNALDATE", _IDENTITY]):
+            header, size, date = _section(reply, "HEADER.FIELDS"), reply.get(b"RFC822.SIZE"), reply.get(b"INTERNALDATE")
+            if isinstance(size, int):
+                received = date.timestamp() if date else None
+                hint = identity.hint(mime.parse(header or b"")[0].first_headers(), size, received)
+                sightings.append(Sighting(uid, size, received, hint))
+        return sightings
+
+    def fetch(self, folder: Folder, uidvalidity: int, wanted: Sequence[Sighting]) -> Iterator[tuple[Sighting, bytes]]:
+        self._enter(folder, uidvalidity)
+        by_uid = {sighting.key: sighting for sighting in wanted}
+        for uid, raw in self._beginnings([one.key for one in wanted if one.size < WHOLE_BELOW]):
+            yield by_uid[uid], raw
+        large = [one.key for one in wanted if one.size >= WHOLE_BELOW]
+        for start in range(0, len(large), LARGE_PER_COMMAND):
+            for uid, raw in self._skeletons(large[start : start + LARGE_PER_COMMAND]):
+                yield by_uid[uid], raw
+
+    def _beginnings(self, uids: Sequence[Key]) -> Iterator[tuple[Key, bytes]]:
+        # Twice the limit, since some servers only estimate sizes.
+        limit = 2 * WHOLE_BELOW
+        for uid, reply in self._fetch(uids, [f"BODY.PEEK[]<0.{limit}>"]):
+            if raw := _section(reply, "]"):
+                yield uid, mime.whole_lines(raw) if len(raw) == limit else raw
+
+    def _skeletons(self, uids: Sequence[Key]) -> Iterator[tuple[Key, bytes]]:
+        # Messages with their text in the same sections share a command.
+        alike: defaultdict[tuple[tuple[str, int], ...], dict[Key, skeleton.Structure]] = defaultdict(dict)
+        for uid, reply in self._fetch(uids, ["BODYSTRUCTURE"]):
+            try:
+                skeleton.rebuild(b"", reply[b"BODYSTRUCTURE"], {})
+            except (LookupError, TypeError):
+                continue
+            alike[skeleton.wanted_sections(reply[b"BODYSTRUCTURE"])][uid] = reply[b"BODYSTRUCTURE"]
+        for sections, structures in alike.items():
+            items = [f"BODY.PEEK[HEADER]<0.{1 << 20}>", *(f"BODY.PEEK[{name}]<0.{size}>" for name, size in sections)]
+            for uid, reply in self._fetch(list(structures), items):
+                header = _section(reply, "HEADER]")
+                contents = {name: part for name, _ in sections if (part := _section(reply, f"{name}]")) is not None}
+                if header and len(contents) == len(sections):
+                    yield uid, skeleton.rebuild(header, structures[uid], contents)
+        described = {uid for structures in alike.values() for uid in structures}
+        yield from self._beginnings([uid for uid in uids if uid not in described])
+
+    def _fetch(self, uids: Sequence[Key], items: list[str]) -> Iterator[tuple[Key, Reply]]:
+        """One bad message fails a whole command, so failed commands are halved until it stands alone."""
+        batches = [uids[start : start + UIDS_PER_COMMAND] for start in range(0, len(uids), UIDS_PER_COMMAND)]
+        while batches:
+            batch = batches.pop(0)
+            try:
+                with talking_to(self._account):
+                    replies = self._client.fetch(list(batch), items)
+            except FolderError:
+                self._client._imap.untagged_responses.pop("FETCH", None)
+                if len(batch) > 1:
+                    batches[:0] = [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
+            else:
+                yield from replies.items()
+
+
+def _section(reply: Reply, start: str) -> bytes | None:
+    """Servers spell a section's name in their own way. NIL comes back as None."""
+    prefix = f"BODY[{start}".encode()
+    return next(
+        (cast(bytes, data) for key, data in reply.items() if key.startswith(prefix) and isinstance(data, bytes)), None
+    )
+
+
+def _path(name: bytes, delimiter: bytes | None) -> str:
+    levels = name.split(delimiter) if delimiter else [name]
+    # A slash inside a level becomes a look-alike, so that it does not read as a level.
+    return "/".join(decode_folder_name(level).replace("/", "∕") for level in levels)

@@ -1,0 +1,51 @@
+"""Everything stored for one account."""
+
+import logging
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from mailaudit.store.database import Database, open_database
+from mailaudit.store.messages import Messages
+from mailaudit.store.mirror import Mirror
+
+log = logging.getLogger(__name__)
+
+
+class AccountStore:
+    def __init__(self, database: Database, name: str) -> None:
+        find = "SELECT id FROM accounts WHERE name = ?"
+        if database.value(find, name) is None:
+            database.execute("INSERT OR IGNORE INTO accounts (name) VALUES (?)", (name,))
+        self.id: int = database.value(find, name)
+        self.transaction = database.transaction
+        self.messages = Messages(database, self.id)
+        self.mirror = Mirror(database, self.id)
+        self.caches = database.directory / "cache" / str(self.id)
+        self._lock = FileLock(database.directory / f"account-{self.id}.lock")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """One job at a time changes an account's mirror and caches. It may be taken again while held."""
+        try:
+            self._lock.acquire(timeout=1)
+        except Timeout:
+            log.info("Waiting for another mailaudit that is working on this account.")
+            self._lock.acquire()
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    def clear_caches(self) -> None:
+        if self.caches.exists():
+            shutil.rmtree(self.caches)
+
+
+@contextmanager
+def open_account(state: Path, name: str) -> Iterator[AccountStore]:
+    with open_database(state) as database:
+        yield AccountStore(database, name)

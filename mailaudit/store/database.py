@@ -1,0 +1,96 @@
+"""Opening, migrating and writing the SQLite file."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from mailaudit.errors import StateError
+from mailaudit.store.migrations import MIGRATIONS
+
+FILE_NAME = "mailaudit.db"
+BUSY_SECONDS = 60
+
+
+class Database:
+    """A connection, for one thread."""
+
+    def __init__(self, directory: Path, connection: sqlite3.Connection) -> None:
+        self.directory = directory
+        self.execute = connection.execute
+        self.executemany = connection.executemany
+        self._connection = connection
+
+    def column(self, query: str, *arguments: Any) -> list[Any]:
+        return [row[0] for row in self.execute(query, arguments)]
+
+    def value(self, query: str, *arguments: Any) -> Any:
+        return next(iter(self.column(query, *arguments)), None)
+
+    @contextmanager
+    def transaction(self, *, write: bool = True) -> Iterator[None]:
+        """All or nothing; one inside another joins it. Without write, a consistent view."""
+        if self._connection.in_transaction:
+            yield
+            return
+        self.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        with self._connection:
+            yield
+
+
+def as_list(numbers: Iterable[int]) -> str:
+    """An argument for `IN (SELECT value FROM json_each(?))`, which has no limit on length."""
+    return json.dumps([int(number) for number in numbers])
+
+
+@contextmanager
+def open_database(directory: Path) -> Iterator[Database]:
+    path = directory / FILE_NAME
+    try:
+        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not path.exists():
+            directory.chmod(0o700)
+            path.touch(0o600)
+    except OSError as error:
+        raise StateError(f"Cannot keep state in {directory}: {error.strerror}. Choose another --state.") from None
+    try:
+        with closing(sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)) as connection:
+            _migrate(connection, path)
+            connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+            yield Database(directory, connection)
+    except sqlite3.DatabaseError as error:
+        raise StateError(_explain(error, path)) from error
+
+
+def _migrate(connection: sqlite3.Connection, path: Path) -> None:
+    def version() -> int:
+        return connection.execute("PRAGMA user_version").fetchone()[0]
+
+    if version() == len(MIGRATIONS):
+        return
+    with FileLock(path.with_suffix(".lock")):
+        found = version()
+        if found > len(MIGRATIONS):
+            raise StateError(f"{path} was written by a newer mailaudit (format {found}). Upgrade mailaudit.")
+        connection.execute("PRAGMA journal_mode = WAL")
+        for number, script in enumerate(MIGRATIONS[found:], found + 1):
+            connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT")
+
+
+def _explain(error: sqlite3.DatabaseError, path: Path) -> str:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        return (
+            f"The database {path} is damaged, and has been left as it is. Your mail is not affected. Restore the file "
+            "from a backup, or salvage it with `sqlite3 FILE .recover`, or move it away to start afresh without "
+            "your earlier answers."
+        )
+    if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+        return f"Cannot write {path}: {error}. Free some space on that disk and run again; nothing is lost."
+    if code == sqlite3.SQLITE_BUSY:
+        return f"Another program has kept {path} locked for {BUSY_SECONDS} seconds. Close it and run again."
+    return f"Cannot use {path}: {error}. Check that you own the state directory, or choose another --state."

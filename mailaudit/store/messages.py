@@ -1,0 +1,90 @@
+"""One account's messages, apart from where they are filed."""
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from mailaudit.domain import Envelope, Message
+from mailaudit.store.database import Database, as_list
+
+_FIELDS = "fingerprint, message_id, subject, sender, sender_name, recipients, sent, ancestors, list_id, attachments"
+_READ_AT_ONCE = 1000
+
+
+class Messages:
+    def __init__(self, database: Database, account: int) -> None:
+        self._db, self._account = database, account
+
+    def add(self, message: Message, hint: bytes | None) -> int:
+        """The message's number, which is the old one if it is already known."""
+        number = self.number_of(message.envelope.fingerprint)
+        if number is None:
+            number = self._db.value(
+                f"INSERT INTO messages (account, {_FIELDS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                self._account,
+                *_to_row(message.envelope),
+            )
+            self._db.execute("INSERT INTO texts VALUES (?, ?)", (number, zlib.compress(message.text.encode(), 1)))
+        if hint:
+            self._db.execute("INSERT OR IGNORE INTO hints VALUES (?, ?)", (number, hint))
+        return number
+
+    def number_of(self, fingerprint: str) -> int | None:
+        query = "SELECT id FROM messages WHERE account = ? AND fingerprint = ?"
+        return self._db.value(query, self._account, fingerprint)
+
+    def recognise(self, hint: bytes | None) -> int | None:
+        numbers = self._db.column(
+            "SELECT message FROM hints CROSS JOIN messages ON id = message WHERE hint = ? AND account = ?",
+            hint,
+            self._account,
+        )
+        return numbers[0] if len(numbers) == 1 else None
+
+    def envelopes(self, numbers: Iterable[int]) -> list[Envelope]:
+        """In the order asked for."""
+        query = f"SELECT {_FIELDS} FROM json_each(?) AS wanted CROSS JOIN messages ON messages.id = wanted.value"
+        return [_from_row(row) for row in self._db.execute(query, (as_list(numbers),))]
+
+    def read(self, numbers: Sequence[int]) -> Iterator[Message]:
+        """With their text, in the order asked for."""
+        for start in range(0, len(numbers), _READ_AT_ONCE):
+            batch = numbers[start : start + _READ_AT_ONCE]
+            query = "SELECT zlib_utf8 FROM json_each(?) AS wanted CROSS JOIN texts ON message = wanted.value"
+            for envelope, text in zip(self.envelopes(batch), self._db.column(query, as_list(batch)), strict=True):
+                yield Message(envelope, zlib.decompress(text).decode())
+
+
+def _to_row(envelope: Envelope) -> tuple[Any, ...]:
+    return (
+        envelope.fingerprint,
+        envelope.message_id,
+        envelope.subject,
+        envelope.sender,
+        envelope.sender_name,
+        "\n".join(envelope.recipients),
+        envelope.sent,
+        "\n".join(envelope.references),
+        envelope.list_id,
+        "\n".join(envelope.attachments),
+    )
+
+
+def _from_row(row: tuple[Any, ...]) -> Envelope:
+    fingerprint, message_id, subject, sender, name, recipients, sent, ancestors, list_id, files = row
+    return Envelope(
+        fingerprint,
+        message_id,
+        subject,
+        sender,
+        name,
+        _lines(recipients),
+        sent,
+        _lines(ancestors),
+        list_id,
+        _lines(files),
+    )
+
+
+def _lines(joined: str) -> tuple[str, ...]:
+    return tuple(joined.split("\n")) if joined else ()

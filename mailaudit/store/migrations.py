@@ -1,0 +1,63 @@
+"""The schema. Migration n takes a database from format n - 1 to n; released ones never change."""
+
+MIGRATIONS = [
+    """
+    CREATE TABLE accounts (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        name TEXT NOT NULL UNIQUE
+    );
+    -- A folder that has left the server keeps its row, because answers refer to it.
+    CREATE TABLE folders (
+        id INTEGER PRIMARY KEY,
+        account INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
+        name BLOB NOT NULL,
+        path TEXT NOT NULL,
+        special_use TEXT NOT NULL,
+        present INTEGER NOT NULL DEFAULT 1,
+        successor INTEGER,  -- the folder that it was renamed to or merged into
+        uidvalidity INTEGER NOT NULL DEFAULT 0,
+        token TEXT NOT NULL DEFAULT ''  -- the source's mark of the last complete listing
+    );
+    CREATE UNIQUE INDEX folders_by_name ON folders (account, name) WHERE present;
+    -- Ids are never reused, because caches refer to them.
+    CREATE TABLE messages (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        account INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
+        fingerprint TEXT NOT NULL,
+        message_id TEXT NOT NULL,
+        subject TEXT NOT NULL,
+        sender TEXT NOT NULL,
+        sender_name TEXT NOT NULL,
+        recipients TEXT NOT NULL,  -- one a line, as are ancestors and attachments
+        sent REAL,
+        ancestors TEXT NOT NULL,
+        list_id TEXT NOT NULL,
+        attachments TEXT NOT NULL,
+        UNIQUE (account, fingerprint)
+    );
+    CREATE TABLE texts (
+        message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
+        zlib_utf8 BLOB NOT NULL
+    );
+    CREATE TABLE hints (
+        message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+        hint BLOB NOT NULL,
+        PRIMARY KEY (message, hint)
+    ) WITHOUT ROWID;
+    CREATE INDEX hints_by_value ON hints (hint);
+    CREATE TABLE locations (
+        folder INTEGER NOT NULL REFERENCES folders ON DELETE CASCADE,
+        key NOT NULL,  -- a UID under the folder's uidvalidity, or a local name
+        message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+        PRIMARY KEY (folder, key)
+    ) WITHOUT ROWID;
+    CREATE INDEX locations_by_message ON locations (message);
+    -- Messages that left a folder and have not yet been seen elsewhere.
+    CREATE TABLE departures (
+        message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+        folder INTEGER NOT NULL REFERENCES folders ON DELETE CASCADE,
+        at REAL NOT NULL,
+        PRIMARY KEY (message, folder)
+    ) WITHOUT ROWID;
+    """,
+]

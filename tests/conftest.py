@@ -1,0 +1,75 @@
+import hypothesis
+import pytest
+
+from mailaudit.demo.mailbox import generate
+from support.command import Installation
+from support.dovecot import Dovecot
+from support.mail import write_maildirs
+from support.proxy import Proxy
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    """No test sees the developer's configuration, state or keyring."""
+    for name in ("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.setenv("MAILAUDIT_TRACEBACK", "1")
+
+
+@pytest.fixture(scope="session")
+def letters():
+    return generate()
+
+
+@pytest.fixture(scope="session")
+def dovecot():
+    with Dovecot() as server:
+        yield server
+
+
+@pytest.fixture
+def user(dovecot):
+    return dovecot.new_user()
+
+
+@pytest.fixture
+def proxy(user):
+    with Proxy(user.server) as running:
+        yield running
+
+
+@pytest.fixture
+def configure(tmp_path):
+    def write(text):
+        (tmp_path / "config.toml").write_text(text)
+        return Installation(tmp_path / "state", "--config", tmp_path / "config.toml")
+
+    return write
+
+
+@pytest.fixture
+def remote(configure, user, proxy, tmp_path):
+    """mailaudit, set up for the user's account through the proxy."""
+    return configure(user.section(tmp_path, port=proxy.port))
+
+
+@pytest.fixture
+def mail(tmp_path):
+    (tmp_path / "mail").mkdir()
+    return tmp_path / "mail"
+
+
+@pytest.fixture
+def local(tmp_path, mail):
+    """mailaudit, set up for the directory `mail`."""
+    return Installation(tmp_path / "state", "--mailbox", mail)
+
+
+@pytest.fixture
+def files(mail, letters):
+    """The demo's letters, written into `mail`: their paths by Message-ID."""
+    return write_maildirs(mail, letters)

@@ -1,0 +1,78 @@
+"""Running the mailaudit command, and looking at what it stored."""
+
+import io
+import json
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from unittest.mock import patch
+
+from mailaudit.cli.main import main
+from mailaudit.store.account import AccountStore
+from mailaudit.store.database import open_database
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        assert self.code == 0, self.err
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+def mailaudit(*arguments, stdin=""):
+    """In this process, which spares each call the imports."""
+    out, err = io.StringIO(), io.StringIO()
+    with (
+        patch.object(sys, "argv", ["mailaudit", *map(str, arguments)]),
+        patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode()))),
+        redirect_stdout(out),
+        redirect_stderr(err),
+    ):
+        try:
+            main()
+        except SystemExit as stop:
+            return Outcome(stop.code or 0, out.getvalue(), err.getvalue())
+    raise AssertionError("main() returned")
+
+
+class Installation:
+    """One state directory, and the options that say where its mail is."""
+
+    def __init__(self, state, *options):
+        self.state, self.options = state, options
+
+    def run(self, command, *arguments, stdin=""):
+        return mailaudit(command, *self.options, "--state", self.state, *arguments, stdin=stdin)
+
+    def rows(self, command, *arguments):
+        return self.run(command, "--format", "jsonl", *arguments).rows
+
+    def sync(self):
+        return self.rows("sync")[0]
+
+    def mirror(self, account=0):
+        """{folder: sorted subjects}"""
+        with open_database(self.state) as database:
+            store = AccountStore(database, database.column("SELECT name FROM accounts ORDER BY id")[account])
+            placements = store.mirror.placements()
+            return {
+                stored.folder.path: sorted(
+                    envelope.subject
+                    for envelope in store.messages.envelopes(n for n, folder in placements if folder == stored.id)
+                )
+                for stored in store.mirror.folders()
+            }
+
+    def query(self, sql):
+        with open_database(self.state) as database:
+            return database.column(sql)
+
+    def dump(self):
+        tables = self.query("SELECT name FROM sqlite_master WHERE type = 'table'")
+        with open_database(self.state) as database:
+            return {table: database.execute(f"SELECT * FROM {table}").fetchall() for table in tables}

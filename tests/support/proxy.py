@@ -1,0 +1,100 @@
+"""A TLS proxy on loopback in front of a real server, to watch the commands and to misbehave on cue."""
+
+import asyncio
+import re
+import threading
+from contextlib import suppress
+
+_LITERAL = re.compile(rb"\{(\d+)\}\r\n$")
+
+
+class Cut(Exception):
+    """Raised by a hook: send these last bytes, and drop the connection."""
+
+    def __init__(self, last=b""):
+        self.last = last
+
+
+class Proxy:
+    def __init__(self, server):
+        self.server = server
+        self.commands = []  # without their tags
+        self.bytes_down = 0
+        self.delay = 0
+        self.reset()
+
+    def reset(self):
+        # (tag, command) -> a reply of our own, or None to pass the command on.
+        self.answer = lambda tag, command: None
+        # (command) -> what the server gets instead.
+        self.alter = lambda command: command
+        # (command, one response with its literals) -> what the client gets instead.
+        self.rewrite = lambda command, response: response
+
+    def sent(self, pattern):
+        return [command for command in self.commands if re.search(pattern, command)]
+
+    def __enter__(self):
+        self._loop = asyncio.new_event_loop()
+        self._loop.set_exception_handler(lambda loop, context: None)
+        context = self.server.certificates.server_context()
+        self._listener = self._loop.run_until_complete(asyncio.start_server(self._serve, "127.0.0.1", 0, ssl=context))
+        self.port = self._listener.sockets[0].getsockname()[1]
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+        return self
+
+    def __exit__(self, *failure):
+        async def close():
+            self._listener.close()
+            tasks = asyncio.all_tasks() - {asyncio.current_task()}
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+        asyncio.run_coroutine_threadsafe(close(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    async def _serve(self, from_client, to_client):
+        to_server, current = None, b""
+
+        async def upstream():
+            nonlocal current
+            while line := await from_client.readline():
+                tag, _, command = line.rstrip(b"\r\n").partition(b" ")
+                if re.fullmatch(rb"[A-P]{1,6}\d+", tag) and command:
+                    self.commands.append(current := command)
+                    await asyncio.sleep(self.delay)
+                    if (reply := self.answer(tag, command)) is not None:
+                        to_client.write(reply)
+                        continue
+                    line = b"%s %s\r\n" % (tag, self.alter(command))
+                to_server.write(line)
+
+        async def downstream():
+            while line := await from_server.readline():
+                response = line
+                while literal := _LITERAL.search(line):
+                    response += await from_server.readexactly(int(literal[1]))
+                    response += (line := await from_server.readline())
+                self.bytes_down += len(response)
+                to_client.write(self.rewrite(current, response))
+                await to_client.drain()
+
+        try:
+            from_server, to_server = await asyncio.open_connection("127.0.0.1", self.server.plain_port, limit=1 << 24)
+            pumps = [asyncio.create_task(upstream()), asyncio.create_task(downstream())]
+            done, pending = await asyncio.wait(pumps, return_when=asyncio.FIRST_COMPLETED)
+            for pump in pending:
+                pump.cancel()
+            done.pop().result()
+        except Cut as cut:
+            to_client.write(cut.last)
+        except (OSError, EOFError):
+            pass
+        finally:
+            for writer in filter(None, (to_client, to_server)):
+                with suppress(OSError):
+                    writer.close()

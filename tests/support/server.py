@@ -1,0 +1,140 @@
+"""What tests do to any IMAP server, as another client would."""
+
+import json
+import socket
+import ssl
+import time
+from contextlib import contextmanager
+
+import trustme
+from imapclient import IMAPClient
+
+PASSWORD = "correct-horse-battery"
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, what, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting until {what}"
+        time.sleep(0.05)
+    return result
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Certificates:
+    def __init__(self, directory):
+        authority = trustme.CA()
+        self._leaf = authority.issue_cert("localhost", "127.0.0.1")
+        self.ca_file, self.cert_file, self.key_file = (directory / name for name in ("ca.pem", "cert.pem", "key.pem"))
+        authority.cert_pem.write_to_path(self.ca_file)
+        self._leaf.cert_chain_pems[0].write_to_path(self.cert_file)
+        self._leaf.private_key_pem.write_to_path(self.key_file)
+
+    def server_context(self):
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self._leaf.configure_cert(context)
+        return context
+
+
+class User:
+    """One account. Folders are named by path, whatever the server's prefix and separator."""
+
+    def __init__(self, server, name, password):
+        self.server, self.name, self.password = server, name, password
+
+    @contextmanager
+    def client(self):
+        with IMAPClient("127.0.0.1", self.server.plain_port, ssl=False, timeout=30) as client:
+            client.normalise_times = False
+            if self.password.isascii():
+                client.login(self.name, self.password)
+            else:
+                client.plain_login(self.name, self.password)
+            yield client
+
+    def box(self, path):
+        return path if path == "INBOX" else self.server.prefix + path.replace("/", self.server.separator)
+
+    def add(self, path, *messages, flags=()):
+        with self.client() as client:
+            self._ensure(client, path)
+            for message in messages:
+                client.append(self.box(path), message, flags)
+
+    def add_letters(self, letters):
+        with self.client() as client:
+            for path in {one.folder for one in letters}:
+                self._ensure(client, path)
+            for one in letters:
+                client.append(self.box(one.folder), one.raw)
+
+    def _ensure(self, client, path):
+        selectable = (name for flags, _, name in client.list_folders() if b"\\Noselect" not in flags)
+        if self.box(path) not in selectable:
+            client.create_folder(self.box(path))
+
+    @contextmanager
+    def holding(self, path, *criteria):
+        """A client with the folder selected, and the UIDs that match."""
+        with self.client() as client:
+            client.select_folder(self.box(path))
+            yield client, client.search(list(criteria) or "ALL")
+
+    def copy(self, path, target, *criteria):
+        with self.holding(path, *criteria) as (client, uids):
+            self._ensure(client, target)
+            client.copy(uids, self.box(target))
+
+    def mark_deleted(self, path, *criteria):
+        with self.holding(path, *criteria) as (client, uids):
+            client.delete_messages(uids)
+
+    def delete(self, path, *criteria):
+        with self.holding(path, *criteria) as (client, uids):
+            client.delete_messages(uids)
+            client.expunge()
+
+    def move(self, path, target, *criteria):
+        self.copy(path, target, *criteria)
+        self.delete(path, *criteria)
+
+    def rename(self, path, new_path):
+        with self.client() as client:
+            client.rename_folder(self.box(path), self.box(new_path))
+
+    def contents(self):
+        """{folder: {uid: (flags, date, header)}}, read without changing anything."""
+        found = {}
+        with self.client() as client:
+            for flags, _, name in client.list_folders():
+                if b"\\Noselect" not in flags:
+                    client.select_folder(name, readonly=True)
+                    replies = client.fetch(client.search(), ["FLAGS", "INTERNALDATE", "BODY.PEEK[HEADER]"])
+                    found[name.removeprefix(self.server.prefix).replace(self.server.separator, "/")] = {
+                        uid: (sorted(set(one[b"FLAGS"]) - {b"\\Recent"}), one[b"INTERNALDATE"], one[b"BODY[HEADER]"])
+                        for uid, one in replies.items()
+                    }
+        return found
+
+    def section(self, directory, name="work", **settings):
+        secret = directory / f"{self.name}.secret"
+        secret.write_text(self.password + "\n")
+        settings = {
+            "host": "localhost",
+            "port": self.server.tls_port,
+            "user": self.name,
+            "password_command": f"cat {secret}",
+            "ca_file": str(self.server.certificates.ca_file),
+        } | settings
+        lines = (f"{key} = {json.dumps(value)}\n" for key, value in settings.items() if value is not None)
+        return f"[accounts.{name}]\n{''.join(lines)}"

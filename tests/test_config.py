@@ -1,0 +1,50 @@
+import pytest
+
+from mailaudit.config import Account, load_config
+from mailaudit.errors import UsageError
+
+CLEAN = '[accounts.work]\nhost = "imap.example.org"\nport = 993\nuser = "alice"\nca_file = "ca.pem"\n'
+
+
+def load(tmp_path, text):
+    (tmp_path / "config.toml").write_bytes(text.encode() if isinstance(text, str) else text)
+    return load_config(tmp_path / "config.toml")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"),
+        CLEAN.replace("host", "Host").replace("accounts", "ACCOUNTS").replace("ca_file", "ca-file"),
+        CLEAN.replace("993", '"993"').replace('"alice"', '" alice "'),
+    ],
+)
+def test_a_file_as_people_type_it_reads_like_a_clean_one(tmp_path, text):
+    assert load(tmp_path, text) == load(tmp_path, CLEAN)
+
+
+def test_paths_are_relative_to_the_file(tmp_path):
+    assert load(tmp_path, CLEAN).accounts["work"].ca_file == tmp_path / "ca.pem"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (CLEAN.replace("accounts", "account"), "did you mean 'accounts'"),
+        (CLEAN.replace("993", "99999"), "accounts.work.port"),
+        (CLEAN.replace('"alice"', "alice"), "line 4"),
+        (CLEAN.replace('user = "alice"', ""), "set 'host' and 'user'"),
+        (CLEAN + 'HOST = "other"', "set twice"),
+        (CLEAN + 'security = "none"', "'tls' or 'starttls'"),
+        (CLEAN.encode("utf-16"), "Save it as UTF-8"),
+    ],
+)
+def test_a_mistake_is_named(tmp_path, text, cause):
+    with pytest.raises(UsageError, match=cause):
+        load(tmp_path, text)
+
+
+def test_patterns_cover_subfolders_and_take_brackets_literally():
+    account = Account(host="h", user="u", exclude=["[Gmail]/Chats", "Lists/*-old", "Private/"])
+    paths = ["[gmail]/chats", "G/Chats", "Lists/r-old", "Lists/r", "Private/Diary", "Privateers"]
+    assert [path for path in paths if account.excludes(path)] == ["[gmail]/chats", "Lists/r-old", "Private/Diary"]

@@ -1,0 +1,115 @@
+import os
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mailaudit.sources.local import mbox, source
+from support.command import Installation
+from support.mail import as_mbox, deliver, raw, snapshot
+
+
+def put(path, data):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
+
+
+def test_nested_maildirs(local, mail):
+    deliver(mail, raw("in"))
+    deliver(mail / "Work/B&APw-ro", raw("a"))
+    deliver(mail / "Work", raw("b"))
+    deliver(mail / "Work", raw("marked as deleted"), flags="ST")
+    put(mail / "Work/new/1.fresh", raw("c"))
+    put(mail / "Work/tmp/2.unfinished", raw("half"))
+    local.sync()
+    assert local.mirror() == {"INBOX": ["in"], "Work": ["b", "c"], "Work/Büro": ["a"]}
+
+
+def test_maildir_plus_plus(local, mail):
+    deliver(mail, raw("in"))
+    deliver(mail / ".Work.R&-D", raw("a"))
+    put(mail / "dovecot-uidlist", b"3 V1 N1\n")
+    local.sync()
+    assert local.mirror() == {"INBOX": ["in"], "Work/R&D": ["a"]}
+
+
+def test_a_tree_of_single_messages(local, mail):
+    put(mail / "Tax/a.eml", raw("a"))
+    put(mail / "Tax/2024/B.EML", raw("b"))
+    put(mail / "Tax/17", raw("c"))
+    put(mail / "Tax/0001.5a587ae61666", as_mbox(raw("d")))
+    put(mail / "Tax/notes.txt", b"Note: not mail")
+    put(mail / os.fsdecode(b"caf\xe9/e.eml"), raw("e"))
+    (mail / "Tax/loop").symlink_to(mail)
+    local.sync()
+    assert local.mirror() == {"Tax": ["a", "c", "d"], "Tax/2024": ["b"], "caf\ufffd": ["e"]}
+
+
+def test_mbox_files(local, mail):
+    put(mail / "Tax.mbox", as_mbox(raw("a", "x\n\nFrom here on it is text.\nMore."), raw("b")))
+    put(mail / "2019", as_mbox(raw("c")).replace(b"\n", b"\r\n"))
+    put(mail / "Apple.mbox/mbox", as_mbox(raw("d")))
+    local.sync()
+    assert local.mirror() == {"Tax": ["a", "b"], "2019": ["c"], "Apple": ["d"]}
+
+
+def test_a_thunderbird_profile_is_one_account_a_server(local, mail):
+    put(mail / "prefs.js", b"")
+    folders = mail / "Mail/Local Folders"
+    expunged, deleted = b"X-Mozilla-Status: 0009\n", b"X-Mozilla-Status: 0001\nX-Mozilla-Status2: 00200000\n"
+    put(folders / "Work", as_mbox(b"X-Mozilla-Status: 0001\n" + raw("a"), expunged + raw("x"), deleted + raw("y")))
+    put(folders / "Work.msf", b"// <!-- <mdb:mork")
+    put(folders / "Work.sbd/Acme", as_mbox(raw("b", "X-Mozilla-Status: 0008 is only text here")))
+    put(mail / "ImapMail/imap.example.org/INBOX", as_mbox(raw("c")))
+    assert len(local.rows("sync")) == 2
+    assert (local.mirror(0), local.mirror(1)) == ({"INBOX": ["c"]}, {"Work": ["a"], "Work/Acme": ["b"]})
+    assert len(local.rows("sync", "--account", "local folders")) == 1
+
+
+def test_only_new_mail_is_read_after_flags_change_and_an_mbox_is_compacted(local, mail):
+    first, second = (b"X-Mozilla-Status: 0000\n" + raw(name) for name in "ab")
+    put(mail / "Box", as_mbox(first, second))
+    file = deliver(mail / "Dir", raw("c"))
+    local.sync()
+    put(mail / "Box", as_mbox(second.replace(b"Status: 0000", b"Status: 0001"), raw("new")))
+    file.rename(f"{file}F")
+    assert local.sync()["fetched"] == 1
+    assert local.mirror() == {"Box": ["b", "new"], "Dir": ["c"]}
+
+
+def test_a_change_is_seen_in_a_folder_that_had_settled(local, mail, monkeypatch):
+    monkeypatch.setattr(source, "_SETTLED_NS", 0)
+    file = deliver(mail / "A", raw("a"))
+    local.sync()
+    assert local.query("SELECT token != '' FROM folders") == [1]
+    file.unlink()
+    local.sync()
+    assert local.mirror() == {"A": []}
+
+
+def test_an_audit_writes_nothing_in_the_mailbox(local, mail, files):
+    put(mail / "Box", as_mbox(raw()))
+    before = snapshot(mail)
+    assert local.rows("audit")
+    assert snapshot(mail) == before
+    assert Installation(mail / "state", "--mailbox", mail).run("audit").code == 2
+    assert snapshot(mail) == before
+
+
+@pytest.mark.parametrize("path", ["missing", "", "notes.txt"])
+def test_a_path_without_mail_is_a_wrong_call(tmp_path, mail, path):
+    put(mail / "notes.txt", b"shopping list")
+    outcome = Installation(tmp_path / "state", "--mailbox", mail / path).run("audit")
+    assert (outcome.code, len(outcome.err.splitlines())) == (2, 1)
+    assert not (tmp_path / "state").exists()
+
+
+@given(st.lists(st.text("ab >\nFrom", max_size=200), min_size=1, max_size=8), st.integers(1, 300))
+def test_an_mbox_splits_the_same_wherever_its_blocks_end(tmp_path_factory, texts, block):
+    path = tmp_path_factory.getbasetemp() / "split.mbox"
+    messages = [f"Subject: {number}\n\n{text}\n".encode() for number, text in enumerate(texts)]
+    path.write_bytes(as_mbox(*messages))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(mbox, "_BLOCK", block)
+        spans = mbox.scan(path).values()
+    assert [path.read_bytes()[start:stop] for start, stop in spans] == [one + b"\n" for one in messages]
