@@ -1,6 +1,6 @@
 """The words that all layers share."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
@@ -34,6 +34,7 @@ class Verdict(StrEnum):
 
 
 class Method(StrEnum):
+    MAIL = "mail"
     PAPER = "paper"
 
 
@@ -51,6 +52,7 @@ class Envelope:
     references: tuple[str, ...] = ()
     list_id: str = ""
     attachments: tuple[str, ...] = ()
+    text_hash: int = 0
 
     @property
     def id(self) -> str:
@@ -87,6 +89,24 @@ class Listing:
 
 
 @dataclass(frozen=True, slots=True)
+class Example:
+    envelope: Envelope
+    folder: str
+    similarity: float
+
+
+@dataclass(frozen=True, slots=True)
+class Reason:
+    facts: tuple[str, ...] = ()  # sentences, the strongest first
+    examples: tuple[Example, ...] = ()
+    phrases: tuple[str, ...] = ()
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self.facts[:2])
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     """The verdict on one audited message."""
 
@@ -96,6 +116,42 @@ class Finding:
     suggested: str | None
     misfile_score: float
     stray_score: float
+    confidence: float | None = None  # that it is out of place
+    reason: Reason = Reason()
+    lead: str = ""  # the id that stands for all of its thread's messages with this verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    folder: str
+    confidence: float
+    reason: Reason = Reason()
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """A new folder for strays that resemble each other."""
+
+    name: str
+    phrases: tuple[str, ...]
+    members: tuple[Envelope, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Twins:
+    """Two folders whose mail cannot be told apart."""
+
+    folders: tuple[str, str]
+    overlap: float  # 0 for distinct folders, 1 if a coin would do as well
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    envelope: Envelope
+    folders: tuple[str, ...]
+    finding: Finding | None  # None where it is not audited
+    candidates: tuple[Suggestion, ...]
+    nearest: tuple[Example, ...]
 
 
 @dataclass(frozen=True)
@@ -103,8 +159,18 @@ class Audit:
     account: str
     verdicts: Sequence[Finding] = ()  # every audited message: misfiled, stray, then the rest, each surest first
     topics: int = 0
-    obstacle: str = ""  # why nothing could be audited
+    obstacle: str = ""  # why nothing could be judged
+    proposals: Sequence[Proposal] = ()
+    twins: Sequence[Twins] = ()
 
     @property
     def findings(self) -> list[Finding]:
         return [finding for finding in self.verdicts if finding.verdict != Verdict.OK]
+
+
+def by_thread(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """In the order given, each group with its lead first."""
+    groups: dict[tuple[str, str], list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault((finding.lead or finding.envelope.id, finding.folder), []).append(finding)
+    return [sorted(group, key=lambda one: one.envelope.id != one.lead) for group in groups.values()]

@@ -8,7 +8,7 @@ import typer
 
 from mailaudit.cli import options
 from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, OutputFormat, StateDir
-from mailaudit.cli.output import Format, print_rows, print_view, progress_bar
+from mailaudit.cli.output import Format, print_heading, print_rows, print_view, progress_bar
 from mailaudit.domain import Audit, Method
 from mailaudit.report.plain import counted, one_line
 from mailaudit.report.rows import finding_row, message_row
@@ -71,7 +71,7 @@ def audit(
     account: AccountName = None,
     mailbox: Mailbox = None,
     output: OutputFormat = Format.TABLE,
-    method: AuditMethod = Method.PAPER,
+    method: AuditMethod = Method.MAIL,
     everything: Everything = False,
 ) -> None:
     """Sync, then list misfiled and stray mail, surest first."""
@@ -81,8 +81,8 @@ def audit(
 
     def audit_one(work: "Workspace") -> None:
         catch_up(work)
-        if len(works) > 1 and output == Format.TABLE:
-            print(f"\n== {one_line(work.name)} ==")
+        if output == Format.TABLE:
+            print_heading(work.name, works)
         _show(job.audit(work, method), output, everything)
 
     options.for_each(works, audit_one)
@@ -93,10 +93,10 @@ def _show(result: Audit, output: Format, everything: bool) -> None:
         from mailaudit.report.terminal import audit_view
 
         print_view(audit_view(result, everything=everything))
-    elif result.obstacle:
+        return
+    if result.obstacle:
         log.info("%s", result.obstacle)
-    else:
-        print_rows(finding_row(one, result.account) for one in (result.verdicts if everything else result.findings))
+    print_rows(finding_row(one, result.account) for one in (result.verdicts if everything else result.findings))
 
 
 def inspect(
@@ -119,7 +119,7 @@ def demo(
     config: ConfigFile = None,
     state: StateDir = None,
     output: OutputFormat = Format.TABLE,
-    method: AuditMethod = Method.PAPER,
+    method: AuditMethod = Method.MAIL,
     everything: Everything = False,
 ) -> None:
     """Audit a fictional mailbox with a few planted faults. Leaves nothing behind."""

@@ -10,14 +10,24 @@ from typing import Annotated
 
 import typer
 
-from mailaudit.cli import auditing
+from mailaudit.cli import advising, auditing
 from mailaudit.cli.output import start_logging
 from mailaudit.errors import MailauditError
 
 log = logging.getLogger(__name__)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (auditing.demo, auditing.audit, auditing.sync, auditing.inspect):
+for command in (
+    auditing.demo,
+    auditing.audit,
+    advising.explain,
+    advising.suggest,
+    advising.folders,
+    advising.advice,
+    advising.evaluate,
+    auditing.sync,
+    auditing.inspect,
+):
     app.command()(command)
 
 

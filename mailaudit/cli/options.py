@@ -43,6 +43,12 @@ def workspaces(config: Path | None, state: Path | None, account: str | None, mai
     return [Workspace(name, one, state or default_state_dir(), progress_bar) for name, one in accounts.items()]
 
 
+def only_one(works: list["Workspace"]) -> "Workspace":
+    if len(works) > 1:
+        raise UsageError(f"Choose an account with --account: {', '.join(work.name for work in works)}.")
+    return works[0]
+
+
 def for_each(works: list["Workspace"], act: Callable[["Workspace"], None]) -> None:
     """An account that fails does not stop the others, but decides the exit code."""
     exit_code = 0

@@ -3,12 +3,14 @@
 import json
 import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mailaudit.report.plain import inert
+from mailaudit.errors import UsageError
+from mailaudit.report.plain import inert, one_line
 from mailaudit.report.rows import Row
 
 if TYPE_CHECKING:
@@ -37,6 +39,21 @@ def start_logging() -> None:
 def print_rows(rows: Iterable[Row]) -> None:
     for row in rows:
         print(json.dumps(row, allow_nan=False))
+
+
+def print_heading(account: str, accounts: Sized) -> None:
+    if len(accounts) > 1:
+        print(f"\n== {one_line(account)} ==")
+
+
+def write_private(path: Path, content: bytes) -> None:
+    """For files that hold subjects or other parts of mail."""
+    try:
+        path.touch(0o600)
+        path.write_bytes(content)
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another file.") from None
+    logging.getLogger(__name__).info("Wrote %s.", path)
 
 
 def print_view(view: Iterable["RenderableType"]) -> None:

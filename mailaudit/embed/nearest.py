@@ -56,3 +56,12 @@ def unit_rows(vectors: np.ndarray) -> np.ndarray:
     """Rows scaled to length 1; rows of zeros stay so."""
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
     return vectors / np.where(lengths > 1e-9, lengths, np.inf).astype(vectors.dtype)
+
+
+def nearest_among(vectors: np.ndarray, rows: np.ndarray, queries: np.ndarray, k: int, own: np.ndarray) -> Neighbours:
+    """Exact search within the given rows."""
+    # The extra last cell maps ABSENT to itself.
+    position = np.full(len(vectors) + 1, ABSENT)
+    position[rows] = np.arange(len(rows))
+    found = nearest(queries, vectors if len(rows) == len(vectors) else vectors[rows], k, position[own])
+    return Neighbours(np.append(rows, ABSENT).astype(np.int32)[found.rows], found.cosines)

@@ -35,6 +35,14 @@ class Vocabulary:
         counts.sum_duplicates()
         return counts
 
+    def column(self, term: str) -> int | None:
+        return self._columns.get(term)
+
+    def marks(self) -> np.ndarray:
+        """The first byte of each term."""
+        joined = self.to_array()
+        return joined[np.append(0, np.flatnonzero(joined == ord("\n")) + 1)[: len(self)]]
+
     def to_array(self) -> np.ndarray:
         return np.frombuffer("\n".join(self._columns).encode(), np.uint8)
 
@@ -49,12 +57,6 @@ def document_frequency(counts: sp.csr_array) -> np.ndarray:
 
 def widened(counts: sp.csr_array, columns: int) -> sp.csr_array:
     return sp.csr_array((counts.data, counts.indices, counts.indptr), shape=(counts.shape[0], columns))
-
-
-def tf_idf(counts: sp.csr_array, idf: np.ndarray) -> sp.csr_array:
-    """Sublinear TF-IDF with rows of length 1."""
-    weights = (1 + np.log(counts.data)) * idf[counts.indices]
-    return unit_sparse_rows(sp.csr_array((weights, counts.indices, counts.indptr), shape=counts.shape))
 
 
 def unit_sparse_rows(matrix: sp.csr_array) -> sp.csr_array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mailaudit.embed.nearest import ABSENT, ABSENT_COSINE, Neighbours, merged, nearest
+from mailaudit.embed.nearest import ABSENT, ABSENT_COSINE, Neighbours, merged, nearest_among
 from mailaudit.index.forest import Forest
 
 # Below this many messages exact search is faster than building and asking a forest.
@@ -24,22 +24,13 @@ class Search:
     def nearest(self, queries: np.ndarray, k: int, own: np.ndarray | None = None) -> Neighbours:
         own = np.full(len(queries), ABSENT) if own is None else own
         if self.forest is None:
-            return among(self.vectors, np.flatnonzero(self.live), queries, k, own)
+            return nearest_among(self.vectors, np.flatnonzero(self.live), queries, k, own)
         recent = len(self.forest) + np.flatnonzero(self.live[len(self.forest) :])
         # Spare answers make up for the query itself and for mail that has left since the build.
         indexed = self.forest.nearest(queries, k + 1 if self.live.all() else 2 * k)
         unwanted = (indexed.rows == own[:, None]) | ~self.live[indexed.rows]
         indexed.rows[unwanted], indexed.cosines[unwanted] = ABSENT, ABSENT_COSINE
-        return merged(indexed, among(self.vectors, recent, queries, k, own), k)
-
-
-def among(vectors: np.ndarray, rows: np.ndarray, queries: np.ndarray, k: int, own: np.ndarray) -> Neighbours:
-    """Exact search within the given rows."""
-    # The extra last cell maps ABSENT to itself.
-    position = np.full(len(vectors) + 1, ABSENT)
-    position[rows] = np.arange(len(rows))
-    found = nearest(queries, vectors if len(rows) == len(vectors) else vectors[rows], k, position[own])
-    return Neighbours(np.append(rows, ABSENT).astype(np.int32)[found.rows], found.cosines)
+        return merged(indexed, nearest_among(self.vectors, recent, queries, k, own), k)
 
 
 def updated(
@@ -56,7 +47,7 @@ def updated(
         advance(len(block))
     if joined.any():
         for block in _blocks(search.live & ~stale):
-            newcomers = among(search.vectors, np.flatnonzero(joined), search.vectors[block], k, block)
+            newcomers = nearest_among(search.vectors, np.flatnonzero(joined), search.vectors[block], k, block)
             rows[block], cosines[block] = merged(Neighbours(rows[block], cosines[block]), newcomers, k)
             advance(len(block))
     rows[~search.live], cosines[~search.live] = ABSENT, ABSENT_COSINE

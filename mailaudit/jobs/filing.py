@@ -1,41 +1,108 @@
 """Which messages are filed under which topics."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from mailaudit.config import Account
-from mailaudit.detect.roles import cast
-from mailaudit.domain import Role
+from mailaudit.detect.roles import Casting, Contents, cast_all
+from mailaudit.detect.topics import Topic, group_into_topics
+from mailaudit.domain import Envelope, Finding, Role, Verdict
 from mailaudit.store.account import AccountStore
+
+# A message that its owner took out of one topic and put in another is a considered choice.
+CORRECTION_WEIGHT = 3.0
+
+
+@dataclass(frozen=True)
+class CastFolder:
+    id: int
+    path: str
+    size: int
+    casting: Casting
 
 
 @dataclass(frozen=True)
 class Filing:
-    topics: list[str]
-    numbers: np.ndarray  # (messages,) the store's numbers, ascending
-    labels: np.ndarray  # (messages,) one of the message's topics
-    shared: np.ndarray  # (messages,) whether it is in several
-    unfiled: int
+    """A placement is one message in one topic."""
+
+    folders: dict[int, CastFolder]  # all of them, by id
+    topics: list[Topic]
+    # By filed message, in the order of the store's numbers:
+    numbers: np.ndarray
+    envelopes: list[Envelope]
+    # By placement:
+    messages: np.ndarray
+    labels: np.ndarray
+    folder_ids: np.ndarray
+    weights: np.ndarray
+
+    @cached_property
+    def shared(self) -> np.ndarray:
+        """By placement: whether the message is in several topics, and so right in all of them."""
+        return np.bincount(self.messages)[self.messages] > 1
+
+    @cached_property
+    def first_placements(self) -> np.ndarray:
+        """By message."""
+        return np.unique(self.messages, return_index=True)[1]
+
+    def path(self, placement: int) -> str:
+        return self.folders[self.folder_ids[placement]].path
+
+    def unjudged(self) -> list[Finding]:
+        """By message."""
+        places = zip(self.envelopes, self.first_placements.tolist(), strict=True)
+        return [Finding(envelope, self.path(at), Verdict.OK, None, -1.0, 0.0) for envelope, at in places]
 
     def obstacle(self) -> str:
         """Why this cannot be audited, if so."""
-        if not self.topics and not self.unfiled:
+        if not any(folder.size for folder in self.folders.values()):
             return "There is no mail in this mailbox, so there is nothing to report."
-        if not self.topics:
+        used = np.unique(self.labels)
+        if len(used) == 0:
+            return "No mail is filed in a topic folder (`mailaudit folders` shows why), so there is nothing to report."
+        if len(used) == 1:
             return (
-                "No mail is filed in a topic folder (Inbox, Sent and the like are none), so there is nothing to report."
+                f"All filed mail is in one folder, {self.topics[used[0]].name}, so there is nothing to compare it with."
             )
-        if len(self.topics) == 1:
-            return f"All filed mail is in one folder, {self.topics[0]}, so there is nothing to compare or report."
         return ""
 
 
 def load_filing(store: AccountStore, account: Account) -> Filing:
     with store.transaction(write=False):
-        folders, placements = store.mirror.folders(), store.mirror.placements()
-    paths = {one.id: one.folder.path for one in folders if cast(one.folder, account).role == Role.TOPIC}
-    filed = [(number, paths[folder]) for number, folder in placements if folder in paths]
-    numbers, first, places = np.unique(np.array([n for n, _ in filed], np.int64), return_index=True, return_counts=True)
-    topics, labels = np.unique([filed[at][1] for at in first], return_inverse=True)
-    return Filing(topics.tolist(), numbers, labels, places > 1, len({n for n, _ in placements}) - len(numbers))
+        stored, placements = store.mirror.folders(), store.mirror.placements()
+        moved_out, refilings = store.mirror.moved_out(), store.mirror.refilings()
+        every_number = list(dict.fromkeys(number for number, _ in placements))
+        envelopes = dict(zip(every_number, store.messages.envelopes(every_number), strict=True))
+    held = defaultdict(list)
+    for number, folder in placements:
+        held[folder].append(envelopes[number])
+    castings = cast_all([Contents(one.folder, held[one.id], moved_out.get(one.id, 0)) for one in stored], account)
+    folders = {
+        one.id: CastFolder(one.id, one.folder.path, len(held[one.id]), casting)
+        for one, casting in zip(stored, castings, strict=True)
+    }
+    ids = {folder.path: folder.id for folder in folders.values() if folder.casting.role == Role.TOPIC}
+    topics = group_into_topics(ids)
+    label_of = {ids[path]: label for label, topic in enumerate(topics) for path in topic.folders}
+    filed = {(number, label_of[folder]): folder for number, folder in placements if folder in label_of}
+    corrected = {
+        (number, label_of[target])
+        for number, source, target in refilings
+        if source in label_of and target in label_of and label_of[source] != label_of[target]
+    }
+    pairs = np.array(list(filed), np.int64).reshape(-1, 2)
+    numbers, messages = np.unique(pairs[:, 0], return_inverse=True)
+    return Filing(
+        folders=folders,
+        topics=topics,
+        numbers=numbers,
+        envelopes=[envelopes[number] for number in numbers.tolist()],
+        messages=messages,
+        labels=pairs[:, 1],
+        folder_ids=np.array(list(filed.values()), np.int64),
+        weights=np.array([CORRECTION_WEIGHT if pair in corrected else 1 for pair in filed]),
+    )

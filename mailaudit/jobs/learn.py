@@ -11,7 +11,7 @@ from mailaudit.domain import Progress
 from mailaudit.embed.lsa import Lsa
 from mailaudit.embed.nearest import Neighbours
 from mailaudit.embed.recipe import Recipe
-from mailaudit.embed.vocabulary import Vocabulary, inverse_frequency, tf_idf, widened
+from mailaudit.embed.vocabulary import Vocabulary, inverse_frequency, widened
 from mailaudit.index import graph
 from mailaudit.index.forest import Forest
 from mailaudit.index.space import Space
@@ -55,7 +55,7 @@ class _Learner:
         counts = vocabulary.count(self._documents(numbers))
         with self._progress("Learning the topics", None):
             idf = inverse_frequency(counts)
-            weights = tf_idf(counts, idf)
+            weights = self._recipe.weigh(counts, idf, vocabulary.marks())
             lsa = Lsa.fit(weights, self._recipe.dimensions)
             vectors = lsa.embed(weights)
             forest = Forest.build(vectors) if len(vectors) >= graph.EXACT_BELOW else None
@@ -67,7 +67,7 @@ class _Learner:
         if not len(numbers):
             return space
         counts = space.vocabulary.count(self._documents(numbers))
-        vectors = space.lsa.embed(tf_idf(counts[:, : len(space.idf)], space.idf))
+        vectors = space.lsa.embed(self._recipe.weigh(counts[:, : len(space.idf)], space.idf, space.vocabulary.marks()))
         log.info("Embedded %s new messages.", f"{len(numbers):,}")
         return replace(
             space,

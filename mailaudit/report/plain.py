@@ -22,3 +22,12 @@ def day(timestamp: float | None) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(share: float | None) -> str:
+    return "n/a" if share is None else f"{share:.0%}"
+
+
+def confidence(probability: float | None) -> str:
+    """Never 100%, which no model has earned."""
+    return percent(min(probability or 0, 0.99))

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from mailaudit.domain import Envelope, Finding, Message
+from mailaudit.domain import Audit, Envelope, Example, Explanation, Finding, Message, Proposal, Reason, Suggestion
 
 Row = dict[str, Any]
 
@@ -23,14 +23,63 @@ def envelope_row(envelope: Envelope) -> Row:
 
 
 def finding_row(finding: Finding, account: str) -> Row:
-    return envelope_row(finding.envelope) | {
-        "account": account,
-        "folder": finding.folder,
-        "verdict": finding.verdict,
-        "suggested": finding.suggested,
-        "misfile_score": finding.misfile_score,
-        "stray_score": finding.stray_score,
+    return (
+        envelope_row(finding.envelope)
+        | {
+            "account": account,
+            "folder": finding.folder,
+            "verdict": finding.verdict,
+            "suggested": finding.suggested,
+            "misfile_score": finding.misfile_score,
+            "stray_score": finding.stray_score,
+            "confidence": finding.confidence,
+            "finding": finding.lead or None,
+        }
+        | reason_row(finding.reason)
+    )
+
+
+def example_row(example: Example) -> Row:
+    return envelope_row(example.envelope) | {"folder": example.folder, "similarity": round(example.similarity, 3)}
+
+
+def reason_row(reason: Reason) -> Row:
+    return {
+        "reason": reason.summary or None,
+        "examples": [example_row(example) for example in reason.examples],
+        "phrases": reason.phrases,
     }
+
+
+def suggestion_row(suggestion: Suggestion) -> Row:
+    return {"folder": suggestion.folder, "confidence": suggestion.confidence} | reason_row(suggestion.reason)
+
+
+def explanation_row(explanation: Explanation, account: str) -> Row:
+    finding = explanation.finding
+    return (finding_row(finding, account) if finding else envelope_row(explanation.envelope) | {"account": account}) | {
+        "folders": explanation.folders,
+        "candidates": [suggestion_row(one) | {"facts": one.reason.facts} for one in explanation.candidates],
+        "nearest": [example_row(example) for example in explanation.nearest],
+    }
+
+
+def proposal_row(proposal: Proposal, account: str) -> Row:
+    members = [envelope_row(member) for member in proposal.members]
+    return {
+        "account": account,
+        "kind": "new_folder",
+        "name": proposal.name,
+        "phrases": proposal.phrases,
+        "messages": members,
+    }
+
+
+def advice_rows(audit: Audit) -> list[Row]:
+    return [proposal_row(proposal, audit.account) for proposal in audit.proposals] + [
+        {"account": audit.account, "kind": "twins", "folders": twins.folders, "overlap": twins.overlap}
+        for twins in audit.twins
+    ]
 
 
 def message_row(message: Message, file: str) -> Row:

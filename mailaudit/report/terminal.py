@@ -7,8 +7,8 @@ from rich.console import RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from mailaudit.domain import Audit, Finding, Message, Verdict
-from mailaudit.report.plain import counted, day, inert, one_line
+from mailaudit.domain import Audit, Finding, Message, Verdict, by_thread
+from mailaudit.report.plain import confidence, counted, day, inert, one_line
 from mailaudit.report.rows import timestamp
 
 _HEADINGS = {
@@ -34,6 +34,7 @@ def audit_view(audit: Audit, *, everything: bool) -> Iterator[RenderableType]:
     for verdict, heading in _HEADINGS.items():
         if groups[verdict] and (everything or verdict != Verdict.OK):
             yield from (Text(heading, "bold"), findings_table(groups[verdict]), "")
+    yield from advice_view(audit)
     outcome = f"{len(groups[Verdict.MISFILED]):,} misfiled, {len(groups[Verdict.STRAY]):,} stray"
     yield Text(
         f"Audited {counted(len(audit.verdicts), 'message')} in {counted(audit.topics, 'folder')}: "
@@ -41,28 +42,38 @@ def audit_view(audit: Audit, *, everything: bool) -> Iterator[RenderableType]:
     )
 
 
+def advice_view(audit: Audit) -> Iterator[RenderableType]:
+    if audit.proposals or audit.twins:
+        yield Text("Advice on your folders", "bold")
+        for proposal in audit.proposals:
+            yield cell(
+                f"• A new folder “{proposal.name}” could take {len(proposal.members)} strays about "
+                f"{', '.join(proposal.phrases[:4])}, such as “{proposal.members[0].subject[:80]}”."
+            )
+        for twins in audit.twins:
+            yield cell(f"• The mail in {' and '.join(twins.folders)} cannot be told apart. You could merge them.")
+        yield ""
+
+
 def findings_table(findings: Sequence[Finding]) -> Table:
-    """Two lines a message, so that it fits 80 columns."""
+    """Several lines a finding, so that it fits 80 columns."""
     moves = any(finding.suggested for finding in findings)
     view = table(
         Column("Date / ID", no_wrap=True, width=12),
-        Column("Subject / sender", ratio=5, overflow="fold"),
-        Column("Is in", ratio=2, overflow="fold"),
-        *([Column("Belongs in", ratio=2, overflow="fold")] if moves else []),
+        Column("Subject / sender", ratio=2, overflow="fold"),
+        Column("Is in → belongs in" if moves else "Is in", ratio=3, overflow="fold"),
         expand=True,
     )
-    for finding in findings:
+    for finding, *others in by_thread(findings):
         envelope = finding.envelope
-        view.add_row(
-            Text.assemble(day(envelope.sent), "\n", (envelope.id, "dim")),
-            Text.assemble(
-                cell(envelope.subject[:150] or "(no subject)"),
-                "\n",
-                cell(envelope.sender_name or envelope.sender, "dim"),
-            ),
-            cell(finding.folder),
-            *([cell(finding.suggested or "", "green")] if moves else []),
-        )
+        what = [cell(envelope.subject[:150] or "(no subject)"), cell(envelope.sender_name or envelope.sender, "dim")]
+        what += [Text(f"and {len(others)} more in its thread", "italic")] if others else []
+        where = cell(finding.folder)
+        if finding.suggested:
+            where += Text(" → ") + cell(finding.suggested, "green")
+        if finding.confidence:
+            where += Text(f"  {confidence(finding.confidence)} sure\n", "dim") + cell(finding.reason.facts[0], "dim")
+        view.add_row(Text.assemble(day(envelope.sent), "\n", (envelope.id, "dim")), Text("\n").join(what), where)
     return view
 
 

@@ -66,6 +66,14 @@ def open_database(directory: Path) -> Iterator[Database]:
         raise StateError(_explain(error, path)) from error
 
 
+def account_names(directory: Path) -> list[str]:
+    """Creates no state."""
+    if not (directory / FILE_NAME).exists():
+        return []
+    with open_database(directory) as database:
+        return database.column("SELECT name FROM accounts ORDER BY name")
+
+
 def _migrate(connection: sqlite3.Connection, path: Path) -> None:
     def version() -> int:
         return connection.execute("PRAGMA user_version").fetchone()[0]

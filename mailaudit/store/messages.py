@@ -7,7 +7,10 @@ from typing import Any
 from mailaudit.domain import Envelope, Message
 from mailaudit.store.database import Database, as_list
 
-_FIELDS = "fingerprint, message_id, subject, sender, sender_name, recipients, sent, ancestors, list_id, attachments"
+_FIELDS = (
+    "fingerprint, message_id, subject, sender, sender_name, recipients, sent, ancestors, list_id, attachments, "
+    "text_hash"
+)
 _READ_AT_ONCE = 1000
 
 
@@ -20,7 +23,7 @@ class Messages:
         number = self.number_of(message.envelope.fingerprint)
         if number is None:
             number = self._db.value(
-                f"INSERT INTO messages (account, {_FIELDS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                f"INSERT INTO messages (account, {_FIELDS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
                 self._account,
                 *_to_row(message.envelope),
             )
@@ -32,6 +35,10 @@ class Messages:
     def number_of(self, fingerprint: str) -> int | None:
         query = "SELECT id FROM messages WHERE account = ? AND fingerprint = ?"
         return self._db.value(query, self._account, fingerprint)
+
+    def starting_with(self, id_: str) -> list[int]:
+        query = "SELECT id FROM messages WHERE account = ? AND fingerprint BETWEEN ? AND ? LIMIT 2"
+        return self._db.column(query, self._account, id_, f"{id_}g")
 
     def recognise(self, hint: bytes | None) -> int | None:
         numbers = self._db.column(
@@ -67,11 +74,12 @@ def _to_row(envelope: Envelope) -> tuple[Any, ...]:
         "\n".join(envelope.references),
         envelope.list_id,
         "\n".join(envelope.attachments),
+        envelope.text_hash,
     )
 
 
 def _from_row(row: tuple[Any, ...]) -> Envelope:
-    fingerprint, message_id, subject, sender, name, recipients, sent, ancestors, list_id, files = row
+    fingerprint, message_id, subject, sender, name, recipients, sent, ancestors, list_id, files, text_hash = row
     return Envelope(
         fingerprint,
         message_id,
@@ -83,6 +91,7 @@ def _from_row(row: tuple[Any, ...]) -> Envelope:
         _lines(ancestors),
         list_id,
         _lines(files),
+        text_hash,
     )
 
 

@@ -33,6 +33,7 @@ MIGRATIONS = [
         ancestors TEXT NOT NULL,
         list_id TEXT NOT NULL,
         attachments TEXT NOT NULL,
+        text_hash INTEGER NOT NULL,
         UNIQUE (account, fingerprint)
     );
     CREATE TABLE texts (
@@ -58,6 +59,14 @@ MIGRATIONS = [
         folder INTEGER NOT NULL REFERENCES folders ON DELETE CASCADE,
         at REAL NOT NULL,
         PRIMARY KEY (message, folder)
+    ) WITHOUT ROWID;
+    -- Moves between two folders that a sync has seen, whoever made them.
+    CREATE TABLE refilings (
+        message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+        source INTEGER NOT NULL REFERENCES folders ON DELETE CASCADE,
+        target INTEGER NOT NULL REFERENCES folders ON DELETE CASCADE,
+        at REAL NOT NULL,
+        PRIMARY KEY (message, source, target)
     ) WITHOUT ROWID;
     """,
 ]

@@ -78,6 +78,21 @@ class Mirror:
         query = f"SELECT DISTINCT message, folder FROM locations WHERE folder IN {_OWN_FOLDERS} ORDER BY 1, 2"
         return self._db.execute(query, (self._account,)).fetchall()
 
+    def refilings(self) -> list[tuple[int, int, int]]:
+        """(message, source, target) for each move that was seen."""
+        query = f"SELECT message, source, target FROM refilings WHERE source IN {_OWN_FOLDERS}"
+        return self._db.execute(query, (self._account,)).fetchall()
+
+    def moved_out(self) -> dict[int, int]:
+        """By folder, how many messages have moved on from it, not counting its busiest day."""
+        daily = (
+            f"SELECT source, count(DISTINCT message) AS moves FROM refilings WHERE source IN {_OWN_FOLDERS} "
+            "GROUP BY source, CAST(at / 86400 AS INTEGER)"
+        )
+        return dict(
+            self._db.execute(f"SELECT source, sum(moves) - max(moves) FROM ({daily}) GROUP BY 1", (self._account,))
+        )
+
     def folders_holding(self, messages: Iterable[int]) -> set[int]:
         query = "SELECT folder FROM locations WHERE message IN (SELECT value FROM json_each(?))"
         return set(self._db.column(query, as_list(messages)))
@@ -86,6 +101,13 @@ class Mirror:
         """After a sync: see where departed mail went, and forget what has long been gone."""
         with self._db.transaction():
             self._follow_renames()
+            self._db.execute(
+                "INSERT OR REPLACE INTO refilings SELECT message, departures.folder, locations.folder, ? "
+                "FROM departures JOIN folders ON id = departures.folder JOIN locations USING (message) "
+                "WHERE account = ? AND present AND NOT EXISTS "
+                "(SELECT 1 FROM locations AS still WHERE still.message = departures.message AND still.folder = id)",
+                (now, self._account),
+            )
             self._db.execute(
                 f"DELETE FROM departures WHERE folder IN {_OWN_FOLDERS} "
                 "AND EXISTS (SELECT 1 FROM locations WHERE locations.message = departures.message)",

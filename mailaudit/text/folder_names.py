@@ -1,5 +1,6 @@
 """What a folder's name and special-use flag say about it, in common languages."""
 
+import re
 import unicodedata
 
 from mailaudit.domain import Folder
@@ -51,3 +52,53 @@ def system_use(folder: Folder) -> str:
         levels = levels[1:]
     use = _USES.get(folded(levels[0]), "")
     return "" if use == "inbox" and len(levels) > 1 else use
+
+
+_OWN_NAMES = by_name(
+    {
+        "workflow": """to do, todo, to dos, todos, action, actions, action required, action items, next actions,
+            waiting, waiting for, waiting on, awaiting reply,
+            follow up, followup, pending, later, read later, to read, to reply,
+            reply later, to file, to sort, unsorted, on hold, hold, in progress, done, processed, snoozed, scheduled,
+            someday, urgent, important, starred, today, this week, zu erledigen, erledigen, erledigt, warten, wartend,
+            warten auf, wiedervorlage, später, offen, wichtig, à faire, à traiter, à lire, en attente, en cours, traité,
+            por hacer, pendiente, pendientes, en espera, da fare, in attesa, te doen, wachten, afgehandeld, a fazer,
+            aguardando, att göra, do zrobienia, сделать, 待办, 要対応, 保留""",
+        "archive": """archive, archives, archived, old, old mail, older, archiv, ablage, alt, archivo, archivados,
+            archivio, archief, arquivo, arkiv, archiwum, архив, 归档, アーカイブ""",
+    }
+)
+_MONTHS = by_name(
+    {
+        "month": """jan, feb, mar, apr, may, jun, jul, aug, sep, sept, oct, nov, dec, january, february, march, april,
+            june, july,
+            august, september, october, november, december, januar, februar, märz, mai, juni, juli, oktober,
+            dezember, janvier, février, mars, avril, juin, juillet, août, septembre, octobre, novembre, décembre, enero,
+            febrero, marzo, abril, mayo, junio, julio, agosto, septiembre, octubre, noviembre, diciembre"""
+    }
+)
+_YEAR = re.compile(r"(?:fy)?((?:19[89]|20[0-4])\d)(?:0[1-9]|1[0-2])?年?")
+_PART_OF_YEAR = re.compile(r"\d\d?月?|q[1-4]|h[12]")
+
+
+def is_workflow(level: str) -> bool:
+    """People put digits and signs before these, to sort them first."""
+    return _OWN_NAMES.get(folded(level).lstrip("0123456789 ")) == "workflow"
+
+
+def is_archive(level: str) -> bool:
+    return _OWN_NAMES.get(folded(level).lstrip("0123456789 ")) == "archive"
+
+
+def split_period(path: str) -> tuple[tuple[str, ...], tuple[int, ...]]:
+    """The folded levels without their dates, and the years: 2023/Q1/Acme gives (acme,) and (2023,)."""
+    stem, years = [], []
+    for level in path.split("/"):
+        words = folded(level).split()
+        found = [int(year[1]) for word in words if (year := _YEAR.fullmatch(word))]
+        rest = [word for word in words if not _YEAR.fullmatch(word)]
+        years += found
+        undated = [word for word in rest if word not in _MONTHS and not _PART_OF_YEAR.fullmatch(word)]
+        if not (years and words and not undated):
+            stem.append(" ".join(undated) if found else level.casefold())
+    return tuple(stem), tuple(years)

@@ -1,6 +1,8 @@
 """Read one message."""
 
+import zlib
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeVar
 
 from mailaudit.domain import Envelope, Message
@@ -30,7 +32,8 @@ def read_message(raw: bytes) -> Message:
         lambda: read_envelope(fingerprint, headers, _header_charset(root), attachments),
         Envelope(fingerprint),
     )
-    return Message(envelope, attempt("text", lambda: body.readable_text(root), ""), "; ".join(problems))
+    text = attempt("text", lambda: body.readable_text(root), "")
+    return Message(replace(envelope, text_hash=zlib.crc32("".join(text.split()).encode())), text, "; ".join(problems))
 
 
 def _header_charset(root: mime.Part) -> str | None:

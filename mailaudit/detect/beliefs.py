@@ -1,0 +1,82 @@
+"""Where the rest of the mailbox says that each filed message belongs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from mailaudit.detect.evidence import STARTING_WEIGHTS, Evidence, gather
+from mailaudit.detect.filed import membership
+from mailaudit.detect.ranker import Ranker
+from mailaudit.detect.survey import Survey
+
+BLOCK = 1024
+TRAINING_MESSAGES = 5000
+# A thread is also judged as a whole, unless it is so much of its folder that it is the folder's subject.
+LONGEST_THREAD = 60
+LARGEST_SHARE = 1 / 3
+
+_FAMILIARITY = list(STARTING_WEIGHTS).index("terms")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Placements to judge, each without the evidence of its group."""
+
+    placements: np.ndarray
+    groups: np.ndarray  # for each of placements
+    group_rows: sp.csr_array  # (groups, rows)
+
+    def evidence(self, survey: Survey, at: np.ndarray) -> Evidence:
+        chosen = self.placements[at]
+        queries = survey.queries(survey.rows[chosen], self.group_rows[self.groups[at]])
+        return gather(survey.filed, queries, survey.labels[chosen])
+
+
+def singly(survey: Survey) -> Trial:
+    return Trial(np.arange(len(survey.rows)), survey.rows, survey.alone(np.arange(len(survey.mail))))
+
+
+def by_thread(survey: Survey) -> Trial:
+    """A group is what a thread has in one topic."""
+    _, groups = np.unique(survey.mail.threads[survey.rows] * len(survey.topics) + survey.labels, return_inverse=True)
+    group_rows = membership(groups, survey.rows, (groups.max() + 1, len(survey.mail)))
+    size = np.diff(group_rows.indptr)[groups]
+    chosen = np.flatnonzero(
+        (size > 1) & (size <= np.minimum(LONGEST_THREAD, LARGEST_SHARE * survey.filed.sizes[survey.labels]))
+    )
+    return Trial(chosen, groups[chosen], group_rows)
+
+
+@dataclass(frozen=True)
+class Beliefs:
+    topics: np.ndarray  # (placements, m); the first is where it is
+    chances: np.ndarray  # (placements, m)
+    familiarity: np.ndarray  # (placements,) of its terms to its own topic
+
+
+def fit_ranker(survey: Survey) -> Ranker:
+    """From both trials, so that it knows what evidence is worth with a thread and without."""
+    parts, rng = [], np.random.default_rng(0)
+    in_one_topic = np.diff(survey.filed.members.indptr)[survey.rows] == 1
+    for trial, most in ((singly(survey), TRAINING_MESSAGES), (by_thread(survey), TRAINING_MESSAGES // 3)):
+        usable = in_one_topic[trial.placements] & (survey.filed.sizes[survey.labels[trial.placements]] > 1)
+        chosen = np.sort(rng.permutation(np.flatnonzero(usable))[: min(most, usable.sum() * most // TRAINING_MESSAGES)])
+        parts += [trial.evidence(survey, block) for block in blocks(chosen)]
+    if not parts:
+        return Ranker.untrained()
+    evidence = Evidence.joined(parts)
+    return Ranker.fit(evidence, np.zeros(len(evidence.topics), int), open_ended=False)
+
+
+def believe(survey: Survey, trial: Trial, ranker: Ranker) -> Beliefs:
+    parts = []
+    for block in blocks(np.arange(len(trial.placements))):
+        evidence = trial.evidence(survey, block)
+        chances = ranker.probabilities(evidence, open_ended=False)
+        parts.append((evidence.topics, chances, evidence.features[:, 0, _FAMILIARITY].copy()))
+    return Beliefs(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def blocks(items: np.ndarray) -> list[np.ndarray]:
+    return [items[start : start + BLOCK] for start in range(0, len(items), BLOCK)]

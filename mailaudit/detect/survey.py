@@ -1,0 +1,52 @@
+"""One account's filed mail, in the form that the mail model works on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+
+from mailaudit.detect.evidence import Queries
+from mailaudit.detect.filed import Filed, Mail, membership
+from mailaudit.detect.topics import Topic
+from mailaudit.domain import Envelope
+from mailaudit.embed.nearest import Neighbours
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Copies of a message share one row. A placement is one message in one topic."""
+
+    topics: Sequence[Topic]
+    names: dict[str, sp.csr_array]  # see name_words
+    terms: Sequence[str]  # by column
+    # By row:
+    envelopes: Sequence[Envelope]
+    mail: Mail
+    vectors: np.ndarray
+    neighbours: Neighbours
+    # By placement:
+    rows: np.ndarray
+    labels: np.ndarray
+    weights: np.ndarray  # of its vote
+
+    @cached_property
+    def filed(self) -> Filed:
+        return self.filed_as(self.weights)
+
+    def filed_as(self, weights: np.ndarray) -> Filed:
+        """With other weights for the placements; those of weight 0 are left out."""
+        kept = weights > 0
+        shape = (len(self.mail), len(self.topics))
+        return Filed(self.mail, membership(self.rows[kept], self.labels[kept], shape, weights[kept]), self.names)
+
+    def alone(self, rows: np.ndarray) -> sp.csr_array:
+        """Leaves out each of these rows, for itself."""
+        return membership(np.arange(len(rows)), rows, (len(rows), len(self.mail)))
+
+    def queries(self, rows: np.ndarray, left_out: sp.csr_array) -> Queries:
+        return Queries(self.mail[rows], Neighbours(self.neighbours.rows[rows], self.neighbours.cosines[rows]), left_out)
+
+    def folder_of(self, row: int, topic: int) -> str:
+        return self.topics[topic].folder_for(self.mail.days[row])

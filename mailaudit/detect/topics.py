@@ -1,0 +1,72 @@
+"""Topics: a folder, or the folders that hold one subject year by year."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import dropwhile
+
+import numpy as np
+import scipy.sparse as sp
+
+from mailaudit.embed.recipe import SENDER_WORD, SUBJECT
+from mailaudit.embed.vocabulary import Vocabulary
+from mailaudit.text.folder_names import is_archive, split_period
+from mailaudit.text.terms import terms
+
+DAYS_A_YEAR = 365.2425
+
+
+@dataclass(frozen=True)
+class Topic:
+    stem: tuple[str, ...]  # the path without dates
+    folders: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return self.folder_for(np.inf)
+
+    def folder_for(self, day: float) -> str:
+        """The folder of that day's year; failing that one without a year; failing that the nearest."""
+        if len(self.folders) == 1:
+            return self.folders[0]
+        year = min(1970 + day / DAYS_A_YEAR, 9999) // 1
+
+        def distance(path: str) -> tuple[float, bool]:
+            years = split_period(path)[1]
+            return max(min(years) - year, year - max(years), 0) if years else 0.5, is_archive(path.split("/")[0])
+
+        return min(reversed(self.folders), key=distance)
+
+
+def group_into_topics(paths: Iterable[str]) -> list[Topic]:
+    """In the order of a folder list. 2023/Acme, Archive/Acme and Acme 2024 are one topic."""
+    folders = defaultdict(list)
+    for path in sorted(paths):
+        stem = split_period(path)[0]
+        folders[tuple(dropwhile(is_archive, stem)) or (path,)].append(path)
+    return [Topic(stem, tuple(folders[stem])) for stem in sorted(folders)]
+
+
+def ancestors(topics: Sequence[Topic]) -> list[tuple[int, int]]:
+    """(topic, a topic above it) pairs."""
+    by_stem = {topic.stem: at for at, topic in enumerate(topics)}
+    above = (
+        (at, by_stem.get(topic.stem[:depth])) for at, topic in enumerate(topics) for depth in range(1, len(topic.stem))
+    )
+    return [(at, parent) for at, parent in above if parent is not None]
+
+
+def name_words(topics: Sequence[Topic], vocabulary: Vocabulary) -> dict[str, sp.csr_array]:
+    """For each part of a message, (vocabulary, topics): the share of the topic's name that a term is."""
+    names = [set(terms(topic.stem[-1])) for topic in topics]
+    uses = Counter(word for name in names for word in name)
+    names = [{word for word in name if uses[word] <= max(3, len(topics) // 5)} for name in names]
+    matrices = {}
+    for part, mark in {"text": "", "subject": SUBJECT, "sender": SENDER_WORD}.items():
+        cells = sp.dok_array((len(vocabulary), len(topics)), dtype=np.float32)
+        for topic, name in enumerate(names):
+            for word in name:
+                if (column := vocabulary.column(mark + word)) is not None:
+                    cells[column, topic] = 1 / len(name)
+        matrices[part] = cells.tocsr()
+    return matrices

@@ -1,0 +1,36 @@
+"""Everything that the mail model has to say about one message."""
+
+import numpy as np
+
+from mailaudit.detect.reasons import SIMILAR, Witness
+from mailaudit.domain import Explanation, Suggestion
+from mailaudit.errors import MailauditError
+from mailaudit.jobs.audit import findings_of, too_little
+from mailaudit.jobs.suggest import load_suggester
+from mailaudit.jobs.workspace import Workspace
+
+CANDIDATES = 3
+
+
+def explain(work: Workspace, number: int) -> Explanation:
+    with work.store() as store, store.locked():
+        [message] = store.messages.read([number])
+        if (suggester := load_suggester(work)) is None:
+            raise MailauditError("No mail is filed in a topic folder, so there is nothing to compare it with.")
+        model, filing, survey = suggester.model, suggester.model.filing, suggester.model.survey
+        folders = tuple(sorted(filing.folders[id_].path for id_ in store.mirror.folders_holding([number])))
+        nearest = Witness(survey, suggester.queries([message])).nearest(SIMILAR)
+        if number not in filing.numbers or filing.obstacle() or too_little(filing):
+            return Explanation(message.envelope, folders, None, tuple(suggester.suggest([message])[0]), nearest)
+        findings = findings_of(store, model)
+    at = int(np.searchsorted(filing.numbers, number))
+    placement = filing.first_placements[at]
+    witness = findings.witness(placement)
+    topics, chances = findings.judgement.topics[placement], findings.judgement.chances[placement]
+    candidates: list[Suggestion] = []
+    for column in np.argsort(-chances, kind="stable"):
+        # The first column is where it is, which is always shown.
+        if column == 0 or (len(candidates) < CANDIDATES and chances[column] >= 0.005):
+            folder = filing.path(placement) if column == 0 else survey.folder_of(survey.rows[placement], topics[column])
+            candidates.append(Suggestion(folder, float(chances[column]), witness.reason_for(topics[column], folder)))
+    return Explanation(message.envelope, folders, findings.verdicts()[at], tuple(candidates), nearest)

@@ -1,0 +1,73 @@
+"""The mail model of one account, brought up to date with the mirror."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mailaudit.detect.filed import Mail
+from mailaudit.detect.kinship import DAY, Kinship, originals
+from mailaudit.detect.ranker import VERSION, Ranker
+from mailaudit.detect.survey import Survey
+from mailaudit.detect.topics import name_words
+from mailaudit.domain import Progress
+from mailaudit.embed.recipe import MAIL
+from mailaudit.embed.vocabulary import inverse_frequency
+from mailaudit.index.space import Space
+from mailaudit.jobs.filing import Filing
+from mailaudit.jobs.learn import learn
+from mailaudit.store.account import AccountStore
+from mailaudit.store.cache import Cache
+
+# The weights of the evidence are fitted again once this share of the placements has changed.
+REWEIGH_SHARE = 0.02
+
+
+@dataclass(frozen=True)
+class Model:
+    filing: Filing
+    survey: Survey
+    space: Space
+    space_rows: np.ndarray  # by the survey's row
+    kinship: Kinship
+    idf: np.ndarray  # of all terms, also those newer than the fit
+
+
+def load_model(store: AccountStore, filing: Filing, progress: Progress) -> Model:
+    """The caller holds the lock, and the filing has mail in it."""
+    firsts, rows = np.unique(originals(filing.envelopes), return_inverse=True)
+    space = learn(store, MAIL, filing.numbers[firsts], progress)
+    space_rows, kinship = space.rows_of(filing.numbers[firsts]), Kinship(filing.envelopes)
+    envelopes = [filing.envelopes[at] for at in firsts]
+    counts = space.counts[space_rows]
+    idf = inverse_frequency(counts)
+    days = np.array([(envelope.sent or 0) / DAY for envelope in envelopes])
+    survey = Survey(
+        topics=filing.topics,
+        names=name_words(filing.topics, space.vocabulary),
+        terms=space.vocabulary.terms,
+        envelopes=envelopes,
+        mail=Mail(days, kinship.keys[firsts], MAIL.weigh(counts, idf, space.vocabulary.marks())),
+        vectors=space.vectors[space_rows],
+        neighbours=space.lists_among(space_rows),
+        rows=rows[filing.messages],
+        labels=filing.labels,
+        weights=filing.weights,
+    )
+    return Model(filing, survey, space, space_rows, kinship, idf)
+
+
+def ranker_for(store: AccountStore, filing: Filing, purpose: str, fit: Callable[[], Ranker]) -> Ranker:
+    cache = Cache(store.caches / f"{purpose}-weights")
+    placements = (filing.numbers[filing.messages] << 24) + filing.folder_ids
+    cached = cache.load()
+    current = cached and cached.facts["version"] == VERSION
+    if (
+        cached
+        and current
+        and len(np.setxor1d(cached.array("placements"), placements)) < REWEIGH_SHARE * len(placements)
+    ):
+        return Ranker(cached.array("weights"))
+    ranker = fit()
+    cache.save({"version": VERSION}, {"weights": ranker.weights, "placements": placements})
+    return ranker

@@ -1,0 +1,96 @@
+"""The best folders for any message, filed or not."""
+
+import time
+from collections.abc import Sequence
+
+import numpy as np
+
+from mailaudit.detect import advisor
+from mailaudit.detect.beliefs import blocks
+from mailaudit.detect.evidence import Queries
+from mailaudit.detect.filed import Mail, membership
+from mailaudit.detect.kinship import DAY
+from mailaudit.detect.ranker import Ranker
+from mailaudit.detect.reasons import Witness
+from mailaudit.domain import Message, Suggestion
+from mailaudit.embed.nearest import ABSENT, Neighbours
+from mailaudit.embed.recipe import MAIL
+from mailaudit.jobs.filing import load_filing
+from mailaudit.jobs.model import Model, load_model, ranker_for
+from mailaudit.jobs.workspace import Workspace
+
+SUGGESTIONS = 3
+# From so little mail, a mailbox's habits are not yet known: confidence is scaled by n / (n + this).
+FIRST_MESSAGES = 5
+
+
+class Suggester:
+    """Holds all it needs in memory, and may be asked from any thread."""
+
+    def __init__(self, model: Model, ranker: Ranker) -> None:
+        self.model, self._ranker = model, ranker
+        survey = model.survey
+        self._filed = advisor.as_of(survey, np.arange(len(survey.rows)))
+        self._marks = model.space.vocabulary.marks()
+        # The extra last cell maps ABSENT to itself.
+        self._row_of_space_row = np.full(len(model.space.numbers) + 1, ABSENT, np.int32)
+        self._row_of_space_row[model.space_rows] = np.arange(len(model.space_rows))
+        rows = survey.rows[model.filing.first_placements].tolist()
+        self._row_of = {envelope.fingerprint: row for envelope, row in zip(model.filing.envelopes, rows, strict=True)}
+
+    def suggest(self, messages: Sequence[Message], count: int = SUGGESTIONS) -> list[list[Suggestion]]:
+        """A message that is already filed does not speak for itself."""
+        return [
+            one
+            for block in blocks(np.arange(len(messages)))
+            for one in self._suggest([messages[at] for at in block], count)
+        ]
+
+    def _suggest(self, messages: list[Message], count: int) -> list[list[Suggestion]]:
+        survey, queries = self.model.survey, self.queries(messages)
+        topics, chances = advisor.advise(self._filed, queries, self._ranker)
+        chances *= len(survey.mail) / (len(survey.mail) + FIRST_MESSAGES)
+        answers = []
+        for at, day in enumerate(queries.mail.days):
+            witness = Witness(survey, queries[np.array([at])])
+            best = [(t, chance) for t, chance in zip(topics[at], chances[at], strict=True) if self._filed.sizes[t]][
+                :count
+            ]
+            folders = [survey.topics[topic].folder_for(day) for topic, _ in best]
+            answers.append(
+                [
+                    Suggestion(folder, float(chance), witness.reason_for(topic, folder))
+                    for (topic, chance), folder in zip(best, folders, strict=True)
+                ]
+            )
+        return answers
+
+    def queries(self, messages: Sequence[Message]) -> Queries:
+        model, space, now = self.model, self.model.space, time.time()
+        counts = space.vocabulary.count(map(MAIL.terms, messages), grow=False)
+        vectors = space.lsa.embed(MAIL.weigh(counts[:, : len(space.idf)], space.idf, self._marks))
+        found = space.search.nearest(vectors, MAIL.neighbours)
+        envelopes = [message.envelope for message in messages]
+        mail = Mail(
+            np.array([min(envelope.sent or now, now) / DAY for envelope in envelopes]),
+            np.array([model.kinship.keys_of(envelope) for envelope in envelopes]),
+            MAIL.weigh(counts, model.idf, self._marks),
+        )
+        own = np.array([self._row_of.get(envelope.fingerprint, ABSENT) for envelope in envelopes])
+        filed = np.flatnonzero(own != ABSENT)
+        left_out = membership(filed, own[filed], (len(messages), len(model.survey.mail)))
+        return Queries(mail, Neighbours(self._row_of_space_row[found.rows], found.cosines), left_out)
+
+
+def load_suggester(work: Workspace) -> Suggester | None:
+    """None if no mail is filed yet."""
+    with work.store() as store, store.locked():
+        filing = load_filing(store, work.account)
+        if not len(filing.numbers):
+            return None
+        model = load_model(store, filing, work.progress)
+        with work.progress("Learning your habits", None):
+            history = advisor.in_date_order(model.survey)
+            return Suggester(
+                model, ranker_for(store, filing, "suggest", lambda: advisor.fit_advisor(model.survey, history))
+            )

@@ -1,0 +1,36 @@
+"""HTML pages, from the templates beside this file. Every value is escaped."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import jinja2
+
+from mailaudit.report.card import Card, MapPoint
+from mailaudit.report.plain import counted, day, inert, percent
+
+# Told apart with the common kinds of colour blindness. Red is kept for findings.
+_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#8a6fd1", "#a6a01c", "#8c5a3c")
+
+_templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("mailaudit.report"),
+    autoescape=jinja2.select_autoescape(["html"]),
+    undefined=jinja2.StrictUndefined,
+    finalize=lambda value: inert(value) if type(value) is str else value,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters.update(percent=percent, day=day, counted=counted)
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates.get_template(template).render(values)
+
+
+def card_page(cards: Sequence[Card]) -> str:
+    return render("card.html", cards=cards, colours=_colours)
+
+
+def _colours(points: Sequence[MapPoint]) -> dict[str, str]:
+    largest = Counter(point.folder for point in points).most_common(len(_COLOURS))
+    return {folder: colour for (folder, _), colour in zip(largest, _COLOURS, strict=False)}

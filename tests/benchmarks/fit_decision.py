@@ -1,0 +1,40 @@
+"""Print the weights in mailaudit/detect/decision.py, fitted on faults planted in six public mailboxes.
+
+python tests/benchmarks/fit_decision.py CORPORA
+"""
+
+import random
+import sys
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from corpora import OWNERS, folders_of, survey_of
+from mailaudit.detect.beliefs import fit_ranker
+from mailaudit.detect.judge import Court
+from mailaudit.detect.planting import plant
+
+
+def thinned(folders, large, size):
+    """A few large folders, and the others cut down to be dissolved into lone strays."""
+    rng = random.Random(0)
+    kept = rng.sample(sorted(folders), large)
+    sizes = {name: size if name in kept else rng.choice([1, 1, 2, 3, 6]) for name in folders}
+    return {name: rng.sample(messages, min(len(messages), sizes[name])) for name, messages in folders.items()}
+
+
+def main():
+    mailboxes = [folders_of(sys.argv[1], name) for name in OWNERS]
+    mailboxes += [thinned(folders_of(sys.argv[1], "20news"), 8, 250), thinned(folders_of(sys.argv[1], "arxiv"), 4, 400)]
+    signs, faults = [], []
+    for survey in map(survey_of, mailboxes):
+        for planted in (plant(survey, seed) for seed in range(1, 5)):
+            signs.append(Court(planted.survey, fit_ranker(planted.survey)).signs().matrix()[:, :-1])
+            faults.append(planted.misfiled + 2 * planted.stray)
+    model = LogisticRegression(max_iter=1000).fit(np.vstack(signs), np.concatenate(faults))
+    weights = np.column_stack([model.coef_, model.intercept_])
+    print((weights[1:] - weights[0]).round(2).tolist())
+
+
+if __name__ == "__main__":
+    main()
