@@ -73,7 +73,7 @@ def test_a_move_changes_the_verdict_and_embeds_nothing(local, mail, files, lette
 def test_a_damaged_cache_is_rebuilt(local, files, monkeypatch, name):
     monkeypatch.setattr(graph, "EXACT_BELOW", 10)
     before = local.rows("audit")
-    [file] = local.state.glob(f"cache/*/*/{name}")
+    [file] = local.state.glob(f"cache/*/mail/{name}")
     whole = file.read_bytes()
     file.unlink()
     file.write_bytes(whole[: len(whole) // 2])

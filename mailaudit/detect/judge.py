@@ -185,7 +185,7 @@ class Court:
             stray=stray,
             home=home,
             home_share=home_share,
-            has_home=(home_share >= LIKELY_HOME) & ((misfiled >= stray) | (2 * there > SIMILAR)),
+            has_home=((home_share >= LIKELY_HOME) & (misfiled >= stray)) | (2 * there >= SIMILAR),
             excused=(survey.filed.sizes[labels] < SMALLEST_FOLDER) | ((here >= COMPANY) & (2 * here >= there)),
             topics=beliefs.topics,
             chances=beliefs.chances,

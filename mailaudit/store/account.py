@@ -25,7 +25,7 @@ class AccountStore:
         self.messages = Messages(database, self.id)
         self.mirror = Mirror(database, self.id)
         self.caches = database.directory / "cache" / str(self.id)
-        self._lock = FileLock(database.directory / f"account-{self.id}.lock")
+        self._lock = FileLock(database.directory / f"account-{self.id}.lock", is_singleton=True)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
