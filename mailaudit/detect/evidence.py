@@ -7,8 +7,9 @@ import scipy.sparse as sp
 
 from mailaudit.detect.filed import Filed, Mail
 from mailaudit.embed.nearest import ABSENT, Neighbours
+from mailaudit.embed.recipe import PERSON, SENDER_WORD, SUBJECT
 
-CANDIDATES = 10
+CANDIDATES = 12
 IMPOSSIBLE = -40.0
 
 # Each kind of evidence, and its weight before a mailbox has had its say.
@@ -35,6 +36,9 @@ STARTING_WEIGHTS = {
     "terms": 0.6,
     "telling terms": 0.7,
     "term odds": 0.15,
+    "usual text": 0.05,
+    "usual people": 0.05,
+    "usual subject": 0.05,
     "name in text": 0.3,
     "name in subject": 0.45,
     "name in sender": 0.2,
@@ -82,7 +86,9 @@ def gather(filed: Filed, queries: Queries, required: np.ndarray | None = None) -
     by_topic = _from_neighbours(filed, queries) | _from_ties(filed, queries)
     terms = _TermCounts(filed, queries)
     promise = terms.rough_shares() + sum(by_topic[kind].share for kind in ("neighbours", "thread", "sender", "subject"))
-    named = {f"name in {part}": (queries.mail.terms.sign() @ words).toarray() for part, words in filed.names.items()}
+    named = {
+        f"name in {part}": (queries.mail.terms.sign() @ words).toarray() for part, words in filed.lexicon.names.items()
+    }
     promise += 0.1 * (by_topic["any lately"].share + sum(named.values()))
     topics, offsets = _candidates(promise, filed.sizes, required)
     features = {kind: tally.at(topics) for kind, tally in by_topic.items()}
@@ -212,7 +218,15 @@ class _TermCounts:
         expected = (3 * (self._filed.sizes[topics] + 0.3) / self._filed.sizes.sum()).astype(np.float32)[self._owner]
         odds = np.log((counts + expected) / expected * (3 / (self._totals[:, None] + 3)))
         weights, each = self._terms.data, np.arange(self._terms.nnz)
-        return {
+        # The size of the topic, as its counts see it.
+        mass = np.maximum(self._filed.masses[topics] - np.take_along_axis(self.silenced, topics, 1), 0) + 1
+        marks = self._filed.lexicon.marks[self._terms.indices]
+        people, subject = np.isin(marks, [ord(PERSON), ord(SENDER_WORD)]), marks == ord(SUBJECT)
+        usual = {
+            f"usual {part}": _log(self._summed(weights**2 * chosen, each, counts) / mass, 0.002)
+            for part, chosen in {"text": ~people & ~subject, "people": people, "subject": subject}.items()
+        }
+        return usual | {
             "terms": _log(self._summed(weights, each, shares) / (self._terms.sum(axis=1)[:, None] + 1e-9), 0.001),
             "telling terms": _log(self._summed(weights, each, shares**2), 0.001),
             "term odds": self._summed(weights, each, odds) / 4,

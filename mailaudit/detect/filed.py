@@ -1,5 +1,6 @@
 """Mail as arrays, and the tables that say what is filed where."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,15 +32,24 @@ class Mail:
         return self.keys[:, TIES.index("thread")]
 
 
+@dataclass(frozen=True)
+class Lexicon:
+    """By column of the vocabulary."""
+
+    terms: Sequence[str]
+    marks: np.ndarray  # which part of a message the term is from
+    names: dict[str, sp.csr_array]  # see name_words
+
+
 class Filed:
     """The mail that gives evidence.
 
     members: (n, topics), the weight of each message in each topic; a row of zeros gives no evidence.
-    names: for each part of a message, (vocabulary, topics): the share of the topic's name that a term is.
     """
 
-    def __init__(self, mail: Mail, members: sp.csr_array, names: dict[str, sp.csr_array]) -> None:
-        self.mail, self.members, self.names = mail, members, names
+    def __init__(self, mail: Mail, members: sp.csr_array, lexicon: Lexicon) -> None:
+        self.mail, self.members, self.lexicon = mail, members, lexicon
+        self.masses = members.sum(axis=0)
         self.sizes = np.bincount(members.indices, minlength=members.shape[1])
         terms = mail.terms
         self.has_term = sp.csr_array((np.ones(terms.nnz, np.float32), terms.indices, terms.indptr), shape=terms.shape)

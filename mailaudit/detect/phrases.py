@@ -19,7 +19,7 @@ def telling_phrases(survey: Survey, rows: np.ndarray, count: int) -> tuple[str, 
     """Common among these messages and rare outside them. Those in a subject come first: people name things there."""
     columns, inside = np.unique(survey.mail.terms[rows].indices, return_counts=True)
     merit = inside**2 / (survey.filed.term_totals[columns] + 1) * (inside > 1)
-    terms = [survey.terms[column] for column in columns]
+    terms = [survey.lexicon.terms[column] for column in columns]
     in_subjects = {term[1:]: uses for term, uses in zip(terms, inside, strict=True) if term[0] == SUBJECT}
     merit *= [1 + 3 * in_subjects.get(term, 0) / len(rows) for term in terms]
     people = _given_names([survey.envelopes[row] for row in rows])

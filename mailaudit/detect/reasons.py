@@ -90,7 +90,7 @@ class Witness:
             share = inside / (self._filed.term_totals[columns] + 2)
             usual = self._filed.sizes[topic] / self._filed.sizes.sum()
             weights = weights * (share - usual) * np.log1p(inside) * (inside > 1)
-        ranked = (self._survey.terms[columns[at]] for at in np.argsort(-weights) if weights[at] > 0)
+        ranked = (self._survey.lexicon.terms[columns[at]] for at in np.argsort(-weights) if weights[at] > 0)
         return tuple(filter(is_wording, ranked))[:PHRASES]
 
 

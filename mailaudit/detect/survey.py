@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from mailaudit.detect.evidence import Queries
-from mailaudit.detect.filed import Filed, Mail, membership
+from mailaudit.detect.filed import Filed, Lexicon, Mail, membership
 from mailaudit.detect.topics import Topic
 from mailaudit.domain import Envelope
 from mailaudit.embed.nearest import Neighbours
@@ -19,8 +19,7 @@ class Survey:
     """Copies of a message share one row. A placement is one message in one topic."""
 
     topics: Sequence[Topic]
-    names: dict[str, sp.csr_array]  # see name_words
-    terms: Sequence[str]  # by column
+    lexicon: Lexicon
     # By row:
     envelopes: Sequence[Envelope]
     mail: Mail
@@ -39,7 +38,7 @@ class Survey:
         """With other weights for the placements; those of weight 0 are left out."""
         kept = weights > 0
         shape = (len(self.mail), len(self.topics))
-        return Filed(self.mail, membership(self.rows[kept], self.labels[kept], shape, weights[kept]), self.names)
+        return Filed(self.mail, membership(self.rows[kept], self.labels[kept], shape, weights[kept]), self.lexicon)
 
     def alone(self, rows: np.ndarray) -> sp.csr_array:
         """Leaves out each of these rows, for itself."""

@@ -8,11 +8,14 @@ from collections.abc import Iterable
 import numpy as np
 import scipy.sparse as sp
 
+# Column 0 is in no document: it takes the weight of terms that the vocabulary lacks.
+UNKNOWN = "?"
+
 
 class Vocabulary:
     """Gives each term a column, in order of first sight. Terms hold no line breaks."""
 
-    def __init__(self, terms: Iterable[str] = ()) -> None:
+    def __init__(self, terms: Iterable[str] = (UNKNOWN,)) -> None:
         self._columns: defaultdict[str, int] = defaultdict(None, zip(terms, itertools.count()))
         self._columns.default_factory = self._columns.__len__
 
@@ -48,7 +51,7 @@ class Vocabulary:
 
     @classmethod
     def from_array(cls, stored: np.ndarray) -> "Vocabulary":
-        return cls(stored.tobytes().decode().split("\n") if len(stored) else ())
+        return cls(stored.tobytes().decode().split("\n"))
 
 
 def document_frequency(counts: sp.csr_array) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mailaudit.detect.filed import Mail
+from mailaudit.detect.filed import Lexicon, Mail
 from mailaudit.detect.kinship import DAY, Kinship, originals
 from mailaudit.detect.ranker import VERSION, Ranker
 from mailaudit.detect.survey import Survey
@@ -42,12 +42,12 @@ def load_model(store: AccountStore, filing: Filing, progress: Progress) -> Model
     counts = space.counts[space_rows]
     idf = inverse_frequency(counts)
     days = np.array([(envelope.sent or 0) / DAY for envelope in envelopes])
+    lexicon = Lexicon(space.vocabulary.terms, space.vocabulary.marks(), name_words(filing.topics, space.vocabulary))
     survey = Survey(
         topics=filing.topics,
-        names=name_words(filing.topics, space.vocabulary),
-        terms=space.vocabulary.terms,
+        lexicon=lexicon,
         envelopes=envelopes,
-        mail=Mail(days, kinship.keys[firsts], MAIL.weigh(counts, idf, space.vocabulary.marks())),
+        mail=Mail(days, kinship.keys[firsts], MAIL.weigh(counts, idf, lexicon.marks)),
         vectors=space.vectors[space_rows],
         neighbours=space.lists_among(space_rows),
         rows=rows[filing.messages],

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 
 import numpy as np
+import scipy.sparse as sp
 
 from mailaudit.detect import advisor
 from mailaudit.detect.beliefs import blocks
@@ -15,6 +16,7 @@ from mailaudit.detect.reasons import Witness
 from mailaudit.domain import Message, Suggestion
 from mailaudit.embed.nearest import ABSENT, Neighbours
 from mailaudit.embed.recipe import MAIL
+from mailaudit.embed.vocabulary import Vocabulary
 from mailaudit.jobs.filing import load_filing
 from mailaudit.jobs.model import Model, load_model, ranker_for
 from mailaudit.jobs.workspace import Workspace
@@ -31,7 +33,7 @@ class Suggester:
         self.model, self._ranker = model, ranker
         survey = model.survey
         self._filed = advisor.as_of(survey, np.arange(len(survey.rows)))
-        self._marks = model.space.vocabulary.marks()
+        self._marks = survey.lexicon.marks
         # The extra last cell maps ABSENT to itself.
         self._row_of_space_row = np.full(len(model.space.numbers) + 1, ABSENT, np.int32)
         self._row_of_space_row[model.space_rows] = np.arange(len(model.space_rows))
@@ -67,19 +69,31 @@ class Suggester:
 
     def queries(self, messages: Sequence[Message]) -> Queries:
         model, space, now = self.model, self.model.space, time.time()
-        counts = space.vocabulary.count(map(MAIL.terms, messages), grow=False)
+        documents = [MAIL.terms(message) for message in messages]
+        counts = space.vocabulary.count(documents, grow=False)
         vectors = space.lsa.embed(MAIL.weigh(counts[:, : len(space.idf)], space.idf, self._marks))
         found = space.search.nearest(vectors, MAIL.neighbours)
         envelopes = [message.envelope for message in messages]
         mail = Mail(
             np.array([min(envelope.sent or now, now) / DAY for envelope in envelopes]),
             np.array([model.kinship.keys_of(envelope) for envelope in envelopes]),
-            MAIL.weigh(counts, model.idf, self._marks),
+            self._weights(documents, counts),
         )
         own = np.array([self._row_of.get(envelope.fingerprint, ABSENT) for envelope in envelopes])
         filed = np.flatnonzero(own != ABSENT)
         left_out = membership(filed, own[filed], (len(messages), len(model.survey.mail)))
         return Queries(mail, Neighbours(self._row_of_space_row[found.rows], found.cosines), left_out)
+
+    def _weights(self, documents: list[list[str]], counts: sp.csr_array) -> sp.csr_array:
+        """New terms keep their share of the weight, as in the replay: mail that is mostly new is a weaker case."""
+        column_of, new_terms = self.model.space.vocabulary.column, Vocabulary()
+        new = new_terms.count([term for term in document if column_of(term) is None] for document in documents)
+        idf = np.append(self.model.idf, np.full(len(new_terms), self.model.idf.max()))
+        weights = MAIL.weigh(sp.hstack([counts, new], format="csr"), idf, np.append(self._marks, new_terms.marks()))
+        weights.indices[weights.indices >= counts.shape[1]] = 0
+        known = sp.csr_array((weights.data, weights.indices, weights.indptr), shape=counts.shape)
+        known.sum_duplicates()
+        return known
 
 
 def load_suggester(work: Workspace) -> Suggester | None:

@@ -1,0 +1,90 @@
+import pytest
+
+from mailaudit.config import Account
+from mailaudit.detect.roles import Contents, cast_all
+from mailaudit.detect.topics import group_into_topics
+from mailaudit.domain import Envelope, Folder
+from support.mail import raw
+
+ACCOUNT = Account(host="h", user="u")
+ROLES = {
+    "inbox": ["INBOX", "Posteingang"],
+    "system": [
+        "Sent Items",
+        "INBOX/Sent",
+        "Gelöschte Elemente",
+        "Trash/Old project",
+        "[Gmail]/All Mail",
+        "Éléments envoyés",
+    ],
+    "workflow": ["To-do", "@Waiting", "1. Follow up", "À faire", "Projects/TODO", "Zu erledigen/Heute"],
+    "time": [
+        "2019",
+        "Archive",
+        "Archive/2019",
+        "Archiv 2019",
+        "Archives/2019/2019-03",
+        "2020/Q1",
+        "INBOX/2021",
+        "Old mail/2003-2007",
+        "Archive/2019/März",
+    ],
+    "topic": [
+        "Tax",
+        "Tax/2019",
+        "2023/Acme",
+        "Archive/Acme",
+        "INBOX/Receipts",
+        "Clients/Spam",
+        "4711",
+        "May",
+        "Sentinel",
+        "Büro/Rechnungen 2024",
+    ],
+}
+
+
+def roles(*contents, account=ACCOUNT):
+    return [casting.role for casting in cast_all(contents, account)]
+
+
+def folder(path, people="", period=0, moved_out=0):
+    envelopes = [Envelope("", sender=who, sent=1e9 + period * 1e6 + at) for at, who in enumerate(people * 6)]
+    return Contents(Folder(path.encode(), path), envelopes, moved_out)
+
+
+@pytest.mark.parametrize(("role", "paths"), ROLES.items(), ids=ROLES)
+def test_roles_by_name(role, paths):
+    assert dict(zip(paths, roles(*map(folder, paths)), strict=True)) == dict.fromkeys(paths, role)
+
+
+def test_periods_without_dates_in_their_names_are_told_from_consecutive_projects():
+    assert roles(*(folder(f"Store/{name}", "abcdef", at) for at, name in enumerate("XYZ"))) == ["time"] * 3
+    teams = ["abcdef", "ghijkl", "mnopqr"]
+    assert roles(*(folder(f"Projects/{team}", team, at) for at, team in enumerate(teams))) == ["topic"] * 3
+
+
+def test_a_folder_that_mail_passes_through_is_a_workflow():
+    assert roles(folder("Desk", "a", moved_out=40), folder("Tax", "abcdef", moved_out=40)) == ["workflow", "topic"]
+
+
+def test_year_trees_are_one_topic_and_mail_goes_to_its_own_year():
+    acme, beta, *others = group_into_topics(["2023/Acme", "2024/Acme", "2023/Beta", "Beta", "X/Same", "Y/Same"])
+    day_in = {2022: 19_100, 2023: 19_500, 2025: 20_200}
+    assert [acme.folder_for(day) for day in day_in.values()] == ["2023/Acme", "2023/Acme", "2024/Acme"]
+    assert [beta.folder_for(day) for day in day_in.values()] == ["Beta", "2023/Beta", "Beta"]
+    assert len(others) == 2
+
+
+def test_folders_shows_each_role_and_the_configuration_overrides_it(configure, user, tmp_path):
+    for name in ("Papierstapel", "Private", "To-do", "Waiting", "Tax"):
+        user.add(name, raw())
+    remote = configure(user.section(tmp_path, exclude=["Private"]) + '[accounts.work.roles]\nwaiting = "Topic"\n')
+    assert {row["folder"]: (row["role"], row["why"]) for row in remote.rows("folders")} == {
+        "INBOX": ("inbox", "the server marks it as inbox"),
+        "Papierstapel": ("system", "it is the trash folder; never fetched"),
+        "Private": ("excluded", "excluded in the configuration; never fetched"),
+        "Tax": ("topic", "its name and its mail suggest no other role"),
+        "To-do": ("workflow", "its name is a stage of work"),
+        "Waiting": ("topic", "set in the configuration"),
+    }

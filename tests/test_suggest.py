@@ -1,0 +1,82 @@
+from dataclasses import replace
+
+import pytest
+
+from mailaudit.demo.mailbox import generate
+from support.mail import deliver, raw, snapshot, write_maildirs
+
+LATER = 1_766_000_000
+
+
+@pytest.fixture
+def ask(local, tmp_path):
+    def suggestions(*messages):
+        paths = [tmp_path / f"asked-{number}.eml" for number in range(len(messages))]
+        for path, message in zip(paths, messages, strict=True):
+            path.write_bytes(message)
+        rows = local.rows("suggest", *paths)
+        assert [row["file"] for row in rows] == list(map(str, paths))
+        return [row["suggestions"] for row in rows]
+
+    return suggestions
+
+
+def test_new_mail_gets_three_folders_with_the_right_one_first(ask, files):
+    new = [one for one in generate(seed=1) if one.fault == "ok" and one.folder not in ("INBOX", "Sent")][-40:]
+    answers = ask(*(one.raw for one in new))
+    assert [answer[0]["folder"] for answer in answers] == [one.folder for one in new]
+    for answer in answers:
+        confidences = [one["confidence"] for one in answer]
+        assert (len(answer), confidences) == (3, sorted(confidences, reverse=True))
+        assert 0.5 < sum(confidences) <= 1
+
+
+def test_it_is_unsure_about_mail_like_no_other_and_still_gives_three(ask, files):
+    for answer in ask(raw("Quantum chromodynamics", "Gluons confine quarks.", sent=LATER), b""):
+        assert (len(answer), answer[0]["confidence"] < 0.5) == (3, True)
+
+
+def test_it_learns_a_sender_newer_than_the_fit_and_then_a_move(ask, local, mail, files):
+    def from_newcomer(number):
+        return raw(f"x{number}", f"y{number}", "new@comer.example", LATER + 3600 * number)
+
+    ask(from_newcomer(0))
+    filed = [deliver(mail / "Choir", from_newcomer(number)) for number in (1, 2)]
+    assert ask(from_newcomer(3))[0][0]["folder"] == "Choir"
+    for path in filed:
+        path.rename(mail / "Home/cur" / path.name)
+    assert ask(from_newcomer(3))[0][0]["folder"] == "Home"
+
+
+def test_a_filed_message_does_not_suggest_its_own_folder(ask, files, letters):
+    slip = next(one for one in letters if one.fault == "misfiled")
+    assert ask(slip.raw)[0][0]["folder"] == slip.home
+
+
+def test_a_finished_project_fades(ask, mail, letters):
+    bank = [one for one in letters if one.folder == "Money/Bank" and one.fault == "ok"]
+    write_maildirs(mail, [replace(one, folder="Former bank") if one in bank[:40] else one for one in letters])
+    new = [one for one in generate(seed=1) if one.folder == "Money/Bank" and one.fault == "ok"][-1]
+    assert ask(new.raw)[0][0]["folder"] == "Money/Bank"
+
+
+def test_with_next_to_no_mail_it_does_not_pretend(ask, mail):
+    deliver(mail / "INBOX", raw())
+    assert ask(raw()) == [[]]
+    deliver(mail / "Tax", raw())
+    [[only]] = ask(raw())
+    assert (only["folder"], only["confidence"] < 0.5) == ("Tax", True)
+
+
+def test_the_report_card_touches_no_mail_and_its_page_stands_alone(local, mail, files, letters, tmp_path):
+    deliver(mail / "<img src=x>", raw("</title><script>alert(1)</script>"))
+    before = snapshot(mail)
+    [card] = local.rows("evaluate", "--html", tmp_path / "card.html")
+    assert snapshot(mail) == before
+    assert min(card["top1"], card["sender_rule_top1"], card["misfiled_found"], card["right_home"]) > 0.85
+    assert {mark["folder"] for mark in card["folders"]} > {"Choir", "Home"}
+    page = (tmp_path / "card.html").read_text()
+    assert page.count('class="finding"') == card["findings"]
+    assert "&lt;script&gt;" in page
+    assert not any(active in page for active in ("<script", "<img", "http:", "https:"))
+    assert "first suggestion" in local.run("evaluate").out
