@@ -4,8 +4,11 @@ import difflib
 import fnmatch
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime, time
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
 import platformdirs
 from pydantic import (
@@ -38,9 +41,26 @@ def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
     return Path((info.context or {}).get("directory", "")) / path.expanduser()
 
 
+def _private_url(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme != "https" and not (parts.scheme == "http" and parts.hostname in ("127.0.0.1", "localhost")):
+        raise ValueError("must start with https://")
+    return url.rstrip("/")
+
+
+def _time_of_day(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value if isinstance(value, time) else _time_of_day(str(value))
+    for spelling in ("%H:%M", "%H:%M:%S", "%H.%M", "%I:%M%p", "%I%p"):
+        with suppress(ValueError):
+            return datetime.strptime(value.replace(" ", ""), spelling).time()
+    raise ValueError(f'{value!r} is no time of day; write it like "06:30"')
+
+
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 FilePath = Annotated[Path, AfterValidator(_beside_the_file)]
+Address = Annotated[str, Field(pattern=r"^[^\s<>,@]+@[^\s<>,@]+$")]
 Port = Annotated[int, Field(ge=1, le=65535)]
 
 
@@ -74,6 +94,9 @@ class Account(Section):
     security: Annotated[Literal["tls", "starttls"] | None, AnyCase] = None
     password_command: str = ""
     ca_file: FilePath | None = None
+    oauth: Annotated[Literal["google", "microsoft"] | None, AnyCase] = None
+    client_id: str = ""
+    oauth_endpoint: Annotated[str, AfterValidator(_private_url)] = ""
     timeout: float = Field(60, gt=0, le=3600)
     mailbox: FilePath | None = None
     exclude: Annotated[tuple[str, ...], OneOrMany] = ()
@@ -85,6 +108,8 @@ class Account(Section):
             raise ValueError("set either 'host' or 'mailbox', not both")
         if not self.mailbox and not (self.host and self.user):
             raise ValueError("set 'host' and 'user' for a server, or 'mailbox' for mail on disk")
+        if self.oauth and not (self.client_id or self.password_command):
+            raise ValueError("oauth needs your 'client_id', or a 'password_command' that prints an access token")
         return self
 
     @property
@@ -111,7 +136,31 @@ def _covers(pattern: str, path: str) -> bool:
 
 
 class Digest(Section):
-    deliver: Annotated[Literal["imap", "smtp"], AnyCase] = "imap"
+    deliver: Annotated[Literal["imap", "smtp", "none"], AnyCase] = "imap"
+    account: str = ""
+    to: Address = ""
+    sender: Address = ""
+    smtp_host: str = ""
+    smtp_port: Port = 587
+    smtp_security: Annotated[Literal["tls", "starttls"] | None, AnyCase] = None
+    smtp_user: str = ""
+    smtp_password_command: str = ""
+    ca_file: FilePath | None = None
+
+    @model_validator(mode="after")
+    def _smtp_is_complete(self) -> Self:
+        if self.deliver == "smtp" and not (self.smtp_host and self.to):
+            raise ValueError("delivery by smtp needs 'smtp_host' and 'to'")
+        return self
+
+    @property
+    def starttls(self) -> bool:
+        return self.smtp_security == "starttls" if self.smtp_security else self.smtp_port != 465
+
+
+class Schedule(Section):
+    at: Annotated[time, BeforeValidator(_time_of_day)] = time(6)
+    sync_minutes: float = Field(15, gt=0, le=1440)
 
 
 class Bridge(Section):
@@ -121,23 +170,34 @@ class Bridge(Section):
 class Config(Section):
     accounts: dict[str, Account] = {}
     digest: Digest = Digest()
+    schedule: Schedule = Schedule()
     bridge: Bridge = Bridge()
+
+    @model_validator(mode="after")
+    def _digest_has_an_inbox(self) -> Self:
+        if self.digest.account and not getattr(self.accounts.get(self.digest.account), "host", ""):
+            raise ValueError(f"digest.account is {self.digest.account!r}, but no account on a server has that name")
+        return self
 
 
 def load_config(path: Path) -> Config:
     try:
         if path.stat().st_size > MAX_CONFIG_BYTES:
             raise UsageError(f"{path} is over 1 MB, so it is no configuration. Check --config.")
-        table = tomllib.loads(path.read_text("utf-8-sig"))
-        return Config.model_validate(table, context={"directory": path.absolute().parent})
+        return parse_config(path.read_text("utf-8-sig"), path)
     except FileNotFoundError:
         raise UsageError(
-            f"There is no configuration at {path}. Write one, or read mail on disk with --mailbox PATH."
+            f"There is no configuration at {path}. Run `mailaudit setup`, or read mail on disk with --mailbox PATH."
         ) from None
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check --config.") from None
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def parse_config(text: str, path: Path) -> Config:
+    try:
+        return Config.model_validate(tomllib.loads(text), context={"directory": path.absolute().parent})
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"{path} is not valid TOML: {error}. Correct that line; text needs quotes.") from None
     except ValidationError as error:

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 ID_LENGTH = 12
+# The Message-ID of every digest ends so, which keeps digests out of the audit wherever they are filed.
+DIGEST_DOMAIN = "digest.mailaudit.invalid"
 
 # Names a message within one folder: an IMAP UID, or a name derived from a local file.
 Key = int | bytes
@@ -31,6 +33,14 @@ class Verdict(StrEnum):
     OK = "ok"
     MISFILED = "misfiled"
     STRAY = "stray"
+
+
+class Keep(StrEnum):
+    """What "it is fine there" is about."""
+
+    MESSAGE = "message"
+    SENDER = "sender"
+    PAIR = "pair"
 
 
 class Method(StrEnum):
@@ -166,6 +176,29 @@ class Audit:
     @property
     def findings(self) -> list[Finding]:
         return [finding for finding in self.verdicts if finding.verdict != Verdict.OK]
+
+
+@dataclass(frozen=True)
+class Moved:
+    envelope: Envelope
+    source: str
+    target: str
+    batch: int | None = None  # None for a dry run, or if it was not moved
+    problem: str = ""
+
+
+@dataclass
+class Status:
+    account: str
+    daemon: bool
+    folders: int = 0
+    messages: int = 0
+    findings: int = 0
+    last_sync: float | None = None
+    last_audit: float | None = None
+    last_digest: float | None = None
+    next_audit: float | None = None
+    problems: list[str] = field(default_factory=list)
 
 
 def by_thread(findings: Iterable[Finding]) -> list[list[Finding]]:

@@ -1,5 +1,8 @@
 """Failures that a user can act on. Each message names a remedy, and holds no secret or mail text."""
 
+import traceback
+from pathlib import Path
+
 
 class MailauditError(Exception):
     exit_code = 1
@@ -19,9 +22,26 @@ class SignInError(SourceError):
     """Trying again will not help until the user acts."""
 
 
+class ConnectionLost(SourceError):
+    """A new connection may well get further."""
+
+
 class FolderError(SourceError):
     """One folder cannot be read; the rest of the account can."""
 
 
 class StateError(MailauditError):
     """The state directory cannot be used."""
+
+
+class DeliveryError(MailauditError):
+    """The digest could not be delivered."""
+
+
+def describe_fault(error: Exception) -> str:
+    """For errors that we did not foresee, whose own words might quote mail."""
+    if isinstance(error, OSError):
+        return f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    where = f"{type(error).__name__} in {Path(frame.filename).name}, line {frame.lineno}"
+    return f"An internal error ({where}). Please report it; MAILAUDIT_TRACEBACK=1 shows more."

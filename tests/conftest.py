@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import hypothesis
 import pytest
 
@@ -73,3 +76,27 @@ def local(tmp_path, mail):
 def files(mail, letters):
     """The demo's letters, written into `mail`: their paths by Message-ID."""
     return write_maildirs(mail, letters)
+
+
+@pytest.fixture
+def audited(remote, user, letters):
+    """The findings of the demo's letters on the server."""
+    user.add_letters(letters)
+    return remote.rows("audit")
+
+
+@pytest.fixture
+def real_keyring(tmp_path, monkeypatch):
+    """A Secret Service for the processes that the test starts. Yields a function that reads an entry."""
+    (tmp_path / "home").mkdir(exist_ok=True)
+    (tmp_path / "runtime").mkdir(mode=0o700)
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path / "runtime"))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.SecretService.Keyring")
+    script = (
+        "printf pw | gnome-keyring-daemon --unlock --components=secrets >/dev/null; echo $DBUS_SESSION_BUS_ADDRESS; cat"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(["dbus-run-session", "sh", "-c", script], text=True, **pipes) as session:
+        monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", session.stdout.readline().strip())
+        read = [sys.executable, "-m", "keyring", "get", "mailaudit"]
+        yield lambda entry: subprocess.run([*read, entry], capture_output=True, text=True).stdout.strip()

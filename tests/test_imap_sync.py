@@ -164,7 +164,7 @@ def test_the_newest_mail_comes_first_and_a_cut_sync_resumes(remote, user, proxy,
         user.add(folder, *(raw(f"{folder}{number}") for number in range(5)))
 
     def cut_the_third_batch(command, response):
-        if len(proxy.sent(BODIES)) == 3:
+        if len(proxy.sent(BODIES)) >= 3 and re.search(BODIES, command):
             raise Cut(response[:40])
         return response
 

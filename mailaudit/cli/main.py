@@ -4,29 +4,22 @@ import io
 import logging
 import os
 import sys
-import traceback
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from mailaudit.cli import advising, auditing
+from mailaudit.cli import advising, answering, auditing, review, serving, setup
 from mailaudit.cli.output import start_logging
-from mailaudit.errors import MailauditError
+from mailaudit.errors import MailauditError, describe_fault
 
 log = logging.getLogger(__name__)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
-    auditing.demo,
-    auditing.audit,
-    advising.explain,
-    advising.suggest,
-    advising.folders,
-    advising.advice,
-    advising.evaluate,
-    auditing.sync,
-    auditing.inspect,
+    *(auditing.demo, setup.setup, auditing.audit, review.review, advising.explain),
+    *(answering.keep, answering.move, answering.undo),
+    *(advising.suggest, advising.folders, advising.advice, advising.evaluate, auditing.sync, auditing.inspect),
+    *(serving.run, serving.digest, serving.status, serving.erase),
 ):
     app.command()(command)
 
@@ -55,16 +48,8 @@ def main() -> None:
     except MailauditError as error:
         log.error("mailaudit: %s", error)
         sys.exit(error.exit_code)
-    except OSError as error:
-        log.error("mailaudit: %s%s.", error.strerror or error, f": {error.filename}" if error.filename else "")
-        sys.exit(1)
     except Exception as error:
         if os.environ.get("MAILAUDIT_TRACEBACK"):
             raise
-        # The error's own words might quote mail.
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        log.error(
-            "mailaudit: an internal error (%s in %s, line %s). Please report it; MAILAUDIT_TRACEBACK=1 shows more.",
-            *(type(error).__name__, Path(frame.filename).name, frame.lineno),
-        )
+        log.error("mailaudit: %s", describe_fault(error))
         sys.exit(1)

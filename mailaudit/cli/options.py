@@ -49,6 +49,12 @@ def only_one(works: list["Workspace"]) -> "Workspace":
     return works[0]
 
 
+def already_synced(works: list["Workspace"]) -> list["Workspace"]:
+    from mailaudit.store.database import account_names
+
+    return [work for work in works if work.name in account_names(work.state)]
+
+
 def for_each(works: list["Workspace"], act: Callable[["Workspace"], None]) -> None:
     """An account that fails does not stop the others, but decides the exit code."""
     exit_code = 0

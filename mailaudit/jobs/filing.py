@@ -9,10 +9,10 @@ import numpy as np
 from mailaudit.config import Account
 from mailaudit.detect.roles import Casting, Contents, cast_all
 from mailaudit.detect.topics import Topic, group_into_topics
-from mailaudit.domain import Envelope, Finding, Role, Verdict
+from mailaudit.domain import DIGEST_DOMAIN, Envelope, Finding, Keep, Role, Verdict
 from mailaudit.store.account import AccountStore
 
-# A message that its owner took out of one topic and put in another is a considered choice.
+# A message that its owner took out of one topic and put in another, or said was fine, is a considered choice.
 CORRECTION_WEIGHT = 3.0
 
 
@@ -38,6 +38,9 @@ class Filing:
     labels: np.ndarray
     folder_ids: np.ndarray
     weights: np.ndarray
+    kept: np.ndarray  # the user has said that it is fine there
+    label_of: dict[int, int]  # by folder id, former ones too
+    kept_pairs: list[tuple[int, int]]  # topics between which nothing is to be reported
 
     @cached_property
     def shared(self) -> np.ndarray:
@@ -75,8 +78,10 @@ def load_filing(store: AccountStore, account: Account) -> Filing:
     with store.transaction(write=False):
         stored, placements = store.mirror.folders(), store.mirror.placements()
         moved_out, refilings = store.mirror.moved_out(), store.mirror.refilings()
+        heirs, keeps = store.mirror.heirs(), store.answers.keeps()
         every_number = list(dict.fromkeys(number for number, _ in placements))
         envelopes = dict(zip(every_number, store.messages.envelopes(every_number), strict=True))
+    placements = [place for place in placements if not envelopes[place[0]].message_id.endswith(DIGEST_DOMAIN)]
     held = defaultdict(list)
     for number, folder in placements:
         held[folder].append(envelopes[number])
@@ -89,6 +94,8 @@ def load_filing(store: AccountStore, account: Account) -> Filing:
     topics = group_into_topics(ids)
     label_of = {ids[path]: label for label, topic in enumerate(topics) for path in topic.folders}
     filed = {(number, label_of[folder]): folder for number, folder in placements if folder in label_of}
+    label_of |= {folder: label_of[heir] for folder, heir in heirs.items() if heir in label_of}
+    kept = {(kind, subject, label_of[folder]) for folder, kind, subject in keeps if folder in label_of}
     corrected = {
         (number, label_of[target])
         for number, source, target in refilings
@@ -96,6 +103,11 @@ def load_filing(store: AccountStore, account: Account) -> Filing:
     }
     pairs = np.array(list(filed), np.int64).reshape(-1, 2)
     numbers, messages = np.unique(pairs[:, 0], return_inverse=True)
+    confirmed = np.array([(Keep.MESSAGE, envelopes[n].fingerprint, label) in kept for n, label in filed], bool)
+    excused = np.array(
+        [(Keep.SENDER, envelopes[n].sender or envelopes[n].sender_name, label) in kept for n, label in filed], bool
+    )
+    kept_pairs = [(label, label_of[other]) for kind, other, label in kept if kind == Keep.PAIR and other in label_of]
     return Filing(
         folders=folders,
         topics=topics,
@@ -104,5 +116,8 @@ def load_filing(store: AccountStore, account: Account) -> Filing:
         messages=messages,
         labels=pairs[:, 1],
         folder_ids=np.array(list(filed.values()), np.int64),
-        weights=np.array([CORRECTION_WEIGHT if pair in corrected else 1 for pair in filed]),
+        weights=np.where(confirmed | np.array([pair in corrected for pair in filed], bool), CORRECTION_WEIGHT, 1),
+        kept=confirmed | excused,
+        label_of=label_of,
+        kept_pairs=kept_pairs + [(b, a) for a, b in kept_pairs],
     )

@@ -1,6 +1,7 @@
 """Every folder of an account, with its role and the reason."""
 
-from mailaudit.domain import Role
+from mailaudit.config import Account
+from mailaudit.domain import Folder, Role
 from mailaudit.jobs.filing import load_filing
 from mailaudit.jobs.sync import sync_from
 from mailaudit.jobs.workspace import Workspace
@@ -13,13 +14,16 @@ def list_folders(work: Workspace) -> list[Row]:
     with work.source() as source:
         listed = source.folders()
         sync_from(source, work)
-    rows = {row["folder"]: row for row in mirrored_folders(work)}
+    return with_unfetched(mirrored_folders(work), listed, work.name, work.account)
+
+
+def with_unfetched(fetched: list[Row], listed: list[Folder], name: str, account: Account) -> list[Row]:
+    rows = {row["folder"]: row for row in fetched}
     for folder in listed:
-        excluded = work.account.excludes(folder.path)
+        excluded = account.excludes(folder.path)
         why = "excluded in the configuration" if excluded else f"it is the {system_use(folder)} folder"
-        rows.setdefault(
-            folder.path, _row(work, folder.path, None, "excluded" if excluded else Role.SYSTEM, f"{why}; never fetched")
-        )
+        role = "excluded" if excluded else Role.SYSTEM
+        rows.setdefault(folder.path, folder_row(name, folder.path, None, role, f"{why}; never fetched"))
     return [rows[path] for path in sorted(rows, key=str.casefold)]
 
 
@@ -35,9 +39,9 @@ def mirrored_folders(work: Workspace) -> list[Row]:
         why = (
             f"one topic with {', '.join(others[:3])}{' and more' * (len(others) > 3)}" if others else folder.casting.why
         )
-        rows.append(_row(work, folder.path, folder.size, folder.casting.role, why))
+        rows.append(folder_row(work.name, folder.path, folder.size, folder.casting.role, why))
     return rows
 
 
-def _row(work: Workspace, path: str, size: int | None, role: str, why: str) -> Row:
-    return {"account": work.name, "folder": path, "messages": size, "role": role, "why": why}
+def folder_row(account: str, path: str, size: int | None, role: str, why: str) -> Row:
+    return {"account": account, "folder": path, "messages": size, "role": role, "why": why}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from mailaudit.errors import UsageError
+from mailaudit.jobs.backlog import proposals
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.store.database import account_names
 
@@ -23,3 +24,14 @@ def locate(works: Sequence[Workspace], id_: str) -> tuple[Workspace, int]:
     if len(found) > 1:
         raise UsageError(f"Several messages have the id {wanted}. Give all of the id, and the account with --account.")
     return found[0]
+
+
+def locate_proposal(works: Sequence[Workspace], name: str) -> tuple[Workspace, str, list[int]]:
+    """The account, the proposed folder's name, and the numbers of its members."""
+    for work in (work for work in works if work.name in account_names(work.state)):
+        with work.store() as store:
+            for proposal in proposals(store):
+                if proposal.name.casefold() == name.strip().casefold():
+                    numbers = (store.messages.number_of(member.fingerprint) for member in proposal.members)
+                    return work, proposal.name, list(filter(None, numbers))
+    raise UsageError(f"No folder {name!r} is proposed. `mailaudit advice` lists the proposals.")

@@ -26,7 +26,7 @@ def judge_by_the_paper(space: Space, filing: Filing) -> list[Finding]:
         neighbours=space.lists_among(rows).rows,
     )
     for row, at in enumerate(judged):
-        if filing.shared[places[at]]:
+        if filing.shared[places[at]] or filing.kept[places[at]]:
             continue
         verdict = Verdict.STRAY if model.type_o_[row] else Verdict.MISFILED if model.type_m_[row] else Verdict.OK
         home = filing.topics[model.predicted_[row]]

@@ -2,13 +2,15 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from mailaudit.config import Account
 from mailaudit.domain import Folder, Key, Message, Role
-from mailaudit.errors import FolderError, SourceError
+from mailaudit.errors import ConnectionLost, FolderError, SourceError
+from mailaudit.jobs.answers import note_moves
+from mailaudit.jobs.transfer import finish_interrupted
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.sources.base import Sighting, Source
 from mailaudit.store.account import AccountStore
@@ -51,32 +53,51 @@ def is_fetched(folder: Folder, account: Account) -> bool:
 
 
 def sync(work: Workspace) -> Synced:
-    with work.source() as source:
-        return sync_from(source, work)
+    """Goes on over a new connection for as long as that gets further: tokens run out, and servers hang up."""
+    result = Synced()
+    while True:
+        done_before = result.fetched + result.recognised
+        try:
+            with work.source() as source:
+                return sync_from(source, work, result=result)
+        except ConnectionLost:
+            if result.fetched + result.recognised == done_before:
+                raise
 
 
-def sync_from(source: Source, work: Workspace) -> Synced:
+def sync_from(
+    source: Source, work: Workspace, only: Container[str] | None = None, result: Synced | None = None
+) -> Synced:
+    """only: the paths of the folders to look into, if not all."""
     # Listed before the state is opened, so that a first attempt that fails leaves none.
     listed = source.folders()
     if len(listed) > MAX_FOLDERS:
         raise SourceError(f"The account has {len(listed):,} folders; mailaudit reads at most {MAX_FOLDERS:,}.")
     with work.store() as store, store.locked():
-        return _Sync(source, store, work).run(listed)
+        if store.journal.unfinished():
+            with work.mover() as mover:
+                finish_interrupted(mover, store)
+        result = _Sync(source, store, work, result or Synced()).run(listed, only)
+        note_moves(store, time.time())
+        if only is None:
+            store.notes.synced(time.time(), result.problems)
+        return result
 
 
 class _Sync:
-    def __init__(self, source: Source, store: AccountStore, work: Workspace) -> None:
+    def __init__(self, source: Source, store: AccountStore, work: Workspace, result: Synced) -> None:
         self._source, self._store, self._work = source, store, work
         self._mirror = store.mirror
         self._now = time.time()
-        self._result = Synced()
+        self._result = result
         self._recognised: set[int] = set()
 
-    def run(self, listed: list[Folder]) -> Synced:
+    def run(self, listed: list[Folder], only: Container[str] | None) -> Synced:
         self._set_folders(listed)
         folders = self._mirror.folders()
         self._result.folders = len(folders)
-        self._catch_up(folders)
+        # A new folder may be an old one renamed, and the answers about it must follow.
+        self._catch_up([one for one in folders if only is None or one.folder.path in only or not one.uidvalidity])
         if self._recognised and not self._source.tokens_cover_flags:
             # What looks like a copy may be a move whose original is only marked as deleted.
             suspects = self._mirror.folders_holding(self._recognised)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mailaudit.config import Account, Config
 from mailaudit.domain import Progress, no_progress
@@ -13,6 +14,9 @@ from mailaudit.sources.base import Source
 from mailaudit.sources.local.layout import thunderbird_accounts
 from mailaudit.sources.local.source import LocalSource
 from mailaudit.store.account import AccountStore, open_account
+
+if TYPE_CHECKING:
+    from mailaudit.sources.imap.mover import ImapMover
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,17 @@ class Workspace:
 
         with connect(self.account) as client:
             yield ImapSource(client, self.account)
+
+    @contextmanager
+    def mover(self) -> Iterator["ImapMover"]:
+        """The only way to change mail."""
+        from mailaudit.sources.imap.connection import connect
+        from mailaudit.sources.imap.mover import ImapMover
+
+        if self.account.mailbox:
+            raise UsageError("mailaudit never writes to mail on disk. Move the message in your mail client.")
+        with connect(self.account) as client:
+            yield ImapMover(client, self.account)
 
 
 def accounts_at(mailbox: Path) -> dict[str, Account]:

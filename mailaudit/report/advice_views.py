@@ -7,7 +7,7 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from mailaudit.domain import Envelope, Example, Explanation, Suggestion, Verdict
+from mailaudit.domain import Envelope, Example, Explanation, Finding, Suggestion, Verdict
 from mailaudit.report.card import Card
 from mailaudit.report.plain import confidence, counted, day, percent
 from mailaudit.report.rows import Row
@@ -61,8 +61,20 @@ def explanation_view(explanation: Explanation) -> Iterator[RenderableType]:
         yield from (Text("The most similar messages", "bold"), examples_table(explanation.nearest))
 
 
+def finding_view(thread: Sequence[Finding], position: str) -> Iterator[RenderableType]:
+    finding, more = thread[0], f", and {len(thread) - 1} more in its thread" * (len(thread) > 1)
+    yield from ("", Text.assemble((f"{position}  ", "dim"), cell(finding.envelope.subject or "(no subject)", "bold")))
+    yield cell(f"{finding.envelope.author}, {day(finding.envelope.sent)}{more}")
+    home = cell(finding.suggested, "green") if finding.suggested else Text("fits no folder", "italic")
+    yield Text.assemble(cell(finding.folder), " → ", home, (f"  {confidence(finding.confidence)} sure", "dim"))
+    yield cell(finding.reason.summary)
+    for one in finding.reason.examples:
+        yield cell(f"· {day(one.envelope.sent)} {one.envelope.subject[:60]} ({one.folder})", "dim")
+
+
 def folders_table(rows: Sequence[Row]) -> Table:
-    view = table(Column("Folder", overflow="fold"), Column("Messages", justify="right"), "Role", "Why")
+    sized = any(row["messages"] is not None for row in rows)
+    view = table(Column("Folder", overflow="fold"), Column("Messages" * sized, justify="right"), "Role", "Why")
     for row in rows:
         size = "" if row["messages"] is None else f"{row['messages']:,}"
         view.add_row(

@@ -1,4 +1,4 @@
-"""HTML pages, from the templates beside this file. Every value is escaped."""
+"""Pages and mails, from the templates beside this file. In HTML every value is escaped."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import Any
 import jinja2
 
 from mailaudit.report.card import Card, MapPoint
-from mailaudit.report.plain import counted, day, inert, percent
+from mailaudit.report.plain import confidence, counted, day, inert, one_line, percent
 
 # Told apart with the common kinds of colour blindness. Red is kept for findings.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#8a6fd1", "#a6a01c", "#8c5a3c")
@@ -20,7 +20,9 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters.update(percent=percent, day=day, counted=counted)
+_templates.filters.update(
+    percent=percent, day=day, confidence=confidence, line=lambda text: one_line(text)[:300], counted=counted
+)
 
 
 def render(template: str, **values: Any) -> str:

@@ -3,6 +3,8 @@
 import re
 from datetime import datetime
 
+from mailaudit.domain import Status
+
 # Control characters, and the marks that reverse the text around them.
 _ACTIVE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -31,3 +33,22 @@ def percent(share: float | None) -> str:
 def confidence(probability: float | None) -> str:
     """Never 100%, which no model has earned."""
     return percent(min(probability or 0, 0.99))
+
+
+def moment(timestamp: float | None) -> str:
+    return "never" if timestamp is None else f"{datetime.fromtimestamp(timestamp):%Y-%m-%d %H:%M}"
+
+
+def status_text(status: Status, now: float) -> str:
+    upcoming = moment(max(status.next_audit, now)) if status.next_audit else "none: the daemon is not running"
+    size = f"{counted(status.messages, 'message')} in {counted(status.folders, 'folder')}"
+    lines = [
+        f"{status.account}: {'needs attention' if status.problems else 'OK'}",
+        f"{size}, {counted(status.findings, 'open finding')}",
+        f"Last good sync: {moment(status.last_sync)}",
+        f"Last audit: {moment(status.last_audit)}",
+        f"Last digest: {moment(status.last_digest)}",
+        f"Next audit: {upcoming}",
+        *status.problems,
+    ]
+    return "\n  ".join(map(one_line, lines))

@@ -1,9 +1,22 @@
 """Results as JSON objects. Their keys are a public interface."""
 
+from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
-from mailaudit.domain import Audit, Envelope, Example, Explanation, Finding, Message, Proposal, Reason, Suggestion
+from mailaudit.domain import (
+    Audit,
+    Envelope,
+    Example,
+    Explanation,
+    Finding,
+    Message,
+    Moved,
+    Proposal,
+    Reason,
+    Status,
+    Suggestion,
+)
 
 Row = dict[str, Any]
 
@@ -96,3 +109,18 @@ def message_row(message: Message, file: str) -> Row:
             "problem": message.problem or None,
         }
     )
+
+
+def moved_row(moved: Moved, account: str) -> Row:
+    return envelope_row(moved.envelope) | {
+        "account": account,
+        "source": moved.source,
+        "target": moved.target,
+        "batch": moved.batch,
+        "problem": moved.problem or None,
+    }
+
+
+def status_row(status: Status) -> Row:
+    times = ("last_sync", "last_audit", "last_digest", "next_audit")
+    return asdict(status) | {name: timestamp(getattr(status, name)) for name in times} | {"ok": not status.problems}

@@ -6,28 +6,32 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-from mailaudit.config import Account
 from mailaudit.errors import SignInError
 
 SERVICE = "mailaudit"
 # Time to answer an unlock prompt. With nobody there it would wait for ever.
 DEADLINE_SECONDS = 120
 
+_WITHOUT_A_KEYRING = (
+    "On a machine without a working one, set password_command to a command that prints the password. Under systemd, "
+    "use LoadCredential= and password_command = 'cat \"$CREDENTIALS_DIRECTORY/password\"'."
+)
+
 T = TypeVar("T")
 
 
-def keyring_entry(account: Account) -> str:
-    return f"{account.user}@{account.host}"
+def keyring_entry(user: str, host: str) -> str:
+    return f"{user}@{host}"
 
 
-def password_for(account: Account) -> str:
-    if account.password_command:
-        return run_password_command(account.password_command)
-    password = read_secret(keyring_entry(account))
+def password_for(user: str, host: str, command: str) -> str:
+    if command:
+        return run_password_command(command)
+    password = read_secret(keyring_entry(user, host))
     if password is None:
         raise SignInError(
-            f"The keyring has no password for {account.user} at {account.host}. "
-            f"Store it with `keyring set {SERVICE} {keyring_entry(account)}`, or set password_command."
+            f"The keyring has no password for {user} at {host}. Run `mailaudit setup`, "
+            f"or `keyring set {SERVICE} {keyring_entry(user, host)}`, or set password_command."
         )
     return password
 
@@ -53,6 +57,25 @@ def read_secret(entry: str) -> str | None:
     return _ask_keyring(lambda: keyring.get_password(SERVICE, entry))
 
 
+def write_secret(entry: str, secret: str) -> None:
+    import keyring
+
+    _ask_keyring(lambda: keyring.set_password(SERVICE, entry, secret))
+    # Some backends accept a secret and store nothing.
+    if read_secret(entry) != secret:
+        raise SignInError(f"The keyring did not keep the secret. {_WITHOUT_A_KEYRING}")
+
+
+def delete_secret(entry: str) -> bool:
+    """Whether there was one."""
+    import keyring
+
+    if read_secret(entry) is None:
+        return False
+    _ask_keyring(lambda: keyring.delete_password(SERVICE, entry))
+    return True
+
+
 def _ask_keyring(call: Callable[[], T]) -> T:
     answer: Future[T] = Future()
 
@@ -66,8 +89,4 @@ def _ask_keyring(call: Callable[[], T]) -> T:
     try:
         return answer.result(DEADLINE_SECONDS)
     except Exception as error:
-        raise SignInError(
-            f"The keyring is missing or locked ({type(error).__name__}). Unlock it; or, on a machine without one, set "
-            "password_command to a command that prints the password. Under systemd, LoadCredential= and "
-            "password_command = 'cat \"$CREDENTIALS_DIRECTORY/password\"' do that."
-        ) from None
+        raise SignInError(f"The keyring is missing or locked ({type(error).__name__}). {_WITHOUT_A_KEYRING}") from None

@@ -8,9 +8,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from mailaudit.store.answers import Answers
 from mailaudit.store.database import Database, open_database
+from mailaudit.store.findings import StoredFindings
+from mailaudit.store.journal import Journal
 from mailaudit.store.messages import Messages
 from mailaudit.store.mirror import Mirror
+from mailaudit.store.notes import Notes
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +28,11 @@ class AccountStore:
         self.transaction = database.transaction
         self.messages = Messages(database, self.id)
         self.mirror = Mirror(database, self.id)
+        self.answers = Answers(database, self.id)
+        self.findings = StoredFindings(database, self.id, self.messages, self.mirror)
+        self.journal = Journal(database, self.id)
+        self.notes = Notes(database, self.id)
+        self._database = database
         self.caches = database.directory / "cache" / str(self.id)
         self._lock = FileLock(database.directory / f"account-{self.id}.lock", is_singleton=True)
 
@@ -43,6 +52,12 @@ class AccountStore:
     def clear_caches(self) -> None:
         if self.caches.exists():
             shutil.rmtree(self.caches)
+
+    def erase(self) -> None:
+        self.clear_caches()
+        self._database.execute("DELETE FROM accounts WHERE id = ?", (self.id,))
+        self._database.execute("VACUUM")
+        self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 @contextmanager

@@ -69,4 +69,53 @@ MIGRATIONS = [
         PRIMARY KEY (message, source, target)
     ) WITHOUT ROWID;
     """,
+    """
+    -- "It is fine there". These outlive the messages that they are about.
+    CREATE TABLE keeps (
+        folder INTEGER NOT NULL REFERENCES folders ON DELETE CASCADE,
+        kind TEXT NOT NULL,  -- message, sender or pair
+        subject NOT NULL,  -- a fingerprint, an address, or the other folder's id
+        at REAL NOT NULL,
+        PRIMARY KEY (folder, kind, subject)
+    ) WITHOUT ROWID;
+    -- Everything that was ever reported, and what became of it.
+    CREATE TABLE findings (
+        message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+        folder INTEGER NOT NULL REFERENCES folders ON DELETE CASCADE,
+        current INTEGER NOT NULL,  -- whether the last audit reported it
+        lead TEXT NOT NULL,
+        suggested INTEGER,
+        misfile_score REAL NOT NULL,
+        stray_score REAL NOT NULL,
+        reason TEXT NOT NULL,  -- JSON
+        digested INTEGER NOT NULL DEFAULT 0,
+        outcome TEXT,  -- accepted or rejected
+        answered_at REAL,
+        PRIMARY KEY (message, folder)
+    );
+    -- Written before each move on the server.
+    CREATE TABLE journal (
+        id INTEGER PRIMARY KEY,
+        account INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
+        batch INTEGER NOT NULL,
+        at REAL NOT NULL,
+        fingerprint TEXT NOT NULL,
+        source INTEGER NOT NULL,
+        uidvalidity INTEGER NOT NULL,
+        uid INTEGER NOT NULL,
+        target INTEGER NOT NULL,
+        target_uidvalidity INTEGER NOT NULL,
+        target_uidnext INTEGER NOT NULL,  -- the moved message gets this UID or a higher one
+        was_in_target INTEGER NOT NULL,
+        copy_only INTEGER NOT NULL,
+        undoes INTEGER,
+        state TEXT NOT NULL  -- begun, done or failed
+    );
+    CREATE TABLE notes (
+        account INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
+        name TEXT NOT NULL,
+        json TEXT NOT NULL,
+        PRIMARY KEY (account, name)
+    ) WITHOUT ROWID;
+    """,
 ]

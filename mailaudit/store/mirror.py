@@ -9,7 +9,7 @@ from mailaudit.store.database import Database, as_list
 # Long enough for mail to come back from the trash, or a server from a bad week.
 KEEP_DEPARTED_SECONDS = 30 * 86400
 
-_OWN_FOLDERS = "(SELECT id FROM folders WHERE account = ?)"
+OWN_FOLDERS = "(SELECT id FROM folders WHERE account = ?)"
 
 
 @dataclass(frozen=True)
@@ -75,23 +75,61 @@ class Mirror:
 
     def placements(self) -> list[tuple[int, int]]:
         """Every (message, folder) pair, by message."""
-        query = f"SELECT DISTINCT message, folder FROM locations WHERE folder IN {_OWN_FOLDERS} ORDER BY 1, 2"
+        query = f"SELECT DISTINCT message, folder FROM locations WHERE folder IN {OWN_FOLDERS} ORDER BY 1, 2"
         return self._db.execute(query, (self._account,)).fetchall()
 
     def refilings(self) -> list[tuple[int, int, int]]:
         """(message, source, target) for each move that was seen."""
-        query = f"SELECT message, source, target FROM refilings WHERE source IN {_OWN_FOLDERS}"
+        query = f"SELECT message, source, target FROM refilings WHERE source IN {OWN_FOLDERS}"
         return self._db.execute(query, (self._account,)).fetchall()
 
     def moved_out(self) -> dict[int, int]:
         """By folder, how many messages have moved on from it, not counting its busiest day."""
         daily = (
-            f"SELECT source, count(DISTINCT message) AS moves FROM refilings WHERE source IN {_OWN_FOLDERS} "
+            f"SELECT source, count(DISTINCT message) AS moves FROM refilings WHERE source IN {OWN_FOLDERS} "
             "GROUP BY source, CAST(at / 86400 AS INTEGER)"
         )
         return dict(
             self._db.execute(f"SELECT source, sum(moves) - max(moves) FROM ({daily}) GROUP BY 1", (self._account,))
         )
+
+    def heirs(self) -> dict[int, int]:
+        """For every folder that there has been, the id that it goes by now, after renames and merges."""
+        successors = dict(self._db.execute("SELECT id, successor FROM folders WHERE account = ?", (self._account,)))
+        heirs = {}
+        for folder in successors:
+            heir = folder
+            while successors[heir] is not None:
+                heir = successors[heir]
+            heirs[folder] = heir
+        return heirs
+
+    def paths(self) -> dict[int, str]:
+        """For every folder that there has been, the path that it goes by now."""
+        paths = dict(self._db.execute("SELECT id, path FROM folders WHERE account = ?", (self._account,)))
+        return {folder: paths[heir] for folder, heir in self.heirs().items()}
+
+    def places(self, message: int) -> list[tuple[int, Key]]:
+        """(folder, key) pairs."""
+        return self._db.execute(
+            "SELECT folder, key FROM locations WHERE message = ? ORDER BY 1, 2", (message,)
+        ).fetchall()
+
+    def message_count(self) -> int:
+        return self._db.value(
+            f"SELECT count(DISTINCT message) FROM locations WHERE folder IN {OWN_FOLDERS}", self._account
+        )
+
+    def filing_mark(self) -> tuple[float, ...]:
+        """Changes when mail outside the inbox does."""
+        query = (
+            "SELECT count(*), total(message * folder) FROM locations JOIN folders ON id = folder "
+            "WHERE account = ? AND special_use != 'inbox' AND path != 'INBOX'"
+        )
+        return self._db.execute(query, (self._account,)).fetchone()
+
+    def forget_refilings(self, message: int) -> None:
+        self._db.execute("DELETE FROM refilings WHERE message = ?", (message,))
 
     def folders_holding(self, messages: Iterable[int]) -> set[int]:
         query = "SELECT folder FROM locations WHERE message IN (SELECT value FROM json_each(?))"
@@ -109,13 +147,13 @@ class Mirror:
                 (now, self._account),
             )
             self._db.execute(
-                f"DELETE FROM departures WHERE folder IN {_OWN_FOLDERS} "
+                f"DELETE FROM departures WHERE folder IN {OWN_FOLDERS} "
                 "AND EXISTS (SELECT 1 FROM locations WHERE locations.message = departures.message)",
                 (self._account,),
             )
             self._db.execute(
                 "DELETE FROM messages WHERE id IN (SELECT message FROM departures "
-                f"WHERE folder IN {_OWN_FOLDERS} GROUP BY message HAVING max(at) < ?)",
+                f"WHERE folder IN {OWN_FOLDERS} GROUP BY message HAVING max(at) < ?)",
                 (self._account, now - KEEP_DEPARTED_SECONDS),
             )
 

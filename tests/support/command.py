@@ -2,8 +2,9 @@
 
 import io
 import json
+import subprocess
 import sys
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from unittest.mock import patch
 
@@ -48,6 +49,33 @@ class Installation:
 
     def run(self, command, *arguments, stdin=""):
         return mailaudit(command, *self.options, "--state", self.state, *arguments, stdin=stdin)
+
+    def spawn(self, command, *arguments, **options):
+        """As a process of its own."""
+        call = [sys.executable, "-m", "mailaudit", command, *self.options, "--state", self.state, *arguments]
+        return subprocess.Popen(list(map(str, call)), text=True, **options)
+
+    def run_apart(self, command, *arguments, stdin=""):
+        process = self.spawn(command, *arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        out, err = process.communicate(stdin, timeout=120)
+        return Outcome(process.returncode, out, err)
+
+    @contextmanager
+    def daemon(self):
+        process = self.spawn("run")
+        try:
+            yield process
+            process.terminate()
+            assert process.wait(30) == 0
+        finally:
+            process.kill()
+            process.wait()
+
+    def status(self, account=0):
+        return json.loads(self.run("status", "--format", "jsonl").out.splitlines()[account])
+
+    def id_of(self, subject):
+        return self.query(f"SELECT substr(fingerprint, 1, 12) FROM messages WHERE subject = '{subject}'")[0]
 
     def rows(self, command, *arguments):
         return self.run(command, "--format", "jsonl", *arguments).rows

@@ -1,5 +1,6 @@
 """A real Dovecot on loopback."""
 
+import base64
 import grp
 import itertools
 import os
@@ -18,7 +19,7 @@ log_path = {root}/log
 protocols = imap
 listen = 127.0.0.1
 disable_plaintext_auth = no
-auth_mechanisms = plain login
+auth_mechanisms = plain login xoauth2
 auth_failure_delay = 0
 first_valid_uid = 1
 mail_fsync = never
@@ -37,7 +38,13 @@ namespace inbox {{
 }}
 passdb {{
   driver = passwd-file
+  mechanisms = plain login
   args = {root}/users/%u
+}}
+passdb {{
+  driver = oauth2
+  mechanisms = xoauth2
+  args = {root}/oauth2.conf
 }}
 userdb {{
   driver = static
@@ -59,6 +66,7 @@ service imap-login {{
   }}
 }}
 """
+TOKEN_KEY = b"what the imitated provider signs tokens with"
 _names = itertools.count(1)
 
 
@@ -81,6 +89,12 @@ class Dovecot:
         if os.geteuid() != 0:
             config += f"default_internal_user = {self._owner.pw_name}\ndefault_login_user = {self._owner.pw_name}\n"
             config += f"default_internal_group = {grp.getgrgid(self._owner.pw_gid).gr_name}\n"
+        (self.root / "keys/default/HS256").mkdir(parents=True)
+        (self.root / "keys/default/HS256/default").write_bytes(base64.b64encode(TOKEN_KEY))
+        (self.root / "oauth2.conf").write_text(
+            f"introspection_mode = local\nusername_attribute = sub\n"
+            f"local_validation_key_dict = fs:posix:prefix={self.root}/keys/\n"
+        )
         (self.root / "dovecot.conf").write_text(config)
 
     def __enter__(self):

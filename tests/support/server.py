@@ -1,5 +1,6 @@
 """What tests do to any IMAP server, as another client would."""
 
+import email.policy
 import json
 import socket
 import ssl
@@ -76,7 +77,7 @@ class User:
             for path in {one.folder for one in letters}:
                 self._ensure(client, path)
             for one in letters:
-                client.append(self.box(one.folder), one.raw)
+                client.append(self.box(one.folder), one.raw, msg_time=one.sent)
 
     def _ensure(self, client, path):
         selectable = (name for flags, _, name in client.list_folders() if b"\\Noselect" not in flags)
@@ -125,6 +126,15 @@ class User:
                         for uid, one in replies.items()
                     }
         return found
+
+    def without_uids(self):
+        return {folder: sorted(messages.values()) for folder, messages in self.contents().items()}
+
+    def digests(self):
+        with self.client() as client:
+            client.select_folder("INBOX", readonly=True)
+            replies = client.fetch(client.search(["SUBJECT", "mailaudit"]), ["BODY.PEEK[]"]).values()
+            return [email.message_from_bytes(reply[b"BODY[]"], policy=email.policy.default) for reply in replies]
 
     def section(self, directory, name="work", **settings):
         secret = directory / f"{self.name}.secret"

@@ -12,7 +12,7 @@ from imapclient import IMAPClient, SocketTimeout
 from imapclient.exceptions import CapabilityError, LoginError, ProtocolError
 
 from mailaudit.config import Account
-from mailaudit.errors import FolderError, SignInError, SourceError, UsageError
+from mailaudit.errors import ConnectionLost, FolderError, SignInError, SourceError, UsageError
 from mailaudit.sources.secrets import password_for
 
 CONNECT_SECONDS = 20
@@ -30,13 +30,10 @@ def tls_context(ca_file: Path | None) -> ssl.SSLContext:
 
 
 @contextmanager
-def connect(account: Account) -> Iterator[IMAPClient]:
-    context = tls_context(account.ca_file)
-    password = password_for(account)
-    client = _open(account, context)
+def connect(account: Account, secret: str | None = None) -> Iterator[IMAPClient]:
+    """secret: a password or access token that is not stored yet."""
+    client = _signed_in(account, secret)
     try:
-        with talking_to(account):
-            _sign_in(client, account, password)
         yield client
         # No CLOSE: on a writable folder it expunges.
         with suppress(OSError, imaplib.IMAP4.error):
@@ -44,6 +41,28 @@ def connect(account: Account) -> Iterator[IMAPClient]:
     finally:
         with suppress(OSError):
             client.shutdown()
+
+
+def _signed_in(account: Account, secret: str | None, *, renew: bool = False) -> IMAPClient:
+    context = tls_context(account.ca_file)
+    own_token = secret is None and account.oauth and not account.password_command
+    if own_token:
+        from mailaudit.sources.oauth import access_token
+
+        secret = access_token(account, renew=renew)
+    secret = secret or password_for(account.user, account.host, account.password_command)
+    client = _open(account, context)
+    try:
+        with talking_to(account):
+            _sign_in(client, account, secret)
+    except SourceError as error:
+        with suppress(OSError):
+            client.shutdown()
+        # A token can end before its time.
+        if own_token and isinstance(error, SignInError) and not renew:
+            return _signed_in(account, None, renew=True)
+        raise
+    return client
 
 
 def _open(account: Account, context: ssl.SSLContext) -> IMAPClient:
@@ -80,7 +99,11 @@ def _open(account: Account, context: ssl.SSLContext) -> IMAPClient:
 
 def _sign_in(client: IMAPClient, account: Account, password: str) -> None:
     try:
-        if (account.user + password).isascii() and (account.user + password).isprintable() and " " not in account.user:
+        if account.oauth:
+            client.oauth2_login(account.user, password)
+        elif (
+            (account.user + password).isascii() and (account.user + password).isprintable() and " " not in account.user
+        ):
             client.login(account.user, password)
         else:
             client.plain_login(account.user, password)
@@ -90,6 +113,11 @@ def _sign_in(client: IMAPClient, account: Account, password: str) -> None:
             raise error.__context__ from None
         if any(sign in str(error).lower() for sign in _PASSING_TROUBLE):
             raise SourceError(f"{account.host} cannot sign anyone in just now. Try again later.") from None
+        if account.oauth:
+            raise SignInError(
+                f"{account.host} refused the access token of {account.user}. "
+                "Check that IMAP is allowed for the account, and run `mailaudit setup` to give consent again."
+            ) from None
         raise SignInError(
             f"{account.host} refused the password of {account.user}. Check the user name and password; "
             "many providers want an app password."
@@ -106,9 +134,11 @@ def talking_to(account: Account) -> Iterator[None]:
             f"{account.host} was silent for {account.timeout:g} seconds. Run again to go on, or raise timeout."
         ) from None
     except (OSError, imaplib.IMAP4.abort):
-        raise SourceError(f"The connection to {account.host} was lost. Run again to go on from there.") from None
+        raise ConnectionLost(f"The connection to {account.host} was lost. Run again to go on from there.") from None
     except (ValueError, TypeError, LookupError, RecursionError, ProtocolError) as error:
         # Its message would quote the reply, which may be mail.
         raise FolderError(f"{account.host} sent a reply that makes no sense ({type(error).__name__})") from None
     except imaplib.IMAP4.error as error:
+        if "accesstokenexpired" in str(error).lower():
+            raise ConnectionLost(f"The sign-in at {account.host} ran out. Run again to go on from there.") from None
         raise FolderError(f"{account.host} refused: {str(error)[:200]}") from None

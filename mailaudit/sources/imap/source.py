@@ -83,9 +83,9 @@ class ImapSource:
         flags = status.get(b"HIGHESTMODSEQ") or f"day {time.time() // 86400:.0f}"
         return f"{status.get(b'UIDVALIDITY')} {status[b'UIDNEXT']} {status.get(b'MESSAGES')} {flags}"
 
-    def _examine(self, folder: Folder) -> tuple[int, int]:
+    def _examine(self, folder: Folder, *, readonly: bool = True) -> tuple[int, int]:
         self._examined = None
-        reply = self._client.select_folder(folder.name.decode("latin-1"), readonly=True)
+        reply = self._client.select_folder(folder.name.decode("latin-1"), readonly=readonly)
         self._examined = (folder.name, reply[b"UIDVALIDITY"])
         return reply[b"UIDVALIDITY"], reply[b"EXISTS"]
 

@@ -1,0 +1,126 @@
+"""review: the findings one by one, a key each."""
+
+import logging
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import typer
+
+from mailaudit.cli import options
+from mailaudit.cli.answering import describe_move, describe_rule
+from mailaudit.cli.auditing import catch_up
+from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, StateDir
+from mailaudit.cli.output import print_heading, print_view
+from mailaudit.domain import Finding, Keep, by_thread
+from mailaudit.errors import MailauditError
+
+if TYPE_CHECKING:
+    from mailaudit.jobs.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+KEYS = {
+    "m": "move",
+    "o": "other folder",
+    "k": "keep",
+    "s": "keep sender here",
+    "p": "keep pair",
+    "n": "next",
+    "u": "undo",
+    "q": "quit",
+}
+
+
+def review(
+    config: ConfigFile = None, state: StateDir = None, account: AccountName = None, mailbox: Mailbox = None
+) -> None:
+    """Audit, then walk through the findings, one key each."""
+    from mailaudit.jobs.audit import audit
+
+    works = options.workspaces(config, state, account, mailbox)
+
+    def review_one(work: "Workspace") -> None:
+        catch_up(work)
+        result = audit(work)
+        print_heading(work.name, works)
+        if not result.findings:
+            print(result.obstacle or "There is nothing to review.")
+        _Walk(work, by_thread(sorted(result.findings, key=lambda one: -(one.confidence or 0)))).run()
+
+    options.for_each(works, review_one)
+
+
+def _read_key() -> str:
+    return (typer.getchar() if sys.stdin.isatty() else sys.stdin.read(1) or "q").lower()
+
+
+class _Walk:
+    def __init__(self, work: "Workspace", threads: list[list[Finding]]) -> None:
+        self._work, self._threads = work, threads
+        self._history: list[tuple[int, Callable[[], object]]] = []
+
+    def run(self) -> None:
+        from mailaudit.report.advice_views import finding_view
+
+        at = 0
+        while at < len(self._threads) or (
+            self._history and self._ask("uq", "That was the last.") == "u" and (at := self._undo()) >= 0
+        ):
+            thread = self._threads[at]
+            if not (messages := self._still_open(thread)):
+                at += 1
+                continue
+            print_view(finding_view(thread, f"{at + 1} of {len(self._threads)}"))
+            unavailable = (
+                ("mo" if self._work.account.mailbox else "")
+                + ("" if thread[0].suggested else "mp")
+                + ("" if self._history else "u")
+            )
+            key = self._ask("".join(key for key in KEYS if key not in unavailable))
+            if key == "q":
+                raise typer.Exit
+            try:
+                at = self._undo() if key == "u" else at + self._act(key, at, messages)
+            except MailauditError as error:
+                log.error("%s", error)
+
+    def _ask(self, keys: str, lead: str = "") -> str:
+        print(lead, "  ".join(f"[{key}] {KEYS[key]}" for key in keys), flush=True)
+        while (key := _read_key()) not in tuple(keys):
+            pass
+        return key
+
+    def _still_open(self, thread: list[Finding]) -> list[int]:
+        fingerprints = [one.envelope.fingerprint for one in thread]
+        with self._work.store() as store:
+            numbers = {one.finding.envelope.fingerprint: one.message for one in store.findings.open()}
+        return [numbers[fingerprint] for fingerprint in fingerprints if fingerprint in numbers]
+
+    def _act(self, key: str, at: int, messages: list[int]) -> bool:
+        """Returns whether to go on to the next."""
+        from mailaudit.jobs import answers, move
+
+        if key in "mo":
+            to = input("Folder: ").strip() if key == "o" else None
+            moved = move.move(self._work, messages, to) if to != "" else []
+            print("\n".join(map(describe_move, moved)))
+            if batch := next((one.batch for one in moved if one.batch), None):
+                self._history.append((at, lambda: move.undo(self._work, batch=batch)))
+            return bool(moved)
+        if kind := {"k": Keep.MESSAGE, "s": Keep.SENDER, "p": Keep.PAIR}.get(key):
+
+            def keep(forget: bool) -> list[str]:
+                with self._work.store() as store:
+                    return list(map(describe_rule, answers.keep(store, messages, kind, forget=forget)))
+
+            print(".\n".join(keep(False)) + ".")
+            self._history.append((at, lambda: keep(True)))
+        return True
+
+    def _undo(self) -> int:
+        at, take_back = self._history[-1]
+        take_back()
+        self._history.pop()
+        print("Undone.")
+        return at

@@ -1,0 +1,164 @@
+"""Moves that the user asks for, and undoing them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from mailaudit.domain import ID_LENGTH, Envelope, Folder, Moved
+from mailaudit.errors import UsageError
+from mailaudit.jobs.answers import folder_named
+from mailaudit.jobs.sync import is_fetched, sync_from
+from mailaudit.jobs.transfer import Step, carry_out
+from mailaudit.jobs.workspace import Workspace
+from mailaudit.store.account import AccountStore
+from mailaudit.store.journal import Entry
+from mailaudit.store.mirror import StoredFolder
+from mailaudit.text.folder_names import system_use
+
+if TYPE_CHECKING:
+    from mailaudit.sources.imap.mover import ImapMover
+
+
+def move(
+    work: Workspace, messages: Sequence[int], to: str | None, *, create: bool = False, dry_run: bool = False
+) -> list[Moved]:
+    """Each message goes to the folder `to`, or else to the one that its finding suggests."""
+    with work.mover() as mover, work.store() as store, store.locked():
+        mover.require_safe_moves()
+        paths, reported = store.mirror.paths(), {one.message: one for one in store.findings.open()}
+        involved = {paths[folder] for folder in store.mirror.folders_holding(messages)}
+        sync_from(
+            mover,
+            work,
+            involved | {to or one.finding.suggested or "" for one in reported.values() if one.message in messages},
+        )
+        for message, envelope in zip(messages, store.messages.envelopes(messages), strict=True):
+            if not to and not (message in reported and reported[message].finding.suggested):
+                raise UsageError(f"No folder is suggested for {envelope.id}. Name one with --to.")
+        chosen = _target(mover, store, work, to, create=create, dry_run=dry_run) if to else None
+        heirs, paths, folders = (
+            store.mirror.heirs(),
+            store.mirror.paths(),
+            {one.id: one for one in store.mirror.folders()},
+        )
+        suggested = {one.message: one.finding.suggested for one in [*reported.values(), *store.findings.open()]}
+        steps, skipped = [], []
+        for message, envelope in zip(messages, store.messages.envelopes(messages), strict=True):
+            target, places = chosen or folder_named(store, suggested[message] or ""), store.mirror.places(message)
+            held_in = {folder for folder, _ in places}
+            sources = {heirs[reported[message].folder]} if message in reported else _own(held_in, folders)
+            where = ", ".join(sorted(paths[folder] for folder in sources))
+            if problem := _obstacle(sources, held_in, target.id):
+                skipped.append(Moved(envelope, where, target.folder.path, problem=problem))
+            else:
+                steps += [
+                    Step(envelope, folders[at], int(uid), target, target.id in held_in)
+                    for at, uid in places
+                    if at in sources
+                ]
+        return _perform(mover, store, work, steps, dry_run) + skipped
+
+
+def _own(held_in: set[int], folders: dict[int, StoredFolder]) -> set[int]:
+    """Without All Mail, unless the message is nowhere else."""
+    return {at for at in held_in if system_use(folders[at].folder) != "all"} or held_in
+
+
+def _obstacle(sources: set[int], held_in: set[int], target: int) -> str:
+    if not sources or not sources <= held_in:
+        return "it is no longer there"
+    if sources == {target}:
+        return "it is already there"
+    return "it is in several folders; move it in your mail client" if len(sources) > 1 else ""
+
+
+def _target(
+    mover: "ImapMover", store: AccountStore, work: Workspace, path: str, *, create: bool, dry_run: bool
+) -> StoredFolder:
+    try:
+        return folder_named(store, path)
+    except UsageError:
+        if not create:
+            raise
+    new = Folder(b"", path.strip("/ "))
+    if not is_fetched(new, work.account):
+        raise UsageError(f"mailaudit does not follow {path!r}, so it could not undo a move there. Choose another name.")
+    if dry_run:
+        return StoredFolder(0, new, 0, "")
+    mover.create(new.path)
+    sync_from(mover, work, {new.path})
+    return folder_named(store, new.path)
+
+
+def _perform(mover: "ImapMover", store: AccountStore, work: Workspace, steps: list[Step], dry_run: bool) -> list[Moved]:
+    planned = [Moved(step.envelope, step.source.folder.path, step.target.folder.path) for step in steps]
+    if dry_run or not steps:
+        return planned
+    batch = store.journal.next_batch()
+    refused = carry_out(mover, store, steps, batch)
+    sync_from(mover, work, {path for one in planned for path in (one.source, one.target)})
+    return [
+        replace(one, problem=refused[step]) if step in refused else replace(one, batch=batch)
+        for one, step in zip(planned, steps, strict=True)
+    ]
+
+
+def undo(work: Workspace, ids: Sequence[str] = (), batch: int | None = None, *, dry_run: bool = False) -> list[Moved]:
+    """The last move of each of these messages, or else a batch, by default the last."""
+    with work.mover() as mover, work.store() as store, store.locked():
+        mover.require_safe_moves()
+        sync_from(mover, work)
+        heirs, paths, folders = (
+            store.mirror.heirs(),
+            store.mirror.paths(),
+            {one.id: one for one in store.mirror.folders()},
+        )
+        steps: list[Step] = []
+        skipped, taken = [], set()
+        for entry in _chosen(store.journal.undoable(), ids, batch):
+            envelope, message = envelope_of(store, entry), store.messages.number_of(entry.fingerprint)
+            now, before = heirs[entry.target], heirs[entry.source]
+            places = [place for place in store.mirror.places(message or 0) if place[0] == now and place not in taken]
+            if not places or before not in folders or before == now:
+                problem = "its old folder is gone" if places else "it is no longer there"
+                skipped.append(Moved(envelope, paths[now], paths[before], problem=problem))
+                continue
+            taken.add(places[-1])
+            # A label that it had before the move must stay.
+            copy_only = bool(entry.was_in_target) and mover.folders_are_labels
+            steps.append(Step(envelope, folders[now], int(places[-1][1]), folders[before], False, copy_only, entry.id))
+        moved = _perform(mover, store, work, steps, dry_run)
+        for one in moved:
+            if one.batch and (message := store.messages.number_of(one.envelope.fingerprint)):
+                store.mirror.forget_refilings(message)
+        return moved + skipped
+
+
+def _chosen(undoable: list[Entry], ids: Sequence[str], batch: int | None) -> list[Entry]:
+    def latest(wanted: Callable[[Entry], bool], what: str) -> list[Entry]:
+        if not (matching := list(filter(wanted, undoable))):
+            raise UsageError(f"There is no move {what} to undo. `mailaudit undo --list` shows those that there are.")
+        return [entry for entry in matching if entry.batch == matching[-1].batch]
+
+    def of_message(id_: str) -> list[Entry]:
+        start = id_.strip().lower()
+        return latest(lambda entry: len(start) >= 4 and entry.fingerprint.startswith(start), f"of {id_[:ID_LENGTH]}")
+
+    if ids:
+        return list(dict.fromkeys(entry for id_ in ids for entry in of_message(id_)))
+    return latest(lambda entry: batch in (None, entry.batch), f"in batch {batch}" if batch else "left")
+
+
+def envelope_of(store: AccountStore, entry: Entry) -> Envelope:
+    message = store.messages.number_of(entry.fingerprint)
+    return store.messages.envelopes([message])[0] if message else Envelope(entry.fingerprint)
+
+
+def history(work: Workspace) -> list[tuple[float, Moved]]:
+    """The moves that can be undone and when they were made, oldest first."""
+    with work.store() as store:
+        paths = store.mirror.paths()
+        return [
+            (entry.at, Moved(envelope_of(store, entry), paths[entry.source], paths[entry.target], entry.batch))
+            for entry in store.journal.undoable()
+        ]
