@@ -11,7 +11,7 @@ def reported(installation):
 def bank_mail(count):
     return [
         one for one in generate(seed=1) if one.folder == "Money/Bank" and b"<service@" in one.raw and one.fault == "ok"
-    ][:count]
+    ][::5][:count]
 
 
 def test_a_keep_outlasts_renames_new_uids_and_refits(audited, remote, user):
@@ -62,7 +62,7 @@ def test_a_move_in_any_client_is_an_answer(local, mail, files, tmp_path):
 
 def test_repeated_rejections_make_it_report_less(local, mail, files):
     before = reported(local)
-    write_maildirs(mail, [replace(one, folder="Choir") for one in bank_mail(4)])
+    write_maildirs(mail, [replace(one, folder="Clients/Harbour Books") for one in bank_mail(4)])
     *rejected, spared = reported(local) - before
     assert len(rejected) == 3
     local.run("keep", *rejected)

@@ -103,9 +103,9 @@ def test_smtp_with_tls_and_sign_in(configure, dovecot, mail, files, security, pa
             "refused the password"
             in configure(settings + trust + 'smtp_password_command = "echo no"').run("digest").err
         )
-        assert configure(settings + trust + right).rows("digest")[0]["findings"] == 8
+        assert configure(settings + trust + right).rows("digest")[0]["findings"] == 9
     [envelope] = received
-    assert (envelope.rcpt_tos, b"Subject: mailaudit: 8 findings" in envelope.content) == (["me@example.org"], True)
+    assert (envelope.rcpt_tos, b"Subject: mailaudit: 9 findings" in envelope.content) == (["me@example.org"], True)
 
 
 def test_a_sync_that_keeps_failing_is_reported_once(remote, user, proxy):

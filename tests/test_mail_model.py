@@ -156,3 +156,18 @@ def test_the_rankers_gradient_matches_finite_differences(open_ended):
     weights = Ranker.untrained().weights + rng.normal(0, 0.2, len(Ranker.untrained().weights))
     numeric = approx_fprime(weights, lambda at: Ranker(at)._loss(evidence, targets, open_ended)[0], 1e-3)
     np.testing.assert_allclose(Ranker(weights)._loss(evidence, targets, open_ended)[1], numeric, atol=0.03)
+
+
+def test_a_lone_stray_in_a_tidy_mailbox_is_sent_nowhere(local, files):
+    [row] = [row for row in local.rows("audit") if "dumpling" in row["subject"]]
+    assert (row["verdict"], row["suggested"]) == ("stray", None)
+
+
+def test_many_plain_mistakes_do_not_excuse_each_other(local, mail, tidy):
+    folders = sorted({one.folder for one in tidy} - {"INBOX", "Sent"})
+    slips = [one for one in tidy if one.alone and one.folder in folders][::8]
+    wrong = {one: folders[folders.index(one.folder) - 1 - number % 7] for number, one in enumerate(slips)}
+    write_maildirs(mail, [replace(one, folder=wrong.get(one, one.folder)) for one in tidy])
+    assert {row["message_id"]: row["suggested"] for row in local.rows("audit")} == {
+        one.message_id: one.folder for one in slips
+    }

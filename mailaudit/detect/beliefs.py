@@ -48,6 +48,15 @@ def by_thread(survey: Survey) -> Trial:
     return Trial(chosen, groups[chosen], group_rows)
 
 
+def in_conversation(survey: Survey) -> np.ndarray:
+    """By placement: whether it is filed with the rest of its thread, and there is a rest."""
+    threads = survey.mail.threads[survey.rows]
+    _, groups, together = np.unique(
+        threads * len(survey.topics) + survey.labels, return_inverse=True, return_counts=True
+    )
+    return (together[groups] == np.bincount(threads)[threads]) & (np.bincount(survey.mail.threads)[threads] > 1)
+
+
 @dataclass(frozen=True)
 class Beliefs:
     topics: np.ndarray  # (placements, m); the first is where it is

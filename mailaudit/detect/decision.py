@@ -17,7 +17,7 @@ class Signs:
     unrest: np.ndarray  # its nearest neighbours' doubt: strays of one kind are all out of place
     disorder: np.ndarray  # log of the share of its folder's mail that seems to belong elsewhere
     habit: np.ndarray  # log of the share of mail like this that the owner puts in this folder
-    strangeness: np.ndarray  # how much less its folder knows its words than those of its other mail
+    strangeness: np.ndarray  # how much less its folder knows its words than those of its other mail, for this mailbox
 
     def matrix(self) -> np.ndarray:
         return np.column_stack([*(getattr(self, sign.name) for sign in fields(self)), np.ones(len(self.doubt))])
@@ -27,8 +27,8 @@ class Signs:
 # tests/benchmarks/fit_decision.py prints them.
 WEIGHTS = np.array(
     [
-        [0.91, 0.4, 0.42, -0.23, -0.13, -0.79, -0.41, 0.28, -5.49],
-        [0.76, -0.44, 1.22, 1.51, 1.1, -1.84, -0.21, 0.27, -8.72],
+        [0.71, 0.37, 0.47, -0.39, -0.17, -0.43, -0.34, 1.03, -4.76],
+        [0.42, -0.57, 1.46, 1.08, 1.11, -0.93, -0.26, 1.54, -7.05],
     ]
 )
 

@@ -9,13 +9,14 @@ import scipy.sparse as sp
 from scipy.special import entr
 
 from mailaudit.detect import decision
-from mailaudit.detect.beliefs import Beliefs, Trial, believe, blocks, by_thread, singly
+from mailaudit.detect.beliefs import Beliefs, Trial, believe, blocks, by_thread, in_conversation, singly
 from mailaudit.detect.decision import Signs
 from mailaudit.detect.ranker import Ranker
 from mailaudit.detect.reasons import ALIKE_FROM, SIMILAR
 from mailaudit.detect.survey import Survey
 from mailaudit.detect.topics import ancestors
 from mailaudit.embed.nearest import ABSENT
+from mailaudit.embed.recipe import MAIL
 
 # Report what is out of place with at least this probability.
 REPORT_FROM = 0.72
@@ -27,8 +28,11 @@ COMPANY = 2
 LIKELY_HOME = 0.4
 # Whole threads are filed wrongly less often than single messages, by this much in log odds.
 THREAD_HANDICAP = 0.5
+# A placement this improbable is as likely a mistake as meant.
+PLAIN_MISTAKE = 0.05
 TWINS_OVERLAP, TWINS_SIZE = 0.7, 10
 CLOSE_NEIGHBOURS = 15
+FEWEST_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -74,12 +78,24 @@ class Court:
         pairs = [*allowed, *ancestors(survey.topics), *(pair for a, b, _ in self._twins for pair in ((a, b), (b, a)))]
         self._allowed = [topic * self._count + other for topic, other in pairs]
         self._own = self._split(self.beliefs, survey.labels)[0]
+        # Plain mistakes are no sign of an untidy folder or of a habit, or they would excuse each other.
+        meant = self._own / (self._own + PLAIN_MISTAKE)
+        self._habits = self._by_topic(
+            replace(self.beliefs, chances=self.beliefs.chances * meant[:, None]), survey.labels, self._count
+        )
+        self._disorder = (np.bincount(survey.labels, meant * (1 - self._own), self._count) + 0.5) / (
+            np.bincount(survey.labels, meant, self._count) + 1
+        )
+        self._usual = np.bincount(survey.labels, self.beliefs.familiarity, self._count) / np.maximum(self._sizes, 1)
+        self._variation = 3 * np.median(np.abs(self.beliefs.familiarity - self._usual[survey.labels])) + 0.05
         self._best_own = np.zeros(len(survey.mail))
         np.maximum.at(self._best_own, survey.rows, self._own)
         self._recent_use = self._find_recent_use()
 
     def judgement(self) -> Judgement:
         ruling = self._ruling(self.beliefs, singly(self._survey), 0)
+        # What was said in a conversation, or says next to nothing, is no stray for being unlike the rest.
+        ruling.excused[~ruling.has_home & (in_conversation(self._survey) | self._says_little())] = True
         threads = by_thread(self._survey)
         if len(threads.placements):
             together = self._ruling(
@@ -89,11 +105,16 @@ class Court:
             misfiled = together.misfiled * np.minimum(1, together.home_share / 0.8)
             stray = np.minimum(ruling.stray[threads.placements], 1 - misfiled)
             together = replace(together, misfiled=misfiled, stray=stray, has_home=together.home_share >= LIKELY_HOME)
-            wins = misfiled > (ruling.misfiled + ruling.stray)[threads.placements]
+            wins = misfiled > ((ruling.misfiled + ruling.stray) * ~ruling.excused)[threads.placements]
+            wins &= (misfiled > ruling.misfiled[threads.placements]) & ~together.excused
             ruling = replace(ruling, topics=ruling.topics.copy(), chances=ruling.chances.copy())
             for name, column in vars(ruling).items():
                 column[threads.placements[wins]] = getattr(together, name)[wins]
         return Judgement(**vars(ruling), twins=self._twins)
+
+    def _says_little(self) -> np.ndarray:
+        is_word = ~np.isin(self._survey.lexicon.marks, [ord(mark) for mark in MAIL.parts])
+        return (self._survey.filed.has_term @ is_word.astype(np.float32))[self._survey.rows] < FEWEST_WORDS
 
     def signs(self) -> Signs:
         return self._signs(self.beliefs, singly(self._survey))
@@ -134,14 +155,14 @@ class Court:
 
     def _signs(self, beliefs: Beliefs, trial: Trial) -> Signs:
         placements = trial.placements
-        labels, every_label = self._survey.labels[placements], self._survey.labels
+        labels = self._survey.labels[placements]
         own, others = self._split(beliefs, labels)
         size = self._sizes[labels] / self._sizes.sum()
         # A slip ends in a much used folder, in one used just then, or next to the right one in the list.
         beside = (others * (np.abs(beliefs.topics - labels[:, None]) == 1)).sum(axis=1) / 2
         slip = ((size + self._recent_use[placements]) * (1 - own) + beside) / 3
         pairs = (np.repeat(labels, others.shape[1]), beliefs.topics.ravel())
-        alike = self._confusion[pairs].reshape(others.shape) / (self._confusion.sum(axis=0)[beliefs.topics] + 1)
+        alike = self._habits[pairs].reshape(others.shape) / (self._habits.sum(axis=0)[beliefs.topics] + 1)
         near, cosines = self._close_neighbours(trial)
         weights = np.maximum(cosines, 0) ** 4 * (near != ABSENT)
         weights /= weights.sum(axis=1, keepdims=True) + 1e-3
@@ -151,14 +172,9 @@ class Court:
             catch=np.log(size * (1 - own) + 1e-12),
             spread=entr(beliefs.chances).sum(axis=1),
             unrest=(weights * -np.log(self._best_own[near] + 0.003)).sum(axis=1),
-            disorder=np.log(
-                ((np.bincount(every_label, 1 - self._own) + 1) / (self._sizes[: every_label.max() + 1] + 2))[labels]
-                + 0.02
-            ),
+            disorder=np.log(self._disorder[labels] + 0.01),
             habit=np.log((others * alike).sum(axis=1) / (1 - own) + 0.002),
-            strangeness=(
-                np.bincount(every_label, self.beliefs.familiarity)[labels] / self._sizes[labels] - beliefs.familiarity
-            ).clip(0),
+            strangeness=np.log1p((self._usual[labels] - beliefs.familiarity).clip(0) / self._variation),
         )
 
     def _close_neighbours(self, trial: Trial) -> tuple[np.ndarray, np.ndarray]:

@@ -10,7 +10,7 @@ from mailaudit.detect.evidence import STARTING_WEIGHTS, Evidence
 VERSION = 1
 KINDS = len(STARTING_WEIGHTS)
 HIDDEN = 8
-# The share of labels that the fit takes to be wrong, so that they do not bend it.
+# The share of labels that the fit takes to be wrong at the least, so that they do not bend it.
 WRONG_LABELS = 0.03
 # How firmly weights are held to their starting values, in messages' worth of evidence.
 FIRMNESS = 20.0
@@ -38,8 +38,14 @@ class Ranker:
         start = anchor.copy()
         start[KINDS:-1] = np.random.default_rng(0).normal(0, 0.15, len(start) - KINDS - 1)
 
+        wrong = WRONG_LABELS
+        if not open_ended:
+            # A mailbox that is tidy but for many plain mistakes must not teach doubt.
+            first = cls(anchor).probabilities(evidence, open_ended=False)
+            wrong = float(np.clip(np.mean((first[:, 0] < 0.1) & (first.max(axis=1) > 0.8)) * 1.5, WRONG_LABELS, 0.3))
+
         def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            value, gradient = cls(weights)._loss(evidence, targets, open_ended)
+            value, gradient = cls(weights)._loss(evidence, targets, open_ended, wrong)
             pull = weights - anchor
             return value + FIRMNESS / 2 * pull @ pull, gradient + FIRMNESS * pull
 
@@ -66,11 +72,13 @@ class Ranker:
         shares = np.exp((scores - scores.max(axis=1, keepdims=True)).astype(np.float64))
         return shares / shares.sum(axis=1, keepdims=True), hidden
 
-    def _loss(self, evidence: Evidence, targets: np.ndarray, open_ended: bool) -> tuple[float, np.ndarray]:
+    def _loss(
+        self, evidence: Evidence, targets: np.ndarray, open_ended: bool, wrong: float = WRONG_LABELS
+    ) -> tuple[float, np.ndarray]:
         shares, hidden = self._forward(evidence, open_ended)
         right = (np.arange(len(targets)), targets)
-        by_chance = WRONG_LABELS / np.exp(evidence.offsets).sum(axis=1)
-        likelihood = (1 - WRONG_LABELS) * shares[right] + by_chance
+        by_chance = wrong / np.exp(evidence.offsets).sum(axis=1)
+        likelihood = (1 - wrong) * shares[right] + by_chance
         believed = 1 - by_chance / likelihood
         slopes = shares * believed[:, None]
         slopes[right] -= believed

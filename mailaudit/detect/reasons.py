@@ -11,7 +11,7 @@ from mailaudit.embed.nearest import ABSENT
 
 SIMILAR = 10
 # Below this cosine, nobody would call two messages similar.
-ALIKE_FROM = 0.15
+ALIKE_FROM = 0.3
 EXAMPLES, PHRASES = 3, 4
 
 _TIES = {

@@ -17,6 +17,7 @@ _templates = jinja2.Environment(
     autoescape=jinja2.select_autoescape(["html"]),
     undefined=jinja2.StrictUndefined,
     finalize=lambda value: inert(value) if type(value) is str else value,
+    keep_trailing_newline=True,
     trim_blocks=True,
     lstrip_blocks=True,
 )

@@ -1,31 +1,43 @@
-"""Print the weights in mailaudit/detect/decision.py, fitted on faults planted in six public mailboxes.
+"""Print the weights in mailaudit/detect/decision.py, fitted on faults planted in public and fictional mail.
 
 python tests/benchmarks/fit_decision.py CORPORA
 """
 
 import random
 import sys
+from collections import defaultdict
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from corpora import OWNERS, folders_of, survey_of
+from mailaudit.demo.mailbox import generate
 from mailaudit.detect.beliefs import fit_ranker
 from mailaudit.detect.judge import Court
 from mailaudit.detect.planting import plant
 
 
-def thinned(folders, large, size):
+def thinned(folders, large, size, seed=0):
     """A few large folders, and the others cut down to be dissolved into lone strays."""
-    rng = random.Random(0)
+    rng = random.Random(seed)
     kept = rng.sample(sorted(folders), large)
     sizes = {name: size if name in kept else rng.choice([1, 1, 2, 3, 6]) for name in folders}
     return {name: rng.sample(messages, min(len(messages), sizes[name])) for name, messages in folders.items()}
 
 
+def fictional(seed):
+    """Folders as distinct as those that rules fill."""
+    folders = defaultdict(list)
+    for letter in generate(seed):
+        if letter.fault == "ok" and letter.folder not in ("INBOX", "Sent"):
+            folders[letter.folder].append(letter.raw)
+    return thinned(folders, 3 + seed % 3, 20 + 10 * seed, seed)
+
+
 def main():
     mailboxes = [folders_of(sys.argv[1], name) for name in OWNERS]
     mailboxes += [thinned(folders_of(sys.argv[1], "20news"), 8, 250), thinned(folders_of(sys.argv[1], "arxiv"), 4, 400)]
+    mailboxes += map(fictional, range(1, 7))
     signs, faults = [], []
     for survey in map(survey_of, mailboxes):
         for planted in (plant(survey, seed) for seed in range(1, 5)):
