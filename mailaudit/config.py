@@ -164,6 +164,7 @@ class Schedule(Section):
 
 
 class Bridge(Section):
+    enabled: bool = True
     port: Port = 8714
 
 

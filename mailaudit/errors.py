@@ -34,6 +34,10 @@ class StateError(MailauditError):
     """The state directory cannot be used."""
 
 
+class StillLearning(MailauditError):
+    """There is no model to ask yet."""
+
+
 class DeliveryError(MailauditError):
     """The digest could not be delivered."""
 

@@ -9,6 +9,7 @@ from support.command import Installation
 from support.dovecot import Dovecot
 from support.mail import write_maildirs
 from support.proxy import Proxy
+from support.running import configurer
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 hypothesis.settings.load_profile("seeded")
@@ -47,11 +48,7 @@ def proxy(user):
 
 @pytest.fixture
 def configure(tmp_path):
-    def write(text):
-        (tmp_path / "config.toml").write_text(text)
-        return Installation(tmp_path / "state", "--config", tmp_path / "config.toml")
-
-    return write
+    return configurer(tmp_path)
 
 
 @pytest.fixture

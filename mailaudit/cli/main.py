@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from mailaudit.cli import advising, answering, auditing, review, serving, setup
+from mailaudit.cli import advising, answering, auditing, pairing, review, serving, setup
 from mailaudit.cli.output import start_logging
 from mailaudit.errors import MailauditError, describe_fault
 
@@ -19,7 +19,7 @@ for command in (
     *(auditing.demo, setup.setup, auditing.audit, review.review, advising.explain),
     *(answering.keep, answering.move, answering.undo),
     *(advising.suggest, advising.folders, advising.advice, advising.evaluate, auditing.sync, auditing.inspect),
-    *(serving.run, serving.digest, serving.status, serving.erase),
+    *(serving.run, serving.digest, serving.status, pairing.addon, pairing.pair, serving.erase),
 ):
     app.command()(command)
 

@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +12,7 @@ from mailaudit.cli.answering import describe_move, describe_rule
 from mailaudit.cli.auditing import catch_up
 from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, StateDir
 from mailaudit.cli.output import print_heading, print_view
+from mailaudit.cli.pairing import open_review_page
 from mailaudit.domain import Finding, Keep, by_thread
 from mailaudit.errors import MailauditError
 
@@ -33,11 +34,18 @@ KEYS = {
 
 
 def review(
-    config: ConfigFile = None, state: StateDir = None, account: AccountName = None, mailbox: Mailbox = None
+    config: ConfigFile = None,
+    state: StateDir = None,
+    account: AccountName = None,
+    mailbox: Mailbox = None,
+    web: Annotated[bool, typer.Option("--web", help="Open the daemon's review page in a browser instead.")] = False,
 ) -> None:
     """Audit, then walk through the findings, one key each."""
     from mailaudit.jobs.audit import audit
 
+    if web:
+        open_review_page(config, state)
+        return
     works = options.workspaces(config, state, account, mailbox)
 
     def review_one(work: "Workspace") -> None:

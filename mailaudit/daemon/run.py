@@ -14,12 +14,16 @@ from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.job import Job
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from mailaudit.bridge.desk import Desk
 from mailaudit.config import Config
+from mailaudit.daemon.adviser import Adviser
 from mailaudit.daemon.keeper import Keeper
 from mailaudit.daemon.worker import stop_all_workers
+from mailaudit.errors import UsageError
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.store.daemon_lock import sole_daemon
 from mailaudit.store.database import open_database
+from mailaudit.store.tokens import clients
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +40,7 @@ def run(works: Sequence[Workspace], config: Config) -> None:
         pass
     with sole_daemon(state):
         keepers = [Keeper(work, config, works, stop) for work in works]
+        _open_bridge(keepers, config)
         scheduler = _start(keepers)
         log.info("Running. The audit is at %s each day.", f"{config.schedule.at:%H:%M}")
         # After the clock is set back, the scheduler would wait for it to catch up.
@@ -50,6 +55,31 @@ def run(works: Sequence[Workspace], config: Config) -> None:
         if not finished:
             # A thread is waiting on a silent server. The state is safe at every point.
             os._exit(0)
+
+
+def _open_bridge(keepers: list[Keeper], config: Config) -> None:
+    """The daemon goes on without it if its port is taken."""
+    problem = ""
+    if config.bridge.enabled:
+        from mailaudit.bridge.server import serve
+
+        desks = [Desk(keeper.work, Adviser(keeper.work), keeper.sync_soon, keeper.audit_soon) for keeper in keepers]
+        for keeper, desk in zip(keepers, desks, strict=True):
+            keeper.after_sync = partial(_refresh_if_paired, desk)
+        try:
+            serve(desks, config)
+        except UsageError as error:
+            log.error("%s", problem := str(error))
+    for keeper in keepers:
+        with keeper.work.store() as store:
+            store.notes.worked("bridge")
+            if problem:
+                store.notes.failed("bridge", problem, time.time(), needs_user=True)
+
+
+def _refresh_if_paired(desk: Desk) -> None:
+    if clients(desk.work.state):
+        desk.adviser.refresh()
 
 
 def _start(keepers: list[Keeper]) -> BackgroundScheduler:

@@ -14,15 +14,19 @@ from mailaudit.errors import MailauditError, describe_fault
 
 T = TypeVar("T")
 
+stopped = threading.Event()
+
 
 class Worker:
     def __init__(self, niceness: int = 0) -> None:
         self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _prepare, (niceness,))
+        self.broken = False
 
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
         try:
             return self._pool.submit(_guarded, function, *arguments).result()
         except BrokenProcessPool:
+            self.broken = True
             raise MailauditError("The process doing the work was killed. Check that there is enough memory.") from None
 
     def close(self) -> None:
@@ -30,6 +34,7 @@ class Worker:
 
 
 def stop_all_workers() -> None:
+    stopped.set()
     for child in multiprocessing.active_children():
         child.kill()
         child.join()

@@ -23,8 +23,9 @@ def next_audit(store: AccountStore, schedule: Schedule) -> datetime:
     )
 
 
-def status(work: Workspace, schedule: Schedule) -> Status:
-    result = Status(work.name, daemon_is_running(work.state))
+def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Status:
+    """daemon: whether the daemon itself is asking."""
+    result = Status(work.name, daemon or daemon_is_running(work.state))
     if work.name not in account_names(work.state):
         result.problems.append("It has never been synced. Run `mailaudit sync`, or start the service.")
         return result

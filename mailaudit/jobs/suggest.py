@@ -13,13 +13,14 @@ from mailaudit.detect.filed import Mail, membership
 from mailaudit.detect.kinship import DAY
 from mailaudit.detect.ranker import Ranker
 from mailaudit.detect.reasons import Witness
-from mailaudit.domain import Message, Suggestion
+from mailaudit.domain import DIGEST_DOMAIN, Message, Role, Suggestion
 from mailaudit.embed.nearest import ABSENT, Neighbours
 from mailaudit.embed.recipe import MAIL
 from mailaudit.embed.vocabulary import Vocabulary
 from mailaudit.jobs.filing import load_filing
 from mailaudit.jobs.model import Model, load_model, ranker_for
 from mailaudit.jobs.workspace import Workspace
+from mailaudit.text.folder_names import system_use
 
 SUGGESTIONS = 3
 # From so little mail, a mailbox's habits are not yet known: confidence is scaled by n / (n + this).
@@ -108,3 +109,21 @@ def load_suggester(work: Workspace) -> Suggester | None:
             return Suggester(
                 model, ranker_for(store, filing, "suggest", lambda: advisor.fit_advisor(model.survey, history))
             )
+
+
+def inbox_mail(work: Workspace, most: int) -> list[tuple[str, Message]]:
+    """(folder, message), newest first, without digests."""
+    with work.store() as store, store.transaction(write=False):
+        inboxes = [
+            one
+            for one in store.mirror.folders()
+            if (work.account.role_of(one.folder.path) or system_use(one.folder)) == Role.INBOX
+        ]
+        found = [
+            (one.folder.path, message)
+            for one in inboxes
+            for message in store.messages.read(store.mirror.newest_in(one.id, most))
+        ]
+    return [(folder, message) for folder, message in found if not message.envelope.message_id.endswith(DIGEST_DOMAIN)][
+        :most
+    ]

@@ -47,6 +47,10 @@ def decode_folder_name(name: bytes) -> str:
     return name.decode("utf-8", "replace")
 
 
+def encode_folder_path(path: str) -> str:
+    return "/".join(imap_utf7.encode(level).decode() for level in path.split("/"))
+
+
 def with_distinct_paths(folders: list[Folder]) -> list[Folder]:
     """Two spellings can decode to one path; the later ones get a number."""
     taken: set[str] = set()

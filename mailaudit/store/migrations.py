@@ -118,4 +118,13 @@ MIGRATIONS = [
         PRIMARY KEY (account, name)
     ) WITHOUT ROWID;
     """,
+    """
+    CREATE TABLE tokens (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        name TEXT NOT NULL,
+        hash BLOB NOT NULL UNIQUE,
+        created REAL NOT NULL,
+        expires REAL
+    );
+    """,
 ]

@@ -115,6 +115,12 @@ class Mirror:
             "SELECT folder, key FROM locations WHERE message = ? ORDER BY 1, 2", (message,)
         ).fetchall()
 
+    def newest_in(self, folder: int, most: int) -> list[int]:
+        query = (
+            "SELECT DISTINCT id FROM locations, messages WHERE id = message AND folder = ? ORDER BY sent DESC LIMIT ?"
+        )
+        return self._db.column(query, folder, most)
+
     def message_count(self) -> int:
         return self._db.value(
             f"SELECT count(DISTINCT message) FROM locations WHERE folder IN {OWN_FOLDERS}", self._account

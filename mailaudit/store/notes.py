@@ -7,7 +7,7 @@ from typing import Any
 from mailaudit.domain import Audit
 from mailaudit.store.database import Database
 
-ACTIVITIES = ("sync", "watch", "audit", "digest")
+ACTIVITIES = ("sync", "watch", "audit", "digest", "bridge")
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,59 @@
+"""Lets a request through only if it is for this host, from no other web page, with a token, and not too large."""
+
+from pathlib import Path
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from mailaudit.store.tokens import clients
+from mailaudit.text.mime import MAX_MESSAGE_BYTES
+
+MAX_JSON_BYTES = 1 << 20
+_PROTECTIONS = {
+    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+}
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, port: int, state: Path) -> None:
+        self._app, self._state = app, state
+        self._hosts = (f"127.0.0.1:{port}", f"localhost:{port}")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_protected(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_PROTECTIONS)
+            await send(message)
+
+        app = self._app
+        if refusal := await self._refusal(scope):
+            challenge = {"WWW-Authenticate": "Bearer"} if refusal[0] == 401 else None
+            app = JSONResponse({"detail": refusal[1]}, refusal[0], challenge)
+        await app(scope, receive, send_protected)
+
+    async def _refusal(self, scope: Scope) -> tuple[int, str] | None:
+        headers = Headers(scope=scope)
+        # A web page can point its own name at 127.0.0.1, but cannot change the Host header.
+        if headers.get("host", "").lower() not in self._hosts:
+            return 403, f"Address the bridge as {self._hosts[0]}."
+        origin = headers.get("origin")
+        if origin is not None and origin != f"http://{headers['host']}" and not origin.startswith("moz-extension://"):
+            return 403, "Other web pages may not use the bridge."
+        if scope["path"].startswith("/api"):
+            scheme, _, token = headers.get("authorization", "").partition(" ")
+            known = await run_in_threadpool(clients, self._state, token.strip()) if scheme.lower() == "bearer" else []
+            if not known:
+                return 401, "The token is missing, wrong or revoked. `mailaudit pair` gives a new one."
+            scope.setdefault("state", {})["client"] = known[0]
+        # The server reads no more than the stated length.
+        if "transfer-encoding" in headers:
+            return 411, "Send the body with a Content-Length."
+        limit = MAX_MESSAGE_BYTES if scope["path"].endswith("/suggest") else MAX_JSON_BYTES
+        if int(headers.get("content-length", 0)) > limit:
+            return 413, f"The body is larger than {limit >> 20} MB."
+        return None

@@ -1,0 +1,67 @@
+"""Putting the bridge together, and serving it from a thread."""
+
+import logging
+import socket
+import threading
+from collections.abc import Sequence
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.staticfiles import StaticFiles
+
+from mailaudit.bridge.desk import Desk
+from mailaudit.bridge.guard import Guard
+from mailaudit.bridge.routes import router
+from mailaudit.config import Config
+from mailaudit.errors import MailauditError, SourceError, StillLearning, UsageError, describe_fault
+from mailaudit.jobs.addon import addon_directory
+
+log = logging.getLogger(__name__)
+
+_STATUS_CODES = ((UsageError, 400), (SourceError, 502), (StillLearning, 503))
+
+
+def build_app(desks: Sequence[Desk], config: Config) -> FastAPI:
+    app = FastAPI(
+        title="mailaudit bridge", version="1", openapi_url="/api/v1/openapi.json", docs_url=None, redoc_url=None
+    )
+    app.state.desks = {desk.work.name: desk for desk in desks}
+    app.state.schedule, app.state.directory = config.schedule, desks[0].work.state
+    app.add_middleware(Guard, port=config.bridge.port, state=app.state.directory)
+    for kind in (MailauditError, RequestValidationError, Exception):
+        app.add_exception_handler(kind, _explain)
+    app.include_router(router)
+    app.get("/", include_in_schema=False)(lambda: RedirectResponse("/review/review.html"))
+    for part in ("review", "common", "_locales"):
+        app.mount(f"/{part}", StaticFiles(directory=addon_directory() / part))
+    return app
+
+
+def _explain(request: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, RequestValidationError):
+        faults = (f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:5])
+        error = UsageError("; ".join(faults))
+    if not isinstance(error, MailauditError):
+        error = MailauditError(describe_fault(error))
+        log.error("The bridge: %s", error)
+    code = next((code for kind, code in _STATUS_CODES if isinstance(error, kind)), 500)
+    return JSONResponse({"detail": str(error).encode("utf-8", "replace").decode()}, code)
+
+
+def serve(desks: Sequence[Desk], config: Config) -> None:
+    """Returns once it listens."""
+    try:
+        listener = socket.create_server(("127.0.0.1", config.bridge.port))
+    except OSError:
+        raise UsageError(
+            f"Port {config.bridge.port} is taken. Under [bridge], set another port, or enabled = false, and restart."
+        ) from None
+    # Without this, each answer on a kept connection waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    # Its tracebacks might quote mail.
+    settings = uvicorn.Config(
+        build_app(desks, config), log_config=None, log_level="critical", lifespan="off", ws="none"
+    )
+    threading.Thread(target=uvicorn.Server(settings).run, args=([listener],), daemon=True).start()

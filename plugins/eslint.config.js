@@ -1,0 +1,9 @@
+import js from "@eslint/js";
+import unsanitized from "eslint-plugin-no-unsanitized";
+import globals from "globals";
+
+export default [
+  js.configs.recommended,
+  unsanitized.configs.recommended,
+  { languageOptions: { globals: { ...globals.browser, messenger: "readonly" } } },
+];

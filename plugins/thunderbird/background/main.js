@@ -1,0 +1,64 @@
+// Thunderbird stops this script when it is idle and runs it again on waking, so it keeps nothing in variables.
+import { allOf, moveTo } from "../common/messages.js";
+import { ask } from "../common/settings.js";
+import { explain, t } from "../common/text.js";
+import { bannerFor, keepShown, moveShown } from "./banner.js";
+
+const SPACE = "review";
+// The server has the move a moment after Thunderbird shows it.
+const SYNC_AFTER_MS = 2000;
+
+async function showCount() {
+  /** @type {Findings} */
+  const { findings } = await ask("findings").catch(() => ({ findings: [] }));
+  const count = new Set(findings.map((one) => one.finding)).size;
+  const [space] = await messenger.spaces.query({ name: SPACE, isSelfOwned: true });
+  if (space) await messenger.spaces.update(space.id, "/review/review.html", { badgeText: count ? String(count) : "" });
+}
+
+async function install() {
+  if (!(await messenger.spaces.query({ name: SPACE, isSelfOwned: true })).length) {
+    await messenger.spaces.create(SPACE, "/review/review.html", { title: t("spaceTitle"), defaultIcons: "/common/icon.svg" });
+    await messenger.menus.removeAll();
+    messenger.menus.create({ id: "suggest", title: t("menuSuggest"), contexts: ["message_list"] });
+    messenger.alarms.create("count", { periodInMinutes: 5 });
+  }
+  if (!(await messenger.scripting.messageDisplay.getRegisteredScripts()).length) {
+    await messenger.scripting.messageDisplay.registerScripts([{ id: "banner", js: ["/banner/banner.js"], css: ["/banner/banner.css"] }]);
+  }
+  await showCount();
+}
+
+/** @param {Header[]} [chosen] messages other than those shown */
+async function openSuggestions(chosen) {
+  await messenger.storage.session.set({ chosen: chosen && { at: Date.now(), ids: chosen.map((one) => one.id) } });
+  // The message's own button is not shown for several messages, or with the message pane closed.
+  if (!(await messenger.messageDisplayAction.openPopup())) await messenger.action.openPopup();
+}
+
+/** @type {Record<string, (request: any, tabId: number) => Promise<unknown>>} */
+const REQUESTS = {
+  // The popup closes at once, so it cannot make the move itself.
+  async file({ moves }) {
+    for (const { ids, folderId } of moves) await moveTo(ids, folderId);
+  },
+  changed: showCount,
+  banner: (_, tabId) => bannerFor(tabId),
+  moveShown: (_, tabId) => moveShown(tabId),
+  keepShown: (_, tabId) => keepShown(tabId).then(showCount),
+};
+
+messenger.runtime.onMessage.addListener((request, sender) =>
+  REQUESTS[request.type](request, sender.tab?.id ?? -1).catch((error) => ({ error: explain(error) })),
+);
+messenger.commands.onCommand.addListener(() => openSuggestions());
+messenger.menus.onClicked.addListener(async (info) => openSuggestions(info.selectedMessages && (await allOf(info.selectedMessages))));
+messenger.messages.onMoved.addListener(() => {
+  messenger.alarms.create("sync", { when: Date.now() + SYNC_AFTER_MS });
+  messenger.alarms.create("count after sync", { when: Date.now() + 4 * SYNC_AFTER_MS });
+});
+messenger.alarms.onAlarm.addListener((alarm) => (alarm.name === "sync" ? ask("sync", {}).catch(() => {}) : showCount()));
+messenger.runtime.onInstalled.addListener(({ reason }) => reason === "install" && messenger.runtime.openOptionsPage());
+// A listener is what makes Thunderbird run this script when it starts.
+messenger.runtime.onStartup.addListener(() => {});
+install();

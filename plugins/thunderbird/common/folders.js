@@ -1,0 +1,62 @@
+// Thunderbird's folders, and which of mailaudit's each is.
+import { about } from "./bridge.js";
+import { ask, settings } from "./settings.js";
+
+/**
+ * The folders that can take mail, labelled with their full paths.
+ * @param {string} accountId
+ * @returns {Promise<(Destination & {path: string})[]>}
+ */
+export async function destinations(accountId) {
+  const [all, open] = await Promise.all([
+    messenger.folders.query({ accountId, isRoot: false }),
+    messenger.folders.query({ accountId, isRoot: false, canAddMessages: true, isVirtual: false }),
+  ]);
+  const names = new Map(all.map((folder) => [folder.path, folder.name]));
+  // On a server with the INBOX. prefix, Thunderbird shows every folder under the inbox.
+  const underInbox = all.filter((folder) => folder.path.startsWith("/INBOX/")).length > all.length / 2;
+  return open.map(({ id = "", path }) => {
+    const levels = path.split("/").slice(1);
+    const labels = levels.map((level, at) => names.get(`/${levels.slice(0, at + 1).join("/")}`) ?? level);
+    return { id, path, label: labels.slice(underInbox && path.startsWith("/INBOX/") ? 1 : 0).join("/") };
+  });
+}
+
+/**
+ * Thunderbird may keep the server's prefix or hide a leading directory, and may or may not decode names.
+ * The reading that explains the most folders is the account's.
+ * @param {(Destination & {path: string})[]} folders @param {ServerFolder[]} known
+ */
+export function matched(folders, known) {
+  const byPath = new Map(folders.map((folder) => [folder.path, folder]));
+  const tops = new Set(known.filter((one) => one.folder.includes("/")).map((one) => one.encoded.split("/")[0]));
+  /** @type {((path: string) => string)[]} */
+  const readings = [
+    (path) => `/${path}`,
+    (path) => `/INBOX/${path}`,
+    ...[...tops].map((top) => (/** @type {string} */ path) => (path.startsWith(`${top}/`) ? path.slice(top.length) : "")),
+  ];
+  const matches = readings.map((read) => {
+    const paths = new Map();
+    for (const { folder, encoded } of known) {
+      const found = folder === "INBOX" ? byPath.get("/INBOX") : (byPath.get(read(encoded)) ?? byPath.get(read(folder)));
+      if (found) paths.set(found.id, folder);
+    }
+    return paths;
+  });
+  const best = matches.reduce((a, b) => (b.size > a.size ? b : a));
+  return folders.map((folder) => ({ ...folder, known: best.get(folder.id) }));
+}
+
+/** @param {string} accountId @param {string} account mailaudit's name for it */
+export async function knownDestinations(accountId, account) {
+  const [folders, known] = await Promise.all([destinations(accountId), ask(about("folders", account), undefined, 10)]);
+  return matched(folders, known);
+}
+
+/** @param {string} account mailaudit's name for it @returns {Promise<Destination[]>} */
+export async function destinationsOf(account) {
+  const { accounts } = await settings();
+  const accountId = Object.keys(accounts).find((id) => accounts[id] === account);
+  return accountId ? knownDestinations(accountId, account) : [];
+}

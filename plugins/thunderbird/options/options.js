@@ -1,0 +1,67 @@
+import { call } from "../common/bridge.js";
+import { byId, h, translatePage } from "../common/dom.js";
+import { save, settings } from "../common/settings.js";
+import { explain, t } from "../common/text.js";
+
+const code = byId("code", HTMLInputElement);
+const notice = byId("notice", HTMLElement);
+
+/**
+ * Thunderbird tells add-ons no host or login, only addresses, so this is a guess that the user can correct.
+ * @param {messenger.accounts.MailAccount} own @param {messenger.accounts.MailAccount[]} all @param {AccountStatus[]} theirs
+ */
+function guess(own, all, theirs) {
+  const logins = own.identities.flatMap(({ email = "" }) => [email.toLowerCase(), email.toLowerCase().split("@")[0]]);
+  const servers = theirs.filter((one) => !one.on_disk);
+  const alone = own.type === "imap" && all.filter((one) => one.type === "imap").length === 1 && servers.length === 1;
+  const match =
+    logins.map((login) => servers.find((one) => one.user.toLowerCase() === login)).find(Boolean) ??
+    theirs.find((one) => one.on_disk && one.account.endsWith(`/${own.name}`));
+  return (match ?? (alone ? servers[0] : undefined))?.account ?? "";
+}
+
+/** @param {Pairing} pairing */
+async function connect(pairing) {
+  /** @type {{version: string, accounts: AccountStatus[]}} */
+  const status = await call(pairing, "status", undefined, 10);
+  const [own, { accounts }] = await Promise.all([messenger.accounts.list(false), settings()]);
+  const names = status.accounts.map((one) => one.account);
+  for (const one of own) {
+    if (!["", ...names].includes(accounts[one.id])) accounts[one.id] = guess(one, own, status.accounts);
+  }
+  await save({ pairing, accounts });
+  const rows = own.map((one) => {
+    const select = h("select", {}, h("option", { value: "" }, t("noAccount")), ...names.map((value) => h("option", { value }, value)));
+    select.value = accounts[one.id];
+    select.onchange = () => save({ accounts: Object.assign(accounts, { [one.id]: select.value }) });
+    return h("label", { className: "row" }, h("span", { className: "grow" }, one.name), select);
+  });
+  byId("accounts", HTMLElement).replaceChildren(...rows);
+  byId("mapping", HTMLElement).hidden = false;
+  byId("paired", HTMLElement).textContent = t("paired", status.version);
+  messenger.runtime.sendMessage({ type: "changed" });
+}
+
+async function pair() {
+  const [, port, token] = code.value.trim().match(/^(\d{1,5})-([\w-]{20,})$/) ?? [];
+  if (!token) throw new Error(t("badCode"));
+  const loopback = { origins: ["http://127.0.0.1/*"] };
+  // It must be asked for while the click is still being handled.
+  const granted = await messenger.permissions.request(loopback).catch(() => messenger.permissions.contains(loopback));
+  if (!granted) throw new Error(t("needsPermission"));
+  await connect({ port: Number(port), token });
+  code.value = "";
+}
+
+/** @param {unknown} error */
+const complain = (error) => notice.replaceChildren(explain(error));
+
+translatePage();
+code.placeholder = code.ariaLabel = t("pairingCode");
+byId("pairing", HTMLFormElement).onsubmit = (event) => {
+  event.preventDefault();
+  notice.replaceChildren();
+  pair().catch(complain);
+};
+const { pairing } = await settings();
+if (pairing) connect(pairing).catch(complain);

@@ -1,0 +1,75 @@
+// What the popup offers: suggestions from the daemon, and folders that match typed text.
+import { about, BridgeError } from "../common/bridge.js";
+import { knownDestinations } from "../common/folders.js";
+import { ask, settings } from "../common/settings.js";
+import { t } from "../common/text.js";
+
+/** @typedef {{label: string, moves: {ids: number[], folderId: string}[], confidence?: number, reason?: string}} Choice */
+
+const SUGGESTIONS = 3;
+const MATCHES = 8;
+const UNSURE_BELOW = 0.5;
+const MOST_ASKED = 50;
+// The text comes first; what follows is attachments.
+const BYTES_SENT = 1 << 20;
+
+/** @param {Header[]} messages @param {Destination} folder @returns {Choice["moves"]} */
+function movesTo(messages, folder) {
+  const ids = messages.filter((one) => one.folder?.id !== folder.id).map((one) => one.id);
+  return ids.length ? [{ ids, folderId: folder.id }] : [];
+}
+
+/** @param {string} text */
+const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+
+/** @param {Header[]} messages @param {Destination[]} folders @param {string} typed @returns {Choice[]} */
+export function matching(messages, folders, typed) {
+  const words = plain(typed).split(/[\s/]+/).filter(Boolean);
+  /** Better if the folder's own name starts with the last word, or at least holds it. @param {string} label */
+  const rank = (label) => {
+    const at = plain(label.slice(label.lastIndexOf("/") + 1)).indexOf(words.at(-1) ?? "");
+    return at < 0 ? 2 : Math.sign(at);
+  };
+  return folders
+    .filter((folder) => words.every((word) => plain(folder.label).includes(word)))
+    .map((folder) => ({ label: folder.label, moves: movesTo(messages, folder) }))
+    .filter((choice) => choice.moves.length)
+    .sort((a, b) => rank(a.label) - rank(b.label) || a.label.length - b.label.length)
+    .slice(0, MATCHES);
+}
+
+/** @param {Header} message @param {string} account @returns {Promise<Suggestion[]>} */
+async function suggestionsFor(message, account) {
+  const raw = /** @type {File} */ (await messenger.messages.getRaw(message.id, { data_format: "File" }));
+  // Spare ones, for the current folder and for those that Thunderbird hides.
+  return (await ask(`${about("suggest", account)}&count=${2 * SUGGESTIONS}`, raw.slice(0, BYTES_SENT), 10)).suggestions;
+}
+
+/** @param {Header[]} messages @param {string} accountId @returns {Promise<{choices: Choice[], note: string}>} */
+export async function suggested(messages, accountId) {
+  const { pairing, accounts } = await settings();
+  const account = accounts[accountId];
+  if (!account) throw new BridgeError(t(pairing ? "accountUnknown" : "notPaired"), true);
+  const asked = messages.filter((one) => one.folder?.accountId === accountId).slice(0, MOST_ASKED);
+  const [folders, answers] = await Promise.all([
+    knownDestinations(accountId, account),
+    Promise.all(asked.map((one) => suggestionsFor(one, account))),
+  ]);
+  /** @param {Destination} folder */
+  const bestFor = (folder) => asked.filter((_, at) => answers[at][0].folder === folder.known);
+  const ranked = folders
+    .map((folder) => {
+      const votes = answers.flat().filter((one) => one.folder === folder.known);
+      const confidence = votes.reduce((sum, one) => sum + one.confidence, 0) / asked.length;
+      const reason = asked.length > 1 ? t("suggestedForSome", bestFor(folder).length, asked.length) : (votes[0]?.reason ?? "");
+      return { label: folder.known ?? "", moves: movesTo(messages, folder), confidence, reason };
+    })
+    .filter((choice) => choice.confidence > 0)
+    .sort((a, b) => b.confidence - a.confidence);
+  /** @type {Choice[]} */
+  const choices = ranked.filter((choice) => choice.moves.length).slice(0, SUGGESTIONS);
+  const scattered = folders.flatMap((folder) => movesTo(bestFor(folder), folder));
+  if (scattered.length > 1 && asked.length === messages.length) choices.push({ label: t("eachToItsOwn"), moves: scattered });
+  const note = !(ranked[0]?.confidence >= UNSURE_BELOW) ? t("unsure") : ranked[0].moves.length ? "" : t("alreadyThere");
+  return { choices, note };
+}

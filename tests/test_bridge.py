@@ -1,0 +1,162 @@
+"""The bridge of a real daemon, and its review page in real Chromium."""
+
+import http.client
+import shutil
+import socket
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from mailaudit.demo.mailbox import generate
+from support.mail import raw
+from support.running import bridged, configurer
+from support.server import free_port, wait_until
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def running(dovecot, letters, tmp_path_factory):
+    """Each test leaves the mail as it found it."""
+    directory, user = tmp_path_factory.mktemp("bridge"), dovecot.new_user()
+    hostile = [
+        replace(one, raw=one.raw.replace(b"Subject: ", f"Subject: {MARKUP}".encode())) if one.home else one
+        for one in letters
+    ]
+    user.add_letters([replace(one, folder=one.folder.replace("Choir", "<i>Choir")) for one in hostile])
+
+    with bridged(configurer(directory), user.section(directory)) as (mine, client):
+        yield mine, client, user
+
+
+@pytest.fixture
+def client(running):
+    return running[1]
+
+
+def test_every_route_refuses_a_missing_or_wrong_token(client):
+    routes = [
+        (method, path) for path, methods in client.get("openapi.json").json()["paths"].items() for method in methods
+    ]
+    assert len(routes) > 8
+    for method, path in [*routes, ("get", "/api/v1/openapi.json"), ("get", "/api/v1/nothing")]:
+        for authorization in ("", "Bearer", "Bearer wrong", client.headers["Authorization"].replace("Bearer", "Basic")):
+            assert (
+                client.request(
+                    method, path.removeprefix("/api/v1/"), headers={"Authorization": authorization}
+                ).status_code
+                == 401
+            )
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        {"Host": "evil.example"},
+        {"Host": "127.0.0.1.evil.example"},
+        {"Origin": "https://evil.example"},
+        {"Origin": "null"},
+        {"Origin": "http://127.0.0.1:1"},
+    ],
+)
+def test_a_foreign_host_or_origin_is_refused_even_with_a_token(client, header):
+    for answer in (client.get("findings", headers=header), client.options("moves", headers=header)):
+        assert (answer.status_code, "access-control-allow-origin" in answer.headers) == (403, False)
+
+
+@pytest.mark.parametrize(("path", "size"), [("suggest", (32 << 20) + 1), ("moves", (1 << 20) + 1)])
+def test_an_oversized_body_is_refused_before_it_is_sent(client, path, size):
+    connection = http.client.HTTPConnection("127.0.0.1", client.base_url.port, timeout=10)
+    connection.request(
+        "POST", f"/api/v1/{path}", headers={"Authorization": client.headers["Authorization"], "Content-Length": size}
+    )
+    assert connection.getresponse().status == 413
+    assert client.post(path, content=iter([b"of no stated length"])).status_code == 411
+
+
+def test_a_token_can_be_revoked_and_is_not_stored(running, client):
+    mine = running[0]
+    [other] = mine.rows("pair", "--name", "script")
+    headers = {"Authorization": f"Bearer {other['token']}"}
+    assert client.get("status", headers=headers).status_code == 200
+    assert not any(other["token"].encode() in path.read_bytes() for path in mine.state.glob("*.db*"))
+    mine.run("pair", "--revoke", next(row["id"] for row in mine.rows("pair", "--list") if row["name"] == "script"))
+    assert (client.get("status", headers=headers).status_code, client.get("status").status_code) == (401, 200)
+
+
+def test_suggestions_follow_new_filing(running, client):
+    user, known = running[2], next(one for one in generate(seed=1) if one.folder == "School" and one.fault == "ok")
+    assert client.post("suggest", content=known.raw).json()["suggestions"][0]["folder"] == "School"
+    assert len(client.post("suggest", content=b"\xff\0").json()["suggestions"]) == 3
+    user.add("Bees", *(raw(f"Hive {number}", "Honey and wax.", "keeper@bees.example") for number in range(3)))
+    client.post("sync")
+    asked = raw("Hive 9", "Honey and wax.", "keeper@bees.example")
+    wait_until(
+        lambda: client.post("suggest", content=asked).json()["suggestions"][0]["folder"] == "Bees", "it has learnt"
+    )
+    assert {row["folder"]: row["role"] for row in client.get("folders?roles=true").json()}["Sent"] == "system"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {},
+        {"ids": []},
+        {"ids": ["nonsense"]},
+        {"ids": ["0" * 12]},
+        {"ids": ["abcd"], "account": "other"},
+        {"ids": ["abcd"], "typo": 1},
+    ],
+)
+def test_a_wrong_request_is_explained(client, body):
+    answer = client.post("moves", json=body)
+    assert (answer.status_code, isinstance(answer.json()["detail"], str)) == (400, True)
+
+
+def test_the_review_page_in_a_browser(running, client, monkeypatch):
+    mine, _, user = running
+    monkeypatch.setenv("BROWSER", "true")
+    before, url = user.without_uids(), mine.run_apart("review", "--web").out.strip()
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page()
+        page.goto(url)
+        cards, misfiled = page.locator(".finding"), page.locator(".finding", has_text=MARKUP)
+        expect(misfiled).to_have_count(5)
+        expect(page.locator("#view img")).to_have_count(0)
+        expect(page.locator(".finding", has_text="<i>Choir → School")).to_have_count(1)
+        count = cards.count()
+
+        page.keyboard.press("k")
+        expect(cards).to_have_count(count - 1)
+        page.check("#select-all")
+        page.click(".move-selected")
+        expect(misfiled).to_have_count(0)
+        assert user.without_uids() != before
+        page.click("#undo")
+        expect(cards).to_have_count(count - 1)
+        page.keyboard.press("u")
+        expect(cards).to_have_count(count)
+
+        page.fill(".proposal input", "Dog")
+        page.click(".proposal button")
+        expect(page.locator("#done-text")).to_have_text("Moved 3 messages.")
+        page.click("#undo")
+        expect(page.locator(".proposal")).to_have_count(1)
+        assert user.without_uids() == before | {"Dog": []}
+
+        page.reload()
+        expect(cards).to_have_count(count)
+        stranger = browser.new_page()
+        stranger.goto(url)
+        expect(stranger.locator("#notice")).to_contain_text("mailaudit review --web")
+
+
+def test_a_taken_port_is_reported_and_the_daemon_goes_on(configure, user, tmp_path):
+    with socket.create_server(("127.0.0.1", port := free_port())):
+        mine = configure(user.section(tmp_path) + f"[bridge]\nport = {port}\n")
+        with mine.daemon():
+            wait_until(lambda: mine.status()["last_sync"], "it has synced")
+            assert f"Port {port} is taken" in mine.run("status").out

@@ -1,0 +1,178 @@
+"""The add-on in real Thunderbird, with the real daemon, on a Dovecot with the INBOX. prefix and one without."""
+
+import json
+import re
+import zipfile
+from dataclasses import replace
+
+import pytest
+
+from mailaudit.demo.mailbox import generate
+from mailaudit.jobs.addon import addon_directory
+from support.command import mailaudit
+from support.dovecot import Dovecot
+from support.mail import raw
+from support.running import bridged
+from support.server import wait_until
+from support.thunderbird import Thunderbird
+
+# Thunderbird itself cannot move mail to a folder with ">" in its name.
+RENAMED = {
+    "Money/Bank": "Büro/Rechnungen 2024",
+    "Clients/Harbour Books": "Harbour/Misc",
+    "Clients/Kestrel Cycles": "Kestrel/Misc",
+    "Choir": "<b Choir",
+}
+
+
+def titled(letter, subject):
+    return re.sub(rb"Subject: (Re: )?", f"Subject: {subject} ".encode(), letter.raw, count=1)
+
+
+@pytest.fixture(params=["", "INBOX."], ids=["plain", "prefixed"])
+def desk(request, configure, letters, tmp_path):
+    with Dovecot(prefix=request.param) as server:
+        user, prefix = server.new_user(), "INBOX/" if request.param else ""
+        user.add_letters([replace(one, folder=RENAMED.get(one.folder, one.folder)) for one in letters])
+        with user.client() as client:
+            # Thunderbird looks into folders with unread mail by itself.
+            for name in user.contents():
+                client.select_folder(user.box(name))
+                client.add_flags(client.search(), [b"\\Seen"])
+        with bridged(configure, user.section(tmp_path)) as (mine, client), Thunderbird(tmp_path / "tb", user) as bird:
+            bird.pair(mine.pairing["code"])
+            yield Desk(bird, user, mine, client, prefix)
+
+
+class Desk:
+    def __init__(self, bird, user, mine, client, prefix):
+        self.bird, self.user, self.mine, self.client, self.prefix = bird, user, mine, client, prefix
+        self._new = [one for one in reversed(generate(seed=1)) if one.fault == "ok" and one.alone]
+
+    def arrive(self, kind):
+        """New mail of that kind in the inbox. Returns its subject."""
+        letter = self._new.pop(next(at for at, one in enumerate(self._new) if one.folder == kind))
+        self.user.add("INBOX", data := titled(letter, f"No{len(self._new)}"))
+        return re.search(rb"Subject: (.*)", data)[1].decode()
+
+    def wait_in(self, folder, text):
+        def holders():
+            contents = self.user.contents().items()
+            return [
+                name
+                for name, mail in contents
+                for flags, _, head in mail.values()
+                if text.encode() in head and b"\\Deleted" not in flags
+            ]
+
+        wait_until(lambda: holders() == [folder], f"{text} is in {folder}", 30)
+
+    def findings(self):
+        return self.client.get("findings").json()["findings"]
+
+
+def test_filing_with_one_key_and_undoing_it(desk):
+    bird = desk.bird
+    bank, harbour, kestrel, school, home = map(
+        desk.arrive, ["Money/Bank", "Clients/Harbour Books", "Clients/Kestrel Cycles", "School", "Home"]
+    )
+    bird.show("INBOX", bank)
+    bird.press_button()
+    assert bird.wait_for("popup", "li b")[0] == "Büro/Rechnungen 2024"
+    assert len(bird.texts("popup", "li .quiet")) == 3
+    bird.xdotool("key", "1")
+    desk.wait_in("Büro/Rechnungen 2024", bank)
+    bird.xdotool("key", "ctrl+z")
+    desk.wait_in("INBOX", bank)
+
+    # The shortcut, and two folders with the same last part.
+    for subject, folder in ((harbour, "Harbour/Misc"), (kestrel, "Kestrel/Misc")):
+        bird.show("INBOX", subject)
+        bird.xdotool("key", "alt+shift+s")
+        assert bird.wait_for("popup", "li b")[0] == folder
+        bird.xdotool("key", "Return")
+        desk.wait_in(folder, subject)
+
+    # The context menu, for several messages.
+    bird.show("INBOX", school, home)
+    bird.point_at("tabmail.currentAbout3Pane.document.querySelector('#threadTree tr.selected')", button=3)
+    item = "tabmail.currentAbout3Pane.document.querySelector('menuitem[id$=_suggest]')"
+    wait_until(lambda: bird.chrome(f"return {item}?.parentNode.state == 'open'"), "the menu is open")
+    bird.chrome(f"{item}.parentNode.activateItem({item})")
+    bird.wait_for("popup", "li b", "Each to its own")
+    bird.xdotool("key", "4")
+    desk.wait_in("School", school)
+    desk.wait_in("Home", home)
+    assert not any(
+        b"\\Seen" in flags for flags, _, head in desk.user.contents()["Home"].values() if home.encode() in head
+    )
+
+    # The current folder is never offered, and markup in a name is text.
+    bird.show(f"{desk.prefix}Home", home)
+    bird.press_button()
+    bird.wait_for("popup", "#notice", "right folder already")
+    assert "Home" not in bird.texts("popup", "li b")
+    bird.xdotool("type", "choir")
+    wait_until(lambda: bird.texts("popup", "li b") == ["<b Choir"], "the search shows the folder")
+    bird.xdotool("key", "Escape")
+
+    # Typed search works with the daemon down.
+    desk.mine.process.terminate()
+    desk.mine.process.wait()
+    bird.show("INBOX", bank)
+    bird.press_button()
+    bird.wait_for("popup", "#notice", "mailaudit run")
+    bird.xdotool("type", "buro rech\n")
+    desk.wait_in("Büro/Rechnungen 2024", bank)
+
+
+def test_the_review_page_the_banner_and_sorting_the_inbox(desk):
+    bird = desk.bird
+    accepted, kept, opened, banished = [one for one in desk.findings() if one["suggested"]][:4]
+    wait_until(lambda: bird.badge() == str(len(desk.findings())), "the badge counts the findings")
+    bird.open_review()
+    # Thunderbird has never opened any of these folders.
+    bird.click("review", ".move", within=accepted["subject"])
+    desk.wait_in(accepted["suggested"], accepted["message_id"])
+    bird.click("review", ".keep", within=kept["subject"])
+    bird.wait_for("review", "#done-text", "Kept")
+    assert not {accepted["id"], kept["id"]} & {row["id"] for row in desk.mine.rows("audit")}
+    desk.wait_in(kept["folder"], kept["message_id"])
+
+    for finding, button in ((opened, "moveShown"), (banished, "keepShown")):
+        bird.open_review()
+        bird.click("review", ".open", within=finding["subject"])
+        wait_until(
+            lambda finding=finding: (
+                bird.chrome("return tabmail.currentAboutMessage?.gMessage?.messageId") == finding["message_id"]
+            ),
+            "it is open",
+        )
+        bird.wait_for("", "#mailaudit-banner", f"belong in {finding['suggested']}")
+        bird.click("", f"[name={button}]")
+        wait_until(
+            lambda finding=finding: finding["id"] not in {one["id"] for one in desk.findings()}, "the daemon knows"
+        )
+    desk.wait_in(opened["suggested"], opened["message_id"])
+    desk.wait_in(banished["folder"], banished["message_id"])
+
+    bank = desk.arrive("Money/Bank")
+    desk.user.add("INBOX", raw("Quantum chromodynamics", "Gluons confine quarks."))
+    wait_until(lambda: "Quantum chromodynamics" in desk.mine.mirror()["INBOX"], "it is synced")
+    bird.open_review()
+    bird.click("review", "#tab-inbox")
+    bird.wait_for("review", ".group li", bank)
+    bird.click("review", ".file-ticked")
+    desk.wait_in("Büro/Rechnungen 2024", bank)
+    desk.wait_in("INBOX", "Quantum")
+
+
+def test_the_packed_addon_has_its_manifest_and_every_string(tmp_path):
+    assert mailaudit("addon", "--output", tmp_path / "a.xpi").code == 0
+    with zipfile.ZipFile(tmp_path / "a.xpi") as packed:
+        assert json.loads(packed.read("manifest.json"))["manifest_version"] == 3
+        strings = json.loads(packed.read("_locales/en/messages.json"))
+    sources = "".join(path.read_text() for path in addon_directory().rglob("*.*"))
+    assert {"".join(key) for key in re.findall(r'\bt\("(\w+)"|data-text="(\w+)"|__MSG_(\w+)__', sources)} <= set(
+        strings
+    )
