@@ -17,7 +17,7 @@ const CHOSEN_MS = 5000;
 async function chosenMessages() {
   const { chosen } = await messenger.storage.session.get("chosen");
   await messenger.storage.session.remove("chosen");
-  if (chosen && Date.now() - chosen.at < CHOSEN_MS) return Promise.all(chosen.ids.map(messenger.messages.get));
+  if (chosen && Date.now() - chosen.at < CHOSEN_MS) return Promise.all(chosen.ids.map((/** @type {number} */ id) => messenger.messages.get(id)));
   const [tab] = await messenger.tabs.query({ active: true, currentWindow: true });
   if (tab.type === "mail") return allOf(await messenger.mailTabs.getSelectedMessages(tab.id));
   return shownIn(tab.id ?? -1).catch(() => []);
