@@ -22,7 +22,7 @@ from pydantic import (
     model_validator,
 )
 
-from mailaudit.domain import Role
+from mailaudit.domain import EmbedderName, Role
 from mailaudit.errors import UsageError
 
 MAX_CONFIG_BYTES = 1 << 20
@@ -39,6 +39,11 @@ def default_state_dir() -> Path:
 
 def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
     return Path((info.context or {}).get("directory", "")) / path.expanduser()
+
+
+def _folder_or_name(model: str, info: ValidationInfo) -> str:
+    folder = _beside_the_file(Path(model), info)
+    return str(folder) if folder.is_dir() else model
 
 
 def _private_url(url: str) -> str:
@@ -163,6 +168,13 @@ class Schedule(Section):
     sync_minutes: float = Field(15, gt=0, le=1440)
 
 
+class Embedding(Section):
+    embedder: Annotated[EmbedderName, AnyCase] = EmbedderName.LSA
+    model: Annotated[str, AfterValidator(_folder_or_name)] = (
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    )
+
+
 class Bridge(Section):
     enabled: bool = True
     port: Port = 8714
@@ -172,6 +184,7 @@ class Config(Section):
     accounts: dict[str, Account] = {}
     digest: Digest = Digest()
     schedule: Schedule = Schedule()
+    embedding: Embedding = Embedding()
     bridge: Bridge = Bridge()
 
     @model_validator(mode="after")

@@ -43,6 +43,12 @@ class Keep(StrEnum):
     PAIR = "pair"
 
 
+class EmbedderName(StrEnum):
+    LSA = "lsa"
+    JOSE = "jose"
+    MULTILINGUAL = "multilingual"
+
+
 class Method(StrEnum):
     MAIL = "mail"
     PAPER = "paper"
@@ -153,6 +159,14 @@ class Twins:
 
     folders: tuple[str, str]
     overlap: float  # 0 for distinct folders, 1 if a coin would do as well
+
+
+@dataclass(frozen=True, slots=True)
+class Outlier:
+    envelope: Envelope
+    folder: str
+    score: float  # the share of it that its folder's topics leave unexplained
+    words: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ import pytest
 import scipy.sparse as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.base import clone
 
 from mailaudit.detect import KJNN
 
@@ -96,3 +97,32 @@ def test_bad_input_is_named(change, complaint):
     arguments = dict(zip(["X", "y", "phrase_vectors", "phrase_counts", "integrity"], sample(0), strict=True))
     with pytest.raises(ValueError, match=complaint):
         KJNN().fit(**arguments | change)
+
+
+def test_the_ablations_are_what_the_paper_says():
+    docs, y, phrases, counts, _ = sample(1)
+
+    def fit(**settings):
+        return KJNN(k=5, j=4, **settings).fit(docs, y, phrase_vectors=phrases, phrase_counts=counts)
+
+    whole, r = fit(), fit().representativeness_.toarray()
+    voters, closeness = np.eye(3)[y][whole.neighbours_], (docs @ phrases.T + 1) / 2
+    nearest_phrases = closeness >= np.sort(closeness, axis=1)[:, [-4]]
+    similarity = np.take_along_axis((docs @ docs.T + 1) / 2, whole.neighbours_.astype(int), 1)
+    expected = [
+        (clone(whole).set_params(j=0).fit(docs, y), (similarity[..., None] * voters).sum(axis=1)),
+        (fit(use_neighbours=False), (closeness * nearest_phrases) @ r.T),
+        (fit(weighted=False), ((nearest_phrases * r[y]).sum(axis=1)[whole.neighbours_, None] * voters).sum(axis=1)),
+    ]
+    for model, scores in expected:
+        np.testing.assert_allclose(model.class_scores_.toarray(), scores, rtol=1e-5)
+    assert (fit(entropy_gate=False).type_m_ == (whole.predicted_ != y)).all()
+
+
+def test_the_explanation_has_the_nearest_documents_and_their_own_phrase():
+    docs, y, phrases, counts, _ = sample(2)
+    near = np.argsort(-docs @ docs[0])[:4]
+    counts[:, 5] = 0
+    counts[near, 5] = 3
+    rows, columns = KJNN(k=3).fit(docs, y, phrase_vectors=phrases, phrase_counts=counts).explain(0, 1)
+    assert (rows.tolist(), columns.tolist()) == (near[1:].tolist(), [5])

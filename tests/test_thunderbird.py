@@ -122,7 +122,8 @@ def test_filing_with_one_key_and_undoing_it(desk):
     bird.show("INBOX", bank)
     bird.press_button()
     bird.wait_for("popup", "#notice", "mailaudit run")
-    bird.xdotool("type", "buro rech\n")
+    bird.xdotool("type", "buro rech")
+    bird.xdotool("key", "Return")
     desk.wait_in("Büro/Rechnungen 2024", bank)
 
 

@@ -9,7 +9,7 @@ import typer
 
 from mailaudit.cli import options
 from mailaudit.cli.auditing import MessageFiles, catch_up
-from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, OutputFormat, StateDir
+from mailaudit.cli.options import AccountName, ConfigFile, EmbedderChoice, Mailbox, OutputFormat, StateDir
 from mailaudit.cli.output import Format, print_heading, print_rows, print_view, write_private
 from mailaudit.domain import Message
 from mailaudit.report import rows
@@ -27,13 +27,14 @@ def suggest(
     account: AccountName = None,
     mailbox: Mailbox = None,
     output: OutputFormat = Format.TABLE,
+    embedder: EmbedderChoice = None,
 ) -> None:
     """Sync, then give the three best folders for each message."""
     from mailaudit.jobs.suggest import load_suggester
     from mailaudit.report.advice_views import suggestions_view
     from mailaudit.text.message import read_message
 
-    work = options.only_one(options.workspaces(config, state, account, mailbox))
+    work = options.only_one(options.workspaces(config, state, account, mailbox, embedder))
     asked: list[tuple[str, Message]] = []
     try:
         options.for_each_file(files, lambda file, raw: asked.append((file, read_message(raw))))
@@ -128,6 +129,7 @@ def evaluate(
     mailbox: Mailbox = None,
     output: OutputFormat = Format.TABLE,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page with charts and a map.")] = None,
+    embedder: EmbedderChoice = None,
 ) -> None:
     """Sync, then measure how well mailaudit does on your own mail."""
     from mailaudit.jobs import evaluate as job
@@ -151,4 +153,4 @@ def evaluate(
         if html:
             write_private(html, card_page(cards).encode())
 
-    options.for_each(options.workspaces(config, state, account, mailbox), show)
+    options.for_each(options.workspaces(config, state, account, mailbox, embedder), show)

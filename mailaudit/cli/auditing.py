@@ -1,4 +1,4 @@
-"""sync, audit, inspect and demo."""
+"""sync, audit, outliers, inspect and demo."""
 
 import logging
 from dataclasses import asdict
@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mailaudit.cli import options
-from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, OutputFormat, StateDir
+from mailaudit.cli.options import AccountName, ConfigFile, EmbedderChoice, Mailbox, OutputFormat, StateDir
 from mailaudit.cli.output import Format, print_heading, print_rows, print_view, progress_bar
 from mailaudit.domain import Audit, Method
 from mailaudit.report.plain import counted, one_line
-from mailaudit.report.rows import finding_row, message_row
+from mailaudit.report.rows import finding_row, message_row, outlier_row
 
 if TYPE_CHECKING:
     from mailaudit.jobs.sync import Synced
@@ -73,11 +73,12 @@ def audit(
     output: OutputFormat = Format.TABLE,
     method: AuditMethod = Method.MAIL,
     everything: Everything = False,
+    embedder: EmbedderChoice = None,
 ) -> None:
     """Sync, then list misfiled and stray mail, surest first."""
     from mailaudit.jobs import audit as job
 
-    works = options.workspaces(config, state, account, mailbox)
+    works = options.workspaces(config, state, account, mailbox, embedder)
 
     def audit_one(work: "Workspace") -> None:
         catch_up(work)
@@ -97,6 +98,28 @@ def _show(result: Audit, output: Format, everything: bool) -> None:
     if result.obstacle:
         log.info("%s", result.obstacle)
     print_rows(finding_row(one, result.account) for one in (result.verdicts if everything else result.findings))
+
+
+def outliers(
+    folder: str,
+    config: ConfigFile = None,
+    state: StateDir = None,
+    account: AccountName = None,
+    mailbox: Mailbox = None,
+    output: OutputFormat = Format.TABLE,
+    limit: Annotated[int, typer.Option(min=1, help="How many to list.")] = 20,
+    everything: Annotated[bool, typer.Option("--all", help="List every message of the folder.")] = False,
+) -> None:
+    """Sync, then list what fits least within one folder, with the words that its topics do not explain."""
+    from mailaudit.jobs import outliers as job
+    from mailaudit.report.terminal import outliers_table
+
+    catch_up(work := options.only_one(options.workspaces(config, state, account, mailbox)))
+    found = job.outliers(work, folder, None if everything else limit)
+    if output == Format.JSONL:
+        print_rows(outlier_row(one, work.name) for one in found)
+    else:
+        print_view([outliers_table(found)])
 
 
 def inspect(

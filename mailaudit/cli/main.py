@@ -18,7 +18,15 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     *(auditing.demo, setup.setup, auditing.audit, review.review, advising.explain),
     *(answering.keep, answering.move, answering.undo),
-    *(advising.suggest, advising.folders, advising.advice, advising.evaluate, auditing.sync, auditing.inspect),
+    *(
+        advising.suggest,
+        advising.folders,
+        advising.advice,
+        advising.evaluate,
+        auditing.outliers,
+        auditing.sync,
+        auditing.inspect,
+    ),
     *(serving.run, serving.digest, serving.status, pairing.addon, pairing.pair, serving.erase),
 ):
     app.command()(command)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mailaudit.cli.output import Format, progress_bar
+from mailaudit.domain import EmbedderName
 from mailaudit.errors import MailauditError, UsageError
 
 if TYPE_CHECKING:
@@ -25,6 +26,9 @@ Mailbox = Annotated[
     Path | None,
     typer.Option("--mailbox", metavar="PATH", help="Mail on disk: Maildir, mbox, .eml files or a Thunderbird profile."),
 ]
+EmbedderChoice = Annotated[
+    EmbedderName | None, typer.Option(case_sensitive=False, help="Instead of the configured one.")
+]
 OutputFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="jsonl is one object a line.")]
 
 
@@ -34,13 +38,22 @@ def read_config(file: Path | None, mailbox: Path | None) -> "Config":
     return Config() if mailbox and not file else load_config(file or default_config_file())
 
 
-def workspaces(config: Path | None, state: Path | None, account: str | None, mailbox: Path | None) -> list["Workspace"]:
+def workspaces(
+    config: Path | None,
+    state: Path | None,
+    account: str | None,
+    mailbox: Path | None,
+    embedder: EmbedderName | None = None,
+) -> list["Workspace"]:
     from mailaudit.config import default_state_dir
     from mailaudit.jobs.workspace import Workspace, accounts_at, configured_accounts, pick
 
     settings = read_config(config, mailbox)
     accounts = pick(accounts_at(mailbox) if mailbox else configured_accounts(settings), account)
-    return [Workspace(name, one, state or default_state_dir(), progress_bar) for name, one in accounts.items()]
+    embedding = settings.embedding.model_copy(update={"embedder": embedder} if embedder else {})
+    return [
+        Workspace(name, one, state or default_state_dir(), progress_bar, embedding) for name, one in accounts.items()
+    ]
 
 
 def only_one(works: list["Workspace"]) -> "Workspace":

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from mailaudit.detect.kjnn import KJNN
+    from mailaudit.detect.nmf import HNMF, RNMF
 
-__all__ = ["KJNN"]
-_MODULES = {"KJNN": "kjnn"}
+__all__ = ["HNMF", "KJNN", "RNMF"]
+_MODULES = {"HNMF": "nmf", "KJNN": "kjnn", "RNMF": "nmf"}
 
 
 def __getattr__(name: str) -> Any:

@@ -7,7 +7,7 @@ import scipy.sparse as sp
 
 from mailaudit.detect.filed import Filed, Mail
 from mailaudit.embed.nearest import ABSENT, Neighbours
-from mailaudit.embed.recipe import PERSON, SENDER_WORD, SUBJECT
+from mailaudit.embed.recipe import PERSON, SENDER_WORD, SIGNATURE, SUBJECT
 
 CANDIDATES = 12
 IMPOSSIBLE = -40.0
@@ -221,7 +221,7 @@ class _TermCounts:
         # The size of the topic, as its counts see it.
         mass = np.maximum(self._filed.masses[topics] - np.take_along_axis(self.silenced, topics, 1), 0) + 1
         marks = self._filed.lexicon.marks[self._terms.indices]
-        people, subject = np.isin(marks, [ord(PERSON), ord(SENDER_WORD)]), marks == ord(SUBJECT)
+        people, subject = np.isin(marks, [ord(PERSON), ord(SENDER_WORD), ord(SIGNATURE)]), marks == ord(SUBJECT)
         usual = {
             f"usual {part}": _log(self._summed(weights**2 * chosen, each, counts) / mass, 0.002)
             for part, chosen in {"text": ~people & ~subject, "people": people, "subject": subject}.items()

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from scipy.special import entr
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_array, check_scalar
-from sklearn.utils.validation import check_non_negative, validate_data
+from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 from mailaudit.detect.representativeness import representativeness
 from mailaudit.embed.nearest import ABSENT, nearest, unit_rows
@@ -27,6 +27,12 @@ class KJNN(BaseEstimator):
         How many nearest phrases give a voter its relevance.
     p : float, default=0.9
         Documents whose entropy is above this quantile are Type O.
+    entropy_gate : bool, default=True
+        Whether Type O documents are kept out of Type M. False is the paper's ablation A2; j=0 is its A1.
+    use_neighbours : bool, default=True
+        False is A3: each class is scored by the document's own nearest phrases.
+    weighted : bool, default=True
+        Whether votes and phrases are weighted by similarity. False is A4.
 
     Attributes
     ----------
@@ -34,6 +40,7 @@ class KJNN(BaseEstimator):
     representativeness_ : sparse array of shape (n_classes, n_phrases)
     relevance_ : ndarray of shape (n_documents,)
         The weight of each document's vote.
+    neighbours_ : ndarray of shape (n_documents, k)
     class_scores_ : sparse array of shape (n_documents, n_classes)
     predicted_ : ndarray of shape (n_documents,)
         The class with the best score.
@@ -47,10 +54,22 @@ class KJNN(BaseEstimator):
     type_m_, type_o_ : ndarray of bool, shape (n_documents,)
     """
 
-    def __init__(self, *, k: int = 30, j: int = 30, p: float = 0.9) -> None:
+    def __init__(
+        self,
+        *,
+        k: int = 30,
+        j: int = 30,
+        p: float = 0.9,
+        entropy_gate: bool = True,
+        use_neighbours: bool = True,
+        weighted: bool = True,
+    ) -> None:
         self.k = k
         self.j = j
         self.p = p
+        self.entropy_gate = entropy_gate
+        self.use_neighbours = use_neighbours
+        self.weighted = weighted
 
     def fit(
         self,
@@ -86,17 +105,45 @@ class KJNN(BaseEstimator):
         if len(self.classes_) < 2:
             raise ValueError("kj-NN compares classes, but y holds only one class.")
         X = unit_rows(X)
-        self.relevance_ = self._relevance(X, labels, phrase_vectors, phrase_counts, integrity)
-        self.class_scores_ = self._votes(X, labels, self._voters(X, neighbours))
+        closeness = self._read_phrases(X, labels, phrase_vectors, phrase_counts, integrity)
+        self.neighbours_ = self._voters(X, neighbours)
+        if closeness is None and not self.use_neighbours:
+            raise ValueError("Without neighbours, documents are scored by their phrases: give some, and j > 0.")
+        self.relevance_ = np.ones(len(X)) if closeness is None else self._relevance(closeness, labels)
+        if closeness is None or self.use_neighbours:
+            self.class_scores_ = self._votes(X, labels, self.neighbours_)
+        else:
+            self.class_scores_ = closeness @ self.representativeness_.T
         self._decide(labels)
         return self
 
-    def _relevance(self, X: np.ndarray, labels: np.ndarray, vectors: Any, counts: Any, integrity: Any) -> np.ndarray:
+    def explain(self, document: int, n_phrases: int = 10) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of a document's nearest documents, and the columns of the phrases that are most representative of
+        it and them, taken as one class against all the rest. Both are best first."""
+        check_is_fitted(self)
+        check_scalar(document, "document", Integral, min_val=0, max_val=len(self.neighbours_) - 1)
+        near = self.neighbours_[document][self.neighbours_[document] != ABSENT]
+        if self._counts is None:
+            return near, np.zeros(0, int)
+        outside = np.ones(len(self.neighbours_), int)
+        outside[[document, *near]] = 0
+        standing = representativeness(self._counts, outside, 2, self._integrity)[[0]]
+        return near, standing.indices[np.argsort(-standing.data, kind="stable")[:n_phrases]]
+
+    def _relevance(self, closeness: sp.csr_array, labels: np.ndarray) -> np.ndarray:
+        standing = self.representativeness_[np.repeat(labels, np.diff(closeness.indptr)), closeness.indices]
+        return (closeness.data * standing).reshape(len(labels), -1).sum(axis=1)
+
+    def _read_phrases(
+        self, X: np.ndarray, labels: np.ndarray, vectors: Any, counts: Any, integrity: Any
+    ) -> sp.csr_array | None:
+        """(documents, phrases): the weight of each document's j nearest. None if there are none."""
+        self._counts = self._integrity = None
         if (vectors is None) != (counts is None):
             raise ValueError("Give phrase_vectors and phrase_counts together, or neither.")
         if vectors is None:
             self.representativeness_ = sp.csr_array((len(self.classes_), 0))
-            return np.ones(len(X))
+            return None
         vectors = unit_rows(check_array(vectors, dtype=X.dtype, input_name="phrase_vectors"))
         counts = sp.csr_array(check_array(counts, accept_sparse="csr", input_name="phrase_counts"))
         check_non_negative(counts, "KJNN (phrase_counts)")
@@ -108,11 +155,12 @@ class KJNN(BaseEstimator):
             if integrity.min() < 0 or integrity.max() > 1:
                 raise ValueError("integrity must be between 0 and 1.")
         self.representativeness_ = representativeness(counts, labels, len(self.classes_), integrity)
+        self._counts, self._integrity = counts, integrity
         if self.j == 0:
-            return np.ones(len(X))
-        phrases = nearest(X, vectors, min(self.j, len(vectors)))
-        standing = self.representativeness_[np.repeat(labels, phrases.rows.shape[1]), phrases.rows.ravel()]
-        return (self._weight(phrases.cosines) * standing.reshape(phrases.rows.shape)).sum(axis=1)
+            return None
+        rows, cosines = nearest(X, vectors, min(self.j, len(vectors)))
+        ends = np.arange(0, rows.size + 1, rows.shape[1])
+        return sp.csr_array((self._weight(cosines).ravel(), rows.ravel(), ends), shape=counts.shape)
 
     def _voters(self, X: np.ndarray, neighbours: Any) -> np.ndarray:
         own = np.arange(len(X))
@@ -125,7 +173,7 @@ class KJNN(BaseEstimator):
         return rows
 
     def _weight(self, cosines: np.ndarray) -> np.ndarray:
-        return (cosines + 1) / 2
+        return (cosines + 1) / 2 if self.weighted else np.ones_like(cosines)
 
     def _votes(self, X: np.ndarray, labels: np.ndarray, voters: np.ndarray) -> sp.csr_array:
         cosines = np.column_stack([np.einsum("ij,ij->i", X, X[column]) for column in voters.T])
@@ -147,7 +195,7 @@ class KJNN(BaseEstimator):
         self.misfile_scores_ = np.where(best != labels, 1 / (1 + entropy), -shares[np.arange(len(labels)), labels])
         self.threshold_ = float(np.quantile(entropy, self.p))
         self.type_o_ = entropy > self.threshold_
-        self.type_m_ = (best != labels) & ~self.type_o_
+        self.type_m_ = (best != labels) & ~(self.type_o_ & bool(self.entropy_gate))
 
 
 def _check_shape(name: str, array: Any, expected: tuple[int, ...]) -> None:

@@ -1,17 +1,32 @@
 """The phrases that set some messages apart from the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 import numpy as np
 
 from mailaudit.detect.survey import Survey
 from mailaudit.domain import Envelope
 from mailaudit.embed.recipe import SUBJECT
-from mailaudit.text.terms import words
+from mailaudit.text.terms import tokens
 
 
-def is_wording(term: str) -> bool:
-    """Whether a term is from the text, and worth showing."""
+def best_wording(ranked: Iterable[str], count: int) -> tuple[str, ...]:
+    """The first terms that are worth showing. A phrase takes the place of its words."""
+    chosen: list[str] = []
+    for term in islice(filter(_is_wording, ranked), 3 * count):
+        words = set(term.split())
+        if not any(words <= set(other.split()) for other in chosen):
+            replaced = [at for at, other in enumerate(chosen) if set(other.split()) <= words]
+            chosen = [
+                term if at in replaced[:1] else other for at, other in enumerate(chosen) if at not in replaced[1:]
+            ]
+            chosen += [] if replaced else [term]
+    return tuple(chosen[:count])
+
+
+def _is_wording(term: str) -> bool:
+    """Marked terms are not from the text."""
     return term[0].isalpha() and not any(letter.isdigit() for letter in term) and (len(term) > 2 or not term.isascii())
 
 
@@ -21,13 +36,13 @@ def telling_phrases(survey: Survey, rows: np.ndarray, count: int) -> tuple[str, 
     merit = inside**2 / (survey.filed.term_totals[columns] + 1) * (inside > 1)
     terms = [survey.lexicon.terms[column] for column in columns]
     in_subjects = {term[1:]: uses for term, uses in zip(terms, inside, strict=True) if term[0] == SUBJECT}
-    merit *= [1 + 3 * in_subjects.get(term, 0) / len(rows) for term in terms]
+    merit *= [1 + 3 * min(in_subjects.get(word, 0) for word in term.split()) / len(rows) for term in terms]
     people = _given_names([survey.envelopes[row] for row in rows])
-    merit *= [term not in people for term in terms]
-    return tuple(terms[at] for at in np.argsort(-merit, kind="stable") if merit[at] and is_wording(terms[at]))[:count]
+    merit *= [people.isdisjoint(term.split()) for term in terms]
+    return best_wording((terms[at] for at in np.argsort(-merit, kind="stable") if merit[at]), count)
 
 
 def _given_names(envelopes: Sequence[Envelope]) -> set[str]:
     """Words of first.last@ addresses: they are in every greeting and signature, and name no subject."""
     addresses = {address.partition("@")[0] for one in envelopes for address in (one.sender, *one.recipients)}
-    return {word for address in addresses if "." in address for word in words(address)}
+    return {word for address in addresses if "." in address for word in tokens(address)}

@@ -4,7 +4,7 @@ import numpy as np
 
 from mailaudit.detect.evidence import Queries
 from mailaudit.detect.kinship import NO_KEY, TIES
-from mailaudit.detect.phrases import is_wording
+from mailaudit.detect.phrases import best_wording
 from mailaudit.detect.survey import Survey
 from mailaudit.domain import Example, Reason
 from mailaudit.embed.nearest import ABSENT
@@ -91,7 +91,7 @@ class Witness:
             usual = self._filed.sizes[topic] / self._filed.sizes.sum()
             weights = weights * (share - usual) * np.log1p(inside) * (inside > 1)
         ranked = (self._survey.lexicon.terms[columns[at]] for at in np.argsort(-weights) if weights[at] > 0)
-        return tuple(filter(is_wording, ranked))[:PHRASES]
+        return best_wording(ranked, PHRASES)
 
 
 def _statement(count: int, total: int, messages: str, folder: str) -> str:

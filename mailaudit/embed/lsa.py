@@ -1,38 +1,75 @@
 """Latent semantic analysis: documents and terms in one unit space."""
 
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
 
+from mailaudit.config import Embedding
+from mailaudit.embed.base import Documents, Shape
 from mailaudit.embed.nearest import unit_rows
-from mailaudit.embed.vocabulary import document_frequency
+from mailaudit.embed.vocabulary import commonest_columns
 
 MAX_TERMS = 60_000
+POWER_ITERATIONS = 2
 
 
 @dataclass(frozen=True)
 class Lsa:
-    columns: np.ndarray  # (terms,) the vocabulary's columns that the space knows
-    axes: np.ndarray  # (terms, dimensions)
+    columns: np.ndarray
+    axes: np.ndarray  # (columns, dimensions)
     strengths: np.ndarray  # (dimensions,) singular values
 
     @classmethod
-    def fit(cls, weights: sp.csr_array, dimensions: int) -> "Lsa":
-        """weights: (documents, vocabulary). Terms of a single document link nothing, and are left out."""
-        from sklearn.utils.extmath import randomized_svd
+    def fit(cls, documents: Documents, shape: Shape, settings: Embedding) -> tuple["Lsa", np.ndarray]:
+        columns = commonest_columns(documents.weights, MAX_TERMS)
+        if len(columns):
+            axes, strengths = _leading_axes(documents.weights[:, columns], shape.dimensions)
+            lsa = cls(columns, axes * strengths**shape.emphasis, strengths)
+        else:
+            lsa = cls(columns, np.zeros((0, 1), np.float32), np.zeros(1, np.float32))
+        return lsa, lsa.embed(documents)
 
-        frequency = document_frequency(weights)
-        columns = np.sort(np.argsort(-frequency, kind="stable")[: min(MAX_TERMS, int((frequency > 1).sum()))])
-        rank = min(dimensions, len(columns), weights.shape[0])
-        if rank == 0:
-            return cls(columns, np.zeros((0, 1), np.float32), np.zeros(1, np.float32))
-        _, strengths, axes = randomized_svd(weights[:, columns], rank, n_iter=4, random_state=0)
-        return cls(columns, np.ascontiguousarray(axes.T, np.float32), strengths.astype(np.float32))
+    @classmethod
+    def restore(cls, arrays: Mapping[str, np.ndarray], settings: Embedding) -> "Lsa":
+        return cls(**arrays)
 
-    def embed(self, weights: sp.csr_array) -> np.ndarray:
-        """Unit vectors for any documents, fitted on or not; zeros for those with no known term."""
-        return unit_rows(weights[:, self.columns] @ self.axes)
+    def arrays(self) -> dict[str, np.ndarray]:
+        return vars(self)
 
-    def term_vectors(self) -> np.ndarray:
+    def embed(self, documents: Documents) -> np.ndarray:
+        return unit_rows(_product(documents.weights[:, self.columns], self.axes))
+
+    def term_vectors(self, terms: Sequence[str]) -> np.ndarray:
         return unit_rows(self.axes * self.strengths)
+
+
+def _product(sparse: sp.csr_array, dense: np.ndarray) -> np.ndarray:
+    """On two cores; scipy's own uses one."""
+    if sparse.shape[0] < 1000:
+        return sparse @ dense
+    middle = int(np.searchsorted(sparse.indptr, sparse.nnz // 2))
+    with ThreadPoolExecutor(2) as pool:
+        return np.vstack(list(pool.map(lambda half: half @ dense, (sparse[:middle], sparse[middle:]))))
+
+
+def _leading_axes(weights: sp.csr_array, dimensions: int) -> tuple[np.ndarray, np.ndarray]:
+    """Randomised SVD (Halko et al., 2011). It works through small Gram matrices, which is several times as fast as
+    scikit-learn's LU and QR steps, and accurate enough for the leading axes."""
+    transposed = weights.T.tocsr()
+    basis = np.random.default_rng(0).standard_normal((weights.shape[0], dimensions + 10), np.float32)
+    for _ in range(POWER_ITERATIONS + 1):
+        basis = _orthonormal(_product(weights, _product(transposed, basis)))[0]
+    axes, strengths = _orthonormal(_product(transposed, basis))
+    return np.ascontiguousarray(axes[:, :dimensions]), strengths[:dimensions]
+
+
+def _orthonormal(tall: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The left singular vectors and their values, largest first, without those lost in rounding."""
+    gram = sum((block := tall[at : at + 8192].astype(np.float64)).T @ block for at in range(0, len(tall), 8192))
+    squares, rotation = np.linalg.eigh(gram)
+    kept = np.flatnonzero(squares > 1e-11 * squares[-1])[::-1]
+    values = np.sqrt(squares[kept])
+    return tall @ (rotation[:, kept] / values).astype(np.float32), values.astype(np.float32)

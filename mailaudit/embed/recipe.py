@@ -1,18 +1,21 @@
 """What goes into a space, and how much each part counts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 import scipy.sparse as sp
 
 from mailaudit.domain import Message
-from mailaudit.embed.vocabulary import unit_sparse_rows
+from mailaudit.embed.base import Documents, Shape
+from mailaudit.embed.phrases import Phrasebook
+from mailaudit.embed.vocabulary import counted, unit_sparse_rows
+from mailaudit.text.boilerplate import split_off
 from mailaudit.text.subjects import bare_subject
-from mailaudit.text.terms import terms
+from mailaudit.text.terms import terms, tokens
 
 # A term's first character says which part of the message it is from. Words of the text have no mark.
-PERSON, SUBJECT, SENDER_WORD = "@", "#", "~"
+PERSON, SUBJECT, SENDER_WORD, SIGNATURE = "@", "#", "~", "-"
 # What a message is about is said early; the rest is mostly quotation.
 TEXT_CHARS = 4000
 RECIPIENTS = 30
@@ -22,10 +25,17 @@ RECIPIENTS = 30
 class Recipe:
     name: str
     version: int  # raise it when terms or vectors would come out differently: caches are then rebuilt
-    dimensions: int
+    shape: Shape
     neighbours: int
-    terms: Callable[[Message], list[str]]
+    terms: Callable[[Message, Phrasebook], list[str]]
     parts: dict[str, float] = field(default_factory=dict)  # by mark: its length beside the text's 1
+
+    def documents(
+        self, sequences: sp.csr_array, idf: np.ndarray, marks: np.ndarray, messages: Callable[[], Iterable[Message]]
+    ) -> Documents:
+        """idf: of the terms at the fit; later ones mean nothing to the embedder."""
+        weights = self.weigh(counted(sequences)[:, : len(idf)], idf, marks)
+        return Documents(weights, sequences, lambda: (f"{one.envelope.subject}\n{one.text}" for one in messages()))
 
     def weigh(self, counts: sp.csr_array, idf: np.ndarray, marks: np.ndarray) -> sp.csr_array:
         """Sublinear TF-IDF with each part at its own length, and then the whole at length 1."""
@@ -39,11 +49,12 @@ class Recipe:
         return unit_sparse_rows(sp.csr_array((weights, counts.indices, counts.indptr), shape=counts.shape))
 
 
-def _words(message: Message) -> list[str]:
-    return [term for term in terms(f"{message.envelope.subject}\n{message.text}") if not term.isdigit()]
+def words_and_phrases(message: Message, book: Phrasebook) -> list[str]:
+    words = tokens(f"{message.envelope.subject}\n\n{split_off(message.text, book.boilerplate)[0]}")
+    return [term for term in book.segment(words, keep_words=True) if not term.isdigit()]
 
 
-def _words_people_and_subject(message: Message) -> list[str]:
+def _words_people_and_subject(message: Message, book: Phrasebook) -> list[str]:
     envelope = message.envelope
     sender = envelope.sender or envelope.sender_name.lower()
     people = [
@@ -53,18 +64,20 @@ def _words_people_and_subject(message: Message) -> list[str]:
         *envelope.recipients[:RECIPIENTS],
     ]
     subject = terms(envelope.subject) + ([f"={bare}"] if (bare := bare_subject(envelope.subject)) else [])
-    text = terms(" ".join([envelope.subject, *envelope.attachments, message.text[:TEXT_CHARS]]))
+    written, signature = split_off(message.text[:TEXT_CHARS], book.boilerplate)
+    words = tokens("\n\n".join([envelope.subject, *envelope.attachments, written]))
+    text = book.segment(words, keep_words=True)
     sender_words = set(terms(f"{envelope.sender_name} {envelope.sender.rpartition('.')[0]}"))
-    marked = {PERSON: people, SUBJECT: subject, SENDER_WORD: sorted(sender_words)}
+    marked = {PERSON: people, SUBJECT: subject, SENDER_WORD: sorted(sender_words), SIGNATURE: terms(signature)}
     return text + [mark + term for mark, part in marked.items() for term in part]
 
 
-PAPER = Recipe("paper", version=1, dimensions=100, neighbours=30, terms=_words)
+PAPER = Recipe("paper", version=1, shape=Shape(400, emphasis=0.5), neighbours=30, terms=words_and_phrases)
 MAIL = Recipe(
     "mail",
     version=1,
-    dimensions=256,
+    shape=Shape(256),
     neighbours=40,
     terms=_words_people_and_subject,
-    parts={PERSON: 0.7, SUBJECT: 0.6, SENDER_WORD: 0.3},
+    parts={PERSON: 0.7, SUBJECT: 0.6, SENDER_WORD: 0.3, SIGNATURE: 0.2},
 )

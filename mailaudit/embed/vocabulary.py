@@ -26,17 +26,15 @@ class Vocabulary:
     def terms(self) -> list[str]:
         return list(self._columns)
 
-    def count(self, documents: Iterable[list[str]], *, grow: bool = True) -> sp.csr_array:
-        """(documents, terms) counts. Without grow, unknown terms are left out."""
+    def sequences(self, documents: Iterable[list[str]], *, grow: bool = True) -> sp.csr_array:
+        """Each row lists a document's terms in order, with repeats. Without grow, unknown terms are left out."""
         columns, ends = array("i"), array("i", [0])
         for document in documents:
             known = document if grow else filter(self._columns.__contains__, document)
             columns.extend(map(self._columns.__getitem__, known))
             ends.append(len(columns))
         ones = np.ones(len(columns), np.float32)
-        counts = sp.csr_array((ones, np.array(columns), np.array(ends)), shape=(len(ends) - 1, len(self)))
-        counts.sum_duplicates()
-        return counts
+        return sp.csr_array((ones, np.array(columns), np.array(ends)), shape=(len(ends) - 1, len(self)))
 
     def column(self, term: str) -> int | None:
         return self._columns.get(term)
@@ -52,6 +50,18 @@ class Vocabulary:
     @classmethod
     def from_array(cls, stored: np.ndarray) -> "Vocabulary":
         return cls(stored.tobytes().decode().split("\n"))
+
+
+def counted(sequences: sp.csr_array) -> sp.csr_array:
+    counts = sequences.copy()
+    counts.sum_duplicates()
+    return counts
+
+
+def commonest_columns(counts: sp.csr_array, most: int) -> np.ndarray:
+    """Terms of a single document link nothing, and are left out."""
+    frequency = document_frequency(counts)
+    return np.sort(np.argsort(-frequency, kind="stable")[: min(most, np.count_nonzero(frequency > 1))])
 
 
 def document_frequency(counts: sp.csr_array) -> np.ndarray:

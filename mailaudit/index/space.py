@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from mailaudit.embed.lsa import Lsa
+from mailaudit.embed.base import Embedder
 from mailaudit.embed.nearest import ABSENT, Neighbours
+from mailaudit.embed.phrases import Phrasebook
 from mailaudit.embed.vocabulary import Vocabulary
 from mailaudit.index.forest import Forest
 from mailaudit.index.graph import Search
@@ -18,7 +19,8 @@ class Space:
 
     vocabulary: Vocabulary
     idf: np.ndarray  # (terms at the fit,)
-    lsa: Lsa
+    book: Phrasebook
+    embedder: Embedder
     fitted: int  # how many rows there were at the fit
     numbers: np.ndarray  # (rows,) the store's numbers
     counts: sp.csr_array  # (rows, terms)

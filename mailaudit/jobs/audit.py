@@ -41,10 +41,10 @@ def _judge(store: AccountStore, work: Workspace, method: Method) -> Audit:
     if obstacle := filing.obstacle() or (too_little(filing) if method == Method.MAIL else ""):
         return replace(result, verdicts=filing.unjudged(), obstacle=obstacle)
     if method == Method.PAPER:
-        space = learn(store, PAPER, filing.numbers, work.progress)
+        space = learn(store, PAPER, filing.numbers, work)
         with work.progress("Judging", None):
             return replace(result, verdicts=sorted(judge_by_the_paper(space, filing), key=_rank))
-    model = load_model(store, filing, work.progress)
+    model = load_model(store, filing, work)
     with work.progress("Judging", None):
         findings = findings_of(store, model)
         verdicts = sorted(findings.verdicts(), key=_rank)
@@ -53,7 +53,7 @@ def _judge(store: AccountStore, work: Workspace, method: Method) -> Audit:
 
 def findings_of(store: AccountStore, model: Model) -> Findings:
     filing, outcomes = model.filing, store.findings.outcomes(RECENT_ANSWERS)
-    ranker = ranker_for(store, filing, "audit", lambda: fit_ranker(model.survey))
+    ranker = ranker_for(store, model, "audit", lambda: fit_ranker(model.survey))
     judgement = judge(model.survey, ranker, filing.kept_pairs + _rejected_pairs(filing, store.findings.outcomes()))
     return Findings(model, judgement, judgement.reported(_threshold(outcomes)), filing.shared | filing.kept)
 

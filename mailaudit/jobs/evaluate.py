@@ -26,7 +26,7 @@ def evaluate(work: Workspace, *, with_map: bool) -> Card | str:
         filing = load_filing(store, work.account)
         if obstacle := filing.obstacle() or too_little(filing):
             return obstacle
-        model = load_model(store, filing, work.progress)
+        model = load_model(store, filing, work)
         with work.progress("Judging", None):
             verdicts = findings_of(store, model).verdicts()
     survey = model.survey

@@ -7,27 +7,33 @@ from dataclasses import replace
 import numpy as np
 import scipy.sparse as sp
 
-from mailaudit.domain import Progress
-from mailaudit.embed.lsa import Lsa
+from mailaudit.domain import Message
+from mailaudit.embed.base import embedder_class
 from mailaudit.embed.nearest import Neighbours
+from mailaudit.embed.phrases import Phrasebook, mine
 from mailaudit.embed.recipe import Recipe
-from mailaudit.embed.vocabulary import Vocabulary, inverse_frequency, widened
+from mailaudit.embed.vocabulary import Vocabulary, counted, inverse_frequency, widened
 from mailaudit.index import graph
 from mailaudit.index.forest import Forest
 from mailaudit.index.space import Space
 from mailaudit.jobs.space_cache import load_space, save_space
+from mailaudit.jobs.workspace import Workspace
 from mailaudit.store.account import AccountStore
+from mailaudit.text.boilerplate import find_boilerplate, split_off
+from mailaudit.text.terms import tokens
 
 log = logging.getLogger(__name__)
 
 # Refit once this share of the mail has come or gone since the last fit.
 REFIT_SHARE = 0.2
+# Phrases are mined from a sample: about this many messages, or an eighth of them if that is more.
+MINED_MESSAGES, MINED_CHARS = 2000, 2000
 
 
-def learn(store: AccountStore, recipe: Recipe, numbers: np.ndarray, progress: Progress) -> Space:
+def learn(store: AccountStore, recipe: Recipe, numbers: np.ndarray, work: Workspace) -> Space:
     """A space that has a row for each of these messages, and in which no other is live. The caller holds the lock."""
-    learner = _Learner(store, recipe, progress)
-    before = load_space(store, recipe)
+    learner = _Learner(store, recipe, work)
+    before = load_space(store, recipe, work.embedding)
     if before is None or _drift(before, numbers) > REFIT_SHARE * before.fitted:
         space, refitted = learner.fit(numbers), True
     else:
@@ -35,10 +41,10 @@ def learn(store: AccountStore, recipe: Recipe, numbers: np.ndarray, progress: Pr
     live = np.isin(space.numbers, numbers) & space.vectors.any(axis=1)
     if space is before and np.array_equal(live, space.live):
         return space
-    with progress("Finding neighbours", int(live.sum())) as advance:
+    with work.progress("Finding neighbours", int(live.sum())) as advance:
         lists = graph.updated(space.lists, space.live, graph.Search(space.vectors, live, space.forest), advance)
     space = replace(space, live=live, lists=lists)
-    save_space(store, recipe, space, refitted=refitted)
+    save_space(store, recipe, work.embedding, space, refitted=refitted)
     return space
 
 
@@ -46,38 +52,52 @@ def _drift(space: Space, numbers: np.ndarray) -> int:
     return len(np.setxor1d(space.numbers[: space.fitted], numbers))
 
 
+def mine_phrasebook(store: AccountStore, numbers: list[int]) -> Phrasebook:
+    boilerplate = find_boilerplate(store.messages.texts(numbers))
+    sample = store.messages.read(numbers[:: max(1, len(numbers) // max(MINED_MESSAGES, len(numbers) // 8))])
+    texts = {f"{one.envelope.subject}\n\n{split_off(one.text[:MINED_CHARS], boilerplate)[0]}" for one in sample}
+    return Phrasebook(mine([tokens(text) for text in sorted(texts)]), boilerplate)
+
+
 class _Learner:
-    def __init__(self, store: AccountStore, recipe: Recipe, progress: Progress) -> None:
-        self._store, self._recipe, self._progress = store, recipe, progress
+    def __init__(self, store: AccountStore, recipe: Recipe, work: Workspace) -> None:
+        self._store, self._recipe, self._work = store, recipe, work
 
     def fit(self, numbers: np.ndarray) -> Space:
-        vocabulary = Vocabulary()
-        counts = vocabulary.count(self._documents(numbers))
-        with self._progress("Learning the topics", None):
-            idf = inverse_frequency(counts)
-            weights = self._recipe.weigh(counts, idf, vocabulary.marks())
-            lsa = Lsa.fit(weights, self._recipe.dimensions)
-            vectors = lsa.embed(weights)
+        recipe, settings, vocabulary = self._recipe, self._work.embedding, Vocabulary()
+        kind = embedder_class(settings.embedder)
+        with self._work.progress("Finding phrases", None):
+            book = mine_phrasebook(self._store, numbers.tolist())
+        sequences = vocabulary.sequences(recipe.terms(one, book) for one in self._read("Counting words", numbers))
+        counts = counted(sequences)
+        idf = inverse_frequency(counts)
+        documents = recipe.documents(sequences, idf, vocabulary.marks(), lambda: self._read("Embedding", numbers))
+        with self._work.progress("Learning the topics", None):
+            embedder, vectors = kind.fit(documents, recipe.shape, settings)
             forest = Forest.build(vectors) if len(vectors) >= graph.EXACT_BELOW else None
         log.info("Embedded %s messages in a new fit.", f"{len(numbers):,}")
-        no_lists = Neighbours.none(0, self._recipe.neighbours)
-        return Space(vocabulary, idf, lsa, len(numbers), numbers, counts, vectors, np.zeros(0, bool), no_lists, forest)
+        no_lists, none_live = Neighbours.none(0, recipe.neighbours), np.zeros(0, bool)
+        return Space(
+            vocabulary, idf, book, embedder, len(numbers), numbers, counts, vectors, none_live, no_lists, forest
+        )
 
     def fold_in(self, space: Space, numbers: np.ndarray) -> Space:
         if not len(numbers):
             return space
-        counts = space.vocabulary.count(self._documents(numbers))
-        vectors = space.lsa.embed(self._recipe.weigh(counts[:, : len(space.idf)], space.idf, space.vocabulary.marks()))
+        recipe, vocabulary = self._recipe, space.vocabulary
+        sequences = vocabulary.sequences(recipe.terms(one, space.book) for one in self._read("Counting words", numbers))
+        documents = recipe.documents(sequences, space.idf, vocabulary.marks(), lambda: self._read("Embedding", numbers))
+        vectors = space.embedder.embed(documents)
         log.info("Embedded %s new messages.", f"{len(numbers):,}")
         return replace(
             space,
             numbers=np.concatenate([space.numbers, numbers]),
-            counts=sp.vstack([widened(space.counts, counts.shape[1]), counts], format="csr"),
+            counts=sp.vstack([widened(space.counts, len(vocabulary)), counted(sequences)], format="csr"),
             vectors=np.vstack([space.vectors, vectors]),
         )
 
-    def _documents(self, numbers: np.ndarray) -> Iterator[list[str]]:
-        with self._progress("Counting words", len(numbers)) as advance:
+    def _read(self, description: str, numbers: np.ndarray) -> Iterator[Message]:
+        with self._work.progress(description, len(numbers)) as advance:
             for message in self._store.messages.read(numbers.tolist()):
-                yield self._recipe.terms(message)
+                yield message
                 advance(1)

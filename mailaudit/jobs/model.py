@@ -10,12 +10,12 @@ from mailaudit.detect.kinship import DAY, Kinship, originals
 from mailaudit.detect.ranker import VERSION, Ranker
 from mailaudit.detect.survey import Survey
 from mailaudit.detect.topics import name_words
-from mailaudit.domain import Progress
 from mailaudit.embed.recipe import MAIL
 from mailaudit.embed.vocabulary import inverse_frequency
 from mailaudit.index.space import Space
 from mailaudit.jobs.filing import Filing
 from mailaudit.jobs.learn import learn
+from mailaudit.jobs.workspace import Workspace
 from mailaudit.store.account import AccountStore
 from mailaudit.store.cache import Cache
 
@@ -33,10 +33,10 @@ class Model:
     idf: np.ndarray  # of all terms, also those newer than the fit
 
 
-def load_model(store: AccountStore, filing: Filing, progress: Progress) -> Model:
+def load_model(store: AccountStore, filing: Filing, work: Workspace) -> Model:
     """The caller holds the lock, and the filing has mail in it."""
     firsts, rows = np.unique(originals(filing.envelopes), return_inverse=True)
-    space = learn(store, MAIL, filing.numbers[firsts], progress)
+    space = learn(store, MAIL, filing.numbers[firsts], work)
     space_rows, kinship = space.rows_of(filing.numbers[firsts]), Kinship(filing.envelopes)
     envelopes = [filing.envelopes[at] for at in firsts]
     counts = space.counts[space_rows]
@@ -57,11 +57,12 @@ def load_model(store: AccountStore, filing: Filing, progress: Progress) -> Model
     return Model(filing, survey, space, space_rows, kinship, idf)
 
 
-def ranker_for(store: AccountStore, filing: Filing, purpose: str, fit: Callable[[], Ranker]) -> Ranker:
+def ranker_for(store: AccountStore, model: Model, purpose: str, fit: Callable[[], Ranker]) -> Ranker:
+    filing, maker = model.filing, f"{VERSION} {type(model.space.embedder).__name__}"
     cache = Cache(store.caches / f"{purpose}-weights")
     placements = (filing.numbers[filing.messages] << 24) + filing.folder_ids
     cached = cache.load()
-    current = cached and cached.facts["version"] == VERSION
+    current = cached and cached.facts["made by"] == maker
     if (
         cached
         and current
@@ -69,5 +70,5 @@ def ranker_for(store: AccountStore, filing: Filing, purpose: str, fit: Callable[
     ):
         return Ranker(cached.array("weights"))
     ranker = fit()
-    cache.save({"version": VERSION}, {"weights": ranker.weights, "placements": placements})
+    cache.save({"made by": maker}, {"weights": ranker.weights, "placements": placements})
     return ranker

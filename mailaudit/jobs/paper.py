@@ -3,9 +3,12 @@
 import numpy as np
 
 from mailaudit.detect.kinship import DAY
-from mailaudit.domain import Finding, Verdict
+from mailaudit.domain import Example, Finding, Reason, Verdict
 from mailaudit.index.space import Space
 from mailaudit.jobs.filing import Filing
+
+# Of each kind, the surest. The rule reports a tenth of all mail or more, and each explanation reads all the counts.
+EXPLAINED = 25
 
 
 def judge_by_the_paper(space: Space, filing: Filing) -> list[Finding]:
@@ -18,13 +21,30 @@ def judge_by_the_paper(space: Space, filing: Filing) -> list[Finding]:
     rows, labels = all_rows[judged], filing.labels[places[judged]]
     if len(np.unique(labels)) < 2:
         return verdicts
-    model = KJNN().fit(
-        space.vectors[rows],
-        labels,
-        phrase_vectors=space.lsa.term_vectors(),
-        phrase_counts=space.counts[rows][:, space.lsa.columns],
-        neighbours=space.lists_among(rows).rows,
-    )
+    columns, terms = space.embedder.columns, space.vocabulary.terms
+    phrases = {}
+    if len(columns):
+        phrases["phrase_vectors"] = space.embedder.term_vectors(terms)
+        phrases["phrase_counts"] = space.counts[rows][:, columns]
+        phrases["integrity"] = np.array([space.book.integrity.get(terms[column], 1) for column in columns])
+    lists = space.lists_among(rows)
+    model = KJNN().fit(space.vectors[rows], labels, neighbours=lists.rows, **phrases)
+
+    def reason(row: int) -> Reason:
+        near, telling = model.explain(row, 5)
+        others = (verdicts[judged[other]] for other in near[:3])
+        examples = (
+            Example(one.envelope, one.folder, float(cosine))
+            for one, cosine in zip(others, lists.cosines[row], strict=False)
+        )
+        wording = tuple(terms[columns[column]] for column in telling)
+        return Reason((f"It and its nearest messages are about: {', '.join(wording)}.",), tuple(examples), wording)
+
+    explained = {
+        row
+        for kind, scores in ((model.type_m_, model.misfile_scores_), (model.type_o_, model.outlier_scores_))
+        for row in np.flatnonzero(kind)[np.argsort(-scores[kind])[:EXPLAINED]].tolist()
+    }
     for row, at in enumerate(judged):
         if filing.shared[places[at]] or filing.kept[places[at]]:
             continue
@@ -32,5 +52,12 @@ def judge_by_the_paper(space: Space, filing: Filing) -> list[Finding]:
         home = filing.topics[model.predicted_[row]]
         suggested = home.folder_for((filing.envelopes[at].sent or 0) / DAY) if verdict == Verdict.MISFILED else None
         scores = float(model.misfile_scores_[row]), float(model.outlier_scores_[row])
-        verdicts[at] = Finding(filing.envelopes[at], verdicts[at].folder, verdict, suggested, *scores)
+        verdicts[at] = Finding(
+            filing.envelopes[at],
+            verdicts[at].folder,
+            verdict,
+            suggested,
+            *scores,
+            reason=reason(row) if row in explained else Reason(),
+        )
     return verdicts

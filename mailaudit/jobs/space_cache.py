@@ -2,8 +2,10 @@
 
 import scipy.sparse as sp
 
-from mailaudit.embed.lsa import Lsa
+from mailaudit.config import Embedding
+from mailaudit.embed.base import embedder_class
 from mailaudit.embed.nearest import Neighbours
+from mailaudit.embed.phrases import Phrasebook
 from mailaudit.embed.recipe import Recipe
 from mailaudit.embed.vocabulary import Vocabulary
 from mailaudit.index.forest import Forest
@@ -11,17 +13,22 @@ from mailaudit.index.space import Space
 from mailaudit.store.account import AccountStore
 from mailaudit.store.cache import Cache, Entry
 
+_EMBEDDER = "embedder."
 
-def load_space(store: AccountStore, recipe: Recipe) -> Space | None:
+
+def load_space(store: AccountStore, recipe: Recipe, settings: Embedding) -> Space | None:
     cached = Cache(store.caches / recipe.name).load()
-    if cached is None or cached.facts["version"] != recipe.version:
+    if cached is None or cached.facts["made by"] != _maker(recipe, settings):
         return None
     array = cached.array
     vocabulary, vectors = Vocabulary.from_array(array("terms")), array("vectors")
     return Space(
         vocabulary=vocabulary,
         idf=array("idf"),
-        lsa=Lsa(array("columns"), array("axes"), array("strengths")),
+        book=Phrasebook.from_array(array("phrases")),
+        embedder=embedder_class(settings.embedder).restore(
+            {name.removeprefix(_EMBEDDER): array(name) for name in cached.files if name.startswith(_EMBEDDER)}, settings
+        ),
         fitted=cached.facts["fitted"],
         numbers=array("numbers"),
         counts=sp.csr_array((array("counts"), array("indices"), array("ends")), shape=(len(vectors), len(vocabulary))),
@@ -32,7 +39,7 @@ def load_space(store: AccountStore, recipe: Recipe) -> Space | None:
     )
 
 
-def save_space(store: AccountStore, recipe: Recipe, space: Space, *, refitted: bool) -> None:
+def save_space(store: AccountStore, recipe: Recipe, settings: Embedding, space: Space, *, refitted: bool) -> None:
     entries: dict[str, Entry] = {
         "terms": space.vocabulary.to_array(),
         "numbers": space.numbers,
@@ -45,7 +52,12 @@ def save_space(store: AccountStore, recipe: Recipe, space: Space, *, refitted: b
         "cosines": space.lists.cosines,
     }
     if refitted:
-        entries |= {"idf": space.idf, "columns": space.lsa.columns, "axes": space.lsa.axes}
-        entries |= {"strengths": space.lsa.strengths} | ({"forest": space.forest.save} if space.forest else {})
-    facts = {"version": recipe.version, "fitted": space.fitted}
+        entries |= {"idf": space.idf, "phrases": space.book.to_array()}
+        entries |= {_EMBEDDER + name: array for name, array in space.embedder.arrays().items()}
+        entries |= {"forest": space.forest.save} if space.forest else {}
+    facts = {"made by": _maker(recipe, settings), "fitted": space.fitted}
     Cache(store.caches / recipe.name).save(facts, entries, keep_others=not refitted)
+
+
+def _maker(recipe: Recipe, settings: Embedding) -> str:
+    return f"{recipe.version} {settings.embedder} {settings.model}"

@@ -16,7 +16,7 @@ from mailaudit.detect.reasons import Witness
 from mailaudit.domain import DIGEST_DOMAIN, Message, Role, Suggestion
 from mailaudit.embed.nearest import ABSENT, Neighbours
 from mailaudit.embed.recipe import MAIL
-from mailaudit.embed.vocabulary import Vocabulary
+from mailaudit.embed.vocabulary import Vocabulary, counted
 from mailaudit.jobs.filing import load_filing
 from mailaudit.jobs.model import Model, load_model, ranker_for
 from mailaudit.jobs.workspace import Workspace
@@ -70,15 +70,15 @@ class Suggester:
 
     def queries(self, messages: Sequence[Message]) -> Queries:
         model, space, now = self.model, self.model.space, time.time()
-        documents = [MAIL.terms(message) for message in messages]
-        counts = space.vocabulary.count(documents, grow=False)
-        vectors = space.lsa.embed(MAIL.weigh(counts[:, : len(space.idf)], space.idf, self._marks))
+        documents = [MAIL.terms(message, space.book) for message in messages]
+        sequences = space.vocabulary.sequences(documents, grow=False)
+        vectors = space.embedder.embed(MAIL.documents(sequences, space.idf, self._marks, lambda: messages))
         found = space.search.nearest(vectors, MAIL.neighbours)
         envelopes = [message.envelope for message in messages]
         mail = Mail(
             np.array([min(envelope.sent or now, now) / DAY for envelope in envelopes]),
             np.array([model.kinship.keys_of(envelope) for envelope in envelopes]),
-            self._weights(documents, counts),
+            self._weights(documents, counted(sequences)),
         )
         own = np.array([self._row_of.get(envelope.fingerprint, ABSENT) for envelope in envelopes])
         filed = np.flatnonzero(own != ABSENT)
@@ -88,7 +88,7 @@ class Suggester:
     def _weights(self, documents: list[list[str]], counts: sp.csr_array) -> sp.csr_array:
         """New terms keep their share of the weight, as in the replay: mail that is mostly new is a weaker case."""
         column_of, new_terms = self.model.space.vocabulary.column, Vocabulary()
-        new = new_terms.count([term for term in document if column_of(term) is None] for document in documents)
+        new = counted(new_terms.sequences([term for term in terms if column_of(term) is None] for terms in documents))
         idf = np.append(self.model.idf, np.full(len(new_terms), self.model.idf.max()))
         weights = MAIL.weigh(sp.hstack([counts, new], format="csr"), idf, np.append(self._marks, new_terms.marks()))
         weights.indices[weights.indices >= counts.shape[1]] = 0
@@ -103,11 +103,11 @@ def load_suggester(work: Workspace) -> Suggester | None:
         filing = load_filing(store, work.account)
         if not len(filing.numbers):
             return None
-        model = load_model(store, filing, work.progress)
+        model = load_model(store, filing, work)
         with work.progress("Learning your habits", None):
             history = advisor.in_date_order(model.survey)
             return Suggester(
-                model, ranker_for(store, filing, "suggest", lambda: advisor.fit_advisor(model.survey, history))
+                model, ranker_for(store, model, "suggest", lambda: advisor.fit_advisor(model.survey, history))
             )
 
 

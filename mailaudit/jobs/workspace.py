@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mailaudit.config import Account, Config
+from mailaudit.config import Account, Config, Embedding
 from mailaudit.domain import Progress, no_progress
 from mailaudit.errors import UsageError
 from mailaudit.sources.base import Source
@@ -27,6 +27,7 @@ class Workspace:
     account: Account
     state: Path
     progress: Progress = no_progress
+    embedding: Embedding = field(default_factory=Embedding)
 
     def store(self) -> AbstractContextManager[AccountStore]:
         return open_account(self.state, self.name)

@@ -12,6 +12,7 @@ from mailaudit.domain import (
     Finding,
     Message,
     Moved,
+    Outlier,
     Proposal,
     Reason,
     Status,
@@ -124,3 +125,8 @@ def moved_row(moved: Moved, account: str) -> Row:
 def status_row(status: Status) -> Row:
     times = ("last_sync", "last_audit", "last_digest", "next_audit")
     return asdict(status) | {name: timestamp(getattr(status, name)) for name in times} | {"ok": not status.problems}
+
+
+def outlier_row(outlier: Outlier, account: str) -> Row:
+    found = {"account": account, "folder": outlier.folder, "score": outlier.score, "words": outlier.words}
+    return envelope_row(outlier.envelope) | found

@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from mailaudit.domain import Audit, Finding, Message, Verdict, by_thread
+from mailaudit.domain import Audit, Envelope, Finding, Message, Outlier, Verdict, by_thread
 from mailaudit.report.plain import confidence, counted, day, inert, one_line
 from mailaudit.report.rows import timestamp
 
@@ -66,15 +66,38 @@ def findings_table(findings: Sequence[Finding]) -> Table:
     )
     for finding, *others in by_thread(findings):
         envelope = finding.envelope
-        what = [cell(envelope.subject[:150] or "(no subject)"), cell(envelope.sender_name or envelope.sender, "dim")]
+        what = _what(envelope)
         what += [Text(f"and {len(others)} more in its thread", "italic")] if others else []
         where = cell(finding.folder)
         if finding.suggested:
             where += Text(" → ") + cell(finding.suggested, "green")
         if finding.confidence:
-            where += Text(f"  {confidence(finding.confidence)} sure\n", "dim") + cell(finding.reason.facts[0], "dim")
-        view.add_row(Text.assemble(day(envelope.sent), "\n", (envelope.id, "dim")), Text("\n").join(what), where)
+            where += Text(f"  {confidence(finding.confidence)} sure", "dim")
+        if finding.reason.facts:
+            where += Text("\n") + cell(finding.reason.facts[0], "dim")
+        view.add_row(_when(envelope), Text("\n").join(what), where)
     return view
+
+
+def outliers_table(outliers: Sequence[Outlier]) -> Table:
+    words = Column("Words that the folder's topics do not explain", ratio=1, overflow="fold")
+    view = table(
+        Column("Date / ID", no_wrap=True, width=12),
+        Column("Subject / sender", ratio=1, overflow="fold"),
+        words,
+        expand=True,
+    )
+    for one in outliers:
+        view.add_row(_when(one.envelope), Text("\n").join(_what(one.envelope)), cell(", ".join(one.words)))
+    return view
+
+
+def _when(envelope: Envelope) -> Text:
+    return Text.assemble(day(envelope.sent), "\n", (envelope.id, "dim"))
+
+
+def _what(envelope: Envelope) -> list[Text]:
+    return [cell(envelope.subject[:150] or "(no subject)"), cell(envelope.sender_name or envelope.sender, "dim")]
 
 
 def message_view(message: Message, file: str) -> Iterator[RenderableType]:

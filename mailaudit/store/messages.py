@@ -57,9 +57,13 @@ class Messages:
         """With their text, in the order asked for."""
         for start in range(0, len(numbers), _READ_AT_ONCE):
             batch = numbers[start : start + _READ_AT_ONCE]
-            query = "SELECT zlib_utf8 FROM json_each(?) AS wanted CROSS JOIN texts ON message = wanted.value"
-            for envelope, text in zip(self.envelopes(batch), self._db.column(query, as_list(batch)), strict=True):
-                yield Message(envelope, zlib.decompress(text).decode())
+            yield from map(Message, self.envelopes(batch), self.texts(batch))
+
+    def texts(self, numbers: Sequence[int]) -> Iterator[str]:
+        query = "SELECT zlib_utf8 FROM json_each(?) AS wanted CROSS JOIN texts ON message = wanted.value"
+        for start in range(0, len(numbers), _READ_AT_ONCE):
+            for text in self._db.column(query, as_list(numbers[start : start + _READ_AT_ONCE])):
+                yield zlib.decompress(text).decode()
 
 
 def _to_row(envelope: Envelope) -> tuple[Any, ...]:

@@ -5,10 +5,10 @@ import tarfile
 import tempfile
 from collections import defaultdict
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-from mailaudit.config import Account
-from mailaudit.domain import no_progress
+from mailaudit.config import Account, Embedding
 from mailaudit.jobs.filing import load_filing
 from mailaudit.jobs.model import load_model
 from mailaudit.jobs.sync import sync
@@ -40,14 +40,15 @@ def write(root, folders):
 
 
 @contextmanager
-def synced(folders):
+def synced(folders, embedder="lsa"):
     with tempfile.TemporaryDirectory() as directory:
         write(Path(directory, "mail"), folders)
         work = Workspace("benchmark", Account(mailbox=Path(directory, "mail")), Path(directory, "state"))
+        work = replace(work, embedding=Embedding(embedder=embedder))
         sync(work)
         yield work
 
 
-def survey_of(folders):
-    with synced(folders) as work, work.store() as store:
-        return load_model(store, load_filing(store, work.account), no_progress).survey
+def survey_of(folders, embedder="lsa"):
+    with synced(folders, embedder) as work, work.store() as store:
+        return load_model(store, load_filing(store, work.account), work).survey
