@@ -102,6 +102,7 @@ class Listing:
     uidvalidity: int
     keys: list[Key]  # newest first
     token: str  # stays the same for as long as the folder does; empty if that cannot be told
+    hidden_below: int = 0  # the server shows no UID below this, so one that is missing there may still exist
 
 
 @dataclass(frozen=True, slots=True)

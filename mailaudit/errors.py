@@ -26,6 +26,14 @@ class ConnectionLost(SourceError):
     """A new connection may well get further."""
 
 
+class Throttled(SourceError):
+    def __init__(self, host: str, seconds: float) -> None:
+        self.seconds = seconds
+        super().__init__(
+            f"{host} is throttling this account, and asks for a pause of {seconds:.0f} s. Run again later."
+        )
+
+
 class FolderError(SourceError):
     """One folder cannot be read; the rest of the account can."""
 

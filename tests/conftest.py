@@ -30,14 +30,14 @@ def letters():
 
 
 @pytest.fixture(scope="session")
-def dovecot():
-    with Dovecot() as server:
-        yield server
+def server():
+    with Dovecot() as running:
+        yield running
 
 
 @pytest.fixture
-def user(dovecot):
-    return dovecot.new_user()
+def user(server):
+    return server.new_user()
 
 
 @pytest.fixture

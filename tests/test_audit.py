@@ -44,7 +44,7 @@ def test_all_lists_every_filed_message_and_no_system_folder(local, mail, files, 
 def test_new_mail_is_folded_in_and_judged(local, mail, files, monkeypatch, method, exact_below):
     monkeypatch.setattr(graph, "EXACT_BELOW", exact_below)
     first = local.run("audit", "--method", method)
-    assert bool(list(local.state.glob("cache/*/*/forest-*"))) == (exact_below == 10)
+    assert bool(list(local.state.glob("*cache/*/*/forest-*"))) == (exact_below == 10)
     again = local.run("audit", "--method", method)
     assert (again.out, "Embedded" in again.err, "nothing new" in again.err) == (first.out, False, True)
     new = next(one for one in generate(seed=1) if one.folder == "Money/Bank" and one.fault == "ok")
@@ -73,7 +73,7 @@ def test_a_move_changes_the_verdict_and_embeds_nothing(local, mail, files, lette
 def test_a_damaged_cache_is_rebuilt(local, files, monkeypatch, name):
     monkeypatch.setattr(graph, "EXACT_BELOW", 10)
     before = local.rows("audit")
-    [file] = local.state.glob(f"cache/*/mail/{name}")
+    [file] = local.state.glob(f"*cache/*/mail/{name}")
     whole = file.read_bytes()
     file.unlink()
     file.write_bytes(whole[: len(whole) // 2])

@@ -17,9 +17,9 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture(scope="module")
-def running(dovecot, letters, tmp_path_factory):
+def running(server, letters, tmp_path_factory):
     """Each test leaves the mail as it found it."""
-    directory, user = tmp_path_factory.mktemp("bridge"), dovecot.new_user()
+    directory, user = tmp_path_factory.mktemp("bridge"), server.new_user()
     hostile = [
         replace(one, raw=one.raw.replace(b"Subject: ", f"Subject: {MARKUP}".encode())) if one.home else one
         for one in letters

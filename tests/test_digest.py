@@ -91,13 +91,13 @@ def smtp_server(certificates, security, password):
 
 @pytest.mark.filterwarnings("ignore:Requiring AUTH while not requiring TLS", "ignore:Session.login_data")
 @pytest.mark.parametrize(("security", "password"), [("starttls", "secret"), ("tls", "gehëim")])
-def test_smtp_with_tls_and_sign_in(configure, dovecot, mail, files, security, password):
-    with smtp_server(dovecot.certificates, security, password) as (port, received):
+def test_smtp_with_tls_and_sign_in(configure, server, mail, files, security, password):
+    with smtp_server(server.certificates, security, password) as (port, received):
         settings = (
             f'[accounts.disk]\nmailbox = "{mail}"\n[digest]\ndeliver = "smtp"\nto = "me@example.org"\n'
             f'smtp_host = "localhost"\nsmtp_port = {port}\nsmtp_security = "{security}"\nsmtp_user = "me"\n'
         )
-        trust, right = f'ca_file = "{dovecot.certificates.ca_file}"\n', f'smtp_password_command = "echo {password}"\n'
+        trust, right = f'ca_file = "{server.certificates.ca_file}"\n', f'smtp_password_command = "echo {password}"\n'
         assert "not trusted" in configure(settings + right).run("digest").err
         assert (
             "refused the password"

@@ -7,7 +7,7 @@ import pytest
 from mailaudit.config import load_config
 from mailaudit.domain import Folder
 from mailaudit.jobs.workspace import Workspace, configured_accounts
-from support.mail import letter, raw
+from support.mail import deliver, letter, raw
 
 
 @pytest.fixture
@@ -106,3 +106,10 @@ def test_no_command_is_too_long(source, proxy):
     uids = [1, *range(4_000_000_000, 4_000_020_000, 2)]
     assert [one.key for one in source.sight(folder, source.listing(folder, "").uidvalidity, uids)] == [1]
     assert max(map(len, proxy.commands)) < 8000
+
+
+def test_mail_put_on_the_server_by_hand_is_read_whatever_it_holds(remote, user):
+    user.add("INBOX", raw("sound"))
+    deliver(user.server.home(user), b"\xff\xfe\0 no header at all")
+    user.server.own(user.server.home(user))
+    assert remote.sync()["fetched"] == 2

@@ -8,8 +8,10 @@ import pytest
 from scipy.optimize import approx_fprime
 
 from mailaudit.demo.mailbox import generate
+from mailaudit.detect import recollection
 from mailaudit.detect.evidence import Evidence
 from mailaudit.detect.ranker import KINDS, Ranker
+from support.command import Installation
 from support.mail import deliver, raw, write_maildirs
 
 
@@ -171,3 +173,18 @@ def test_many_plain_mistakes_do_not_excuse_each_other(local, mail, tidy):
     assert {row["message_id"]: row["suggested"] for row in local.rows("audit")} == {
         one.message_id: one.folder for one in slips
     }
+
+
+def test_a_later_audit_gathers_evidence_only_near_what_changed(local, mail, files, monkeypatch, tmp_path):
+    local.run("audit")
+    new = of(generate(seed=1), "Money/Bank")[0]
+    deliver(mail / "Choir", new.raw)
+    asked, believe = [], recollection.believe
+    monkeypatch.setattr(
+        recollection, "believe", lambda *given: asked.append(len(given[1].placements)) or believe(*given)
+    )
+    later = {row["message_id"]: row["suggested"] for row in local.rows("audit")}
+    assert 0 < sum(asked) < len(files) / 3
+    from_scratch = Installation(tmp_path / "other", "--mailbox", mail).rows("audit")
+    assert later == {row["message_id"]: row["suggested"] for row in from_scratch}
+    assert later[new.message_id] == "Money/Bank"

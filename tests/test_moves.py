@@ -4,18 +4,20 @@ import re
 
 import pytest
 
-from support.dovecot import Dovecot
 from support.mail import deliver, raw
 from support.proxy import Cut
+from support.servers import SERVERS
 
 CHANGES = rb"MOVE|COPY|STORE|EXPUNGE|CREATE|APPEND|SELECT|CLOSE"
-SERVERS = {"full": {}, "without MOVE": {"capabilities": "IMAP4rev1 UIDPLUS NAMESPACE", "prefix": "INBOX."}}
 
 
-@pytest.fixture(scope="module", params=SERVERS)
-def dovecot(request):
-    with Dovecot(**SERVERS[request.param]) as server:
-        yield server
+@pytest.fixture(scope="module", params=["Dovecot", "without MOVE", "Cyrus"])
+def server(request):
+    with SERVERS[request.param]() as running:
+        running.moving = (
+            [b"UID COPY", b"UID STORE", b"UID EXPUNGE"] if request.param == "without MOVE" else [b"UID MOVE"]
+        )
+        yield running
 
 
 @pytest.fixture
@@ -54,7 +56,7 @@ def test_a_move_keeps_flags_and_date_and_spares_marked_mail(one, remote, user, p
     assert [flags for flags, _, _ in after["A"]] == [[b"\\Deleted"]]
     assert sorted(after["A"] + after["B"]) == sorted(before["A"] + before["B"])
     verbs = [re.match(rb"(UID )?\w+", command)[0] for command in proxy.sent(CHANGES)]
-    assert verbs == [b"SELECT", *([b"UID COPY", b"UID STORE", b"UID EXPUNGE"] if user.server.prefix else [b"UID MOVE"])]
+    assert verbs == [b"SELECT", *user.server.moving]
 
 
 def test_a_dry_run_sends_nothing_that_changes(one, remote, proxy):
@@ -94,7 +96,7 @@ def test_a_refused_move_leaves_nothing_to_undo(one, remote, user, proxy):
 
 def test_a_kill_at_each_step_loses_and_duplicates_nothing(one, remote, user, proxy):
     before = user.without_uids()
-    steps = [b"SELECT", *([b"UID COPY", b"UID STORE", b"UID EXPUNGE"] if user.server.prefix else [b"UID MOVE"])]
+    steps = [b"SELECT", *user.server.moving]
     for step, hook in ((step, hook) for step in steps for hook in ("answer", "rewrite")):
         process = remote.spawn("move", one, "--to", "B")
 

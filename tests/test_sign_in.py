@@ -44,8 +44,8 @@ def test_tls_on_the_plain_port_names_the_cause(configure, user, tmp_path):
 
 
 @pytest.mark.parametrize("password", ["pässwörd€", 'quo"te back\\slash'])
-def test_any_password_works(configure, dovecot, tmp_path, password):
-    assert configure(dovecot.new_user(password).section(tmp_path)).sync()["folders"] == 1
+def test_any_password_works(configure, server, tmp_path, password):
+    assert configure(server.new_user(password).section(tmp_path)).sync()["folders"] == 1
 
 
 def test_a_silent_server_times_out(configure, user, proxy, tmp_path):

@@ -123,6 +123,7 @@ def move(
     mailbox: Mailbox = None,
     output: OutputFormat = Format.TABLE,
     to: Annotated[str | None, typer.Option(metavar="FOLDER", help="Instead of the suggested folder.")] = None,
+    source: Annotated[str | None, typer.Option("--from", metavar="FOLDER", help="If it is in several.")] = None,
     create: Annotated[bool, typer.Option("--create", help="Create the folder of --to if there is none.")] = False,
     proposal: Annotated[str | None, typer.Option(metavar="NAME", help="Create a proposed folder, and fill it.")] = None,
     only: Only = False,
@@ -144,7 +145,7 @@ def move(
         [
             (work.name, one)
             for work, messages in chosen
-            for one in job.move(work, messages, to, create=create, dry_run=dry_run)
+            for one in job.move(work, messages, to, source=source, create=create, dry_run=dry_run)
         ],
         output,
     )

@@ -1,5 +1,6 @@
 """The mailaudit command."""
 
+import gc
 import io
 import logging
 import os
@@ -49,6 +50,8 @@ def _before(
 
 def main() -> None:
     start_logging()
+    # Hundreds of thousands of small objects stay alive to the end; looking them over again and again is slow.
+    gc.set_threshold(50_000, 20, 20)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

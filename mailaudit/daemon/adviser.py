@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from mailaudit.daemon.worker import Worker, stopped
 from mailaudit.errors import MailauditError, StillLearning
+from mailaudit.jobs.worker import Worker, stopped
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.report.rows import Row, envelope_row, suggestion_row
 

@@ -11,13 +11,13 @@ from dataclasses import replace
 from datetime import datetime
 
 from mailaudit.config import Config
-from mailaudit.daemon.worker import Worker
 from mailaudit.domain import by_thread
 from mailaudit.errors import MailauditError, SignInError, UsageError, describe_fault
 from mailaudit.jobs.digest import send_digest
 from mailaudit.jobs.nightly import night_of
 from mailaudit.jobs.status import next_audit
 from mailaudit.jobs.sync import sync
+from mailaudit.jobs.worker import Worker
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.sources.imap.watch import inbox_events
 

@@ -18,8 +18,8 @@ from mailaudit.bridge.desk import Desk
 from mailaudit.config import Config
 from mailaudit.daemon.adviser import Adviser
 from mailaudit.daemon.keeper import Keeper
-from mailaudit.daemon.worker import stop_all_workers
 from mailaudit.errors import UsageError
+from mailaudit.jobs.worker import stop_all_workers
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.store.daemon_lock import sole_daemon
 from mailaudit.store.database import open_database

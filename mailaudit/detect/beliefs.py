@@ -1,6 +1,7 @@
 """Where the rest of the mailbox says that each filed message belongs."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
@@ -9,6 +10,7 @@ from mailaudit.detect.evidence import STARTING_WEIGHTS, Evidence, gather
 from mailaudit.detect.filed import membership
 from mailaudit.detect.ranker import Ranker
 from mailaudit.detect.survey import Survey
+from mailaudit.embed.cores import on_two_cores
 
 BLOCK = 1024
 TRAINING_MESSAGES = 5000
@@ -23,9 +25,13 @@ _FAMILIARITY = list(STARTING_WEIGHTS).index("terms")
 class Trial:
     """Placements to judge, each without the evidence of its group."""
 
+    name: str
     placements: np.ndarray
     groups: np.ndarray  # for each of placements
     group_rows: sp.csr_array  # (groups, rows)
+
+    def only(self, at: np.ndarray) -> "Trial":
+        return Trial(self.name, self.placements[at], self.groups[at], self.group_rows)
 
     def evidence(self, survey: Survey, at: np.ndarray) -> Evidence:
         chosen = self.placements[at]
@@ -34,7 +40,7 @@ class Trial:
 
 
 def singly(survey: Survey) -> Trial:
-    return Trial(np.arange(len(survey.rows)), survey.rows, survey.alone(np.arange(len(survey.mail))))
+    return Trial("single", np.arange(len(survey.rows)), survey.rows, survey.alone(np.arange(len(survey.mail))))
 
 
 def by_thread(survey: Survey) -> Trial:
@@ -45,7 +51,7 @@ def by_thread(survey: Survey) -> Trial:
     chosen = np.flatnonzero(
         (size > 1) & (size <= np.minimum(LONGEST_THREAD, LARGEST_SHARE * survey.filed.sizes[survey.labels]))
     )
-    return Trial(chosen, groups[chosen], group_rows)
+    return Trial("thread", chosen, groups[chosen], group_rows)
 
 
 def in_conversation(survey: Survey) -> np.ndarray:
@@ -71,7 +77,7 @@ def fit_ranker(survey: Survey) -> Ranker:
     for trial, most in ((singly(survey), TRAINING_MESSAGES), (by_thread(survey), TRAINING_MESSAGES // 3)):
         usable = in_one_topic[trial.placements] & (survey.filed.sizes[survey.labels[trial.placements]] > 1)
         chosen = np.sort(rng.permutation(np.flatnonzero(usable))[: min(most, usable.sum() * most // TRAINING_MESSAGES)])
-        parts += [trial.evidence(survey, block) for block in blocks(chosen)]
+        parts += on_two_cores(partial(trial.evidence, survey), blocks(chosen))
     if not parts:
         return Ranker.untrained()
     evidence = Evidence.joined(parts)
@@ -79,11 +85,12 @@ def fit_ranker(survey: Survey) -> Ranker:
 
 
 def believe(survey: Survey, trial: Trial, ranker: Ranker) -> Beliefs:
-    parts = []
-    for block in blocks(np.arange(len(trial.placements))):
+    def weigh(block: np.ndarray) -> tuple[np.ndarray, ...]:
         evidence = trial.evidence(survey, block)
         chances = ranker.probabilities(evidence, open_ended=False)
-        parts.append((evidence.topics, chances, evidence.features[:, 0, _FAMILIARITY].copy()))
+        return evidence.topics.astype(np.int32), chances, evidence.features[:, 0, _FAMILIARITY].copy()
+
+    parts = on_two_cores(weigh, blocks(np.arange(len(trial.placements))))
     return Beliefs(*map(np.concatenate, zip(*parts, strict=True)))
 
 

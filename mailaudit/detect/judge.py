@@ -1,6 +1,6 @@
 """The mail model's judgement of every placement."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -34,6 +34,8 @@ TWINS_OVERLAP, TWINS_SIZE = 0.7, 10
 CLOSE_NEIGHBOURS = 15
 FEWEST_WORDS = 3
 
+Believer = Callable[[Survey, Trial, Ranker], Beliefs]
+
 
 @dataclass(frozen=True)
 class Ruling:
@@ -61,14 +63,18 @@ class Judgement(Ruling):
     twins: list[tuple[int, int, float]]  # two topics and their overlap
 
 
-def judge(survey: Survey, ranker: Ranker, allowed: Iterable[tuple[int, int]] = ()) -> Judgement:
+def judge(
+    survey: Survey, ranker: Ranker, allowed: Iterable[tuple[int, int]] = (), believe: Believer = believe
+) -> Judgement:
     """allowed: (topic, other) pairs where mail that seems to belong in the other is right in the topic."""
-    return Court(survey, ranker, allowed).judgement()
+    return Court(survey, ranker, allowed, believe).judgement()
 
 
 class Court:
-    def __init__(self, survey: Survey, ranker: Ranker, allowed: Iterable[tuple[int, int]] = ()) -> None:
-        self._survey, self._ranker = survey, ranker
+    def __init__(
+        self, survey: Survey, ranker: Ranker, allowed: Iterable[tuple[int, int]] = (), believe: Believer = believe
+    ) -> None:
+        self._survey, self._ranker, self._believe = survey, ranker, believe
         self._count = len(survey.topics)
         self._sizes = np.bincount(survey.labels, minlength=self._count)
         self.beliefs = believe(survey, singly(survey), ranker)
@@ -99,7 +105,7 @@ class Court:
         threads = by_thread(self._survey)
         if len(threads.placements):
             together = self._ruling(
-                self._pooled(believe(self._survey, threads, self._ranker), threads), threads, THREAD_HANDICAP
+                self._pooled(self._believe(self._survey, threads, self._ranker), threads), threads, THREAD_HANDICAP
             )
             # A thread's nearest mail is its own, so there is no telling whether it is a stray: it needs a clear home.
             misfiled = together.misfiled * np.minimum(1, together.home_share / 0.8)

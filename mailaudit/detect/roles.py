@@ -16,6 +16,7 @@ PASSED_THROUGH = 20
 # Time buckets without dates in their names: at least this many siblings of this size, one after another in time.
 BUCKETS, BUCKET_SIZE = 3, 30
 SAME_PEOPLE = 0.6
+EXCHANGE_STUB = "Retrieval using the IMAP4 protocol failed"
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ def _by_name(folder: Folder, account: Account) -> Casting | None:
 
 
 def _by_data(contents: Contents, buckets: set[str]) -> Casting:
+    if 2 * sum(one.subject.startswith(EXCHANGE_STUB) for one in contents.envelopes) > len(contents.envelopes):
+        return Casting(Role.SYSTEM, "it holds calendar entries or contacts, not mail")
     if contents.folder.path in buckets:
         return Casting(Role.TIME, "it and its siblings hold the same people's mail, one period after another")
     if contents.moved_out >= max(PASSED_THROUGH, 2 * len(contents.envelopes)):

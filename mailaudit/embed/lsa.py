@@ -1,7 +1,6 @@
 """Latent semantic analysis: documents and terms in one unit space."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +8,7 @@ import scipy.sparse as sp
 
 from mailaudit.config import Embedding
 from mailaudit.embed.base import Documents, Shape
+from mailaudit.embed.cores import on_two_cores
 from mailaudit.embed.nearest import unit_rows
 from mailaudit.embed.vocabulary import commonest_columns
 
@@ -51,8 +51,7 @@ def _product(sparse: sp.csr_array, dense: np.ndarray) -> np.ndarray:
     if sparse.shape[0] < 1000:
         return sparse @ dense
     middle = int(np.searchsorted(sparse.indptr, sparse.nnz // 2))
-    with ThreadPoolExecutor(2) as pool:
-        return np.vstack(list(pool.map(lambda half: half @ dense, (sparse[:middle], sparse[middle:]))))
+    return np.vstack(on_two_cores(lambda half: half @ dense, (sparse[:middle], sparse[middle:])))
 
 
 def _leading_axes(weights: sp.csr_array, dimensions: int) -> tuple[np.ndarray, np.ndarray]:

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-_BLOCK_CELLS = 8 << 20
+from mailaudit.embed.cores import on_two_cores
+
+_BLOCK_CELLS = 4 << 20
 ABSENT = -1
 ABSENT_COSINE = -2.0
 
@@ -27,13 +29,16 @@ def nearest(queries: np.ndarray, items: np.ndarray, k: int, own: np.ndarray | No
     if width == 0:
         return found
     step = max(1, _BLOCK_CELLS // len(items))
-    for start in range(0, len(queries), step):
+
+    def search(start: int) -> None:
         block = slice(start, start + step)
         cosines = queries[block] @ items.T
         if own is not None:
             present = np.flatnonzero(own[block] != ABSENT)
             cosines[present, own[block][present]] = ABSENT_COSINE
         found.rows[block, :width], found.cosines[block, :width] = _largest(cosines, width)
+
+    on_two_cores(search, range(0, len(queries), step))
     found.rows[found.cosines == ABSENT_COSINE] = ABSENT
     return found
 

@@ -36,6 +36,13 @@ class Vocabulary:
         ones = np.ones(len(columns), np.float32)
         return sp.csr_array((ones, np.array(columns), np.array(ends)), shape=(len(ends) - 1, len(self)))
 
+    def adopt(self, terms: list[str], sequences: sp.csr_array) -> sp.csr_array:
+        """Sequences that were made with another vocabulary, in this one's columns."""
+        columns = np.fromiter(map(self._columns.__getitem__, terms), np.int32, len(terms))
+        return sp.csr_array(
+            (sequences.data, columns[sequences.indices], sequences.indptr), (sequences.shape[0], len(self))
+        )
+
     def column(self, term: str) -> int | None:
         return self._columns.get(term)
 

@@ -1,11 +1,11 @@
 """One Annoy index. It takes no additions or deletions: it is built anew."""
 
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 from annoy import AnnoyIndex
 
+from mailaudit.embed.cores import on_two_cores
 from mailaudit.embed.nearest import ABSENT, ABSENT_COSINE, Neighbours
 
 TREES = 50
@@ -49,6 +49,6 @@ class Forest:
                 items, distances = self._index.get_nns_by_vector(queries[at].tolist(), k, SEARCH_K, True)
                 found.rows[at, : len(items)], found.cosines[at, : len(items)] = items, distances
 
-        with ThreadPoolExecutor(THREADS) as pool:
-            list(pool.map(search, [range(first, len(queries), THREADS) for first in range(THREADS)]))
+        shares = min(THREADS, len(queries))
+        on_two_cores(search, [range(first, len(queries), shares) for first in range(shares)])
         return Neighbours(found.rows, np.where(found.rows == ABSENT, ABSENT_COSINE, 1 - found.cosines**2 / 2))

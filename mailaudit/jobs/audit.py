@@ -13,7 +13,7 @@ from mailaudit.embed.recipe import PAPER
 from mailaudit.jobs.filing import Filing, load_filing
 from mailaudit.jobs.findings import Findings
 from mailaudit.jobs.learn import learn
-from mailaudit.jobs.model import Model, load_model, ranker_for
+from mailaudit.jobs.model import Model, load_model, ranker_for, recollection
 from mailaudit.jobs.paper import judge_by_the_paper
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.store.account import AccountStore
@@ -54,7 +54,9 @@ def _judge(store: AccountStore, work: Workspace, method: Method) -> Audit:
 def findings_of(store: AccountStore, model: Model) -> Findings:
     filing, outcomes = model.filing, store.findings.outcomes(RECENT_ANSWERS)
     ranker = ranker_for(store, model, "audit", lambda: fit_ranker(model.survey))
-    judgement = judge(model.survey, ranker, filing.kept_pairs + _rejected_pairs(filing, store.findings.outcomes()))
+    with recollection(store, model, ranker) as believe:
+        allowed = filing.kept_pairs + _rejected_pairs(filing, store.findings.outcomes())
+        judgement = judge(model.survey, ranker, allowed, believe)
     return Findings(model, judgement, judgement.reported(_threshold(outcomes)), filing.shared | filing.kept)
 
 

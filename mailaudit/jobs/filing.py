@@ -48,6 +48,11 @@ class Filing:
         return np.bincount(self.messages)[self.messages] > 1
 
     @cached_property
+    def keys(self) -> np.ndarray:
+        """By placement: a number that stays the same for as long as the message stays in its folder."""
+        return (self.numbers[self.messages] << 24) + self.folder_ids
+
+    @cached_property
     def first_placements(self) -> np.ndarray:
         """By message."""
         return np.unique(self.messages, return_index=True)[1]

@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 
 import numpy as np
 import scipy.sparse as sp
@@ -17,6 +19,7 @@ from mailaudit.index import graph
 from mailaudit.index.forest import Forest
 from mailaudit.index.space import Space
 from mailaudit.jobs.space_cache import load_space, save_space
+from mailaudit.jobs.worker import Pool
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.store.account import AccountStore
 from mailaudit.text.boilerplate import find_boilerplate, split_off
@@ -26,6 +29,8 @@ log = logging.getLogger(__name__)
 
 # Refit once this share of the mail has come or gone since the last fit.
 REFIT_SHARE = 0.2
+# Words are counted a chunk at a time, and from so many messages on in other processes.
+CHUNK, MANY = 2500, 15_000
 # Phrases are mined from a sample: about this many messages, or an eighth of them if that is more.
 MINED_MESSAGES, MINED_CHARS = 2000, 2000
 
@@ -68,7 +73,7 @@ class _Learner:
         kind = embedder_class(settings.embedder)
         with self._work.progress("Finding phrases", None):
             book = mine_phrasebook(self._store, numbers.tolist())
-        sequences = vocabulary.sequences(recipe.terms(one, book) for one in self._read("Counting words", numbers))
+        sequences = self._sequences(vocabulary, book, numbers)
         counts = counted(sequences)
         idf = inverse_frequency(counts)
         documents = recipe.documents(sequences, idf, vocabulary.marks(), lambda: self._read("Embedding", numbers))
@@ -85,7 +90,7 @@ class _Learner:
         if not len(numbers):
             return space
         recipe, vocabulary = self._recipe, space.vocabulary
-        sequences = vocabulary.sequences(recipe.terms(one, space.book) for one in self._read("Counting words", numbers))
+        sequences = self._sequences(vocabulary, space.book, numbers)
         documents = recipe.documents(sequences, space.idf, vocabulary.marks(), lambda: self._read("Embedding", numbers))
         vectors = space.embedder.embed(documents)
         log.info("Embedded %s new messages.", f"{len(numbers):,}")
@@ -96,8 +101,21 @@ class _Learner:
             vectors=np.vstack([space.vectors, vectors]),
         )
 
+    def _sequences(self, vocabulary: Vocabulary, book: Phrasebook, numbers: np.ndarray) -> sp.csr_array:
+        messages = self._read("Counting words", numbers)
+        chunks = iter(lambda: list(islice(messages, CHUNK)), [])
+        with Pool(len(numbers) >= MANY) as pool:
+            parts = [vocabulary.adopt(*part) for part in pool.map(partial(_own_sequences, self._recipe, book), chunks)]
+        return sp.vstack([widened(part, len(vocabulary)) for part in parts], format="csr")
+
     def _read(self, description: str, numbers: np.ndarray) -> Iterator[Message]:
         with self._work.progress(description, len(numbers)) as advance:
             for message in self._store.messages.read(numbers.tolist()):
                 yield message
                 advance(1)
+
+
+def _own_sequences(recipe: Recipe, book: Phrasebook, messages: list[Message]) -> tuple[list[str], sp.csr_array]:
+    vocabulary = Vocabulary()
+    sequences = vocabulary.sequences(recipe.terms(message, book) for message in messages)
+    return vocabulary.terms, sequences

@@ -1,6 +1,8 @@
 """The mail model of one account, brought up to date with the mirror."""
 
-from collections.abc import Callable
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +10,7 @@ import numpy as np
 from mailaudit.detect.filed import Lexicon, Mail
 from mailaudit.detect.kinship import DAY, Kinship, originals
 from mailaudit.detect.ranker import VERSION, Ranker
+from mailaudit.detect.recollection import Recollection
 from mailaudit.detect.survey import Survey
 from mailaudit.detect.topics import name_words
 from mailaudit.embed.recipe import MAIL
@@ -60,7 +63,7 @@ def load_model(store: AccountStore, filing: Filing, work: Workspace) -> Model:
 def ranker_for(store: AccountStore, model: Model, purpose: str, fit: Callable[[], Ranker]) -> Ranker:
     filing, maker = model.filing, f"{VERSION} {type(model.space.embedder).__name__}"
     cache = Cache(store.caches / f"{purpose}-weights")
-    placements = (filing.numbers[filing.messages] << 24) + filing.folder_ids
+    placements = filing.keys
     cached = cache.load()
     current = cached and cached.facts["made by"] == maker
     if (
@@ -72,3 +75,15 @@ def ranker_for(store: AccountStore, model: Model, purpose: str, fit: Callable[[]
     ranker = fit()
     cache.save({"made by": maker}, {"weights": ranker.weights, "placements": placements})
     return ranker
+
+
+@contextmanager
+def recollection(store: AccountStore, model: Model, ranker: Ranker) -> Iterator[Recollection]:
+    """Good for as long as the topics and the weights are the same."""
+    cache, survey = Cache(store.caches / "beliefs"), model.survey
+    topics = [(topic.stem, bool(size)) for topic, size in zip(survey.topics, survey.filed.sizes, strict=True)]
+    facts = {"made by": hashlib.sha256(ranker.weights.tobytes() + ascii(topics).encode()).hexdigest()}
+    cached = cache.load()
+    last = {name: cached.array(name) for name in cached.files} if cached and cached.facts == facts else None
+    yield (memory := Recollection(survey, model.filing.keys, last))
+    cache.save(facts, memory.arrays)

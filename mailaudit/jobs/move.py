@@ -20,9 +20,18 @@ if TYPE_CHECKING:
 
 
 def move(
-    work: Workspace, messages: Sequence[int], to: str | None, *, create: bool = False, dry_run: bool = False
+    work: Workspace,
+    messages: Sequence[int],
+    to: str | None,
+    *,
+    source: str | None = None,
+    create: bool = False,
+    dry_run: bool = False,
 ) -> list[Moved]:
-    """Each message goes to the folder `to`, or else to the one that its finding suggests."""
+    """Each message goes to the folder `to`, or else to the one that its finding suggests.
+
+    source: the folder to take it from, if it is in several.
+    """
     with work.mover() as mover, work.store() as store, store.locked():
         mover.require_safe_moves()
         paths, reported = store.mirror.paths(), {one.message: one for one in store.findings.open()}
@@ -47,6 +56,7 @@ def move(
             target, places = chosen or folder_named(store, suggested[message] or ""), store.mirror.places(message)
             held_in = {folder for folder, _ in places}
             sources = {heirs[reported[message].folder]} if message in reported else _own(held_in, folders)
+            sources = {folder_named(store, source).id} if source else sources
             where = ", ".join(sorted(paths[folder] for folder in sources))
             if problem := _obstacle(sources, held_in, target.id):
                 skipped.append(Moved(envelope, where, target.folder.path, problem=problem))
@@ -69,7 +79,7 @@ def _obstacle(sources: set[int], held_in: set[int], target: int) -> str:
         return "it is no longer there"
     if sources == {target}:
         return "it is already there"
-    return "it is in several folders; move it in your mail client" if len(sources) > 1 else ""
+    return "it is in several folders; say which with --from" if len(sources) > 1 else ""
 
 
 def _target(
@@ -125,7 +135,7 @@ def undo(work: Workspace, ids: Sequence[str] = (), batch: int | None = None, *, 
                 continue
             taken.add(places[-1])
             # A label that it had before the move must stay.
-            copy_only = bool(entry.was_in_target) and mover.folders_are_labels
+            copy_only = bool(entry.was_in_target) and mover.quirks.gmail
             steps.append(Step(envelope, folders[now], int(places[-1][1]), folders[before], False, copy_only, entry.id))
         moved = _perform(mover, store, work, steps, dry_run)
         for one in moved:

@@ -21,6 +21,9 @@ def load_space(store: AccountStore, recipe: Recipe, settings: Embedding) -> Spac
     if cached is None or cached.facts["made by"] != _maker(recipe, settings):
         return None
     array = cached.array
+    # A database that was restored from a backup gives its numbers to other messages.
+    if store.messages.number_of(cached.facts["newest"][1]) != cached.facts["newest"][0]:
+        return None
     vocabulary, vectors = Vocabulary.from_array(array("terms")), array("vectors")
     return Space(
         vocabulary=vocabulary,
@@ -56,6 +59,8 @@ def save_space(store: AccountStore, recipe: Recipe, settings: Embedding, space: 
         entries |= {_EMBEDDER + name: array for name, array in space.embedder.arrays().items()}
         entries |= {"forest": space.forest.save} if space.forest else {}
     facts = {"made by": _maker(recipe, settings), "fitted": space.fitted}
+    newest = store.messages.newest()
+    facts["newest"] = (newest, store.messages.envelopes([newest])[0].fingerprint)
     Cache(store.caches / recipe.name).save(facts, entries, keep_others=not refitted)
 
 

@@ -2,30 +2,33 @@
 
 import logging
 import time
+from collections import deque
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from mailaudit.config import Account
-from mailaudit.domain import Folder, Key, Message, Role
-from mailaudit.errors import ConnectionLost, FolderError, SourceError
+from mailaudit.domain import Folder, Key, Role
+from mailaudit.errors import ConnectionLost, FolderError, SourceError, Throttled
 from mailaudit.jobs.answers import note_moves
+from mailaudit.jobs.intake import Intake
 from mailaudit.jobs.transfer import finish_interrupted
+from mailaudit.jobs.worker import Pool
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.sources.base import Sighting, Source
 from mailaudit.store.account import AccountStore
 from mailaudit.store.mirror import StoredFolder
 from mailaudit.text.folder_names import NEVER_FETCHED, system_use
-from mailaudit.text.message import read_message
 
 log = logging.getLogger(__name__)
 
 BATCH = 500
 MAX_FOLDERS = 20_000
-# A sender's clock may be ahead of the server's by this much.
-CLOCK_SLACK_SECONDS = 2 * 86400
-# Times before 1981 come from clocks that were never set.
-UNSET_CLOCK = 11 * 365 * 86400
+# From this many new messages on, they are read in other processes.
+MANY = 1500
+BATCH_BYTES = 64 << 20
+LONGEST_PAUSE_SECONDS = 300
+FRUITLESS_PAUSES = 4
 
 
 @dataclass
@@ -35,6 +38,7 @@ class Synced:
     recognised: int = 0  # found in a new place without fetching them
     removed: int = 0
     unavailable: int = 0
+    postponed: int = 0
     problems: dict[str, str] = field(default_factory=dict)  # by folder
 
 
@@ -49,12 +53,14 @@ class _Backlog:
 def is_fetched(folder: Folder, account: Account) -> bool:
     if account.excludes(folder.path):
         return False
-    return system_use(folder) not in NEVER_FETCHED or account.role_of(folder.path) not in (None, Role.SYSTEM)
+    # The server's All Mail repeats the other folders.
+    useless = system_use(folder) in NEVER_FETCHED or folder.special_use == "all"
+    return not useless or account.role_of(folder.path) not in (None, Role.SYSTEM)
 
 
 def sync(work: Workspace) -> Synced:
     """Goes on over a new connection for as long as that gets further: tokens run out, and servers hang up."""
-    result = Synced()
+    result, pauses = Synced(), 0
     while True:
         done_before = result.fetched + result.recognised
         try:
@@ -63,6 +69,12 @@ def sync(work: Workspace) -> Synced:
         except ConnectionLost:
             if result.fetched + result.recognised == done_before:
                 raise
+        except Throttled as throttled:
+            pauses = pauses + 1 if result.fetched + result.recognised == done_before else 1
+            if pauses > FRUITLESS_PAUSES or throttled.seconds > LONGEST_PAUSE_SECONDS:
+                raise
+            log.info("The server asks for a pause of %.0f s.", throttled.seconds)
+            time.sleep(throttled.seconds)
 
 
 def sync_from(
@@ -102,6 +114,8 @@ class _Sync:
             # What looks like a copy may be a move whose original is only marked as deleted.
             suspects = self._mirror.folders_holding(self._recognised)
             self._catch_up([replace(one, token="") for one in self._mirror.folders() if one.id in suspects])
+        if self._result.removed and not self._mirror.message_count():
+            log.warning("The account lists no mail at all. What was stored is kept for 30 days, in case it comes back.")
         self._mirror.settle(self._now)
         return self._result
 
@@ -121,15 +135,35 @@ class _Sync:
                 with self._skipping_failure(stored):
                     backlogs.extend(self._compare(stored))
                 advance(1)
-        with self._work.progress("Reading mail", sum(len(backlog.keys) for backlog in backlogs)) as advance:
-            # A batch from each folder in turn, so that the newest mail of all comes first.
-            while backlogs:
-                unfinished = []
-                for backlog in backlogs:
-                    with self._skipping_failure(backlog.stored):
-                        self._take_batch(backlog, advance)
-                        unfinished += [backlog] if backlog.keys else []
-                backlogs = unfinished
+        total = sum(len(backlog.keys) for backlog in backlogs)
+        with self._work.progress("Reading mail", total) as advance, Pool(total >= MANY) as pool:
+            intake = Intake(self._store, pool)
+            try:
+                self._take_all(deque(backlogs), intake, advance)
+            except SourceError:
+                intake.finish()
+                raise
+            intake.finish()
+
+    def _take_all(self, backlogs: deque[_Backlog], intake: Intake, advance: Callable[[int], None]) -> None:
+        """A batch from each folder in turn, so that the newest mail of all comes first."""
+        while backlogs and not self._has_had_enough_today():
+            backlog = backlogs.popleft()
+            with self._skipping_failure(backlog.stored):
+                advance(self._take_batch(backlog, intake))
+                backlogs += [backlog] if backlog.keys else []
+        if postponed := sum(len(backlog.keys) for backlog in backlogs):
+            self._result.postponed = postponed
+            log.warning("%s messages are left for later, to stay under the provider's daily limit.", f"{postponed:,}")
+
+    def _has_had_enough_today(self, more: int = 0) -> bool:
+        if self._source.bytes_a_day is None:
+            return False
+        since, spent = self._store.notes.get("downloaded", (0, 0))
+        if abs(time.time() - since) > 86400:
+            since, spent = time.time(), 0
+        self._store.notes.put("downloaded", [since, spent + more])
+        return spent + more >= self._source.bytes_a_day
 
     @contextmanager
     def _skipping_failure(self, stored: StoredFolder) -> Iterator[None]:
@@ -146,6 +180,8 @@ class _Sync:
         known = self._mirror.keys(stored.id)
         # A new UIDVALIDITY voids the UIDs. Only locations go: texts, vectors and answers stay.
         kept = known.intersection(listing.keys) if listing.uidvalidity == stored.uidvalidity else set()
+        if listing.hidden_below and listing.uidvalidity == stored.uidvalidity:
+            kept |= {key for key in known if int(key) < listing.hidden_below}
         missing = [key for key in listing.keys if key not in kept]
         with self._store.transaction():
             self._mirror.unlink(stored.id, known - kept, self._now)
@@ -153,38 +189,41 @@ class _Sync:
         self._result.removed += len(known - kept)
         return [_Backlog(stored, listing.uidvalidity, listing.token, missing)] if missing else []
 
-    def _take_batch(self, backlog: _Backlog, advance: Callable[[int], None]) -> None:
-        folder, messages = backlog.stored, self._store.messages
+    def _take_batch(self, backlog: _Backlog, intake: Intake) -> int:
+        """Returns how many messages it has dealt with."""
+        stored, path = backlog.stored, backlog.stored.folder.path
         keys, backlog.keys = backlog.keys[:BATCH], backlog.keys[BATCH:]
-        sightings = self._source.sight(folder.folder, backlog.uidvalidity, keys)
-        known = {one.key: number for one in sightings if one.hint and (number := messages.recognise(one.hint))}
-        unknown = [one for one in sightings if one.key not in known]
-        fetched = self._source.fetch(folder.folder, backlog.uidvalidity, unknown)
-        read = [(sighting, _dated(read_message(raw), sighting)) for sighting, raw in fetched]
-        if unavailable := len(keys) - len(known) - len(read):
+        sightings = self._source.sight(stored.folder, backlog.uidvalidity, keys)
+        if intake.awaits(sightings):
+            intake.finish()
+        known = {
+            one.key: number for one in sightings if one.hint and (number := self._store.messages.recognise(one.hint))
+        }
+        fetched: list[tuple[Sighting, bytes]] = []
+        count = size = 0
+        for one in self._source.fetch(
+            stored.folder, backlog.uidvalidity, [one for one in sightings if one.key not in known]
+        ):
+            fetched.append(one)
+            count, size = count + 1, size + len(one[1])
+            if size > BATCH_BYTES:
+                self._has_had_enough_today(size)
+                intake.add(stored, fetched, lambda: None)
+                fetched, size = [], 0
+        self._has_had_enough_today(size)
+        if unavailable := len(keys) - len(known) - count:
             backlog.token = ""  # so that the next sync asks again
-            log.warning("%d in %s could not be fetched; the next sync tries again.", unavailable, folder.folder.path)
-        with self._store.transaction():
+            log.warning("%d in %s could not be fetched; the next sync tries again.", unavailable, path)
+        token = "" if backlog.keys else backlog.token
+
+        def complete() -> None:
             for key, number in known.items():
-                self._mirror.link(folder.id, key, number)
-            for sighting, message in read:
-                self._mirror.link(folder.id, sighting.key, messages.add(message, sighting.hint))
-                if message.problem:
-                    log.warning(
-                        "Read only part of %s in %s: %s.", message.envelope.id, folder.folder.path, message.problem
-                    )
-            if not backlog.keys:
-                self._mirror.mark(folder.id, backlog.uidvalidity, backlog.token)
+                self._mirror.link(stored.id, key, number)
+            self._mirror.mark(stored.id, backlog.uidvalidity, token)
+
+        intake.add(stored, fetched, complete)
         self._recognised.update(known.values())
         self._result.recognised += len(known)
-        self._result.fetched += len(read)
+        self._result.fetched += count
         self._result.unavailable += unavailable
-        advance(len(keys))
-
-
-def _dated(message: Message, sighting: Sighting) -> Message:
-    """The time of arrival stands in for a date that is missing or lies in the future."""
-    sent, received = message.envelope.sent, sighting.received
-    if received is None or received < UNSET_CLOCK or (sent is not None and sent < received + CLOCK_SLACK_SECONDS):
-        return message
-    return replace(message, envelope=replace(message.envelope, sent=received))
+        return len(keys)

@@ -22,6 +22,8 @@ class Sighting:
 class Source(Protocol):
     # Whether a folder's token also changes when a message in it is marked as deleted.
     tokens_cover_flags: bool
+    # How much may be fetched in a day, if there is a limit.
+    bytes_a_day: int | None
 
     def folders(self) -> list[Folder]:
         """Every folder that can hold mail."""

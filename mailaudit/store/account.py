@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from mailaudit.store.answers import Answers
-from mailaudit.store.database import Database, open_database
+from mailaudit.store.database import CACHES, Database, open_database
 from mailaudit.store.findings import StoredFindings
 from mailaudit.store.journal import Journal
 from mailaudit.store.messages import Messages
@@ -33,7 +33,7 @@ class AccountStore:
         self.journal = Journal(database, self.id)
         self.notes = Notes(database, self.id)
         self._database = database
-        self.caches = database.directory / "cache" / str(self.id)
+        self.caches = database.directory / CACHES / str(self.id)
         self._lock = FileLock(database.directory / f"account-{self.id}.lock", is_singleton=True)
 
     @contextmanager

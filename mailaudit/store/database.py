@@ -1,7 +1,9 @@
 """Opening, migrating and writing the SQLite file."""
 
 import json
+import shutil
 import sqlite3
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -13,7 +15,12 @@ from mailaudit.errors import StateError
 from mailaudit.store.migrations import MIGRATIONS
 
 FILE_NAME = "mailaudit.db"
+CACHES = "mailaudit-cache"
 BUSY_SECONDS = 60
+_DAMAGED = (
+    "The database {path} is damaged, and has been left as it is. Your mail is not affected. Restore the file from a "
+    "backup, or salvage it with `sqlite3 FILE .recover`, or move it away to start afresh without your earlier answers."
+)
 
 
 class Database:
@@ -53,15 +60,21 @@ def open_database(directory: Path) -> Iterator[Database]:
     try:
         directory.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not path.exists():
+            # Caches name messages by the numbers of a database that is gone.
+            shutil.rmtree(directory / CACHES, ignore_errors=True)
             directory.chmod(0o700)
             path.touch(0o600)
     except OSError as error:
         raise StateError(f"Cannot keep state in {directory}: {error.strerror}. Choose another --state.") from None
+    if not path.stat().st_size and (directory / CACHES).exists():
+        raise StateError(_DAMAGED.format(path=path))
     try:
         with closing(sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)) as connection:
             _migrate(connection, path)
             connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
             yield Database(directory, connection)
+    except zlib.error as error:
+        raise StateError(_DAMAGED.format(path=path)) from error
     except sqlite3.DatabaseError as error:
         raise StateError(_explain(error, path)) from error
 
@@ -92,11 +105,7 @@ def _migrate(connection: sqlite3.Connection, path: Path) -> None:
 def _explain(error: sqlite3.DatabaseError, path: Path) -> str:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-        return (
-            f"The database {path} is damaged, and has been left as it is. Your mail is not affected. Restore the file "
-            "from a backup, or salvage it with `sqlite3 FILE .recover`, or move it away to start afresh without "
-            "your earlier answers."
-        )
+        return _DAMAGED.format(path=path)
     if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
         return f"Cannot write {path}: {error}. Free some space on that disk and run again; nothing is lost."
     if code == sqlite3.SQLITE_BUSY:

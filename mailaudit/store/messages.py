@@ -36,6 +36,9 @@ class Messages:
         query = "SELECT id FROM messages WHERE account = ? AND fingerprint = ?"
         return self._db.value(query, self._account, fingerprint)
 
+    def newest(self) -> int:
+        return self._db.value("SELECT max(id) FROM messages WHERE account = ?", self._account)
+
     def starting_with(self, id_: str) -> list[int]:
         query = "SELECT id FROM messages WHERE account = ? AND fingerprint BETWEEN ? AND ? LIMIT 2"
         return self._db.column(query, self._account, id_, f"{id_}g")

@@ -4,6 +4,7 @@ import codecs
 import email.header
 import re
 from email.errors import HeaderParseError
+from functools import lru_cache
 
 import webencodings
 
@@ -20,8 +21,13 @@ _ENCODED_WORDS = re.compile(rb"(%s(?:\s*%s)*)" % (_ENCODED_WORD, _ENCODED_WORD))
 
 
 def decode(data: bytes, label: str | None) -> str:
-    encoding = _MAIL_ONLY.get(label or "") or webencodings.lookup(label or "") or "utf-8"
-    return _HALF_CHARACTERS.sub("", webencodings.decode(data, encoding)[0])
+    text = webencodings.decode(data, _encoding(label or ""))[0]
+    return text.replace("\0", "") if text.isascii() else _HALF_CHARACTERS.sub("", text)
+
+
+@lru_cache(maxsize=256)
+def _encoding(label: str) -> webencodings.Encoding:
+    return _MAIL_ONLY.get(label) or webencodings.lookup(label) or webencodings.UTF8
 
 
 def octets(parsed: str) -> bytes:

@@ -27,7 +27,7 @@ _SYSTEM_NAMES = {
 # Folders under these are still top-level folders to their owner.
 _ROOTS = ("inbox", "[gmail]", "[google mail]")
 # Mail that its owner has thrown away or not yet written says nothing about filing, and the others repeat mail.
-NEVER_FETCHED = ("drafts", "trash", "junk", "flagged", "important")
+NEVER_FETCHED = ("drafts", "trash", "junk", "flagged", "important", "groupware", "labels")
 
 
 def folded(name: str) -> str:
@@ -64,6 +64,10 @@ _OWN_NAMES = by_name(
             warten auf, wiedervorlage, später, offen, wichtig, à faire, à traiter, à lire, en attente, en cours, traité,
             por hacer, pendiente, pendientes, en espera, da fare, in attesa, te doen, wachten, afgehandeld, a fazer,
             aguardando, att göra, do zrobienia, сделать, 待办, 要対応, 保留""",
+        "groupware": """calendar, contacts, journal, notes, tasks, sync issues, conversation history, rss feeds,
+            kalender, kontakte, notizen, aufgaben, synchronisierungsprobleme, calendrier, tâches,
+            problèmes de synchronisation, calendario, contactos, notas, tareas, diario, contatti, attività, agenda,
+            contactpersonen, notities, taken""",
         "archive": """archive, archives, archived, old, old mail, older, archiv, ablage, alt, archivo, archivados,
             archivio, archief, arquivo, arkiv, archiwum, архив, 归档, アーカイブ""",
     }
@@ -84,6 +88,10 @@ _PART_OF_YEAR = re.compile(r"\d\d?月?|q[1-4]|h[12]")
 def is_workflow(level: str) -> bool:
     """People put digits and signs before these, to sort them first."""
     return _OWN_NAMES.get(folded(level).lstrip("0123456789 ")) == "workflow"
+
+
+def is_groupware(level: str) -> bool:
+    return _OWN_NAMES.get(folded(level)) == "groupware"
 
 
 def is_archive(level: str) -> bool:

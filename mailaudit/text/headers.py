@@ -1,12 +1,13 @@
 """Subject, people, date, thread and list."""
 
-import email.message
 import logging
 import re
 from collections.abc import Mapping
 from datetime import UTC
+from functools import lru_cache
 
-import mailparser
+from mailparser.dates import parse_mail_date
+from mailparser.utils import get_addresses
 
 from mailaudit.domain import Envelope
 from mailaudit.text.decoding import MAX_HEADER_BYTES, decode, decode_words, octets
@@ -29,19 +30,17 @@ def read_envelope(
     """charset is the one that the message declares, which old mailers also use for raw headers."""
 
     def value(name: str) -> str:
-        return decode(octets(headers.get(name, "")[:MAX_HEADER_BYTES]), charset if not name.endswith("id") else None)
+        written = headers.get(name, "")[:MAX_HEADER_BYTES]
+        return written if written.isascii() else decode(octets(written), None if name.endswith("id") else charset)
 
-    wanted = email.message.Message()
-    for name in ("from", "to", "cc", "date"):
-        if name in headers:
-            wanted.set_raw(name, value(name))
-    parsed = mailparser.MailParser(wanted)
-    name, address = parsed.from_[0] if parsed.from_ else ("", "")
+    name, address = next(iter(_addresses(value("from"))), ("", ""))
     if "@" not in address:
         name, address = value("from"), ""
-    recipients = dict.fromkeys(address.lower()[:320] for _, address in [*parsed.to, *parsed.cc])
+    recipients = dict.fromkeys(
+        address.lower()[:320] for field in ("to", "cc") for _, address in _addresses(value(field))
+    )
+    date = parse_mail_date(value("date")).value
     ancestors = list(dict.fromkeys(_BRACKETED.findall(value("references") + value("in-reply-to"))))
-    dated = parsed.date is not None and parsed.date.year in PLAUSIBLE_YEARS
     return Envelope(
         fingerprint=fingerprint,
         message_id=_identifier(value("message-id")),
@@ -49,11 +48,18 @@ def read_envelope(
         sender=address.lower()[:320],
         sender_name=decode_words(name.encode())[:200],
         recipients=tuple(recipients)[:MAX_RECIPIENTS],
-        sent=parsed.date.replace(tzinfo=UTC).timestamp() if dated else None,
+        sent=date.replace(tzinfo=date.tzinfo or UTC).timestamp() if date and date.year in PLAUSIBLE_YEARS else None,
         references=tuple("".join(id_.split()) for id_ in ancestors[:1] + ancestors[1:][1 - MAX_REFERENCES :]),
         list_id=_identifier(value("list-id")).lower(),
         attachments=attachments,
     )
+
+
+@lru_cache(maxsize=4096)
+def _addresses(header: str) -> list[tuple[str, str]]:
+    """mail-parser's own function: a whole MailParser for each message would double the time of a sync."""
+    found = get_addresses(header, decode_names=True) if header else []
+    return [("" if name == address else name, address) for name, address in found if address]
 
 
 def _identifier(header: str) -> str:

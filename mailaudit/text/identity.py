@@ -4,27 +4,25 @@ Users' answers hang on fingerprints, so a change here needs a migration.
 """
 
 import hashlib
+import re
 from collections.abc import Mapping
 
 from mailaudit.text.decoding import octets
 
 IDENTITY_HEADERS = ("message-id", "date", "from", "to", "cc", "subject")
+_MESSAGE_ID = re.compile(rb"(?im)^message-id:\s*<[^>]")
 _TEXT_BYTES = 4096
 # Folding, line ends and mbox's ">From " differ between copies of one message.
 _LAYOUT = b" \t\r\n>\0"
 
 
 def fingerprint(headers: Mapping[str, str], first_text: bytes) -> str:
-    return _digest(headers, first_text.translate(None, _LAYOUT)[:_TEXT_BYTES]).hex()
-
-
-def hint(headers: Mapping[str, str], size: int, received: float | None) -> bytes | None:
-    """Recognises a moved message without its body; None if the headers are too weak for that."""
-    if not headers.get("message-id", "").strip():
-        return None
-    return _digest(headers, f"{size} {received}".encode())
-
-
-def _digest(headers: Mapping[str, str], rest: bytes) -> bytes:
     fields = [octets(headers.get(name, "")).translate(None, _LAYOUT) for name in IDENTITY_HEADERS]
-    return hashlib.sha256(b"\n".join([*fields, rest])).digest()[:16]
+    return hashlib.sha256(b"\n".join([*fields, first_text.translate(None, _LAYOUT)[:_TEXT_BYTES]])).hexdigest()[:32]
+
+
+def hint(header: bytes, size: int, received: float | None) -> bytes | None:
+    """Recognises a moved message by its IDENTITY_HEADERS, as a server sends them; None if they are too weak."""
+    if not _MESSAGE_ID.search(header):
+        return None
+    return hashlib.sha256(b"%d %r %s" % (size, received, header.translate(None, _LAYOUT))).digest()[:16]

@@ -13,6 +13,7 @@ MAX_DEPTH = 50
 MAX_FIELD_CHARS = 64_000
 MAX_PARAMETERS = 200
 
+_BLANK_LINE = re.compile(rb"\n\r?\n")
 _BEFORE_THE_HEADERS = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
 
 
@@ -57,8 +58,15 @@ def parse(raw: bytes) -> tuple[Part, str]:
     parser = email.parser.BytesFeedParser(new_part)
     parts.clear()  # the parser has tried the factory once
     try:
-        parser.feed(raw)
+        gap = _BLANK_LINE.search(raw)
+        head, body = (raw[: gap.end()], raw[gap.end() :]) if gap else (raw, b"")
+        parser.feed(head)
+        # The parser goes through a body line by line, which only one with parts needs.
+        simple = gap and not parts[0].defects and parts[0].get_content_maintype() not in ("multipart", "message")
+        parser.feed(b"" if simple else body)
         parser.close()
+        if simple:
+            parts[0].set_payload(parts[0]._payload + body.decode("ascii", "surrogateescape"))  # type: ignore[attr-defined]
     except _PastLimit as limit:
         problem = str(limit)
     except (ValueError, TypeError, LookupError):

@@ -2,6 +2,7 @@
 
 import imaplib
 import logging
+import re
 import socket
 import ssl
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from imapclient import IMAPClient, SocketTimeout
 from imapclient.exceptions import CapabilityError, LoginError, ProtocolError
 
 from mailaudit.config import Account
-from mailaudit.errors import ConnectionLost, FolderError, SignInError, SourceError, UsageError
+from mailaudit.errors import ConnectionLost, FolderError, SignInError, SourceError, Throttled, UsageError
 from mailaudit.sources.secrets import password_for
 
 CONNECT_SECONDS = 20
@@ -24,9 +25,12 @@ logging.getLogger("imapclient").setLevel(logging.ERROR)
 
 def tls_context(ca_file: Path | None) -> ssl.SSLContext:
     try:
-        return ssl.create_default_context(cafile=ca_file)
+        context = ssl.create_default_context(cafile=ca_file)
     except OSError as error:
         raise UsageError(f"Cannot use ca_file {ca_file}: {error.strerror}. It must be a PEM certificate.") from None
+    # So that ca_file may be the server's own certificate, as with Proton Bridge.
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    return context
 
 
 @contextmanager
@@ -86,6 +90,7 @@ def _open(account: Account, context: ssl.SSLContext) -> IMAPClient:
     except (socket.gaierror, UnicodeError):
         raise SourceError(f"Cannot find the server {account.host}. Check its name and your network.") from None
     except (OSError, imaplib.IMAP4.error) as error:
+        _raise_if_over_a_limit(account, error)
         raise SourceError(
             f"Cannot reach {where}: {getattr(error, 'strerror', None) or error}. Check the host, port and your network."
         ) from None
@@ -111,6 +116,7 @@ def _sign_in(client: IMAPClient, account: Account, password: str) -> None:
         # imapclient reports a dropped connection and a busy server as this too.
         if isinstance(error.__context__, imaplib.IMAP4.abort):
             raise error.__context__ from None
+        _raise_if_over_a_limit(account, error)
         if any(sign in str(error).lower() for sign in _PASSING_TROUBLE):
             raise SourceError(f"{account.host} cannot sign anyone in just now. Try again later.") from None
         if account.oauth:
@@ -133,12 +139,23 @@ def talking_to(account: Account) -> Iterator[None]:
         raise SourceError(
             f"{account.host} was silent for {account.timeout:g} seconds. Run again to go on, or raise timeout."
         ) from None
-    except (OSError, imaplib.IMAP4.abort):
+    except (OSError, imaplib.IMAP4.abort) as error:
+        _raise_if_over_a_limit(account, error)
         raise ConnectionLost(f"The connection to {account.host} was lost. Run again to go on from there.") from None
     except (ValueError, TypeError, LookupError, RecursionError, ProtocolError) as error:
         # Its message would quote the reply, which may be mail.
         raise FolderError(f"{account.host} sent a reply that makes no sense ({type(error).__name__})") from None
     except imaplib.IMAP4.error as error:
+        _raise_if_over_a_limit(account, error)
         if "accesstokenexpired" in str(error).lower():
             raise ConnectionLost(f"The sign-in at {account.host} ran out. Run again to go on from there.") from None
         raise FolderError(f"{account.host} refused: {str(error)[:200]}") from None
+
+
+def _raise_if_over_a_limit(account: Account, error: Exception) -> None:
+    if backoff := re.search(r"Backoff Time: (\d{1,12}) milli", str(error)):
+        raise Throttled(account.host, int(backoff[1]) / 1000) from None
+    if "bandwidth limits" in str(error).lower():
+        raise SourceError(
+            f"The account is over its daily limit at {account.host}. Run again tomorrow to go on."
+        ) from None

@@ -20,10 +20,6 @@ class ImapMover(ImapSource):
                 "has marked. Nothing was moved; use your mail client."
             )
 
-    @property
-    def folders_are_labels(self) -> bool:
-        return self._client.has_capability("X-GM-EXT-1")
-
     def append_to_inbox(self, message: bytes) -> None:
         with talking_to(self._account):
             self._client.append("INBOX", message)

@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, cast
 
 from imapclient import IMAPClient
@@ -13,6 +14,7 @@ from mailaudit.errors import FolderError, SourceError
 from mailaudit.sources.base import Sighting, decode_folder_name, with_distinct_paths
 from mailaudit.sources.imap import skeleton
 from mailaudit.sources.imap.connection import talking_to
+from mailaudit.sources.imap.quirks import GMAIL_BYTES_A_DAY, Quirks
 from mailaudit.text import identity, mime
 
 # Larger messages are fetched part by part, without their attachments.
@@ -34,6 +36,8 @@ class ImapSource:
         self._examined: tuple[bytes, int] | None = None
         with talking_to(account):
             self.tokens_cover_flags: bool = client.has_capability("CONDSTORE")
+            self.quirks = Quirks.of(client)
+        self.bytes_a_day = GMAIL_BYTES_A_DAY if self.quirks.gmail else None
 
     def folders(self) -> list[Folder]:
         try:
@@ -42,14 +46,21 @@ class ImapSource:
                 listed = self._client.list_folders()
         except FolderError as error:
             raise SourceError(f"Cannot list the folders: {error}. Try again later.") from None
-        folders = {}
+        folders, containers = {}, set()
         for raw_flags, delimiter, raw_name in listed:
             flags = {flag.decode("latin-1").lower().lstrip("\\") for flag in raw_flags}
             name = raw_name if isinstance(raw_name, bytes) else str(raw_name or "NIL").encode()
-            if not flags & {"noselect", "nonexistent"} and not name.startswith(shared):
+            if flags & {"noselect", "nonexistent"}:
+                containers.add(_path(name, delimiter))
+            elif not name.startswith(shared):
                 use = "inbox" if name.upper() == b"INBOX" else next((u for u in _SPECIAL_USES if u in flags), "")
                 folders[name] = Folder(name, _path(name.removeprefix(prefix), delimiter), use)
-        return with_distinct_paths(list(folders.values()))
+        return with_distinct_paths(
+            [
+                replace(one, special_use=one.special_use or self.quirks.use_of(one.path, containers))
+                for one in folders.values()
+            ]
+        )
 
     def _namespaces(self) -> tuple[bytes, tuple[bytes, ...]]:
         """The prefix of the user's own folders, and those of other people's."""
@@ -69,9 +80,10 @@ class ImapSource:
                 uidvalidity, exists = self._examine(folder)
                 uids = self._search(exists, "ALL")
                 if len(uids) == exists:
+                    hidden_below = min(uids) if self.quirks.shows_only_the_newest(exists) else 0
                     # Clients without MOVE leave the original behind, marked as deleted.
                     uids -= self._search(exists, "DELETED")
-                    return Listing(uidvalidity, sorted(uids, reverse=True), current)
+                    return Listing(uidvalidity, sorted(uids, reverse=True), current, hidden_below)
         raise FolderError(f"the server counts {exists} messages in it but lists {len(uids)}")
 
     def _token(self, folder: Folder) -> str:
@@ -90,7 +102,8 @@ class ImapSource:
         return reply[b"UIDVALIDITY"], reply[b"EXISTS"]
 
     def _search(self, exists: int, criterion: str) -> set[int]:
-        windows = (f"{first}:{min(first + SEARCH_WINDOW - 1, exists)}" for first in range(1, exists + 1, SEARCH_WINDOW))
+        size = min(SEARCH_WINDOW, self.quirks.message_limit or SEARCH_WINDOW)
+        windows = (f"{first}:{min(first + size - 1, exists)}" for first in range(1, exists + 1, size))
         return {uid for window in windows for uid in self._client.search(f"{window} {criterion}")}
 
     def _enter(self, folder: Folder, uidvalidity: int) -> None:
@@ -101,11 +114,14 @@ class ImapSource:
     def sight(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> list[Sighting]:
         self._enter(folder, uidvalidity)
         sightings = []
-        for uid, reply in self._fetch(keys, ["RFC822.SIZE", "INTERNALDATE", _IDENTITY]):
+        for uid, reply in self._fetch(
+            keys, ["RFC822.SIZE", "INTERNALDATE", "X-GM-MSGID" if self.quirks.gmail else _IDENTITY]
+        ):
             header, size, date = _section(reply, "HEADER.FIELDS"), reply.get(b"RFC822.SIZE"), reply.get(b"INTERNALDATE")
             if isinstance(size, int):
                 received = date.timestamp() if date else None
-                hint = identity.hint(mime.parse(header or b"")[0].first_headers(), size, received)
+                label_free_id = reply.get(b"X-GM-MSGID")
+                hint = str(label_free_id).encode() if label_free_id else identity.hint(header or b"", size, received)
                 sightings.append(Sighting(uid, size, received, hint))
         return sightings
 

@@ -26,6 +26,7 @@ class Place(NamedTuple):
 
 class LocalSource:
     tokens_cover_flags = True
+    bytes_a_day: int | None = None
 
     def __init__(self, root: Path) -> None:
         if not root.exists():

@@ -1,13 +1,15 @@
-"""Heavy work in a process of its own: its memory goes when it ends, and it cannot slow the daemon's answers."""
+"""Work in other processes: to use both cores, and so that it cannot slow the daemon or leave it large."""
 
 import logging
 import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack
 from typing import Any, TypeVar
 
 from mailaudit.errors import MailauditError, describe_fault
@@ -31,6 +33,32 @@ class Worker:
 
     def close(self) -> None:
         self._pool.shutdown()
+
+
+class Pool(ExitStack):
+    """Two processes if the work is large enough to pay for starting them, and otherwise this one."""
+
+    def __init__(self, large: bool) -> None:
+        super().__init__()
+        self._pool = ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), _prepare, (0,)) if large else None
+        if self._pool:
+            self.callback(self._pool.shutdown, cancel_futures=True)
+
+    def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
+        if self._pool:
+            return self._pool.submit(function, *arguments)
+        done: Future[T] = Future()
+        done.set_result(function(*arguments))
+        return done
+
+    def map(self, function: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
+        """In order, with only a few items in memory."""
+        pending: deque[Future[T]] = deque()
+        for item in items:
+            pending.append(self.submit(function, item))
+            if len(pending) > 3:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
 
 
 def stop_all_workers() -> None:

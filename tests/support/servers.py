@@ -1,0 +1,17 @@
+"""The servers that the contract suite runs against."""
+
+from functools import partial
+
+from support.cyrus import Cyrus
+from support.dovecot import Dovecot
+
+SERVERS = {
+    "Dovecot": Dovecot,
+    "prefixed": partial(Dovecot, prefix="INBOX."),
+    "bare": partial(Dovecot, capabilities="IMAP4rev1"),
+    # As iCloud has it, but for the prefix.
+    "without MOVE": partial(
+        Dovecot, prefix="INBOX.", capabilities="IMAP4rev1 UIDPLUS NAMESPACE CONDSTORE QRESYNC IDLE"
+    ),
+    "Cyrus": Cyrus,
+}
