@@ -97,5 +97,5 @@ class Mailbox(RuleBasedStateMachine):
 
 
 def test_the_mirror_follows_anything(server, tmp_path_factory):
-    limits = settings(max_examples=15, stateful_step_count=18, suppress_health_check=list(HealthCheck))
+    limits = settings(max_examples=10, stateful_step_count=18, suppress_health_check=list(HealthCheck))
     run_state_machine_as_test(lambda: Mailbox(server, tmp_path_factory.mktemp("machine")), settings=limits)

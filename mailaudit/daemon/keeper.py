@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 
 from mailaudit.config import Config
 from mailaudit.domain import by_thread
@@ -41,6 +41,7 @@ class Keeper:
         self._changed, self._audit_wanted = threading.Event(), threading.Event()
         self._last_sync = 0.0
         self._next_audit = datetime.min
+        self._audited_night: date | None = None
         self._failures: dict[str, int] = {}
         self._retry_at: dict[str, float] = {}
 
@@ -91,15 +92,18 @@ class Keeper:
             self._next_audit = next_audit(store, schedule)
             if self._next_audit > datetime.now():
                 return
-            audited = (store.notes.get("last audit") or 0) >= self._next_audit.timestamp()
+        night = night_of(began, schedule.at)
+        # If only the delivery failed, the audit is not repeated.
+        audited = self._audited_night == night
         # Findings from a stale mirror may have been dealt with. Without a sync, only trouble is reported.
         if not self._attempt("sync", self._sync) or not (audited or self._attempt("audit", self._audit)):
             self._report_trouble()
             return
+        self._audited_night = night
         if send_digest(self.work, self._config.digest, self._everyone):
             log.info("%s: the digest is delivered.", self.work.name)
         with self.work.store() as store:
-            store.notes.put("last night", night_of(began, schedule.at).isoformat())
+            store.notes.put("last night", night.isoformat())
             store.notes.worked("digest")
 
     def _report_trouble(self) -> None:
