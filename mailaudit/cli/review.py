@@ -69,32 +69,30 @@ class _Walk:
         self._history: list[tuple[int, Callable[[], object]]] = []
 
     def run(self) -> None:
-        from mailaudit.report.advice_views import finding_view
-
         at = 0
-        while at < len(self._threads) or (
-            self._history and self._ask("uq", "That was the last.") == "u" and (at := self._undo()) >= 0
-        ):
-            thread = self._threads[at]
-            if not (messages := self._still_open(thread)):
-                at += 1
-                continue
-            print_view(finding_view(thread, f"{at + 1} of {len(self._threads)}"))
-            unavailable = (
-                ("mo" if self._work.account.mailbox else "")
-                + ("" if thread[0].suggested else "mp")
-                + ("" if self._history else "u")
-            )
-            key = self._ask("".join(key for key in KEYS if key not in unavailable))
-            if key == "q":
-                raise typer.Exit
+        while at < len(self._threads) or (self._history and self._ask("uq", "That was the last.") == "u"):
             try:
-                at = self._undo() if key == "u" else at + self._act(key, at, messages)
+                at = self._visit(at) if at < len(self._threads) else self._undo()
             except MailauditError as error:
                 log.error("%s", error)
 
+    def _visit(self, at: int) -> int:
+        """Returns which to show next."""
+        from mailaudit.report.advice_views import finding_view
+
+        thread = self._threads[at]
+        if not (messages := self._still_open(thread)):
+            return at + 1
+        print_view(finding_view(thread, f"{at + 1} of {len(self._threads)}"))
+        on_server, misfiled = not self._work.account.mailbox, bool(thread[0].suggested)
+        possible = {"m": on_server and misfiled, "o": on_server, "p": misfiled, "u": bool(self._history)}
+        key = self._ask("".join(key for key in KEYS if possible.get(key, True)))
+        if key == "q":
+            raise typer.Exit
+        return self._undo() if key == "u" else at + self._act(key, at, messages)
+
     def _ask(self, keys: str, lead: str = "") -> str:
-        print(lead, "  ".join(f"[{key}] {KEYS[key]}" for key in keys), flush=True)
+        print(f"{lead} {'  '.join(f'[{key}] {KEYS[key]}' for key in keys)}".strip(), flush=True)
         while (key := _read_key()) not in tuple(keys):
             pass
         return key

@@ -1,7 +1,7 @@
 """Moves that the user asks for, and undoing them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from mailaudit.domain import ID_LENGTH, Envelope, Folder, Moved
@@ -13,7 +13,6 @@ from mailaudit.jobs.workspace import Workspace
 from mailaudit.store.account import AccountStore
 from mailaudit.store.journal import Entry
 from mailaudit.store.mirror import StoredFolder
-from mailaudit.text.folder_names import system_use
 
 if TYPE_CHECKING:
     from mailaudit.sources.imap.mover import ImapMover
@@ -34,44 +33,49 @@ def move(
     """
     with work.mover() as mover, work.store() as store, store.locked():
         mover.require_safe_moves()
-        paths, reported = store.mirror.paths(), {one.message: one for one in store.findings.open()}
+        wishes, paths = _wishes(store, messages, to), store.mirror.paths()
         involved = {paths[folder] for folder in store.mirror.folders_holding(messages)}
-        sync_from(
-            mover,
-            work,
-            involved | {to or one.finding.suggested or "" for one in reported.values() if one.message in messages},
-        )
-        for message, envelope in zip(messages, store.messages.envelopes(messages), strict=True):
-            if not to and not (message in reported and reported[message].finding.suggested):
-                raise UsageError(f"No folder is suggested for {envelope.id}. Name one with --to.")
-        chosen = _target(mover, store, work, to, create=create, dry_run=dry_run) if to else None
-        heirs, paths, folders = (
-            store.mirror.heirs(),
-            store.mirror.paths(),
-            {one.id: one for one in store.mirror.folders()},
-        )
-        suggested = {one.message: one.finding.suggested for one in [*reported.values(), *store.findings.open()]}
+        targets = {to.strip("/ ").casefold()} if to else {paths[wish.target].casefold() for wish in wishes}
+        sync_from(mover, work, involved | {path for path in paths.values() if path.casefold() in targets})
+        named = _target(mover, store, work, to, create=create, dry_run=dry_run) if to else None
+        heirs, paths = store.mirror.heirs(), store.mirror.paths()
+        folders = {one.id: one for one in store.mirror.folders()}
         steps, skipped = [], []
-        for message, envelope in zip(messages, store.messages.envelopes(messages), strict=True):
-            target, places = chosen or folder_named(store, suggested[message] or ""), store.mirror.places(message)
+        for wish in wishes:
+            places = store.mirror.places(wish.message)
             held_in = {folder for folder, _ in places}
-            sources = {heirs[reported[message].folder]} if message in reported else _own(held_in, folders)
-            sources = {folder_named(store, source).id} if source else sources
-            where = ", ".join(sorted(paths[folder] for folder in sources))
+            origin = folder_named(store, source).id if source else wish.source and heirs[wish.source]
+            sources, target = {origin} if origin else held_in, named or folder_named(store, paths[wish.target])
             if problem := _obstacle(sources, held_in, target.id):
-                skipped.append(Moved(envelope, where, target.folder.path, problem=problem))
-            else:
-                steps += [
-                    Step(envelope, folders[at], int(uid), target, target.id in held_in)
-                    for at, uid in places
-                    if at in sources
-                ]
+                where = ", ".join(sorted(paths[at] for at in sources))
+                skipped.append(Moved(wish.envelope, where, target.folder.path, problem=problem))
+                continue
+            steps += [
+                Step(wish.envelope, folders[at], int(uid), target, target.id in held_in)
+                for at, uid in places
+                if at in sources
+            ]
         return _perform(mover, store, work, steps, dry_run) + skipped
 
 
-def _own(held_in: set[int], folders: dict[int, StoredFolder]) -> set[int]:
-    """Without All Mail, unless the message is nowhere else."""
-    return {at for at in held_in if system_use(folders[at].folder) != "all"} or held_in
+@dataclass(frozen=True)
+class _Wish:
+    """By folder id, since the sync before the move may find a folder renamed. 0 where the message is no finding."""
+
+    message: int
+    envelope: Envelope
+    source: int
+    target: int
+
+
+def _wishes(store: AccountStore, messages: Sequence[int], to: str | None) -> list[_Wish]:
+    reported, wishes = {one.message: one.folder for one in store.findings.open()}, []
+    for message, envelope in zip(messages, store.messages.envelopes(messages), strict=True):
+        suggested = store.findings.suggestion_for(message) if message in reported else None
+        if not (to or suggested):
+            raise UsageError(f"No folder is suggested for {envelope.id}. Name one with --to.")
+        wishes.append(_Wish(message, envelope, reported.get(message, 0), suggested or 0))
+    return wishes
 
 
 def _obstacle(sources: set[int], held_in: set[int], target: int) -> str:

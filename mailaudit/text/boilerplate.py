@@ -11,14 +11,14 @@ _SIGNATURE_MARK = re.compile(r"^-- ?$", re.MULTILINE)
 _QUOTING = "> \t"
 
 
-def tail_of(text: str) -> list[str]:
+def _tail_of(text: str) -> list[str]:
     """The last lines, the very last first."""
     return [line for line in (line.strip(_QUOTING) for line in text[-3000:].splitlines()[::-1]) if line][:TAIL_LINES]
 
 
 def find_boilerplate(texts: Iterable[str]) -> frozenset[str]:
     # Copies, and notices that never vary, count once.
-    tails = {tuple(tail_of(text)) for text in texts}
+    tails = {tuple(_tail_of(text)) for text in texts}
     uses = Counter(line for tail in tails for line in set(tail))
     endings: Counter[str] = Counter()
     for tail in tails:
