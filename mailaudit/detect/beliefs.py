@@ -11,6 +11,7 @@ from mailaudit.detect.filed import membership
 from mailaudit.detect.ranker import Ranker
 from mailaudit.detect.survey import Survey
 from mailaudit.embed.cores import on_two_cores
+from mailaudit.embed.nearest import ABSENT, Neighbours
 
 BLOCK = 1024
 TRAINING_MESSAGES = 5000
@@ -32,6 +33,12 @@ class Trial:
 
     def only(self, at: np.ndarray) -> "Trial":
         return Trial(self.name, self.placements[at], self.groups[at], self.group_rows)
+
+    def neighbours(self, survey: Survey, count: int) -> Neighbours:
+        """The nearest of each placement, with ABSENT for those of its own group."""
+        near, cosines = (part[survey.rows[self.placements], :count] for part in survey.neighbours)
+        silenced = self.group_rows[np.repeat(self.groups, near.shape[1]), near.ravel()].reshape(near.shape)
+        return Neighbours(np.where(silenced > 0, ABSENT, near), cosines)
 
     def evidence(self, survey: Survey, at: np.ndarray) -> Evidence:
         chosen = self.placements[at]
@@ -69,6 +76,11 @@ class Beliefs:
     chances: np.ndarray  # (placements, m)
     familiarity: np.ndarray  # (placements,) of its terms to its own topic
 
+    def summed(self, groups: np.ndarray, shape: tuple[int, int]) -> sp.csr_array:
+        """(groups, topics)"""
+        cells = (np.repeat(groups, self.topics.shape[1]), self.topics.ravel())
+        return sp.csr_array((self.chances.ravel(), cells), shape=shape)
+
 
 def fit_ranker(survey: Survey) -> Ranker:
     """From both trials, so that it knows what evidence is worth with a thread and without."""
@@ -92,6 +104,26 @@ def believe(survey: Survey, trial: Trial, ranker: Ranker) -> Beliefs:
 
     parts = on_two_cores(weigh, blocks(np.arange(len(trial.placements))))
     return Beliefs(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def pooled(survey: Survey, beliefs: Beliefs, trial: Trial) -> Beliefs:
+    """Each message gets the mean of its group: geometric for its own topic, and plain for the others."""
+    _, groups, sizes = np.unique(trial.groups, return_inverse=True, return_counts=True)
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        return (np.bincount(groups, values) / sizes)[groups]
+
+    own = np.exp(mean(np.log(beliefs.chances[:, 0] + 1e-12)))
+    # The candidates of the group's first message, which states the subject, serve for all.
+    by_date = np.lexsort((survey.mail.days[survey.rows[trial.placements]], groups))
+    topics = beliefs.topics[by_date[np.cumsum(sizes) - sizes]][groups]
+    totals = beliefs.summed(groups, (len(sizes), len(survey.topics)))[
+        np.repeat(groups, topics.shape[1]), topics.ravel()
+    ]
+    scale = (1 - own) / (1 - mean(beliefs.chances[:, 0]) + 1e-9) / sizes[groups]
+    chances = totals.reshape(topics.shape) * scale[:, None]
+    chances[:, 0] = own
+    return Beliefs(topics, chances, mean(beliefs.familiarity))
 
 
 def blocks(items: np.ndarray) -> list[np.ndarray]:

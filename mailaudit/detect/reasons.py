@@ -99,4 +99,5 @@ def _statement(count: int, total: int, messages: str, folder: str) -> str:
         return f"The {'only ' if messages.startswith('other') else ''}{messages.format('message')} is in {folder}."
     if count == total:
         return f"{'Both' if total == 2 else f'All {total}'} {messages.format('messages')} are in {folder}."
-    return f"{count or ('Neither' if total == 2 else 'None')} of the {total} {messages.format('messages')} {'is' if count < 2 else 'are'} in {folder}."
+    amount = count or ("Neither" if total == 2 else "None")
+    return f"{amount} of the {total} {messages.format('messages')} {'is' if count < 2 else 'are'} in {folder}."

@@ -12,9 +12,9 @@ from sklearn.linear_model import LogisticRegression
 
 from corpora import OWNERS, folders_of, survey_of
 from mailaudit.demo.mailbox import generate
-from mailaudit.detect.beliefs import fit_ranker
-from mailaudit.detect.judge import Court
+from mailaudit.detect.beliefs import believe, fit_ranker, singly
 from mailaudit.detect.planting import plant
+from mailaudit.detect.standing import Standing
 
 
 def thinned(folders, large, size, seed=0):
@@ -41,7 +41,9 @@ def main():
     signs, faults = [], []
     for survey in map(survey_of, mailboxes):
         for planted in (plant(survey, seed) for seed in range(1, 5)):
-            signs.append(Court(planted.survey, fit_ranker(planted.survey)).signs().matrix()[:, :-1])
+            trial = singly(planted.survey)
+            beliefs = believe(planted.survey, trial, fit_ranker(planted.survey))
+            signs.append(Standing(planted.survey, beliefs).signs(beliefs, trial).matrix()[:, :-1])
             faults.append(planted.misfiled + 2 * planted.stray)
     model = LogisticRegression(max_iter=1000).fit(np.vstack(signs), np.concatenate(faults))
     weights = np.column_stack([model.coef_, model.intercept_])
