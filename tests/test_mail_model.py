@@ -10,7 +10,7 @@ from scipy.optimize import approx_fprime
 from mailaudit.demo.mailbox import generate
 from mailaudit.detect import recollection
 from mailaudit.detect.evidence import Evidence
-from mailaudit.detect.ranker import KINDS, Ranker
+from mailaudit.detect.ranker import KINDS, Ranker, _Table
 from support.command import Installation
 from support.mail import deliver, raw, write_maildirs
 
@@ -156,8 +156,8 @@ def test_the_rankers_gradient_matches_finite_differences(open_ended):
     evidence = Evidence(np.zeros((20, 4), int), rng.random((20, 4, KINDS), np.float32), np.zeros((20, 4), np.float32))
     targets = rng.integers(0, 4 + open_ended, 20)
     weights = Ranker.untrained().weights + rng.normal(0, 0.2, len(Ranker.untrained().weights))
-    numeric = approx_fprime(weights, lambda at: Ranker(at)._loss(evidence, targets, open_ended)[0], 1e-3)
-    np.testing.assert_allclose(Ranker(weights)._loss(evidence, targets, open_ended)[1], numeric, atol=0.03)
+    numeric = approx_fprime(weights, lambda at: Ranker(at)._loss(_Table.of(evidence), targets, open_ended)[0], 1e-3)
+    np.testing.assert_allclose(Ranker(weights)._loss(_Table.of(evidence), targets, open_ended)[1], numeric, atol=0.03)
 
 
 def test_a_lone_stray_in_a_tidy_mailbox_is_sent_nowhere(local, files):

@@ -8,6 +8,7 @@ from itertools import compress, count, pairwise
 
 import numpy as np
 
+from mailaudit.embed.vocabulary import Vocabulary
 from mailaudit.text.terms import BREAK, telling
 
 Words = tuple[str, ...]
@@ -90,12 +91,10 @@ def _has_telling_ends(gram: Words) -> bool:
 
 def _frequent(documents: Sequence[list[str]], fewest: int, longest: int) -> dict[Words, int]:
     """In how many documents each frequent n-gram is, up to one word longer than a phrase may be."""
-    numbers: dict[str, int] = {BREAK: 0}
-    stream = np.array(
-        [numbers.setdefault(word, len(numbers)) for words in documents for word in (*words, BREAK)], np.int64
-    )
-    owner = np.repeat(np.arange(len(documents)), [len(words) + 1 for words in documents])
-    spelling = list(numbers)
+    vocabulary = Vocabulary()
+    sequences = vocabulary.sequences([*words, BREAK] for words in documents)
+    stream, spelling = sequences.indices.astype(np.int64), vocabulary.terms
+    owner = np.repeat(np.arange(len(documents)), np.diff(sequences.indptr))
     usable = np.array([word != BREAK and not word.isdigit() for word in spelling])[stream]
     starts = np.flatnonzero(usable)
     grams = np.zeros(len(starts), np.int64)
@@ -104,10 +103,12 @@ def _frequent(documents: Sequence[list[str]], fewest: int, longest: int) -> dict
         # Only a frequent n-gram can grow into a frequent longer one.
         extends = usable[starts + size - 1]
         starts = starts[extends]
-        _, first, grams = np.unique(
-            grams[extends] * len(spelling) + stream[starts + size - 1], return_index=True, return_inverse=True
-        )
-        uses = np.bincount(np.unique(grams * len(documents) + owner[starts]) // len(documents), minlength=len(first))
+        keys = grams[extends] * len(spelling) + stream[starts + size - 1]
+        # Stable, so that each n-gram's uses stay in the order of the documents.
+        order = np.argsort(keys, kind="stable")
+        starts, is_first = starts[order], np.diff(keys[order], prepend=-1) > 0
+        grams, first = np.cumsum(is_first) - 1, np.flatnonzero(is_first)
+        uses = np.bincount(grams[is_first | (np.diff(owner[starts], prepend=-1) != 0)])
         common = uses >= (fewest if size > 1 else 1)
         counts.update(zip(_spelt(stream, starts[first[common]], size, spelling), uses[common].tolist(), strict=True))
         starts, grams = starts[uses[grams] >= fewest], grams[uses[grams] >= fewest]

@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 # Refit once this share of the mail has come or gone since the last fit.
 REFIT_SHARE = 0.2
 # Words are counted a chunk at a time, and from so many messages on in other processes.
-CHUNK, MANY = 2500, 15_000
+CHUNK, MANY = 1000, 5000
 # Phrases are mined from a sample: about this many messages, or an eighth of them if that is more.
 MINED_MESSAGES, MINED_CHARS = 2000, 2000
 
@@ -71,9 +71,13 @@ class _Learner:
     def fit(self, numbers: np.ndarray) -> Space:
         recipe, settings, vocabulary = self._recipe, self._work.embedding, Vocabulary()
         kind = embedder_class(settings.embedder)
-        with self._work.progress("Finding phrases", None):
-            book = mine_phrasebook(self._store, numbers.tolist())
-        sequences = self._sequences(vocabulary, book, numbers)
+        with Pool(len(numbers) >= MANY) as pool:
+            # The processes start and import while the phrases are mined.
+            for _ in range(2):
+                pool.submit(_own_sequences, recipe, Phrasebook({}), [])
+            with self._work.progress("Finding phrases", None):
+                book = mine_phrasebook(self._store, numbers.tolist())
+            sequences = self._sequences(vocabulary, book, numbers, pool)
         counts = counted(sequences)
         idf = inverse_frequency(counts)
         documents = recipe.documents(sequences, idf, vocabulary.marks(), lambda: self._read("Embedding", numbers))
@@ -90,7 +94,7 @@ class _Learner:
         if not len(numbers):
             return space
         recipe, vocabulary = self._recipe, space.vocabulary
-        sequences = self._sequences(vocabulary, space.book, numbers)
+        sequences = self._sequences(vocabulary, space.book, numbers, Pool(large=False))
         documents = recipe.documents(sequences, space.idf, vocabulary.marks(), lambda: self._read("Embedding", numbers))
         vectors = space.embedder.embed(documents)
         log.info("Embedded %s new messages.", f"{len(numbers):,}")
@@ -101,11 +105,10 @@ class _Learner:
             vectors=np.vstack([space.vectors, vectors]),
         )
 
-    def _sequences(self, vocabulary: Vocabulary, book: Phrasebook, numbers: np.ndarray) -> sp.csr_array:
+    def _sequences(self, vocabulary: Vocabulary, book: Phrasebook, numbers: np.ndarray, pool: Pool) -> sp.csr_array:
         messages = self._read("Counting words", numbers)
         chunks = iter(lambda: list(islice(messages, CHUNK)), [])
-        with Pool(len(numbers) >= MANY) as pool:
-            parts = [vocabulary.adopt(*part) for part in pool.map(partial(_own_sequences, self._recipe, book), chunks)]
+        parts = [vocabulary.adopt(*part) for part in pool.map(partial(_own_sequences, self._recipe, book), chunks)]
         return sp.vstack([widened(part, len(vocabulary)) for part in parts], format="csr")
 
     def _read(self, description: str, numbers: np.ndarray) -> Iterator[Message]:
