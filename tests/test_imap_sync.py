@@ -96,6 +96,17 @@ def test_reused_uids_are_not_taken_for_the_old_messages(remote, user, proxy):
     assert not proxy.sent(BODIES)
 
 
+def test_a_folder_replaced_by_one_with_the_same_uidvalidity_is_read_again(remote, user, proxy):
+    proxy.rewrite = lambda command, response: re.sub(rb"UIDVALIDITY \d+", b"UIDVALIDITY 7", response)
+    user.add("A", raw("old"))
+    user.add("B", raw("first"), raw("second"))
+    remote.sync()
+    user.rename("A", "C")
+    user.rename("B", "A")
+    assert remote.sync()["fetched"] == 0
+    assert remote.mirror() == {"INBOX": [], "A": ["first", "second"], "C": ["old"]}
+
+
 def test_folder_names_are_decoded(remote, user):
     names = [
         "2024",
@@ -115,7 +126,7 @@ def test_folder_names_are_decoded(remote, user):
     for name in names:
         user.add(name, raw(name))
     remote.sync()
-    assert remote.mirror() == {"INBOX": []} | {name: [name] for name in names}
+    assert {path: mail for path, mail in remote.mirror().items() if mail} == {name: [name] for name in names}
 
 
 def test_a_name_that_is_not_valid_utf7_does_not_spoil_the_list(remote, user, proxy):

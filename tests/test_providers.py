@@ -1,7 +1,10 @@
 """Imitations of the big providers, played by a proxy in front of Dovecot."""
 
 import re
+import time
 import zlib
+from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 
@@ -43,7 +46,7 @@ def gmail(user, proxy):
 
     def label(message, *labels):
         for name in (*labels, "[Gmail]/All Mail"):
-            user.add(name, message)
+            user.add(name, message, arrived=datetime(2024, 3, 1, tzinfo=UTC))
 
     return label
 
@@ -96,7 +99,7 @@ def as_microsoft(command, response):
 def test_microsoft_throttling_is_waited_out(remote, user, proxy, monkeypatch, status):
     user.add("A", *(raw(f"m{number}") for number in range(8)))
     pauses = []
-    monkeypatch.setattr(sync.time, "sleep", pauses.append)
+    monkeypatch.setattr(sync, "time", SimpleNamespace(time=time.time, sleep=pauses.append))
 
     def throttle(tag, command):
         if re.search(BODY, command) and len(pauses) < 2:

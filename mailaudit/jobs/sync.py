@@ -180,7 +180,9 @@ class _Sync:
         known = self._mirror.keys(stored.id)
         # A new UIDVALIDITY voids the UIDs. Only locations go: texts, vectors and answers stay.
         kept = known.intersection(listing.keys) if listing.uidvalidity == stored.uidvalidity else set()
-        if listing.hidden_below and listing.uidvalidity == stored.uidvalidity:
+        if kept and self._is_another_folder(stored, kept):
+            kept = set()
+        elif listing.hidden_below and listing.uidvalidity == stored.uidvalidity:
             kept |= {key for key in known if int(key) < listing.hidden_below}
         missing = [key for key in listing.keys if key not in kept]
         with self._store.transaction():
@@ -188,6 +190,11 @@ class _Sync:
             self._mirror.mark(stored.id, listing.uidvalidity, "" if missing else listing.token)
         self._result.removed += len(known - kept)
         return [_Backlog(stored, listing.uidvalidity, listing.token, missing)] if missing else []
+
+    def _is_another_folder(self, stored: StoredFolder, kept: set[Key]) -> bool:
+        """Cyrus gives one UIDVALIDITY to folders made in the same second, and either may take the other's name."""
+        sightings = self._source.sight(stored.folder, stored.uidvalidity, sorted({min(kept), max(kept)}))
+        return any(one.hint and not self._mirror.holds(stored.id, one.key, one.hint) for one in sightings)
 
     def _take_batch(self, backlog: _Backlog, intake: Intake) -> int:
         """Returns how many messages it has dealt with."""

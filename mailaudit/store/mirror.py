@@ -62,6 +62,10 @@ class Mirror:
     def keys(self, folder: int) -> set[Key]:
         return set(self._db.column("SELECT key FROM locations WHERE folder = ?", folder))
 
+    def holds(self, folder: int, key: Key, hint: bytes) -> bool:
+        query = "SELECT 1 FROM locations JOIN hints USING (message) WHERE folder = ? AND key = ? AND hint = ?"
+        return bool(self._db.value(query, folder, key, hint))
+
     def link(self, folder: int, key: Key, message: int) -> None:
         self._db.execute("INSERT OR REPLACE INTO locations VALUES (?, ?, ?)", (folder, key, message))
 

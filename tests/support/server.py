@@ -66,11 +66,11 @@ class User:
     def box(self, path):
         return path if path == "INBOX" else self.server.prefix + path.replace("/", self.server.separator)
 
-    def add(self, path, *messages, flags=()):
+    def add(self, path, *messages, flags=(), arrived=None):
         with self.client() as client:
             self._ensure(client, path)
             for message in messages:
-                client.append(self.box(path), message, flags)
+                client.append(self.box(path), message, flags, arrived)
 
     def add_letters(self, letters):
         with self.client() as client:
