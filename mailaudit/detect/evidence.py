@@ -165,7 +165,7 @@ def _from_ties(filed: Filed, queries: Queries) -> dict[str, _Tally]:
         "list": 0,
         "any": 2,
     }.items():
-        rows = queries.allowed(filed.kin(tie, queries.mail))
+        rows = queries.allowed(filed.kin(tie, queries.mail.keys, queries.mail.days))
         if tie != "any":
             tallies[tie] = _Tally(filed.votes(rows, np.ones(rows.shape)), doubt=1, floor=0.02)
         if fades_in:
@@ -189,7 +189,7 @@ class _TermCounts:
         self._filed, self._terms = filed, queries.mail.terms
         self._owner = np.repeat(np.arange(len(queries)), np.diff(self._terms.indptr))
         used, self._position = np.unique(self._terms.indices, return_inverse=True)
-        self._table = filed.term_table[used].toarray()
+        self._table = filed.term_table[used].toarray(order="C")
         self.silenced = (queries.left_out @ filed.members).toarray()
         # What is left out is one message or lies in one topic, so its terms are spread as it is.
         self._spread = self.silenced / np.maximum(queries.left_out.sum(axis=1), 1)[:, None]
@@ -212,11 +212,22 @@ class _TermCounts:
         return shares / (self._terms.sum(axis=1)[:, None] + 1e-9)
 
     def features(self, topics: np.ndarray) -> dict[str, np.ndarray]:
-        own = self._own[:, None] * np.take_along_axis(self._spread, topics, 1)[self._owner]
-        counts = np.maximum(self._table[self._position[:, None], topics[self._owner]] - own, 0)
+        def by_term(by_query: np.ndarray) -> np.ndarray:
+            return np.repeat(by_query, np.diff(self._terms.indptr), axis=0)
+
+        # In place and in float32: these are the largest arrays of an audit.
+        cells = by_term(topics)
+        cells += self._position[:, None] * self._table.shape[1]
+        counts, own = self._table.take(cells), by_term(np.take_along_axis(self._spread, topics, 1))
+        own *= self._own[:, None]
+        counts -= own
+        np.maximum(counts, 0, out=counts)
         shares = counts / (self._totals[:, None] + 1)
-        expected = (3 * (self._filed.sizes[topics] + 0.3) / self._filed.sizes.sum()).astype(np.float32)[self._owner]
-        odds = np.log((counts + expected) / expected * (3 / (self._totals[:, None] + 3)))
+        odds = by_term((self._filed.sizes.sum() / (3 * (self._filed.sizes[topics] + 0.3))).astype(np.float32))
+        odds *= counts
+        odds += 1
+        odds *= 3 / (self._totals[:, None] + 3)
+        np.log(odds, out=odds)
         weights, each = self._terms.data, np.arange(self._terms.nnz)
         # The size of the topic, as its counts see it.
         mass = np.maximum(self._filed.masses[topics] - np.take_along_axis(self.silenced, topics, 1), 0) + 1

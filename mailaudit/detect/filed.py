@@ -60,12 +60,12 @@ class Filed:
         self._timelines = [_timeline(keys, mail.days, rows[keys[rows] != NO_KEY]) for keys in mail.keys.T]
         self._arrivals = np.sort(members.indices * _DAYS + np.repeat(mail.days, np.diff(members.indptr)))
 
-    def kin(self, tie: str, queries: Mail) -> np.ndarray:
+    def kin(self, tie: str, keys: np.ndarray, days: np.ndarray) -> np.ndarray:
         """(queries, 2 * KIN_EACH_SIDE): the rows with the same key that are nearest in time, or ABSENT."""
         column = TIES.index(tie)
         positions, rows = self._timelines[column]
-        keys = queries.keys[:, column]
-        at = np.searchsorted(positions, keys * _DAYS + queries.days)[:, None] + np.arange(-KIN_EACH_SIDE, KIN_EACH_SIDE)
+        keys = keys[:, column]
+        at = np.searchsorted(positions, keys * _DAYS + days)[:, None] + np.arange(-KIN_EACH_SIDE, KIN_EACH_SIDE)
         found = rows[np.where((at >= 0) & (at < len(positions)), at, ABSENT)]
         return np.where((found != ABSENT) & (self.mail.keys[found, column] == keys[:, None]), found, ABSENT)
 

@@ -1,6 +1,8 @@
 """Exact ties between messages: copies, threads, senders, subjects and lists."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from itertools import count
 
 import numpy as np
 import scipy.sparse as sp
@@ -61,22 +63,22 @@ def _ties(envelope: Envelope, subject: str) -> tuple[Hashable, ...]:
 
 def _threads(envelopes: Sequence[Envelope], subjects: list[str]) -> tuple[np.ndarray, dict[str, int]]:
     """Message-IDs are nodes too, so that a thread holds together across messages that are not here."""
-    nodes: dict[str, int] = {}
-    edges: list[tuple[int, int]] = []
+    nodes: defaultdict[str, int] = defaultdict(count(len(envelopes)).__next__)
+    starts: list[int] = []
+    ends: list[int] = []
     latest: dict[str, int] = {}
     owners: dict[str, str] = {}
     for at in sorted(range(len(envelopes)), key=lambda at: envelopes[at].sent or 0):
         one, subject = envelopes[at], subjects[at]
         # Some programs give all their mail one Message-ID.
         own = [one.message_id] if one.message_id and owners.setdefault(one.message_id, subject) == subject else []
-        edges += [(at, nodes.setdefault(id_, len(envelopes) + len(nodes))) for id_ in (*own, *one.references)]
+        ends += map(nodes.__getitem__, (*own, *one.references))
         before = latest.get(subject)
         unlinked_reply = before is not None and subject and not one.references and is_reply(one.subject)
         if unlinked_reply and before is not None and (one.sent or 0) - (envelopes[before].sent or 0) < REPLY_WITHIN:
-            edges.append((at, before))
+            ends.append(before)
+        starts += [at] * (len(ends) - len(starts))
         latest[subject] = at
-    size, ends = len(envelopes) + len(nodes), np.array(edges, np.int64).reshape(-1, 2).T
-    _, threads = connected_components(
-        sp.coo_array((np.ones(len(edges), bool), ends), shape=(size, size)), directed=False
-    )
+    size, edges = len(envelopes) + len(nodes), np.array([starts, ends], np.int64)
+    _, threads = connected_components(sp.coo_array((np.ones(len(ends), bool), edges), (size, size)), directed=False)
     return threads[: len(envelopes)], dict(zip(nodes, threads[len(envelopes) :].tolist(), strict=True))

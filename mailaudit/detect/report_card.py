@@ -57,7 +57,7 @@ def replay(survey: Survey) -> Replay:
 
 
 def _sender_rule(filed: Filed, mail: Mail) -> np.ndarray:
-    rows = filed.kin("sender", mail)
+    rows = filed.kin("sender", mail.keys, mail.days)
     return (filed.votes(rows, np.ones(rows.shape)) + 1e-9 * filed.sizes).argmax(axis=1)
 
 

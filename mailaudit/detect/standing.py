@@ -92,9 +92,9 @@ def _recent_use(survey: Survey) -> np.ndarray:
     """The share of the mail of those days that went to each placement's folder."""
     shares = []
     for block in blocks(np.arange(len(survey.rows))):
-        mail = survey.mail[survey.rows[block]]
-        rows = survey.filed.kin("any", mail)
-        weights = np.exp(-np.abs(survey.mail.days[rows] - mail.days[:, None]) / 2) * (rows != survey.rows[block, None])
+        own, days = survey.rows[block], survey.mail.days
+        rows = survey.filed.kin("any", survey.mail.keys[own], days[own])
+        weights = np.exp(-np.abs(days[rows] - days[own, None]) / 2) * (rows != own[:, None])
         votes = survey.filed.votes(rows, weights)
         shares.append(votes[np.arange(len(block)), survey.labels[block]] / (votes.sum(axis=1) + 0.3))
     return np.concatenate(shares)

@@ -8,8 +8,8 @@ import scipy.sparse as sp
 
 from mailaudit.domain import Message
 from mailaudit.embed.base import Documents, Shape
+from mailaudit.embed.cores import on_two_cores
 from mailaudit.embed.phrases import Phrasebook
-from mailaudit.embed.vocabulary import counted, unit_sparse_rows
 from mailaudit.text.boilerplate import split_off
 from mailaudit.text.subjects import bare_subject
 from mailaudit.text.terms import terms, tokens
@@ -19,6 +19,7 @@ PERSON, SUBJECT, SENDER_WORD, SIGNATURE = "@", "#", "~", "-"
 # What a message is about is said early; the rest is mostly quotation.
 TEXT_CHARS = 4000
 RECIPIENTS = 30
+_WEIGHED_AT_ONCE = 2048
 
 
 @dataclass(frozen=True)
@@ -31,22 +32,35 @@ class Recipe:
     parts: dict[str, float] = field(default_factory=dict)  # by mark: its length beside the text's 1
 
     def documents(
-        self, sequences: sp.csr_array, idf: np.ndarray, marks: np.ndarray, messages: Callable[[], Iterable[Message]]
+        self,
+        sequences: sp.csr_array,
+        counts: sp.csr_array,
+        idf: np.ndarray,
+        marks: np.ndarray,
+        messages: Callable[[], Iterable[Message]],
     ) -> Documents:
         """idf: of the terms at the fit; later ones mean nothing to the embedder."""
-        weights = self.weigh(counted(sequences)[:, : len(idf)], idf, marks)
+        weights = self.weigh(counts if counts.shape[1] == len(idf) else counts[:, : len(idf)], idf, marks)
         return Documents(weights, sequences, lambda: (f"{one.envelope.subject}\n{one.text}" for one in messages()))
 
     def weigh(self, counts: sp.csr_array, idf: np.ndarray, marks: np.ndarray) -> sp.csr_array:
         """Sublinear TF-IDF with each part at its own length, and then the whole at length 1."""
-        part_of_mark = np.zeros(256, np.int32)
+        part_of_mark = np.zeros(256, np.uint8)
         part_of_mark[[ord(mark) for mark in self.parts]] = range(1, len(self.parts) + 1)
-        lengths = np.array([1, *self.parts.values()], np.float32)
-        weights = (1 + np.log(counts.data)) * idf[counts.indices]
-        part = part_of_mark[marks][counts.indices]
-        cell = np.repeat(np.arange(counts.shape[0], dtype=np.int32) * len(lengths), np.diff(counts.indptr)) + part
-        weights *= lengths[part] / np.sqrt(np.bincount(cell, weights**2)).astype(np.float32)[cell]
-        return unit_sparse_rows(sp.csr_array((weights, counts.indices, counts.indptr), shape=counts.shape))
+        lengths, weights = np.array([1, *self.parts.values()]), np.empty(counts.nnz, np.float32)
+
+        def weigh_from(first: int) -> None:
+            ends = counts.indptr[first : first + _WEIGHED_AT_ONCE + 1]
+            span, rows = slice(ends[0], ends[-1]), len(ends) - 1
+            columns = counts.indices[span]
+            plain = (1 + np.log(counts.data[span])) * idf[columns]
+            cell = np.repeat(np.arange(rows) * len(lengths), np.diff(ends)) + part_of_mark[marks[columns]]
+            squares = np.bincount(cell, plain**2, rows * len(lengths)).reshape(rows, -1)
+            scales = lengths / np.sqrt(squares * ((squares > 0) @ lengths**2)[:, None] + 1e-20)
+            weights[span] = plain * scales.ravel()[cell]
+
+        on_two_cores(weigh_from, range(0, counts.shape[0], _WEIGHED_AT_ONCE))
+        return sp.csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
 
 
 def words_and_phrases(message: Message, book: Phrasebook) -> list[str]:

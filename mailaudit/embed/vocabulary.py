@@ -79,12 +79,5 @@ def widened(counts: sp.csr_array, columns: int) -> sp.csr_array:
     return sp.csr_array((counts.data, counts.indices, counts.indptr), shape=(counts.shape[0], columns))
 
 
-def unit_sparse_rows(matrix: sp.csr_array) -> sp.csr_array:
-    squares = sp.csr_array((matrix.data**2, matrix.indices, matrix.indptr), shape=matrix.shape)
-    lengths = np.sqrt(np.maximum(squares.sum(axis=1), 1e-20))
-    scaled = matrix.data / np.repeat(lengths, np.diff(matrix.indptr))
-    return sp.csr_array((scaled, matrix.indices, matrix.indptr), shape=matrix.shape)
-
-
 def inverse_frequency(counts: sp.csr_array) -> np.ndarray:
     return (1 + np.log((1 + counts.shape[0]) / (1 + document_frequency(counts)))).astype(np.float32)

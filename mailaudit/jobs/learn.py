@@ -80,7 +80,9 @@ class _Learner:
             sequences = self._sequences(vocabulary, book, numbers, pool)
         counts = counted(sequences)
         idf = inverse_frequency(counts)
-        documents = recipe.documents(sequences, idf, vocabulary.marks(), lambda: self._read("Embedding", numbers))
+        documents = recipe.documents(
+            sequences, counts, idf, vocabulary.marks(), partial(self._read, "Embedding", numbers)
+        )
         with self._work.progress("Learning the topics", None):
             embedder, vectors = kind.fit(documents, recipe.shape, settings)
             forest = Forest.build(vectors) if len(vectors) >= graph.EXACT_BELOW else None
@@ -95,13 +97,16 @@ class _Learner:
             return space
         recipe, vocabulary = self._recipe, space.vocabulary
         sequences = self._sequences(vocabulary, space.book, numbers, Pool(large=False))
-        documents = recipe.documents(sequences, space.idf, vocabulary.marks(), lambda: self._read("Embedding", numbers))
+        counts = counted(sequences)
+        documents = recipe.documents(
+            sequences, counts, space.idf, vocabulary.marks(), partial(self._read, "Embedding", numbers)
+        )
         vectors = space.embedder.embed(documents)
         log.info("Embedded %s new messages.", f"{len(numbers):,}")
         return replace(
             space,
             numbers=np.concatenate([space.numbers, numbers]),
-            counts=sp.vstack([widened(space.counts, len(vocabulary)), counted(sequences)], format="csr"),
+            counts=sp.vstack([widened(space.counts, len(vocabulary)), counts], format="csr"),
             vectors=np.vstack([space.vectors, vectors]),
         )
 

@@ -72,13 +72,14 @@ class Suggester:
         model, space, now = self.model, self.model.space, time.time()
         documents = [MAIL.terms(message, space.book) for message in messages]
         sequences = space.vocabulary.sequences(documents, grow=False)
-        vectors = space.embedder.embed(MAIL.documents(sequences, space.idf, self._marks, lambda: messages))
+        counts = counted(sequences)
+        vectors = space.embedder.embed(MAIL.documents(sequences, counts, space.idf, self._marks, lambda: messages))
         found = space.search.nearest(vectors, MAIL.neighbours)
         envelopes = [message.envelope for message in messages]
         mail = Mail(
             np.array([min(envelope.sent or now, now) / DAY for envelope in envelopes]),
             np.array([model.kinship.keys_of(envelope) for envelope in envelopes]),
-            self._weights(documents, counted(sequences)),
+            self._weights(documents, counts),
         )
         own = np.array([self._row_of.get(envelope.fingerprint, ABSENT) for envelope in envelopes])
         filed = np.flatnonzero(own != ABSENT)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain, islice, repeat, takewhile
 
 TAIL_LINES = 30
 FEWEST_USES = 3
@@ -11,19 +12,20 @@ _SIGNATURE_MARK = re.compile(r"^-- ?$", re.MULTILINE)
 _QUOTING = "> \t"
 
 
-def _tail_of(text: str) -> list[str]:
+def _tail_of(text: str) -> tuple[str, ...]:
     """The last lines, the very last first."""
-    return [line for line in (line.strip(_QUOTING) for line in text[-3000:].splitlines()[::-1]) if line][:TAIL_LINES]
+    lines = map(str.strip, reversed(text[-3000:].splitlines()), repeat(_QUOTING))
+    return tuple(islice(filter(None, lines), TAIL_LINES))
 
 
 def find_boilerplate(texts: Iterable[str]) -> frozenset[str]:
     # Copies, and notices that never vary, count once.
-    tails = {tuple(_tail_of(text)) for text in texts}
-    uses = Counter(line for tail in tails for line in set(tail))
-    endings: Counter[str] = Counter()
-    for tail in tails:
-        length = next((at for at, line in enumerate(tail) if uses[line] < FEWEST_USES), 0)
-        endings.update(set(tail[:length]))
+    tails = set(map(_tail_of, texts))
+    uses = Counter(chain.from_iterable(map(set, tails)))
+    common = {line for line, count in uses.items() if count >= FEWEST_USES}
+    endings = Counter(
+        line for tail in tails if not common.issuperset(tail) for line in set(takewhile(common.__contains__, tail))
+    )
     return frozenset(line for line, count in endings.items() if count >= FEWEST_USES)
 
 
