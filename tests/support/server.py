@@ -124,6 +124,8 @@ class User:
                     found[name.removeprefix(self.server.prefix).replace(self.server.separator, "/")] = {
                         uid: (sorted(set(one[b"FLAGS"]) - {b"\\Recent"}), one[b"INTERNALDATE"], one[b"BODY[HEADER]"])
                         for uid, one in replies.items()
+                        # NIL for a message that another client has just moved.
+                        if one[b"BODY[HEADER]"] is not None
                     }
         return found
 
