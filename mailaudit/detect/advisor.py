@@ -7,14 +7,16 @@ import scipy.sparse as sp
 
 from mailaudit.detect.evidence import Evidence, Queries, gather
 from mailaudit.detect.filed import Filed
-from mailaudit.detect.ranker import WRONG_LABELS, Ranker
+from mailaudit.detect.ranker import Ranker
 from mailaudit.detect.survey import Survey
 from mailaudit.embed.nearest import nearest_among
 
 # The replay covers the latest mail, in steps that each see only what came before.
 REPLAY_STEPS = 12
 REPLAY_MESSAGES = 3000
-FADE_DAYS = 60
+FADE_DAYS = 30
+# However plain the case, owners sometimes choose otherwise.
+SUREST = 0.96
 
 
 def as_of(survey: Survey, known: np.ndarray) -> Filed:
@@ -59,7 +61,6 @@ def fit_advisor(survey: Survey, history: np.ndarray) -> Ranker:
 def advise(filed: Filed, queries: Queries, ranker: Ranker) -> tuple[np.ndarray, np.ndarray]:
     """(queries, m) topics, best first, and the probability that the owner picks each."""
     evidence = gather(filed, queries)
-    # However plain the case, owners sometimes choose otherwise.
-    chances = (1 - WRONG_LABELS) * ranker.probabilities(evidence, open_ended=True)
+    chances = SUREST * ranker.probabilities(evidence, open_ended=True)
     order = np.argsort(-chances, axis=1, kind="stable")
     return np.take_along_axis(evidence.topics, order, 1), np.take_along_axis(chances, order, 1)

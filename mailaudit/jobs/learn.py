@@ -27,8 +27,9 @@ from mailaudit.text.terms import tokens
 
 log = logging.getLogger(__name__)
 
-# Refit once this share of the mail has come or gone since the last fit.
-REFIT_SHARE = 0.2
+# Refit once this share of the mail has come or gone since the last fit. A fresh fit suggests better, so it comes
+# sooner where it takes only seconds.
+REFIT_SHARE, QUICK_REFIT_SHARE, QUICK_BELOW = 0.2, 0.05, 15_000
 # Words are counted a chunk at a time, and from so many messages on in other processes.
 CHUNK, MANY = 1000, 5000
 # Phrases are mined from a sample: about this many messages, or an eighth of them if that is more.
@@ -39,7 +40,7 @@ def learn(store: AccountStore, recipe: Recipe, numbers: np.ndarray, work: Worksp
     """A space that has a row for each of these messages, and in which no other is live. The caller holds the lock."""
     learner = _Learner(store, recipe, work)
     before = load_space(store, recipe, work.embedding)
-    if before is None or _drift(before, numbers) > REFIT_SHARE * before.fitted:
+    if before is None or _has_drifted(before, numbers):
         space, refitted = learner.fit(numbers), True
     else:
         space, refitted = learner.fold_in(before, np.setdiff1d(numbers, before.numbers)), False
@@ -53,8 +54,9 @@ def learn(store: AccountStore, recipe: Recipe, numbers: np.ndarray, work: Worksp
     return space
 
 
-def _drift(space: Space, numbers: np.ndarray) -> int:
-    return len(np.setxor1d(space.numbers[: space.fitted], numbers))
+def _has_drifted(space: Space, numbers: np.ndarray) -> bool:
+    share = QUICK_REFIT_SHARE if len(numbers) < QUICK_BELOW else REFIT_SHARE
+    return len(np.setxor1d(space.numbers[: space.fitted], numbers)) > share * space.fitted
 
 
 def mine_phrasebook(store: AccountStore, numbers: list[int]) -> Phrasebook:

@@ -136,6 +136,9 @@ def syncs(options, scratch):
                 "≤ 1 round trip a folder",
                 f"{len(proxy.sent(rb'STATUS'))} for {folders} folders, {len(proxy.commands)} in all: {seconds:.0f} s",
             )
+            proxy.commands.clear()
+            seconds = mailaudit("sync", "--config", config, "--state", scratch / "far")[0]
+            row("First `sync`, 50 ms away", "Not by message", f"{len(proxy.commands):,} round trips: {seconds:.0f} s")
 
 
 def main():
