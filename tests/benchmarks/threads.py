@@ -43,7 +43,9 @@ def spamassassin(corpora):
     for raw in (raw for raws in folders_of(corpora, "spamassassin-ham").values() for raw in raws):
         if list_id := read_message(raw).envelope.list_id:
             untagged = edit_headers(raw, rb"^(Subject:.*?)\[[^\]]*\] ?", rb"\1")
-            folders[list_id].append(edit_headers(untagged, rb"^(List-Id|To|Cc):.*\n([ \t].*\n)*", b""))
+            # The corpus disguises hosts in two ways, so one list can have two ids.
+            name = list_id.partition(".")[0]
+            folders[name].append(edit_headers(untagged, rb"^(List-Id|To|Cc):.*\n([ \t].*\n)*", b""))
     return {name: raws for name, raws in folders.items() if len(raws) >= 20}
 
 
