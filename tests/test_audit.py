@@ -11,7 +11,7 @@ import pytest
 from mailaudit.demo.mailbox import generate
 from mailaudit.domain import Method
 from mailaudit.index import graph
-from support.command import mailaudit
+from support.command import mailaudit, up_to_rounding
 from support.mail import deliver, raw, write_maildirs
 
 methods = pytest.mark.parametrize("method", list(Method))
@@ -77,7 +77,7 @@ def test_a_damaged_cache_is_rebuilt(local, files, monkeypatch, name):
     whole = file.read_bytes()
     file.unlink()
     file.write_bytes(whole[: len(whole) // 2])
-    assert local.rows("audit") == before
+    assert local.rows("audit") == up_to_rounding(before) != []
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,8 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from unittest.mock import patch
 
+import pytest
+
 from mailaudit.cli.main import main
 from mailaudit.store.account import AccountStore
 from mailaudit.store.database import open_database
@@ -23,6 +25,14 @@ class Outcome:
     def rows(self):
         assert self.code == 0, self.err
         return [json.loads(line) for line in self.out.splitlines()]
+
+
+def up_to_rounding(rows):
+    """The last digits of a float32 sum depend on how many messages are judged at once."""
+    return [
+        {key: pytest.approx(value, abs=1e-5) if isinstance(value, float) else value for key, value in row.items()}
+        for row in rows
+    ]
 
 
 def mailaudit(*arguments, stdin=""):
