@@ -89,9 +89,10 @@ def _words_people_and_subject(message: Message, book: Phrasebook) -> list[str]:
 PAPER = Recipe("paper", version=1, shape=Shape(400, emphasis=0.5), neighbours=30, terms=words_and_phrases)
 MAIL = Recipe(
     "mail",
-    version=1,
+    version=2,
     shape=Shape(256),
     neighbours=40,
     terms=_words_people_and_subject,
-    parts={PERSON: 0.7, SUBJECT: 0.6, SENDER_WORD: 0.3, SIGNATURE: 0.2},
+    # A footer can be all that tells one mailing list from its sibling.
+    parts={PERSON: 0.7, SUBJECT: 0.6, SENDER_WORD: 0.3, SIGNATURE: 0.5},
 )
