@@ -9,7 +9,7 @@ from mailaudit.embed.cores import on_two_cores
 from mailaudit.embed.nearest import ABSENT, ABSENT_COSINE, Neighbours
 
 TREES = 50
-SEARCH_K = 5000
+SEARCH_K = 7000
 # Fixed, because the trees depend on it.
 THREADS = 2
 
