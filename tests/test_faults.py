@@ -1,6 +1,5 @@
 """After any fault, the next run ends as a clean one would."""
 
-import json
 import resource
 import shutil
 import subprocess
@@ -9,7 +8,7 @@ import time
 import pytest
 
 from mailaudit.jobs import learn, sync
-from support.command import Installation, up_to_rounding
+from support.command import Installation, Outcome, up_to_rounding
 from support.mail import deliver, raw
 
 
@@ -50,9 +49,9 @@ def test_a_full_disk(local, clean, room):
 
 def test_two_commands_at_once(local, clean):
     processes = [local.spawn("audit", "--format", "jsonl", stdout=subprocess.PIPE) for _ in range(2)]
-    first, second = (list(map(json.loads, process.communicate()[0].splitlines())) for process in processes)
-    assert [process.returncode for process in processes] == [0, 0]
-    assert first == up_to_rounding(second) != []
+    first, second = map(Outcome.of, processes)
+    assert (first.code, second.code) == (0, 0)
+    assert first.rows == up_to_rounding(second.rows) != []
     assert outcome_of(local) == clean
 
 

@@ -21,6 +21,11 @@ class Outcome:
     out: str
     err: str
 
+    @classmethod
+    def of(cls, process, stdin=None):
+        out, err = process.communicate(stdin, timeout=120)
+        return cls(process.returncode, out, err)
+
     @property
     def rows(self):
         assert self.code == 0, self.err
@@ -67,8 +72,7 @@ class Installation:
 
     def run_apart(self, command, *arguments, stdin=""):
         process = self.spawn(command, *arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-        out, err = process.communicate(stdin, timeout=120)
-        return Outcome(process.returncode, out, err)
+        return Outcome.of(process, stdin)
 
     @contextmanager
     def daemon(self):
