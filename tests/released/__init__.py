@@ -1,0 +1,1 @@
+"""What released versions stored and answered, one directory for each format of the state."""

@@ -1,0 +1,69 @@
+"""Findings and suggestions on hard generated mailboxes are no worse than they were.
+
+`pytest -s` prints the scores. When a change raises one for good, raise its floor.
+"""
+
+from statistics import mean
+
+from sklearn.metrics import average_precision_score
+
+from support.command import Installation
+from support.hard_mailbox import generate
+from support.mail import write_maildirs
+
+SEEDS = (0, 1, 2)
+# For the mean over the seeds, about 0.02 under what is measured. Other BLAS kernels move a score by 0.001.
+FLOORS = {
+    "misfile AP": 0.82,
+    "misfile AP, singles": 0.895,
+    "misfile AP, threads": 0.68,
+    "stray AP": 0.71,
+    "report's precision": 0.9,  # of few findings, so it moves in larger steps
+    "report's recall": 0.11,
+    "top 1": 0.725,
+    "top 3": 0.9,
+}
+
+
+def audit_scores(rows, filed):
+    faults = {one.message_id: one.fault for one in filed}
+    assert sorted(row["message_id"] for row in rows) == sorted(faults)
+
+    def precision(score, *wanted):
+        """Other kinds of fault are neither right nor wrong."""
+        judged = [row for row in rows if faults[row["message_id"]] in ("", *wanted)]
+        truth = [faults[row["message_id"]] in wanted for row in judged]
+        return average_precision_score(truth, [row[score] for row in judged])
+
+    right = [bool(faults[row["message_id"]]) for row in rows if row["verdict"] != "ok"]
+    return {
+        "misfile AP": precision("misfile_score", "single", "thread"),
+        "misfile AP, singles": precision("misfile_score", "single"),
+        "misfile AP, threads": precision("misfile_score", "thread"),
+        "stray AP": precision("stray_score", "stray"),
+        "report's precision": sum(right) / max(len(right), 1),
+        "report's recall": sum(right) / sum(map(bool, faults.values())),
+    }
+
+
+def suggestion_scores(rows, folders):
+    """folders: the right one for each file."""
+    offered = {row["file"]: [one["folder"] for one in row["suggestions"]] for row in rows}
+    return {f"top {n}": mean(folder in offered[file][:n] for file, folder in folders.items()) for n in (1, 3)}
+
+
+def measure(seed, directory):
+    filed, later = generate(seed)
+    write_maildirs(directory / "mail", filed)
+    files = write_maildirs(directory / "later", later)
+    local = Installation(directory / "state", "--mailbox", directory / "mail")
+    folders = {str(files[one.message_id]): one.folder for one in later}
+    scores = audit_scores(local.rows("audit", "--all"), filed)
+    return scores | suggestion_scores(local.rows("suggest", *folders), folders)
+
+
+def test_no_score_is_below_its_floor(tmp_path):
+    measured = [measure(seed, tmp_path / str(seed)) for seed in SEEDS]
+    scores = {name: round(mean(float(one[name]) for one in measured), 3) for name in measured[0]}
+    print(scores)
+    assert {name: scores[name] for name, floor in FLOORS.items() if scores[name] < floor} == {}

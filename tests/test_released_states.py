@@ -1,0 +1,138 @@
+"""What each release stored, made by that release itself (see released/freeze.py), still works."""
+
+import httpx
+import pytest
+
+from mailaudit.demo.mailbox import generate
+from released import frozen
+from support.command import Installation
+from support.server import free_port, is_listening, wait_until
+
+# Anything of a message but its header.
+BODIES = rb"(BODY|BINARY)(\.PEEK)?\[(\]|\d|TEXT)|RFC822(\.TEXT)?[ )]"
+
+
+@pytest.fixture(params=frozen.FORMATS, ids=lambda directory: directory.name)
+def answered(request, remote, user):
+    """What the release answered. Its state is now `remote`'s, and its mail the user's."""
+    frozen.thaw(request.param, remote.state, user)
+    assert frozen.format_of(remote.state) == frozen.read(request.param, "release")["format"]
+    return frozen.read(request.param, "answered")
+
+
+def lost(then, now):
+    """The rows that have no match now. Rows may gain keys."""
+    return [old for old in then if not any(old.items() <= new.items() for new in now)]
+
+
+def ids(rows):
+    return {row["id"] for row in rows}
+
+
+def places(user):
+    return {(folder, header) for folder, messages in user.contents().items() for _, _, header in messages.values()}
+
+
+def changes(before, after, moves):
+    """(Message-ID, source, target) of each message that is somewhere else."""
+    assert len(before) == len(after)
+    names = {f"<{move['message_id']}>".encode(): move["message_id"] for move in moves}
+    sources = {header: folder for folder, header in before - after}
+    return sorted(
+        (
+            next((name for mark, name in names.items() if b"Message-ID: " + mark in header), "another"),
+            sources[header],
+            target,
+        )
+        for target, header in after - before
+    )
+
+
+def test_the_first_release_is_among_them():
+    assert "format-3" in [directory.name for directory in frozen.FORMATS]
+
+
+def test_it_opens_as_it_was_left(answered, remote):
+    assert lost([answered["status"]], [remote.status()]) == []
+    for command in ("keep", "undo", "pair"):
+        assert lost(answered[f"{command} --list"], remote.rows(command, "--list")) == []
+
+
+def test_nothing_is_fetched_again(answered, remote, user, proxy):
+    before, result = user.contents(), remote.sync()
+    assert (result["fetched"], result["recognised"], result["removed"], result["problems"]) == (0, 0, 0, {})
+    assert {row["id"]: row["folder"] for row in remote.rows("audit", "--all")} == answered["folders"]
+    assert not proxy.sent(BODIES)
+    assert user.contents() == before
+    user.add_letters(generate(seed=1)[:1])
+    assert remote.sync()["fetched"] == 1
+    assert len(proxy.sent(BODIES)) == 1
+
+
+def test_a_stored_message_that_moves_is_recognised_without_its_body(answered, remote, user, proxy):
+    finding = answered["findings"][0]
+    user.move(finding["folder"], "INBOX", "HEADER", "Message-ID", finding["message_id"])
+    assert (remote.sync()["recognised"], proxy.sent(BODIES)) == (1, [])
+
+
+def test_answers_stay_in_force_and_open_findings_open(answered, remote, tmp_path):
+    reported, excused = ids(remote.rows("audit")), answered["out of place, but answered"]
+    assert [name for name, id_ in excused.items() if id_ in reported] == []
+    assert ids(answered["findings"]) <= reported
+    assert lost(answered["keep --list"], remote.rows("keep", "--list")) == []
+    # It is the answers that keep them quiet.
+    unanswered = Installation(tmp_path / "fresh", *remote.options)
+    assert set(excused.values()) <= ids(unanswered.rows("audit"))
+
+
+def test_a_refiling_still_teaches(answered, remote, tmp_path):
+    refiled = answered["refiled"]
+    (tmp_path / "next.eml").write_text(refiled["the next of its kind"])
+
+    def confidence(installation):
+        [row] = installation.rows("suggest", tmp_path / "next.eml")
+        return sum(one["confidence"] for one in row["suggestions"] if one["folder"] == refiled["target"])
+
+    taught, untaught = confidence(remote), confidence(Installation(tmp_path / "fresh", *remote.options))
+    assert taught > untaught + 0.1
+
+
+def test_the_digest_tells_only_what_is_new(answered, remote, user):
+    news = next(one for one in generate(seed=1) if one.folder == "Money/Tax" and one.alone and one.fault == "ok")
+    user.add("Clients/Kestrel Cycles", news.raw)
+    assert remote.rows("digest")[0]["delivered"]
+    told, telling = (one.get_body("plain").get_content() for one in user.digests())
+    [new] = (row["id"] for row in remote.rows("audit") if row["message_id"] == news.message_id)
+    assert new in telling
+    for known in (*ids(answered["findings"]), *(row["name"] for row in answered["advice"])):
+        assert known in told
+        assert known not in telling
+
+
+def test_the_token_opens_the_bridge(answered, configure, user, tmp_path):
+    port = free_port()
+    installation = configure(f'{user.section(tmp_path)}[digest]\ndeliver = "none"\n[bridge]\nport = {port}\n')
+
+    def findings(token):
+        headers = {"Authorization": f"Bearer {token}"}
+        return httpx.get(f"http://127.0.0.1:{port}/api/v1/findings", headers=headers, timeout=60, trust_env=False)
+
+    with installation.daemon():
+        wait_until(lambda: is_listening(port), "the bridge listens")
+        assert ids(answered["findings"]) <= ids(findings(answered["token"]).raise_for_status().json()["findings"])
+        assert findings(answered["token"][::-1]).status_code == 401
+
+
+@pytest.mark.parametrize("which", ["the last", "an earlier one"])
+def test_a_batch_of_moves_can_be_undone(answered, remote, user, which):
+    moves = answered["undo --list"]
+    batch = moves[-1 if which == "the last" else 0]["batch"]
+    undone, left = ([move for move in moves if (move["batch"] == batch) == chosen] for chosen in (True, False))
+    before = places(user)
+    remote.rows("undo", *(() if which == "the last" else ("--batch", batch)))
+    assert changes(before, places(user), moves) == sorted(
+        (move["message_id"], move["target"], move["source"]) for move in undone
+    )
+    listed = remote.rows("undo", "--list")
+    assert (lost(left, listed), lost(undone, listed)) == ([], undone)
+    assert ids(undone) <= ids(remote.rows("audit"))
