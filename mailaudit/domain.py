@@ -75,6 +75,10 @@ class Envelope:
         return self.fingerprint[:ID_LENGTH]
 
     @property
+    def is_digest(self) -> bool:
+        return self.message_id.endswith(DIGEST_DOMAIN)
+
+    @property
     def author(self) -> str:
         if self.sender and self.sender_name:
             return f"{self.sender_name} <{self.sender}>"

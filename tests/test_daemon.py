@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mailaudit.jobs.nightly import next_run, night_of
+from mailaudit.jobs.digest.schedule import next_run, night_of
 from mailaudit.store.account import open_account
 from support.dovecot import Dovecot
 from support.mail import raw

@@ -7,7 +7,8 @@ import time
 
 import pytest
 
-from mailaudit.jobs import learn, sync
+from mailaudit.jobs.learning import space as learn
+from mailaudit.jobs.sync import run as sync
 from support.command import Installation, Outcome, up_to_rounding
 from support.mail import deliver, raw
 

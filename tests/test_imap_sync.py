@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from mailaudit.jobs import sync
+from mailaudit.jobs.sync import run as sync
 from mailaudit.store.account import open_account
 from mailaudit.text.message import read_message
 from support.cyrus import Cyrus

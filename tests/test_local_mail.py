@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mailaudit.sources.local import mbox, source
+from mailaudit.sources.local import source
+from mailaudit.sources.local.formats import mbox
 from support.command import Installation
 from support.mail import as_mbox, deliver, raw, snapshot
 

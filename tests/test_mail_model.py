@@ -8,9 +8,9 @@ import pytest
 from scipy.optimize import approx_fprime
 
 from mailaudit.demo.mailbox import generate
-from mailaudit.detect import recollection
-from mailaudit.detect.evidence import Evidence
-from mailaudit.detect.ranker import KINDS, Ranker, _Table
+from mailaudit.model.audit import score_cache
+from mailaudit.model.evidence import Evidence
+from mailaudit.model.ranker import KINDS, Ranker, _Table
 from support.command import Installation
 from support.mail import deliver, raw, write_maildirs
 
@@ -179,9 +179,9 @@ def test_a_later_audit_gathers_evidence_only_near_what_changed(local, mail, file
     local.run("audit")
     new = of(generate(seed=1), "Money/Bank")[0]
     deliver(mail / "Choir", new.raw)
-    asked, believe = [], recollection.believe
+    asked, score_topics = [], score_cache.score_topics
     monkeypatch.setattr(
-        recollection, "believe", lambda *given: asked.append(len(given[1].placements)) or believe(*given)
+        score_cache, "score_topics", lambda *given: asked.append(len(given[1].placements)) or score_topics(*given)
     )
     later = {row["message_id"]: row["suggested"] for row in local.rows("audit")}
     assert 0 < sum(asked) < len(files) / 3

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from mailaudit.jobs import sync
+from mailaudit.jobs.sync import run as sync
 from mailaudit.sources.imap import source
 from mailaudit.store.account import open_account
 from support.mail import raw

@@ -1,9 +1,9 @@
 import pytest
 
 from mailaudit.config import Account
-from mailaudit.detect.roles import Contents, cast_all
-from mailaudit.detect.topics import group_into_topics
 from mailaudit.domain import Envelope, Folder
+from mailaudit.model.folders.roles import Contents, assign_roles
+from mailaudit.model.folders.topics import group_into_topics
 from support.mail import raw
 
 ACCOUNT = Account(host="h", user="u")
@@ -45,7 +45,7 @@ ROLES = {
 
 
 def roles(*contents, account=ACCOUNT):
-    return [casting.role for casting in cast_all(contents, account)]
+    return [choice.role for choice in assign_roles(contents, account)]
 
 
 def folder(path, people="", period=0, moved_out=0):

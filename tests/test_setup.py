@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from mailaudit.config import load_config
-from mailaudit.jobs.service import launchd_file, systemd_unit
-from mailaudit.jobs.setup import provider_for
+from mailaudit.jobs.admin.service import launchd_file, systemd_unit
+from mailaudit.jobs.admin.setup import preset_for
 from support.mail import raw
 from support.oauth import OAuthProvider
 from support.proxy import Cut
@@ -75,8 +75,8 @@ def test_without_a_working_keyring_it_says_what_to_do(configure, where, monkeypa
 
 
 def test_providers_are_known_by_address():
-    assert provider_for("Someone@GoogleMail.com").host == "imap.gmail.com"
-    assert (provider_for("a@hotmail.com").oauth, provider_for("a@example.org")) == ("microsoft", None)
+    assert preset_for("Someone@GoogleMail.com").host == "imap.gmail.com"
+    assert (preset_for("a@hotmail.com").oauth, preset_for("a@example.org")) == ("microsoft", None)
 
 
 def oauth_account(configure, provider, kind):

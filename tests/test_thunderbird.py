@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from mailaudit.demo.mailbox import generate
-from mailaudit.jobs.addon import addon_directory
+from mailaudit.jobs.admin.addon import addon_directory
 from support.command import mailaudit
 from support.dovecot import Dovecot
 from support.mail import raw

@@ -11,24 +11,24 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
-from mailaudit.bridge.desk import Desk
 from mailaudit.bridge.guard import Guard
+from mailaudit.bridge.handle import AccountHandle
 from mailaudit.bridge.routes import router
 from mailaudit.config import Config
 from mailaudit.errors import MailauditError, SourceError, StillLearning, UsageError, describe_fault
-from mailaudit.jobs.addon import addon_directory
+from mailaudit.jobs.admin.addon import addon_directory
 
 log = logging.getLogger(__name__)
 
 _STATUS_CODES = ((UsageError, 400), (SourceError, 502), (StillLearning, 503))
 
 
-def build_app(desks: Sequence[Desk], config: Config) -> FastAPI:
+def build_app(handles: Sequence[AccountHandle], config: Config) -> FastAPI:
     app = FastAPI(
         title="mailaudit bridge", version="1", openapi_url="/api/v1/openapi.json", docs_url=None, redoc_url=None
     )
-    app.state.desks = {desk.work.name: desk for desk in desks}
-    app.state.schedule, app.state.directory = config.schedule, desks[0].work.state
+    app.state.handles = {handle.work.name: handle for handle in handles}
+    app.state.schedule, app.state.directory = config.schedule, handles[0].work.state
     app.add_middleware(Guard, port=config.bridge.port, state=app.state.directory)
     for kind in (MailauditError, RequestValidationError, Exception):
         app.add_exception_handler(kind, _explain)
@@ -50,7 +50,7 @@ def _explain(request: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"detail": str(error).encode("utf-8", "replace").decode()}, code)
 
 
-def serve(desks: Sequence[Desk], config: Config) -> None:
+def serve(handles: Sequence[AccountHandle], config: Config) -> None:
     """Returns once it listens."""
     try:
         listener = socket.create_server(("127.0.0.1", config.bridge.port))
@@ -62,6 +62,6 @@ def serve(desks: Sequence[Desk], config: Config) -> None:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # Its tracebacks might quote mail.
     settings = uvicorn.Config(
-        build_app(desks, config), log_config=None, log_level="critical", lifespan="off", ws="none"
+        build_app(handles, config), log_config=None, log_level="critical", lifespan="off", ws="none"
     )
     threading.Thread(target=uvicorn.Server(settings).run, args=([listener],), daemon=True).start()

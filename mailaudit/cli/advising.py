@@ -30,8 +30,8 @@ def suggest(
     embedder: EmbedderChoice = None,
 ) -> None:
     """Sync, then give the three best folders for each message."""
-    from mailaudit.jobs.suggest import load_suggester
-    from mailaudit.report.advice_views import suggestions_view
+    from mailaudit.jobs.learning.suggest import load_suggester
+    from mailaudit.report.terminal.advice import suggestions_view
     from mailaudit.text.message import read_message
 
     work = options.only_one(options.workspaces(config, state, account, mailbox, embedder))
@@ -62,8 +62,8 @@ def explain(
 ) -> None:
     """Show why a message is, or is not, a finding."""
     from mailaudit.jobs import explain as job
-    from mailaudit.jobs.lookup import locate
-    from mailaudit.report.advice_views import explanation_view
+    from mailaudit.jobs.answers.lookup import locate
+    from mailaudit.report.terminal.advice import explanation_view
 
     work, number = locate(options.workspaces(config, state, account, mailbox), id_)
     explanation = job.explain(work, number)
@@ -81,8 +81,8 @@ def folders(
     output: OutputFormat = Format.TABLE,
 ) -> None:
     """Sync, then show each folder's role, and why. Only topics are audited and suggested."""
-    from mailaudit.jobs.folders import list_folders
-    from mailaudit.report.advice_views import folders_table
+    from mailaudit.jobs.organise.folders import list_folders
+    from mailaudit.report.terminal.advice import folders_table
 
     works = options.workspaces(config, state, account, mailbox)
 
@@ -105,8 +105,8 @@ def advice(
     output: OutputFormat = Format.TABLE,
 ) -> None:
     """Sync, then propose new folders, and name those that cannot be told apart."""
-    from mailaudit.jobs.audit import audit
-    from mailaudit.report.terminal import advice_view, cell
+    from mailaudit.jobs.audit.run import audit
+    from mailaudit.report.terminal.audit import advice_view, cell
 
     works = options.workspaces(config, state, account, mailbox)
 
@@ -133,9 +133,9 @@ def evaluate(
 ) -> None:
     """Sync, then measure how well mailaudit does on your own mail."""
     from mailaudit.jobs import evaluate as job
-    from mailaudit.report.advice_views import card_view
     from mailaudit.report.card import Card
     from mailaudit.report.pages import card_page
+    from mailaudit.report.terminal.advice import card_view
 
     cards: list[Card] = []
 

@@ -24,8 +24,8 @@ Only = Annotated[bool, typer.Option("--only", help="Only these messages, not the
 
 
 def _by_account(works: list["Workspace"], ids: Sequence[str], only: bool) -> list[tuple["Workspace", list[int]]]:
-    from mailaudit.jobs.answers import with_threads
-    from mailaudit.jobs.lookup import locate
+    from mailaudit.jobs.answers.keep import with_threads
+    from mailaudit.jobs.answers.lookup import locate
 
     if not ids:
         raise UsageError("Name at least one ID. `mailaudit audit` lists them.")
@@ -131,7 +131,7 @@ def move(
 ) -> None:
     """Move findings to their suggested folders, on the server. `undo` brings them back."""
     from mailaudit.jobs import move as job
-    from mailaudit.jobs.lookup import locate_proposal
+    from mailaudit.jobs.answers.lookup import locate_proposal
 
     if proposal and ids:
         raise UsageError("Give either IDs or --proposal.")

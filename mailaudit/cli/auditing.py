@@ -14,7 +14,7 @@ from mailaudit.report.plain import counted, one_line
 from mailaudit.report.rows import finding_row, message_row, outlier_row
 
 if TYPE_CHECKING:
-    from mailaudit.jobs.sync import Synced
+    from mailaudit.jobs.sync.run import Synced
     from mailaudit.jobs.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def describe_sync(name: str, synced: "Synced") -> str:
 
 
 def catch_up(work: "Workspace") -> None:
-    from mailaudit.jobs.sync import sync
+    from mailaudit.jobs.sync.run import sync
 
     log.info("%s", describe_sync(work.name, sync(work)))
 
@@ -49,7 +49,7 @@ def sync(
 ) -> None:
     """Fetch what is new, and follow moves and deletions. Changes nothing in the mailbox."""
     from mailaudit.errors import SourceError
-    from mailaudit.jobs import sync as job
+    from mailaudit.jobs.sync import run as job
 
     def sync_one(work: "Workspace") -> None:
         synced = job.sync(work)
@@ -76,7 +76,7 @@ def audit(
     embedder: EmbedderChoice = None,
 ) -> None:
     """Sync, then list misfiled and stray mail, surest first."""
-    from mailaudit.jobs import audit as job
+    from mailaudit.jobs.audit import run as job
 
     works = options.workspaces(config, state, account, mailbox, embedder)
 
@@ -91,7 +91,7 @@ def audit(
 
 def _show(result: Audit, output: Format, everything: bool) -> None:
     if output == Format.TABLE:
-        from mailaudit.report.terminal import audit_view
+        from mailaudit.report.terminal.audit import audit_view
 
         print_view(audit_view(result, everything=everything))
         return
@@ -112,7 +112,7 @@ def outliers(
 ) -> None:
     """Sync, then list what fits least within one folder, with the words that its topics do not explain."""
     from mailaudit.jobs import outliers as job
-    from mailaudit.report.terminal import outliers_table
+    from mailaudit.report.terminal.audit import outliers_table
 
     catch_up(work := options.only_one(options.workspaces(config, state, account, mailbox)))
     found = job.outliers(work, folder, None if everything else limit)
@@ -126,7 +126,7 @@ def inspect(
     files: MessageFiles, config: ConfigFile = None, state: StateDir = None, output: OutputFormat = Format.TABLE
 ) -> None:
     """Show what mailaudit reads in a message."""
-    from mailaudit.report.terminal import message_view
+    from mailaudit.report.terminal.audit import message_view
     from mailaudit.text.message import read_message
 
     def show(file: str, raw: bytes) -> None:
@@ -146,8 +146,8 @@ def demo(
     everything: Everything = False,
 ) -> None:
     """Audit a fictional mailbox with a few planted faults. Leaves nothing behind."""
-    from mailaudit.jobs.audit import audit as run_audit
-    from mailaudit.jobs.demo import demo_workspace
+    from mailaudit.jobs.admin.demo import demo_workspace
+    from mailaudit.jobs.audit.run import audit as run_audit
 
     with demo_workspace(progress_bar) as work:
         catch_up(work)

@@ -26,7 +26,7 @@ def addon(
     state: StateDir = None,
 ) -> None:
     """Build the Thunderbird add-on."""
-    from mailaudit.jobs.addon import pack_addon
+    from mailaudit.jobs.admin.addon import pack_addon
 
     write_private(output, pack_addon())
     log.info("In Thunderbird: Add-ons and Themes, the gear, Install Add-on From File. Then run `mailaudit pair`.")

@@ -41,7 +41,7 @@ def review(
     web: Annotated[bool, typer.Option("--web", help="Open the daemon's review page in a browser instead.")] = False,
 ) -> None:
     """Audit, then walk through the findings, one key each."""
-    from mailaudit.jobs.audit import audit
+    from mailaudit.jobs.audit.run import audit
 
     if web:
         open_review_page(config, state)
@@ -78,7 +78,7 @@ class _Walk:
 
     def _visit(self, at: int) -> int:
         """Returns which to show next."""
-        from mailaudit.report.advice_views import finding_view
+        from mailaudit.report.terminal.advice import finding_view
 
         thread = self._threads[at]
         if not (messages := self._still_open(thread)):

@@ -49,8 +49,8 @@ def digest(
     ] = None,
 ) -> None:
     """Sync, audit, and deliver the digest now, if there is anything new to say."""
-    from mailaudit.jobs.audit import audit
-    from mailaudit.jobs.digest import compose, send_digest
+    from mailaudit.jobs.audit.run import audit
+    from mailaudit.jobs.digest.deliver import compose, send_digest
 
     settings, works = options.read_config(config, mailbox).digest, options.workspaces(config, state, account, mailbox)
     if settings.deliver == "none" and not preview:

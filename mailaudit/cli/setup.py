@@ -67,8 +67,8 @@ def setup(
     """Add an account, or sign in to one again: test it, store its secret, and write the configuration."""
     from mailaudit.config import default_config_file, default_state_dir, load_config
     from mailaudit.jobs import setup as job
-    from mailaudit.jobs.service import install_service
-    from mailaudit.report.advice_views import folders_table
+    from mailaudit.jobs.admin.service import install_service
+    from mailaudit.report.terminal.advice import folders_table
 
     ask, file = _Questions(prompts and sys.stdin.isatty(), secret_stdin), config or default_config_file()
     existing = load_config(file).accounts if file.exists() else {}
@@ -82,7 +82,7 @@ def setup(
     name = account or next(same, None) or job.new_name(address, existing)
     settings: dict[str, Any] = {"user": user}
     if name not in existing and not host:
-        provider = job.provider_for(address)
+        provider = job.preset_for(address)
         host = provider.host if provider else ask.text("IMAP server", "--host", f"imap.{address.rpartition('@')[2]}")
         if provider:
             settings |= {"port": provider.port, "oauth": provider.oauth}
@@ -114,7 +114,7 @@ def setup(
 
 def _sign_in(name: str, account: "Account", ask: _Questions, device: bool) -> list[Row]:
     """The secret is stored only once it has worked."""
-    from mailaudit.jobs.setup import try_account
+    from mailaudit.jobs.admin.setup import try_account
     from mailaudit.sources import oauth, secrets
 
     if account.password_command:

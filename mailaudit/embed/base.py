@@ -8,8 +8,6 @@ import numpy as np
 import scipy.sparse as sp
 
 from mailaudit.config import Embedding
-from mailaudit.domain import EmbedderName
-from mailaudit.errors import UsageError
 
 
 @dataclass(frozen=True)
@@ -51,22 +49,3 @@ class EmbedderClass(Protocol):
         """Also returns the documents' vectors."""
 
     def restore(self, arrays: Mapping[str, np.ndarray], settings: Embedding) -> Embedder: ...
-
-
-def embedder_class(name: EmbedderName) -> EmbedderClass:
-    try:
-        if name == EmbedderName.JOSE:
-            from mailaudit.embed.jose import Jose
-
-            return Jose
-        if name == EmbedderName.MULTILINGUAL:
-            from mailaudit.embed.sentences import Sentences
-
-            return Sentences
-    except ImportError:
-        raise UsageError(
-            f"The {name} embedder is an extra. In mailaudit's directory, run: pip install '.[{name}]'"
-        ) from None
-    from mailaudit.embed.lsa import Lsa
-
-    return Lsa

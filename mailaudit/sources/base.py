@@ -10,7 +10,7 @@ from mailaudit.domain import Folder, Key, Listing
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class MessageStub:
     """What can be learnt about a message without reading its body."""
 
     key: Key
@@ -31,10 +31,12 @@ class Source(Protocol):
     def listing(self, folder: Folder, token: str) -> Listing | None:
         """None if the folder is as it was when it gave this token."""
 
-    def sight(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> list[Sighting]:
+    def stubs_of(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> list[MessageStub]:
         """Leaves out messages that have gone or cannot be had."""
 
-    def fetch(self, folder: Folder, uidvalidity: int, wanted: Sequence[Sighting]) -> Iterator[tuple[Sighting, bytes]]:
+    def fetch(
+        self, folder: Folder, uidvalidity: int, wanted: Sequence[MessageStub]
+    ) -> Iterator[tuple[MessageStub, bytes]]:
         """The messages, perhaps without the content of their attachments. Leaves out those that cannot be had."""
 
 

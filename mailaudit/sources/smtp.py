@@ -7,8 +7,8 @@ from email.message import EmailMessage
 
 from mailaudit.config import Digest
 from mailaudit.errors import DeliveryError
-from mailaudit.sources.imap.connection import tls_context
-from mailaudit.sources.secrets import password_for
+from mailaudit.sources.auth.secrets import password_for
+from mailaudit.sources.tls import tls_context
 
 TIMEOUT_SECONDS = 60
 

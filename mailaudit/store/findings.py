@@ -50,7 +50,9 @@ class StoredFindings:
             )
 
     def follow_renames(self) -> None:
-        renamed = [(heir, folder) for folder, heir in self._mirror.heirs().items() if heir != folder]
+        renamed = [
+            (successor, folder) for folder, successor in self._mirror.successors().items() if successor != folder
+        ]
         self._db.executemany("UPDATE OR REPLACE findings SET folder = ? WHERE folder = ?", renamed)
 
     def open(self) -> list[Reported]:

@@ -97,21 +97,21 @@ class Mirror:
             self._db.execute(f"SELECT source, sum(moves) - max(moves) FROM ({daily}) GROUP BY 1", (self._account,))
         )
 
-    def heirs(self) -> dict[int, int]:
+    def successors(self) -> dict[int, int]:
         """For every folder that there has been, the id that it goes by now, after renames and merges."""
-        successors = dict(self._db.execute("SELECT id, successor FROM folders WHERE account = ?", (self._account,)))
-        heirs = {}
-        for folder in successors:
-            heir = folder
-            while successors[heir] is not None:
-                heir = successors[heir]
-            heirs[folder] = heir
-        return heirs
+        next_of = dict(self._db.execute("SELECT id, successor FROM folders WHERE account = ?", (self._account,)))
+        successors = {}
+        for folder in next_of:
+            successor = folder
+            while next_of[successor] is not None:
+                successor = next_of[successor]
+            successors[folder] = successor
+        return successors
 
     def paths(self) -> dict[int, str]:
         """For every folder that there has been, the path that it goes by now."""
         paths = dict(self._db.execute("SELECT id, path FROM folders WHERE account = ?", (self._account,)))
-        return {folder: paths[heir] for folder, heir in self.heirs().items()}
+        return {folder: paths[successor] for folder, successor in self.successors().items()}
 
     def places(self, message: int) -> list[tuple[int, Key]]:
         """(folder, key) pairs."""
@@ -176,13 +176,13 @@ class Mirror:
         ).fetchall()
         for folder, size in vanished:
             # Of folders that took equally much, as Gmail's All Mail does, the newest is the renamed one.
-            heir = self._db.value(
+            successor = self._db.value(
                 "SELECT locations.folder FROM departures JOIN locations USING (message) WHERE departures.folder = ? "
                 "GROUP BY 1 HAVING 2 * count(DISTINCT message) > ? ORDER BY count(DISTINCT message) DESC, 1 DESC",
                 folder,
                 size,
             )
-            self._db.execute("UPDATE folders SET successor = ? WHERE id = ?", (heir, folder))
+            self._db.execute("UPDATE folders SET successor = ? WHERE id = ?", (successor, folder))
 
     def forget_mail_of(self, folders: Iterable[int]) -> int:
         """Delete at once the messages that left these folders and are nowhere else. Returns how many."""

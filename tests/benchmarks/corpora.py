@@ -9,9 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from mailaudit.config import Account, Embedding
-from mailaudit.jobs.filing import load_filing
-from mailaudit.jobs.model import load_model
-from mailaudit.jobs.sync import sync
+from mailaudit.jobs.learning.load import load_model, load_placements
+from mailaudit.jobs.sync.run import sync
 from mailaudit.jobs.workspace import Workspace
 
 OWNERS = ["enron-beck-s", "enron-farmer-d", "enron-kitchen-l", "enron-williams-w3"]
@@ -49,6 +48,6 @@ def synced(folders, embedder="lsa"):
         yield work
 
 
-def survey_of(folders, embedder="lsa"):
+def corpus_of(folders, embedder="lsa"):
     with synced(folders, embedder) as work, work.store() as store:
-        return load_model(store, load_filing(store, work.account), work).survey
+        return load_model(store, load_placements(store, work.account), work).corpus

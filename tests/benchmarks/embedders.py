@@ -11,26 +11,26 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import average_precision_score
 
-from corpora import OWNERS, folders_of, survey_of, synced
-from mailaudit.detect.beliefs import fit_ranker
-from mailaudit.detect.judge import judge
-from mailaudit.detect.planting import plant
-from mailaudit.detect.report_card import replay
+from corpora import OWNERS, corpus_of, folders_of, synced
 from mailaudit.domain import EmbedderName
-from mailaudit.jobs.suggest import load_suggester
+from mailaudit.jobs.learning.suggest import load_suggester
+from mailaudit.model.audit.judge import judge
+from mailaudit.model.audit.scores import fit_ranker
+from mailaudit.model.quality.measure import replay
+from mailaudit.model.quality.planting import plant
 from mailaudit.text.message import read_message
 
 
 def on_one_mailbox(folders, embedder):
     began = time.perf_counter()
-    survey = survey_of(folders, embedder)
+    corpus = corpus_of(folders, embedder)
     seconds, rankings = time.perf_counter() - began, []
-    for planted in (plant(survey, seed) for seed in (11, 12, 13)):
-        judgement, placed = judge(planted.survey, fit_ranker(planted.survey)), ~planted.stray
+    for planted in (plant(corpus, seed) for seed in (11, 12, 13)):
+        judgement, placed = judge(planted.corpus, fit_ranker(planted.corpus)), ~planted.stray
         misfiles = average_precision_score(planted.misfiled[placed], judgement.misfiled[placed])
         rankings.append([misfiles, average_precision_score(planted.stray, judgement.stray)])
-    past = replay(survey)
-    hits = past.topics == survey.labels[past.placements, None]
+    past = replay(corpus)
+    hits = past.topics == corpus.labels[past.placements, None]
     return [*np.mean(rankings, axis=0), hits[:, 0].mean(), hits.any(axis=1).mean(), seconds]
 
 

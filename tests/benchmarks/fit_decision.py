@@ -10,11 +10,11 @@ from collections import defaultdict
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from corpora import OWNERS, folders_of, survey_of
+from corpora import OWNERS, corpus_of, folders_of
 from mailaudit.demo.mailbox import generate
-from mailaudit.detect.beliefs import believe, fit_ranker, singly
-from mailaudit.detect.planting import plant
-from mailaudit.detect.standing import Standing
+from mailaudit.model.audit.baseline import FolderBaseline
+from mailaudit.model.audit.scores import fit_ranker, score_topics, singly
+from mailaudit.model.quality.planting import plant
 
 
 def thinned(folders, large, size, seed=0):
@@ -39,11 +39,11 @@ def main():
     mailboxes += [thinned(folders_of(sys.argv[1], "20news"), 8, 250), thinned(folders_of(sys.argv[1], "arxiv"), 4, 400)]
     mailboxes += map(fictional, range(1, 7))
     signs, faults = [], []
-    for survey in map(survey_of, mailboxes):
-        for planted in (plant(survey, seed) for seed in range(1, 5)):
-            trial = singly(planted.survey)
-            beliefs = believe(planted.survey, trial, fit_ranker(planted.survey))
-            signs.append(Standing(planted.survey, beliefs).signs(beliefs, trial).matrix()[:, :-1])
+    for corpus in map(corpus_of, mailboxes):
+        for planted in (plant(corpus, seed) for seed in range(1, 5)):
+            holdout = singly(planted.corpus)
+            scores = score_topics(planted.corpus, holdout, fit_ranker(planted.corpus))
+            signs.append(FolderBaseline(planted.corpus, scores).signs(scores, holdout).matrix()[:, :-1])
             faults.append(planted.misfiled + 2 * planted.stray)
     model = LogisticRegression(max_iter=1000).fit(np.vstack(signs), np.concatenate(faults))
     weights = np.column_stack([model.coef_, model.intercept_])

@@ -21,8 +21,8 @@ from mailaudit.detect import HNMF, KJNN, RNMF
 from mailaudit.detect.within import find_misfits
 from mailaudit.embed.nearest import nearest
 from mailaudit.embed.recipe import PAPER
-from mailaudit.jobs.filing import load_filing
-from mailaudit.jobs.learn import learn
+from mailaudit.jobs.learning.load import load_placements
+from mailaudit.jobs.learning.space import learn
 from mailaudit.text.message import read_message
 
 SEEDS = (1, 2, 3)
@@ -80,10 +80,10 @@ def rs_hash(points, seed, components=100, sample=1000):
 
 def embedded(folders, embedder):
     with synced(folders, embedder) as work, work.store() as store:
-        filing = load_filing(store, work.account)
-        space = learn(store, PAPER, filing.numbers, work)
+        placements = load_placements(store, work.account)
+        space = learn(store, PAPER, placements.numbers, work)
     rows, terms, columns = np.flatnonzero(space.live), space.vocabulary.terms, space.embedder.columns
-    homes = np.array([filing.path(at) for at in filing.first_placements[rows]])
+    homes = np.array([placements.path(at) for at in placements.first_placements[rows]])
     phrases = {
         "phrase_vectors": space.embedder.term_vectors(terms),
         "phrase_counts": space.counts[rows][:, columns],

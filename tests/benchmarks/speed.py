@@ -20,12 +20,11 @@ import numpy as np
 
 import bridge_latency
 from mailaudit.config import Account
-from mailaudit.detect.beliefs import fit_ranker
-from mailaudit.detect.judge import judge
 from mailaudit.embed.nearest import nearest
-from mailaudit.jobs.filing import load_filing
-from mailaudit.jobs.model import load_model
+from mailaudit.jobs.learning.load import load_model, load_placements
 from mailaudit.jobs.workspace import Workspace
+from mailaudit.model.audit.judge import judge
+from mailaudit.model.audit.scores import fit_ranker
 from support.dovecot import Dovecot
 from support.proxy import Proxy
 
@@ -100,11 +99,11 @@ def audits(options, scratch):
 
 def neighbours(work):
     with work.store() as store:
-        survey = load_model(store, load_filing(store, work.account), work).survey
-    exact = nearest(survey.vectors, survey.vectors, survey.neighbours.rows.shape[1], np.arange(len(survey.vectors)))
-    recall = (survey.neighbours.cosines[:, :30] >= exact.cosines[:, [29]] - 1e-5).mean()
-    ranker = fit_ranker(survey)
-    ours, truth = (judge(one, ranker) for one in (survey, replace(survey, neighbours=exact)))
+        corpus = load_model(store, load_placements(store, work.account), work).corpus
+    exact = nearest(corpus.vectors, corpus.vectors, corpus.neighbours.rows.shape[1], np.arange(len(corpus.vectors)))
+    recall = (corpus.neighbours.cosines[:, :30] >= exact.cosines[:, [29]] - 1e-5).mean()
+    ranker = fit_ranker(corpus)
+    ours, truth = (judge(one, ranker) for one in (corpus, replace(corpus, neighbours=exact)))
     top = [set(np.argsort(-one.out_of_place * ~one.excused)[:100]) for one in (ours, truth)]
     row("Neighbours", "Recall@30 ≥ 0.95; 95 of the top 100 findings", f"{recall:.3f}; {len(top[0] & top[1])}")
 

@@ -12,10 +12,10 @@ from dataclasses import replace
 import numpy as np
 from sklearn.metrics import average_precision_score
 
-from corpora import edit_headers, folders_of, survey_of
-from mailaudit.detect.beliefs import fit_ranker
-from mailaudit.detect.judge import judge
-from mailaudit.detect.report_card import replay
+from corpora import corpus_of, edit_headers, folders_of
+from mailaudit.model.audit.judge import judge
+from mailaudit.model.audit.scores import fit_ranker
+from mailaudit.model.quality.measure import replay
 from mailaudit.text.message import read_message
 
 NEWEST_POSTS = 12_000
@@ -49,48 +49,48 @@ def spamassassin(corpora):
     return {name: raws for name, raws in folders.items() if len(raws) >= 20}
 
 
-def without_threads(survey):
-    keys = survey.mail.keys.copy()
+def without_threads(corpus):
+    keys = corpus.mail.keys.copy()
     keys[:, 0] = np.arange(len(keys))
-    return replace(survey, mail=replace(survey.mail, keys=keys))
+    return replace(corpus, mail=replace(corpus.mail, keys=keys))
 
 
-def misfile(survey, seed):
+def misfile(corpus, seed):
     """New labels for 1.5% of the threads and 1% of the other messages, and which are which."""
-    rng, labels, threads = random.Random(seed), survey.labels.copy(), survey.mail.threads[survey.rows]
+    rng, labels, threads = random.Random(seed), corpus.labels.copy(), corpus.mail.threads[corpus.rows]
     kinds = np.zeros(len(labels), int)
     for thread in np.unique(threads):
         members = np.flatnonzero(threads == thread)
         whole = len(members) > 1 and rng.random() < 0.015
         for group in [members] if whole else [[one] for one in members if rng.random() < 0.01]:
-            labels[group] = rng.choice(survey.labels[~np.isin(survey.labels, survey.labels[group])])
+            labels[group] = rng.choice(corpus.labels[~np.isin(corpus.labels, corpus.labels[group])])
             kinds[group] = 1 if whole else 2
     return labels, kinds
 
 
-def measure(survey, plantings):
+def measure(corpus, plantings):
     rows = []
     for labels, kinds in plantings:
-        planted = replace(survey, labels=labels)
+        planted = replace(corpus, labels=labels)
         judgement = judge(planted, fit_ranker(planted))
         reported = judgement.reported()
         precision = (kinds[reported] > 0).mean()
         ranking = average_precision_score(kinds > 0, judgement.misfiled)
         rows.append([ranking, precision, reported[kinds == 1].mean(), reported[kinds == 2].mean()])
-    past = replay(survey)
-    untouched = judge(survey, fit_ranker(survey)).reported().mean()
-    return [*np.mean(rows, axis=0), untouched, (past.topics[:, 0] == survey.labels[past.placements]).mean()]
+    past = replay(corpus)
+    untouched = judge(corpus, fit_ranker(corpus)).reported().mean()
+    return [*np.mean(rows, axis=0), untouched, (past.topics[:, 0] == corpus.labels[past.placements]).mean()]
 
 
 def main():
     print("| Mail | Threads | Misfile AP | Precision | Threads found | Singles found | Accused untouched | Top 1 |")
     for load in (r_lists, spamassassin):
-        survey = survey_of(load(sys.argv[1]))
-        plantings = [misfile(survey, seed) for seed in SEEDS]
-        for label, variant in (("with", survey), ("without", without_threads(survey))):
+        corpus = corpus_of(load(sys.argv[1]))
+        plantings = [misfile(corpus, seed) for seed in SEEDS]
+        for label, variant in (("with", corpus), ("without", without_threads(corpus))):
             figures = " | ".join(f"{figure:.3f}" for figure in measure(variant, plantings))
             print(
-                f"| {load.__name__}, {len(survey.rows):,} in {len(survey.topics)} | {label} | {figures} |", flush=True
+                f"| {load.__name__}, {len(corpus.rows):,} in {len(corpus.topics)} | {label} | {figures} |", flush=True
             )
 
 

@@ -7,30 +7,20 @@ import socket
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from imapclient import IMAPClient, SocketTimeout
 from imapclient.exceptions import CapabilityError, LoginError, ProtocolError
 
 from mailaudit.config import Account
-from mailaudit.errors import ConnectionLost, FolderError, SignInError, SourceError, Throttled, UsageError
-from mailaudit.sources.secrets import password_for
+from mailaudit.errors import ConnectionLost, FolderError, SignInError, SourceError, Throttled
+from mailaudit.sources.auth.secrets import password_for
+from mailaudit.sources.tls import tls_context
 
 CONNECT_SECONDS = 20
 _PASSING_TROUBLE = ("[unavailable]", "[inuse]", "[limit]", "[serverbug]", "throttled", "not connected", "too many")
 
 # At DEBUG it prints message bodies.
 logging.getLogger("imapclient").setLevel(logging.ERROR)
-
-
-def tls_context(ca_file: Path | None) -> ssl.SSLContext:
-    try:
-        context = ssl.create_default_context(cafile=ca_file)
-    except OSError as error:
-        raise UsageError(f"Cannot use ca_file {ca_file}: {error.strerror}. It must be a PEM certificate.") from None
-    # So that ca_file may be the server's own certificate, as with Proton Bridge.
-    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
-    return context
 
 
 @contextmanager
@@ -51,7 +41,7 @@ def _signed_in(account: Account, secret: str | None, *, renew: bool = False) -> 
     context = tls_context(account.ca_file)
     own_token = secret is None and account.oauth and not account.password_command
     if own_token:
-        from mailaudit.sources.oauth import access_token
+        from mailaudit.sources.auth.oauth import access_token
 
         secret = access_token(account, renew=renew)
     secret = secret or password_for(account.user, account.host, account.password_command)

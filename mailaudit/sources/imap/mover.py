@@ -52,8 +52,8 @@ class ImapMover(ImapSource):
 
     def fingerprints(self, folder: Folder, uidvalidity: int, uids: Sequence[Key]) -> dict[Key, str]:
         """What these UIDs are now, read afresh."""
-        fetched = self.fetch(folder, uidvalidity, self.sight(folder, uidvalidity, uids))
-        return {sighting.key: read_message(raw).envelope.fingerprint for sighting, raw in fetched}
+        fetched = self.fetch(folder, uidvalidity, self.stubs_of(folder, uidvalidity, uids))
+        return {stub.key: read_message(raw).envelope.fingerprint for stub, raw in fetched}
 
     def marked_deleted(self, uids: Sequence[int]) -> set[int]:
         with talking_to(self._account):

@@ -11,7 +11,7 @@ from imapclient import IMAPClient
 from mailaudit.config import Account
 from mailaudit.domain import Folder, Key, Listing
 from mailaudit.errors import FolderError, SourceError
-from mailaudit.sources.base import Sighting, decode_folder_name, with_distinct_paths
+from mailaudit.sources.base import MessageStub, decode_folder_name, with_distinct_paths
 from mailaudit.sources.imap import skeleton
 from mailaudit.sources.imap.connection import talking_to
 from mailaudit.sources.imap.quirks import GMAIL_BYTES_A_DAY, Quirks
@@ -111,9 +111,9 @@ class ImapSource:
             if self._examined != (folder.name, uidvalidity) and self._examine(folder)[0] != uidvalidity:
                 raise FolderError("the server renumbered it during the sync")
 
-    def sight(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> list[Sighting]:
+    def stubs_of(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> list[MessageStub]:
         self._enter(folder, uidvalidity)
-        sightings = []
+        stubs = []
         for uid, reply in self._fetch(
             keys, ["RFC822.SIZE", "INTERNALDATE", "X-GM-MSGID" if self.quirks.gmail else _IDENTITY]
         ):
@@ -122,12 +122,14 @@ class ImapSource:
                 received = date.timestamp() if date else None
                 label_free_id = reply.get(b"X-GM-MSGID")
                 hint = str(label_free_id).encode() if label_free_id else identity.hint(header or b"", size, received)
-                sightings.append(Sighting(uid, size, received, hint))
-        return sightings
+                stubs.append(MessageStub(uid, size, received, hint))
+        return stubs
 
-    def fetch(self, folder: Folder, uidvalidity: int, wanted: Sequence[Sighting]) -> Iterator[tuple[Sighting, bytes]]:
+    def fetch(
+        self, folder: Folder, uidvalidity: int, wanted: Sequence[MessageStub]
+    ) -> Iterator[tuple[MessageStub, bytes]]:
         self._enter(folder, uidvalidity)
-        by_uid = {sighting.key: sighting for sighting in wanted}
+        by_uid = {stub.key: stub for stub in wanted}
         for uid, raw in self._beginnings([one.key for one in wanted if one.size < WHOLE_BELOW]):
             yield by_uid[uid], raw
         large = [one.key for one in wanted if one.size >= WHOLE_BELOW]

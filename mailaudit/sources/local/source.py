@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from mailaudit.domain import Folder, Key, Listing
 from mailaudit.errors import FolderError, UsageError
-from mailaudit.sources.base import Sighting
-from mailaudit.sources.local import layout, mbox
+from mailaudit.sources.base import MessageStub
+from mailaudit.sources.local import layout
+from mailaudit.sources.local.formats import mbox
 from mailaudit.text.mime import MAX_MESSAGE_BYTES
 
 # File systems round their times, so a later change might leave a time this fresh as it is.
@@ -56,23 +57,25 @@ class LocalSource:
             raise FolderError(error.strerror) from None
         return Listing(0, list(reversed(self._places[folder.path])), current)
 
-    def sight(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> list[Sighting]:
-        return [Sighting(key) for key in keys]
+    def stubs_of(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> list[MessageStub]:
+        return [MessageStub(key) for key in keys]
 
-    def fetch(self, folder: Folder, uidvalidity: int, wanted: Sequence[Sighting]) -> Iterator[tuple[Sighting, bytes]]:
-        for sighting in wanted:
-            path, span = self._places[folder.path][sighting.key]
+    def fetch(
+        self, folder: Folder, uidvalidity: int, wanted: Sequence[MessageStub]
+    ) -> Iterator[tuple[MessageStub, bytes]]:
+        for stub in wanted:
+            path, span = self._places[folder.path][stub.key]
             try:
                 with Path(path).open("rb") as file:
-                    if span and isinstance(sighting.key, bytes):
-                        raw, received = mbox.read(file, sighting.key, span), None
+                    if span and isinstance(stub.key, bytes):
+                        raw, received = mbox.read(file, stub.key, span), None
                     else:
                         received = (status := os.fstat(file.fileno())).st_mtime
                         raw = file.read(min(status.st_size, MAX_MESSAGE_BYTES + 1))
             except OSError:
                 continue
             if raw is not None:
-                yield Sighting(sighting.key, len(raw), received), raw
+                yield MessageStub(stub.key, len(raw), received), raw
 
 
 def _token(folder: layout.LocalFolder) -> str:

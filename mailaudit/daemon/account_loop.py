@@ -1,0 +1,170 @@
+"""Keeps one account synced, audited and reported on."""
+
+import logging
+import shutil
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from datetime import date, datetime
+
+from mailaudit.config import Config
+from mailaudit.domain import by_thread
+from mailaudit.errors import MailauditError, SignInError, UsageError, describe_fault
+from mailaudit.jobs.admin.status import next_audit
+from mailaudit.jobs.digest.deliver import send_digest
+from mailaudit.jobs.digest.schedule import night_of
+from mailaudit.jobs.sync.run import sync
+from mailaudit.jobs.worker import Worker
+from mailaudit.jobs.workspace import Workspace
+from mailaudit.sources.imap.watch import inbox_events
+
+log = logging.getLogger(__name__)
+
+# Seconds before the first retry, which double up to the limit. Providers lock accounts after many wrong passwords.
+RETRY, RETRY_SLOWLY = (2, 900), (300, 3600)
+SYNC_AT_MOST_EVERY = 2
+
+
+class Stopping(BaseException):
+    pass
+
+
+class AccountLoop:
+    def __init__(self, work: Workspace, config: Config, everyone: Sequence[Workspace], stop: threading.Event) -> None:
+        self.work, self._config, self._everyone, self._stop = work, config, everyone, stop
+        self.wake: Callable[[], None] = lambda: None
+        self.after_sync: Callable[[], None] = lambda: None
+        self.busy = threading.Lock()
+        self._changed, self._audit_wanted = threading.Event(), threading.Event()
+        self._last_sync = 0.0
+        self._next_audit = datetime.min
+        self._audited_night: date | None = None
+        self._failures: dict[str, int] = {}
+        self._retry_at: dict[str, float] = {}
+
+    def sync_soon(self) -> None:
+        self._changed.set()
+        self.wake()
+
+    def audit_soon(self) -> None:
+        self._audit_wanted.set()
+        self.sync_soon()
+
+    def tick(self) -> None:
+        """Does whatever is due by the wall clock, so that nothing is lost to a suspend."""
+        if not self.busy.acquire(blocking=False):
+            return
+        try:
+            with suppress(Stopping):
+                self._sync_if_due()
+                if self._audit_wanted.is_set():
+                    self._audit_wanted.clear()
+                    self._attempt("audit", self._audit)
+                if datetime.now() >= self._next_audit:
+                    self._attempt("digest", self._night)
+        finally:
+            self.busy.release()
+
+    def _sync_if_due(self) -> None:
+        since = abs(time.time() - self._last_sync)
+        wanted = "sync" in self._failures or (self._changed.is_set() and since >= SYNC_AT_MOST_EVERY)
+        if wanted or since >= 60 * self._config.schedule.sync_minutes:
+            self._attempt("sync", self._sync)
+
+    def _sync(self) -> None:
+        self._changed.clear()
+        synced = sync(replace(self.work, progress=self._stoppable))
+        self._last_sync = time.time()
+        if synced.fetched or synced.recognised or synced.removed:
+            log.info("%s: synced %d new and %d moved messages.", self.work.name, synced.fetched, synced.recognised)
+        self.after_sync()
+
+    def _audit(self) -> None:
+        with closing(Worker(niceness=10)) as worker:
+            log.info("%s: audited, with %d findings.", self.work.name, worker.call(_count_findings, self.work))
+
+    def _night(self) -> None:
+        schedule, began = self._config.schedule, datetime.now()
+        with self.work.store() as store:
+            self._next_audit = next_audit(store, schedule)
+            if self._next_audit > datetime.now():
+                return
+        night = night_of(began, schedule.at)
+        # If only the delivery failed, the audit is not repeated.
+        audited = self._audited_night == night
+        # Findings from a stale mirror may have been dealt with. Without a sync, only trouble is reported.
+        if not self._attempt("sync", self._sync) or not (audited or self._attempt("audit", self._audit)):
+            self._report_trouble()
+            return
+        self._audited_night = night
+        if send_digest(self.work, self._config.digest, self._everyone):
+            log.info("%s: the digest is delivered.", self.work.name)
+        with self.work.store() as store:
+            store.notes.put("last night", night.isoformat())
+            store.notes.worked("digest")
+
+    def _report_trouble(self) -> None:
+        try:
+            send_digest(self.work, self._config.digest, self._everyone, only_trouble=True)
+        except MailauditError:
+            if self._failures.get("digest", 0) == 0 and (notify := shutil.which("notify-send")):
+                subprocess.run(
+                    [notify, "mailaudit needs your attention", "Run: mailaudit status"], timeout=10, check=False
+                )
+            raise
+
+    def watch(self) -> None:
+        """Runs in a thread of its own."""
+        while not self._attempt("watch", self._idle):
+            if self._stop.wait(max(1, self._retry_at.get("watch", 0) - time.monotonic())):
+                return
+
+    def _idle(self) -> None:
+        for changed in inbox_events(self.work.account):
+            if self._failures.pop("watch", None):
+                self._retry_at.pop("sync", None)
+            if changed:
+                with self.work.store() as store:
+                    store.notes.worked("watch")
+                self.sync_soon()
+
+    def _attempt(self, activity: str, act: Callable[[], None]) -> bool:
+        if self._stop.is_set() or time.monotonic() < self._retry_at.get(activity, 0):
+            return False
+        try:
+            act()
+        except Exception as error:  # whatever it is, the daemon goes on and says so
+            if not self._stop.is_set():
+                self._note_failure(activity, error)
+            return False
+        if self._failures.pop(activity, None):
+            log.info("%s: the %s works again.", self.work.name, activity)
+        return True
+
+    def _note_failure(self, activity: str, error: Exception) -> None:
+        message = str(error) if isinstance(error, MailauditError) else describe_fault(error)
+        needs_user = isinstance(error, SignInError | UsageError)
+        first, limit = RETRY_SLOWLY if needs_user or activity == "audit" else RETRY
+        failures = self._failures[activity] = self._failures.get(activity, 0) + 1
+        pause = min(first * 2 ** min(failures - 1, 20), limit)
+        self._retry_at[activity] = time.monotonic() + pause
+        log.warning("%s: the %s failed, and is tried again in %d s. %s", self.work.name, activity, pause, message)
+        with suppress(MailauditError), self.work.store() as store:
+            store.notes.failed(activity, message, time.time(), needs_user=needs_user)
+
+    @contextmanager
+    def _stoppable(self, description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+        def advance(steps: int) -> None:
+            if self._stop.is_set():
+                raise Stopping
+
+        yield advance
+
+
+def _count_findings(work: Workspace) -> int:
+    from mailaudit.jobs.audit.run import audit
+
+    return len(by_thread(audit(work).findings))

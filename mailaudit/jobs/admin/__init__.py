@@ -1,0 +1,1 @@
+"""Setting mailaudit up, looking after it, and taking it away."""

@@ -1,0 +1,55 @@
+"""How each account is doing, from the state alone."""
+
+import time
+from datetime import date, datetime
+
+from mailaudit.config import Schedule
+from mailaudit.domain import Status, by_thread
+from mailaudit.jobs.digest.schedule import next_run
+from mailaudit.jobs.workspace import Workspace
+from mailaudit.report.plain import moment
+from mailaudit.store.account import AccountStore
+from mailaudit.store.daemon_lock import daemon_is_running
+from mailaudit.store.database import account_names
+
+# Beyond its schedule, work may take this long before it counts as stalled.
+PATIENCE_SECONDS = 3 * 3600
+
+
+def next_audit(store: AccountStore, schedule: Schedule) -> datetime:
+    night, digest = store.notes.get("last night"), store.notes.get("last digest")
+    return next_run(
+        datetime.now(), schedule.at, night and date.fromisoformat(night), digest and datetime.fromtimestamp(digest)
+    )
+
+
+def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Status:
+    """daemon: whether the daemon itself is asking."""
+    result = Status(work.name, daemon or daemon_is_running(work.state))
+    if work.name not in account_names(work.state):
+        result.problems.append("It has never been synced. Run `mailaudit sync`, or start the service.")
+        return result
+    with work.store() as store:
+        notes = store.notes
+        result.folders, result.messages = len(store.mirror.folders()), store.mirror.message_count()
+        result.findings = len(by_thread(one.finding for one in store.findings.open()))
+        result.last_sync, result.last_audit, result.last_digest = (
+            notes.get(f"last {job}") for job in ("sync", "audit", "digest")
+        )
+        result.next_audit = next_audit(store, schedule).timestamp() if result.daemon else None
+        problems, started = notes.problems(), notes.get("daemon started")
+    # A connection that is down fails the sync and the watch alike; once says it.
+    result.problems = [
+        f"The {one.activity} has been failing since {moment(one.since)}. {one.message}"
+        for one in problems
+        if one.activity != "watch" or (result.daemon and problems[0].activity != "sync")
+    ]
+    if started and not result.daemon:
+        result.problems.append("The daemon is not running. Start the service, or run `mailaudit run`.")
+    elif started and not problems and result.next_audit:
+        due = min((result.last_sync or 0) + 60 * schedule.sync_minutes, result.next_audit)
+        if time.time() > max(due, started) + PATIENCE_SECONDS:
+            result.problems.append(
+                f"Work that was due at {moment(due)} is not done. If it is no first sync, restart the service."
+            )
+    return result

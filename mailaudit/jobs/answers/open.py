@@ -1,0 +1,23 @@
+"""What the last audit left for the user to answer."""
+
+from mailaudit.domain import Audit, Proposal, Twins
+from mailaudit.store.account import AccountStore
+
+
+def open_findings(store: AccountStore, account: str) -> Audit:
+    findings = [one.finding for one in store.findings.open()]
+    twins = [Twins(tuple(folders), overlap) for folders, overlap in store.notes.get("twins", [])]
+    return Audit(account, findings, obstacle=store.notes.get("obstacle", ""), proposals=proposals(store), twins=twins)
+
+
+def proposals(store: AccountStore) -> list[Proposal]:
+    """With the members that have not been answered for since."""
+    answered = {subject for _, _, subject in store.answers.keeps()}
+    open_ = {one.finding.envelope.fingerprint for one in store.findings.open()}
+    found = []
+    for name, phrases, fingerprints in store.notes.get("proposals", []):
+        numbers = [store.messages.number_of(one) for one in fingerprints if one not in answered]
+        members = store.messages.envelopes(number for number in numbers if number and store.mirror.places(number))
+        if len(members) > 1 and open_.intersection(fingerprints):
+            found.append(Proposal(name, tuple(phrases), tuple(members)))
+    return found

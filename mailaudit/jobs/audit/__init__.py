@@ -1,0 +1,1 @@
+"""Judging filed mail, and measuring how well that goes."""

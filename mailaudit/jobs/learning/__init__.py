@@ -1,0 +1,1 @@
+"""From the store to a loaded model, and its caches."""

@@ -1,0 +1,101 @@
+"""The mail model of one account, brought up to date with the mirror."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from mailaudit.config import Account
+from mailaudit.embed.recipe import MAIL
+from mailaudit.embed.vocabulary import inverse_frequency
+from mailaudit.index.space import Space
+from mailaudit.jobs.learning.space import learn
+from mailaudit.jobs.workspace import Workspace
+from mailaudit.model.audit.score_cache import ScoreCache
+from mailaudit.model.corpus import Corpus
+from mailaudit.model.folders.topics import name_words
+from mailaudit.model.placements import Placements, Snapshot, place
+from mailaudit.model.ranker import VERSION, Ranker
+from mailaudit.model.tables import Lexicon, MessageArrays
+from mailaudit.model.ties import DAY, Ties, originals
+from mailaudit.store.account import AccountStore
+from mailaudit.store.cache import Cache
+
+# The weights of the evidence are fitted again once this share of the placements has changed.
+REWEIGH_SHARE = 0.02
+
+
+@dataclass(frozen=True)
+class Model:
+    placements: Placements
+    corpus: Corpus
+    space: Space
+    space_rows: np.ndarray  # by the corpus's row
+    ties: Ties
+    idf: np.ndarray  # of all terms, also those newer than the fit
+
+
+def load_placements(store: AccountStore, account: Account) -> Placements:
+    with store.transaction(write=False):
+        mirror, locations = store.mirror, store.mirror.placements()
+        numbers = list(dict.fromkeys(number for number, _ in locations))
+        snapshot = Snapshot(
+            folders={one.id: one.folder for one in mirror.folders()},
+            successors=mirror.successors(),
+            envelopes=dict(zip(numbers, store.messages.envelopes(numbers), strict=True)),
+            locations=locations,
+            moved_out=mirror.moved_out(),
+            refilings=mirror.refilings(),
+            keeps=store.answers.keeps(),
+        )
+    return place(snapshot, account)
+
+
+def load_model(store: AccountStore, placements: Placements, work: Workspace) -> Model:
+    """The caller holds the lock, and some mail is placed."""
+    firsts, rows = np.unique(originals(placements.envelopes), return_inverse=True)
+    space = learn(store, MAIL, placements.numbers[firsts], work)
+    space_rows, ties = space.rows_of(placements.numbers[firsts]), Ties(placements.envelopes)
+    envelopes = [placements.envelopes[at] for at in firsts]
+    counts = space.counts[space_rows]
+    idf = inverse_frequency(counts)
+    days = np.array([(envelope.sent or 0) / DAY for envelope in envelopes])
+    lexicon = Lexicon(space.vocabulary.terms, space.vocabulary.marks(), name_words(placements.topics, space.vocabulary))
+    corpus = Corpus(
+        topics=placements.topics,
+        lexicon=lexicon,
+        envelopes=envelopes,
+        mail=MessageArrays(days, ties.keys[firsts], MAIL.weigh(counts, idf, lexicon.marks)),
+        vectors=space.vectors[space_rows],
+        neighbours=space.lists_among(space_rows),
+        rows=rows[placements.messages],
+        labels=placements.labels,
+        weights=placements.weights,
+    )
+    return Model(placements, corpus, space, space_rows, ties, idf)
+
+
+def ranker_for(store: AccountStore, model: Model, purpose: str, fit: Callable[[], Ranker]) -> Ranker:
+    keys, maker = model.placements.keys, f"{VERSION} {type(model.space.embedder).__name__}"
+    cache = Cache(store.caches / f"{purpose}-weights")
+    cached = cache.load()
+    current = cached and cached.facts["made by"] == maker
+    if cached and current and len(np.setxor1d(cached.array("placements"), keys)) < REWEIGH_SHARE * len(keys):
+        return Ranker(cached.array("weights"))
+    ranker = fit()
+    cache.save({"made by": maker}, {"weights": ranker.weights, "placements": keys})
+    return ranker
+
+
+@contextmanager
+def score_cache(store: AccountStore, model: Model, ranker: Ranker) -> Iterator[ScoreCache]:
+    """Good for as long as the topics and the weights are the same."""
+    cache, corpus = Cache(store.caches / "beliefs"), model.corpus
+    topics = [(topic.stem, bool(size)) for topic, size in zip(corpus.topics, corpus.tables.sizes, strict=True)]
+    facts = {"made by": hashlib.sha256(ranker.weights.tobytes() + ascii(topics).encode()).hexdigest()}
+    cached = cache.load()
+    last = {name: cached.array(name) for name in cached.files} if cached and cached.facts == facts else None
+    yield (memory := ScoreCache(corpus, model.placements.keys, last))
+    cache.save(facts, memory.arrays)

@@ -1,0 +1,1 @@
+"""Changes to mail that the user asks for."""

@@ -1,0 +1,47 @@
+"""Every folder of an account, with its role and the reason."""
+
+from mailaudit.config import Account
+from mailaudit.domain import Folder, Role
+from mailaudit.jobs.learning.load import load_placements
+from mailaudit.jobs.sync.run import sync_from
+from mailaudit.jobs.workspace import Workspace
+from mailaudit.report.rows import Row
+from mailaudit.text.folder_names import system_use
+
+
+def list_folders(work: Workspace) -> list[Row]:
+    """Syncs first, since roles also rest on the mail."""
+    with work.source() as source:
+        listed = source.folders()
+        sync_from(source, work)
+    return with_unfetched(mirrored_folders(work), listed, work.name, work.account)
+
+
+def with_unfetched(fetched: list[Row], listed: list[Folder], name: str, account: Account) -> list[Row]:
+    rows = {row["folder"]: row for row in fetched}
+    for folder in listed:
+        excluded = account.excludes(folder.path)
+        why = "excluded in the configuration" if excluded else f"it is the {system_use(folder)} folder"
+        role = "excluded" if excluded else Role.SYSTEM
+        rows.setdefault(folder.path, folder_row(name, folder.path, None, role, f"{why}; never fetched"))
+    return [rows[path] for path in sorted(rows, key=str.casefold)]
+
+
+def mirrored_folders(work: Workspace) -> list[Row]:
+    with work.store() as store:
+        placements = load_placements(store, work.account)
+    topic_of = {path: topic for topic in placements.topics for path in topic.folders}
+    rows = []
+    for folder in placements.folders.values():
+        others = (
+            [path for path in topic_of[folder.path].folders if path != folder.path] if folder.path in topic_of else []
+        )
+        why = (
+            f"one topic with {', '.join(others[:3])}{' and more' * (len(others) > 3)}" if others else folder.choice.why
+        )
+        rows.append(folder_row(work.name, folder.path, folder.size, folder.choice.role, why))
+    return rows
+
+
+def folder_row(account: str, path: str, size: int | None, role: str, why: str) -> Row:
+    return {"account": account, "folder": path, "messages": size, "role": role, "why": why}

@@ -1,0 +1,85 @@
+"""Reading fetched messages and storing them, while the next are being fetched."""
+
+import logging
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+
+from mailaudit.domain import Message
+from mailaudit.jobs.worker import Pool
+from mailaudit.sources.base import MessageStub
+from mailaudit.store.account import AccountStore
+from mailaudit.store.mirror import StoredFolder
+
+log = logging.getLogger(__name__)
+
+IN_FLIGHT = 4
+# A sender's clock may be ahead of the server's by this much.
+CLOCK_SLACK_SECONDS = 2 * 86400
+# Times before 1981 come from clocks that were never set.
+UNSET_CLOCK = 11 * 365 * 86400
+
+
+@dataclass(frozen=True)
+class _Batch:
+    folder: StoredFolder
+    stubs: list[MessageStub]
+    messages: Future[list[Message]]
+    then: Callable[[], None]
+
+
+class Intake:
+    """Batches are stored in the order given, each in one transaction."""
+
+    def __init__(self, store: AccountStore, pool: Pool) -> None:
+        self._store, self._pool = store, pool
+        self._batches: deque[_Batch] = deque()
+
+    def add(self, folder: StoredFolder, fetched: list[tuple[MessageStub, bytes]], then: Callable[[], None]) -> None:
+        """then: runs in the batch's transaction."""
+        self._batches.append(_Batch(folder, [stub for stub, _ in fetched], self._pool.submit(_read, fetched), then))
+        while self._batches and (len(self._batches) > IN_FLIGHT or self._batches[0].messages.done()):
+            self._store_one()
+
+    def awaits(self, stubs: list[MessageStub]) -> bool:
+        """Whether any of these has been fetched from another folder, and is not stored yet."""
+        hints = {one.hint for one in stubs if one.hint}
+        return bool(hints) and any(one.hint in hints for batch in self._batches for one in batch.stubs)
+
+    def finish(self) -> None:
+        while self._batches:
+            self._store_one()
+
+    def _store_one(self) -> None:
+        batch, store = self._batches.popleft(), self._store
+        messages = batch.messages.result()
+        with store.transaction():
+            for stub, message in zip(batch.stubs, messages, strict=True):
+                store.mirror.link(batch.folder.id, stub.key, store.messages.add(message, stub.hint))
+                if message.problem:
+                    log.warning(
+                        "Read only part of %s in %s: %s.",
+                        message.envelope.id,
+                        batch.folder.folder.path,
+                        message.problem,
+                    )
+            batch.then()
+
+
+def _read(fetched: list[tuple[MessageStub, bytes]]) -> list[Message]:
+    from mailaudit.text.message import read_message
+
+    return [_dated(read_message(raw), stub.received) for stub, raw in fetched]
+
+
+def _dated(message: Message, received: float | None) -> Message:
+    """The time of arrival stands in for a date that is missing or lies in the future."""
+    sent = message.envelope.sent
+    if (
+        received is None
+        or not UNSET_CLOCK < received < 4e9
+        or (sent is not None and sent < received + CLOCK_SLACK_SECONDS)
+    ):
+        return message
+    return replace(message, envelope=replace(message.envelope, sent=received))

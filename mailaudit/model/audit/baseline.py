@@ -1,0 +1,100 @@
+"""How each message stands in its folder, measured against the mailbox as a whole."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.special import entr
+
+from mailaudit.embed.nearest import ABSENT
+from mailaudit.model.audit.decision import Signs
+from mailaudit.model.audit.scores import Holdout, TopicScores, blocks
+from mailaudit.model.corpus import Corpus
+from mailaudit.model.folders.topics import ancestors
+
+# A placement this improbable is as likely a mistake as meant.
+PLAIN_MISTAKE = 0.05
+CLOSE_NEIGHBOURS = 15
+# Twins lean this much towards each other, and hold this much of each other's probability between them.
+TWINS_OVERLAP, TWINS_SHARE, TWINS_SIZE = 0.7, 0.6, 10
+
+
+class FolderBaseline:
+    """scores: about every placement, singly.
+
+    allowed: (topic, other) pairs where mail that seems to belong in the other is right in the topic.
+    """
+
+    def __init__(self, corpus: Corpus, scores: TopicScores, allowed: Iterable[tuple[int, int]] = ()) -> None:
+        self._corpus, labels, count = corpus, corpus.labels, len(corpus.topics)
+        self._sizes = np.bincount(labels, minlength=count)
+        self.twins = _twins(scores.summed(labels, (count, count)), self._sizes)
+        both_ways = (pair for a, b, _ in self.twins for pair in ((a, b), (b, a)))
+        self._allowed = [topic * count + other for topic, other in (*allowed, *ancestors(corpus.topics), *both_ways)]
+        own = self.split(scores, labels)[0]
+        # Plain mistakes are no sign of an untidy folder or of a habit, or they would excuse each other.
+        meant = own / (own + PLAIN_MISTAKE)
+        self._habits = replace(scores, chances=scores.chances * meant[:, None]).summed(labels, (count, count))
+        self._disorder = (np.bincount(labels, meant * (1 - own), count) + 0.5) / (np.bincount(labels, meant, count) + 1)
+        self._usual = np.bincount(labels, scores.familiarity, count) / np.maximum(self._sizes, 1)
+        self._variation = 3 * np.median(np.abs(scores.familiarity - self._usual[labels])) + 0.05
+        self._best_own = np.zeros(len(corpus.mail))
+        np.maximum.at(self._best_own, corpus.rows, own)
+        self._recent_use = _recent_use(corpus)
+
+    def split(self, scores: TopicScores, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The probability that it is right where it is, and that of each other candidate."""
+        pairs = labels[:, None] * len(self._sizes) + scores.topics
+        right = (scores.topics == labels[:, None]) | np.isin(pairs, self._allowed)
+        return (scores.chances * right).sum(axis=1).clip(1e-12, 1 - 1e-9), scores.chances * ~right
+
+    def signs(self, scores: TopicScores, holdout: Holdout) -> Signs:
+        labels = self._corpus.labels[holdout.placements]
+        own, others = self.split(scores, labels)
+        size = self._sizes[labels] / self._sizes.sum()
+        # A slip ends in a much used folder, in one used just then, or next to the right one in the list.
+        beside = (others * (np.abs(scores.topics - labels[:, None]) == 1)).sum(axis=1) / 2
+        slip = ((size + self._recent_use[holdout.placements]) * (1 - own) + beside) / 3
+        pairs = (np.repeat(labels, others.shape[1]), scores.topics.ravel())
+        alike = self._habits[pairs].reshape(others.shape) / (self._habits.sum(axis=0)[scores.topics] + 1)
+        near, cosines = holdout.neighbours(self._corpus, CLOSE_NEIGHBOURS)
+        weights = np.maximum(cosines, 0) ** 4 * (near != ABSENT)
+        weights /= weights.sum(axis=1, keepdims=True) + 1e-3
+        return Signs(
+            # It levels off, but keeps its order.
+            doubt=-np.log(own + 1e-5) - 0.01 * np.log(own),
+            slip=np.log(slip + 1e-12),
+            catch=np.log(size * (1 - own) + 1e-12),
+            spread=entr(scores.chances).sum(axis=1),
+            unrest=(weights * -np.log(self._best_own[near] + 0.003)).sum(axis=1),
+            disorder=np.log(self._disorder[labels] + 0.01),
+            habit=np.log((others * alike).sum(axis=1) / (1 - own) + 0.002),
+            strangeness=np.log1p((self._usual[labels] - scores.familiarity).clip(0) / self._variation),
+        )
+
+
+def _twins(confusion: sp.csr_array, sizes: np.ndarray) -> list[tuple[int, int, float]]:
+    """confusion: (topic, other), how many of the topic's messages seem to belong in the other."""
+    cells = confusion.tocoo()
+    between_them = cells.data + confusion.diagonal()[cells.row]
+    lean = sp.csr_array((cells.data / (between_them + 1e-9), cells.coords), shape=cells.shape)
+    held = sp.csr_array((between_them / sizes[cells.row], cells.coords), shape=cells.shape)
+    overlap = sp.triu(lean + lean.T, 1).tocoo()
+    return [
+        (a, b, min(value, 1))
+        for a, b, value in zip(overlap.row.tolist(), overlap.col.tolist(), overlap.data.tolist(), strict=True)
+        if value >= TWINS_OVERLAP and min(sizes[[a, b]]) >= TWINS_SIZE and min(held[a, b], held[b, a]) >= TWINS_SHARE
+    ]
+
+
+def _recent_use(corpus: Corpus) -> np.ndarray:
+    """The share of the mail of those days that went to each placement's folder."""
+    shares = []
+    for block in blocks(np.arange(len(corpus.rows))):
+        own, days = corpus.rows[block], corpus.mail.days
+        rows = corpus.tables.tied("any", corpus.mail.keys[own], days[own])
+        weights = np.exp(-np.abs(days[rows] - days[own, None]) / 2) * (rows != own[:, None])
+        votes = corpus.tables.votes(rows, weights)
+        shares.append(votes[np.arange(len(block)), corpus.labels[block]] / (votes.sum(axis=1) + 0.3))
+    return np.concatenate(shares)

@@ -1,0 +1,98 @@
+"""From the mail model's numbers to findings, reasons and advice."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mailaudit.domain import Finding, Proposal, Twins, Verdict
+from mailaudit.model.audit.judge import Judgement
+from mailaudit.model.audit.proposals import stray_groups
+from mailaudit.model.corpus import Corpus
+from mailaudit.model.phrases import telling_phrases
+from mailaudit.model.placements import Placements
+from mailaudit.model.reasons import ReasonBuilder
+from mailaudit.model.tables import membership
+
+
+class Findings:
+    def __init__(self, placements: Placements, corpus: Corpus, judgement: Judgement, reported: np.ndarray) -> None:
+        """reported: by placement, whether the judgement makes it a finding."""
+        self._placements, self._corpus, self.judgement = placements, corpus, judgement
+        # These are right whatever the model says.
+        self._settled = placements.shared | placements.kept
+        self._reported = reported & ~self._settled
+
+    def verdicts(self) -> list[Finding]:
+        placements, judgement = self._placements, self.judgement
+        explained = {at: finding for group in self._threads() for at, finding in self._explain(group)}
+        misfiled, stray = (
+            np.where(self._settled, 0, chance).tolist() for chance in (judgement.misfiled, judgement.stray)
+        )
+        return [
+            explained.get(at) or Finding(envelope, placements.path(at), Verdict.OK, None, misfiled[at], stray[at])
+            for envelope, at in zip(placements.envelopes, placements.first_placements.tolist(), strict=True)
+        ]
+
+    def reasons(self, placement: int) -> ReasonBuilder:
+        """The messages of one finding do not speak for each other."""
+        corpus, row = self._corpus, self._corpus.rows[placement]
+        thread = corpus.tables.all_tied("thread", corpus.mail[np.array([row])])
+        mates = np.flatnonzero(self._reported & (corpus.labels == corpus.labels[placement]))
+        together = np.union1d(
+            np.intersect1d(thread, corpus.rows[mates]) if self._reported[placement] else [], [row]
+        ).astype(int)
+        left_out = membership(np.zeros(len(together), int), together, (1, len(corpus.mail)))
+        return ReasonBuilder(corpus, corpus.queries(np.array([row]), left_out))
+
+    def _threads(self) -> list[list[int]]:
+        """The reported placements, by thread and folder, the surest of each first."""
+        groups: dict[tuple[int, int], list[int]] = {}
+        for at in sorted(np.flatnonzero(self._reported).tolist(), key=lambda at: -self.judgement.out_of_place[at]):
+            groups.setdefault(
+                (self._corpus.mail.threads[self._corpus.rows[at]], self._placements.folder_ids[at]), []
+            ).append(at)
+        return list(groups.values())
+
+    def _explain(self, group: list[int]) -> list[tuple[int, Finding]]:
+        corpus, judgement, placements = self._corpus, self.judgement, self._placements
+        # Of equally sure messages, the one that started the thread stands for it.
+        surest = [at for at in group if judgement.out_of_place[at] > judgement.out_of_place[group[0]] - 0.02]
+        lead = min(surest, key=lambda at: corpus.mail.days[corpus.rows[at]])
+        row, home, here = corpus.rows[lead], judgement.home[lead], (corpus.labels[lead], placements.path(lead))
+        reasons = self.reasons(lead)
+        if judgement.has_home[lead]:
+            verdict, reason = Verdict.MISFILED, reasons.reason_for(home, corpus.folder_of(row, home), here)
+        else:
+            verdict, reason = Verdict.STRAY, reasons.reason_against(*here)
+        common = Finding(placements.envelopes[placements.messages[lead]], here[1], verdict, None, 0, 0, reason=reason)
+        return [
+            (
+                at,
+                replace(
+                    common,
+                    envelope=placements.envelopes[placements.messages[at]],
+                    suggested=corpus.folder_of(corpus.rows[at], home) if verdict == Verdict.MISFILED else None,
+                    misfile_score=float(judgement.misfiled[at]),
+                    stray_score=float(judgement.stray[at]),
+                    confidence=float(judgement.out_of_place[at]),
+                    lead=common.envelope.id,
+                ),
+            )
+            for at in group
+        ]
+
+    def proposals(self) -> list[Proposal]:
+        strays = self._reported & ~self.judgement.has_home
+        taken = {folder.path.casefold() for folder in self._placements.folders.values()}
+        proposals = []
+        for group in stray_groups(self._corpus, self.judgement.stray * ~self._settled, strays):
+            phrases = telling_phrases(self._corpus, np.unique(self._corpus.rows[group]), 5)
+            if name := next((phrase.capitalize() for phrase in phrases if phrase.casefold() not in taken), None):
+                taken.add(name.casefold())
+                members = tuple(self._placements.envelopes[message] for message in self._placements.messages[group])
+                proposals.append(Proposal(name, phrases, members))
+        return proposals
+
+    def twins(self) -> list[Twins]:
+        topics = self._corpus.topics
+        return [Twins((topics[a].name, topics[b].name), overlap) for a, b, overlap in self.judgement.twins]

@@ -1,0 +1,128 @@
+"""Where the rest of the mailbox says that each filed message belongs."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import scipy.sparse as sp
+
+from mailaudit.embed.cores import on_two_cores
+from mailaudit.embed.nearest import ABSENT, Neighbours
+from mailaudit.model.corpus import Corpus
+from mailaudit.model.evidence import STARTING_WEIGHTS, Evidence, gather
+from mailaudit.model.ranker import Ranker
+from mailaudit.model.tables import membership
+
+BLOCK = 1024
+TRAINING_MESSAGES = 5000
+# A thread is also judged as a whole, unless it is so much of its folder that it is the folder's subject.
+LONGEST_THREAD = 60
+LARGEST_SHARE = 1 / 3
+
+_FAMILIARITY = list(STARTING_WEIGHTS).index("terms")
+
+
+@dataclass(frozen=True)
+class Holdout:
+    """Placements to judge, each without the evidence of its group."""
+
+    name: str
+    placements: np.ndarray
+    groups: np.ndarray  # for each of placements
+    group_rows: sp.csr_array  # (groups, rows)
+
+    def only(self, at: np.ndarray) -> "Holdout":
+        return Holdout(self.name, self.placements[at], self.groups[at], self.group_rows)
+
+    def neighbours(self, corpus: Corpus, count: int) -> Neighbours:
+        """The nearest of each placement, with ABSENT for those of its own group."""
+        near, cosines = (part[corpus.rows[self.placements], :count] for part in corpus.neighbours)
+        silenced = self.group_rows[np.repeat(self.groups, near.shape[1]), near.ravel()].reshape(near.shape)
+        return Neighbours(np.where(silenced > 0, ABSENT, near), cosines)
+
+    def evidence(self, corpus: Corpus, at: np.ndarray) -> Evidence:
+        chosen = self.placements[at]
+        queries = corpus.queries(corpus.rows[chosen], self.group_rows[self.groups[at]])
+        return gather(corpus.tables, queries, corpus.labels[chosen])
+
+
+def singly(corpus: Corpus) -> Holdout:
+    return Holdout("single", np.arange(len(corpus.rows)), corpus.rows, corpus.alone(np.arange(len(corpus.mail))))
+
+
+def by_thread(corpus: Corpus) -> Holdout:
+    """A group is what a thread has in one topic."""
+    _, groups = np.unique(corpus.mail.threads[corpus.rows] * len(corpus.topics) + corpus.labels, return_inverse=True)
+    group_rows = membership(groups, corpus.rows, (groups.max() + 1, len(corpus.mail)))
+    size = np.diff(group_rows.indptr)[groups]
+    chosen = np.flatnonzero(
+        (size > 1) & (size <= np.minimum(LONGEST_THREAD, LARGEST_SHARE * corpus.tables.sizes[corpus.labels]))
+    )
+    return Holdout("thread", chosen, groups[chosen], group_rows)
+
+
+def in_conversation(corpus: Corpus) -> np.ndarray:
+    """By placement: whether it is filed with the rest of its thread, and there is a rest."""
+    threads = corpus.mail.threads[corpus.rows]
+    _, groups, together = np.unique(
+        threads * len(corpus.topics) + corpus.labels, return_inverse=True, return_counts=True
+    )
+    return (together[groups] == np.bincount(threads)[threads]) & (np.bincount(corpus.mail.threads)[threads] > 1)
+
+
+@dataclass(frozen=True)
+class TopicScores:
+    topics: np.ndarray  # (placements, m); the first is where it is
+    chances: np.ndarray  # (placements, m)
+    familiarity: np.ndarray  # (placements,) of its terms to its own topic
+
+    def summed(self, groups: np.ndarray, shape: tuple[int, int]) -> sp.csr_array:
+        """(groups, topics)"""
+        cells = (np.repeat(groups, self.topics.shape[1]), self.topics.ravel())
+        return sp.csr_array((self.chances.ravel(), cells), shape=shape)
+
+
+def fit_ranker(corpus: Corpus) -> Ranker:
+    """From both holdouts, so that it knows what evidence is worth with a thread and without."""
+    parts, rng = [], np.random.default_rng(0)
+    in_one_topic = np.diff(corpus.tables.members.indptr)[corpus.rows] == 1
+    for holdout, most in ((singly(corpus), TRAINING_MESSAGES), (by_thread(corpus), TRAINING_MESSAGES // 3)):
+        usable = in_one_topic[holdout.placements] & (corpus.tables.sizes[corpus.labels[holdout.placements]] > 1)
+        chosen = np.sort(rng.permutation(np.flatnonzero(usable))[: min(most, usable.sum() * most // TRAINING_MESSAGES)])
+        parts += on_two_cores(partial(holdout.evidence, corpus), blocks(chosen))
+    if not parts:
+        return Ranker.untrained()
+    evidence = Evidence.joined(parts)
+    return Ranker.fit(evidence, np.zeros(len(evidence.topics), int), open_ended=False)
+
+
+def score_topics(corpus: Corpus, holdout: Holdout, ranker: Ranker) -> TopicScores:
+    def weigh(block: np.ndarray) -> tuple[np.ndarray, ...]:
+        evidence = holdout.evidence(corpus, block)
+        chances = ranker.probabilities(evidence, open_ended=False)
+        return evidence.topics.astype(np.int32), chances, evidence.features[:, 0, _FAMILIARITY].copy()
+
+    parts = on_two_cores(weigh, blocks(np.arange(len(holdout.placements))))
+    return TopicScores(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def pooled(corpus: Corpus, scores: TopicScores, holdout: Holdout) -> TopicScores:
+    """Each message gets the mean of its group: geometric for its own topic, and plain for the others."""
+    _, groups, sizes = np.unique(holdout.groups, return_inverse=True, return_counts=True)
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        return (np.bincount(groups, values) / sizes)[groups]
+
+    own = np.exp(mean(np.log(scores.chances[:, 0] + 1e-12)))
+    # The candidates of the group's first message, which states the subject, serve for all.
+    by_date = np.lexsort((corpus.mail.days[corpus.rows[holdout.placements]], groups))
+    topics = scores.topics[by_date[np.cumsum(sizes) - sizes]][groups]
+    totals = scores.summed(groups, (len(sizes), len(corpus.topics)))[np.repeat(groups, topics.shape[1]), topics.ravel()]
+    scale = (1 - own) / (1 - mean(scores.chances[:, 0]) + 1e-9) / sizes[groups]
+    chances = totals.reshape(topics.shape) * scale[:, None]
+    chances[:, 0] = own
+    return TopicScores(topics, chances, mean(scores.familiarity))
+
+
+def blocks(items: np.ndarray) -> list[np.ndarray]:
+    return [items[start : start + BLOCK] for start in range(0, len(items), BLOCK)]

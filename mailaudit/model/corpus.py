@@ -1,0 +1,53 @@
+"""One account's filed mail, in the form that the mail model works on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+
+from mailaudit.domain import Envelope
+from mailaudit.embed.nearest import Neighbours
+from mailaudit.model.evidence import Queries
+from mailaudit.model.folders.topics import Topic
+from mailaudit.model.tables import EvidenceTables, Lexicon, MessageArrays, membership
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Copies of a message share one row. A placement is one message in one topic."""
+
+    topics: Sequence[Topic]
+    lexicon: Lexicon
+    # By row:
+    envelopes: Sequence[Envelope]
+    mail: MessageArrays
+    vectors: np.ndarray
+    neighbours: Neighbours
+    # By placement:
+    rows: np.ndarray
+    labels: np.ndarray
+    weights: np.ndarray  # of its vote
+
+    @cached_property
+    def tables(self) -> EvidenceTables:
+        return self.tables_for(self.weights)
+
+    def tables_for(self, weights: np.ndarray) -> EvidenceTables:
+        """With other weights for the placements; those of weight 0 are left out."""
+        kept = weights > 0
+        shape = (len(self.mail), len(self.topics))
+        return EvidenceTables(
+            self.mail, membership(self.rows[kept], self.labels[kept], shape, weights[kept]), self.lexicon
+        )
+
+    def alone(self, rows: np.ndarray) -> sp.csr_array:
+        """Leaves out each of these rows, for itself."""
+        return membership(np.arange(len(rows)), rows, (len(rows), len(self.mail)))
+
+    def queries(self, rows: np.ndarray, left_out: sp.csr_array) -> Queries:
+        return Queries(self.mail[rows], Neighbours(self.neighbours.rows[rows], self.neighbours.cosines[rows]), left_out)
+
+    def folder_of(self, row: int, topic: int) -> str:
+        return self.topics[topic].folder_for(self.mail.days[row])

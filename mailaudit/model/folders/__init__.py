@@ -1,0 +1,1 @@
+"""What each folder is for."""

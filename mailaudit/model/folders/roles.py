@@ -1,0 +1,87 @@
+"""Which folders are topics, and why."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from mailaudit.config import Account
+from mailaudit.domain import Envelope, Folder, Role
+from mailaudit.text.folder_names import is_archive, is_workflow, split_period, system_use
+
+# Mail passes through a workflow folder: at least this many messages, and twice as many as it holds.
+PASSED_THROUGH = 20
+# Time buckets without dates in their names: at least this many siblings of this size, one after another in time.
+BUCKETS, BUCKET_SIZE = 3, 30
+SAME_PEOPLE = 0.6
+EXCHANGE_STUB = "Retrieval using the IMAP4 protocol failed"
+
+
+@dataclass(frozen=True)
+class Contents:
+    folder: Folder
+    envelopes: Sequence[Envelope] = ()
+    moved_out: int = 0  # not counting its busiest day: one tidying-up is not a habit
+
+
+@dataclass(frozen=True)
+class RoleChoice:
+    role: Role
+    why: str
+
+
+def assign_roles(contents: Sequence[Contents], account: Account) -> list[RoleChoice]:
+    choices = [_by_name(one.folder, account) for one in contents]
+    undecided = [one for one, choice in zip(contents, choices, strict=True) if choice is None]
+    buckets = _unnamed_time_buckets(undecided)
+    return [choice or _by_data(one, buckets) for one, choice in zip(contents, choices, strict=True)]
+
+
+def _by_name(folder: Folder, account: Account) -> RoleChoice | None:
+    if role := account.role_of(folder.path):
+        return RoleChoice(role, "set in the configuration")
+    if use := system_use(folder):
+        role = {"inbox": Role.INBOX, "archive": Role.TIME}.get(use, Role.SYSTEM)
+        return RoleChoice(role, f"the server marks it as {use}" if folder.special_use else f"its name means {use}")
+    stem, years = split_period(folder.path)
+    if all(is_archive(level) or level == "inbox" for level in stem):
+        return RoleChoice(Role.TIME, "its name is a period" if years else "its name means archive")
+    levels = folder.path.split("/")
+    if is_workflow(levels[-1]) or is_workflow(levels[0]):
+        return RoleChoice(Role.WORKFLOW, "its name is a stage of work")
+    return None
+
+
+def _by_data(contents: Contents, buckets: set[str]) -> RoleChoice:
+    if 2 * sum(one.subject.startswith(EXCHANGE_STUB) for one in contents.envelopes) > len(contents.envelopes):
+        return RoleChoice(Role.SYSTEM, "it holds calendar entries or contacts, not mail")
+    if contents.folder.path in buckets:
+        return RoleChoice(Role.TIME, "it and its siblings hold the same people's mail, one period after another")
+    if contents.moved_out >= max(PASSED_THROUGH, 2 * len(contents.envelopes)):
+        return RoleChoice(Role.WORKFLOW, f"mail passes through it: {contents.moved_out} messages have moved on")
+    return RoleChoice(Role.TOPIC, "its name and its mail suggest no other role")
+
+
+def _unnamed_time_buckets(contents: Sequence[Contents]) -> set[str]:
+    """Consecutive projects also follow each other in time, but with other people."""
+    families: defaultdict[tuple[str, str], list[tuple[float, float, Contents]]] = defaultdict(list)
+    for one in contents:
+        dates = [envelope.sent for envelope in one.envelopes if envelope.sent]
+        if len(dates) >= BUCKET_SIZE and not split_period(one.folder.path)[1]:
+            parent, _, name = one.folder.path.rpartition("/")
+            first, last = np.quantile(dates, [0.02, 0.98])
+            families[parent, "" if parent else name.rstrip("0123456789")].append((first, last, one))
+    buckets = set()
+    for family in families.values():
+        family.sort(key=lambda period: period[0])
+        if len(family) >= BUCKETS and all(a[1] <= b[0] and _same_people(a[2], b[2]) for a, b in pairwise(family)):
+            buckets |= {one.folder.path for _, _, one in family}
+    return buckets
+
+
+def _same_people(first: Contents, second: Contents) -> bool:
+    a, b = (Counter(envelope.sender for envelope in one.envelopes) for one in (first, second))
+    shared = a.keys() & b.keys()
+    return len(shared) >= 5 and sum(min(a[who] / a.total(), b[who] / b.total()) for who in shared) >= SAME_PEOPLE

@@ -1,0 +1,103 @@
+"""Reasons that a person can check against their own mail."""
+
+import numpy as np
+
+from mailaudit.domain import Example, Reason
+from mailaudit.embed.nearest import ABSENT
+from mailaudit.model.corpus import Corpus
+from mailaudit.model.evidence import Queries
+from mailaudit.model.phrases import best_wording
+from mailaudit.model.ties import NO_KEY, TIES
+
+SIMILAR = 10
+# Below this cosine, nobody would call two messages similar.
+ALIKE_FROM = 0.3
+EXAMPLES, PHRASES = 3, 4
+
+_TIES = {
+    "thread": "in its thread",
+    "list": "from this list",
+    "subject": "with this subject",
+    "sender": "from this sender",
+}
+
+
+class ReasonBuilder:
+    """What the filed mail says about one message."""
+
+    def __init__(self, corpus: Corpus, query: Queries) -> None:
+        """query: holds that one message."""
+        self._corpus, self._query, self._tables = corpus, query, corpus.tables
+        rows, cosines = query.allowed(query.neighbours.rows)[0], query.neighbours.cosines[0]
+        alike = np.flatnonzero((rows != ABSENT) & (cosines >= ALIKE_FROM))
+        self._near, self._cosines = rows[alike], cosines[alike]
+
+    def reason_for(self, topic: int, folder: str, instead_of: tuple[int, str] | None = None) -> Reason:
+        """instead_of: the topic and folder where the message is now."""
+        top = self._near[:SIMILAR]
+        claims = [(self._count(top, topic), len(top), "most similar {}")]
+        claims += [(self._count(tied, topic), len(tied), f"other {{}} {words}") for tied, words in self._tied()]
+        # The share, tempered for small counts; the first claim is the usual one, and wins ties.
+        claims.sort(key=lambda claim: -claim[0] / (claim[1] + 1) - 0.25 * claim[2].startswith("most"))
+        facts = [_statement(*claim, folder) for claim in claims if claim[0]]
+        phrases = self._phrases(topic)
+        if not facts:
+            facts = [f"It shares words with the mail in {folder}." if phrases else f"Little points to {folder}."]
+        if instead_of and len(top) > 1 and not self._count(top, instead_of[0]):
+            facts.insert(1, f"None of the {len(top)} most similar is in {instead_of[1]}.")
+        examples = [self._example(at, topic) for at, row in enumerate(self._near) if self._tables.members[row, topic]]
+        return Reason(tuple(facts), tuple(examples[:EXAMPLES]), phrases)
+
+    def reason_against(self, topic: int, folder: str) -> Reason:
+        top = self._near[:SIMILAR]
+        if len(top) < 2:
+            return Reason(("Hardly any of your filed mail resembles it.",), phrases=self._phrases(None))
+        here, folders = self._count(top, topic), len(set(self._tables.members[top].indices) - {topic})
+        fact = _statement(here, len(top), "most similar {}", folder)
+        spread = (
+            f"{'The others' if here else 'They'} are spread over {folders} folders."
+            if folders > 1
+            else "No other folder clearly fits."
+        )
+        return Reason((fact, spread), self.nearest(EXAMPLES), self._phrases(None))
+
+    def nearest(self, count: int) -> tuple[Example, ...]:
+        return tuple(
+            self._example(at, self._tables.members[[row]].indices[0]) for at, row in enumerate(self._near[:count])
+        )
+
+    def _example(self, at: int, topic: int) -> Example:
+        row = self._near[at]
+        return Example(self._corpus.envelopes[row], self._corpus.folder_of(row, topic), float(self._cosines[at]))
+
+    def _count(self, rows: np.ndarray, topic: int) -> int:
+        return int(np.count_nonzero(self._tables.members[rows].indices == topic))
+
+    def _tied(self) -> list[tuple[np.ndarray, str]]:
+        found: list[tuple[np.ndarray, str]] = []
+        for tie, words in _TIES.items():
+            if self._query.mail.keys[0, TIES.index(tie)] != NO_KEY:
+                rows = np.setdiff1d(self._tables.all_tied(tie, self._query.mail), self._query.left_out.indices)
+                if not any(np.array_equal(rows, earlier) for earlier, _ in found):
+                    found.append((rows, words))
+        return found
+
+    def _phrases(self, topic: int | None) -> tuple[str, ...]:
+        """The message's phrases that are most the topic's own; without a topic, its weightiest."""
+        columns, weights = self._query.mail.terms.indices, self._query.mail.terms.data
+        if topic is not None:
+            inside = self._tables.term_table[columns][:, [topic]].toarray().ravel()
+            share = inside / (self._tables.term_totals[columns] + 2)
+            usual = self._tables.sizes[topic] / self._tables.sizes.sum()
+            weights = weights * (share - usual) * np.log1p(inside) * (inside > 1)
+        ranked = (self._corpus.lexicon.terms[columns[at]] for at in np.argsort(-weights) if weights[at] > 0)
+        return best_wording(ranked, PHRASES)
+
+
+def _statement(count: int, total: int, messages: str, folder: str) -> str:
+    if total == 1:
+        return f"The {'only ' if messages.startswith('other') else ''}{messages.format('message')} is in {folder}."
+    if count == total:
+        return f"{'Both' if total == 2 else f'All {total}'} {messages.format('messages')} are in {folder}."
+    amount = count or ("Neither" if total == 2 else "None")
+    return f"{amount} of the {total} {messages.format('messages')} {'is' if count < 2 else 'are'} in {folder}."

@@ -1,0 +1,1 @@
+"""Results for a terminal. Mail goes in as Text, never as markup."""

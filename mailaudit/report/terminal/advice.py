@@ -1,0 +1,101 @@
+"""Suggestions, explanations, roles and the report card, for a terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.table import Column, Table
+from rich.text import Text
+
+from mailaudit.domain import Envelope, Example, Explanation, Finding, Suggestion, Verdict
+from mailaudit.report.card import Card
+from mailaudit.report.plain import confidence, counted, day, percent
+from mailaudit.report.rows import Row
+from mailaudit.report.terminal.audit import cell, table
+
+
+def suggestions_view(envelope: Envelope, file: str, suggestions: Sequence[Suggestion]) -> Iterator[RenderableType]:
+    yield Text.assemble(cell(envelope.subject or "(no subject)", "bold"), "  ", cell(file, "dim"))
+    yield from (_candidates(suggestions, facts=1), "")
+
+
+def _candidates(suggestions: Sequence[Suggestion], facts: int) -> RenderableType:
+    grid = Table.grid(
+        Column(justify="right"), Column(overflow="fold", max_width=36), Column(overflow="fold"), padding=(0, 2)
+    )
+    for one in suggestions:
+        lines = [cell(fact) for fact in one.reason.facts[:facts]]
+        lines += [cell(f"Phrases: {', '.join(one.reason.phrases)}", "dim")] if one.reason.phrases else []
+        grid.add_row(confidence(one.confidence), cell(one.folder, "green"), Text("\n").join(lines))
+    return Padding(grid, (0, 0, 0, 2), expand=False)
+
+
+def examples_table(examples: Sequence[Example]) -> Table:
+    view = table(
+        Column("Alike", justify="right"), Column("Date", no_wrap=True), Column("Folder", overflow="fold"), "Subject"
+    )
+    for one in examples:
+        view.add_row(
+            percent(one.similarity), day(one.envelope.sent), cell(one.folder), cell(one.envelope.subject[:100])
+        )
+    return view
+
+
+def explanation_view(explanation: Explanation) -> Iterator[RenderableType]:
+    envelope, finding = explanation.envelope, explanation.finding
+    yield cell(envelope.subject or "(no subject)", "bold")
+    yield cell(f"From {envelope.author}, {day(envelope.sent)}. In {', '.join(explanation.folders) or 'no folder now'}.")
+    yield ""
+    if finding is None:
+        yield "It is not audited where it is."
+    elif finding.verdict == Verdict.OK:
+        chance = percent(finding.misfile_score + finding.stray_score)
+        yield f"Not a finding. The chance that it is out of place is {chance}."
+    else:
+        claim = f"Misfiled: it belongs in {finding.suggested}" if finding.suggested else "A stray: it fits no folder"
+        yield cell(
+            f"{claim}. {finding.reason.summary} The chance that it is out of place is {confidence(finding.confidence)}."
+        )
+    yield from ("", Text("Where mail like this goes", "bold"), _candidates(explanation.candidates, facts=4), "")
+    if explanation.nearest:
+        yield from (Text("The most similar messages", "bold"), examples_table(explanation.nearest))
+
+
+def finding_view(thread: Sequence[Finding], position: str) -> Iterator[RenderableType]:
+    finding, more = thread[0], f", and {len(thread) - 1} more in its thread" * (len(thread) > 1)
+    yield from ("", Text.assemble((f"{position}  ", "dim"), cell(finding.envelope.subject or "(no subject)", "bold")))
+    yield cell(f"{finding.envelope.author}, {day(finding.envelope.sent)}{more}")
+    home = cell(finding.suggested, "green") if finding.suggested else Text("fits no folder", "italic")
+    yield Text.assemble(cell(finding.folder), " → ", home, (f"  {confidence(finding.confidence)} sure", "dim"))
+    yield cell(finding.reason.summary)
+    for one in finding.reason.examples:
+        yield cell(f"· {day(one.envelope.sent)} {one.envelope.subject[:60]} ({one.folder})", "dim")
+
+
+def folders_table(rows: Sequence[Row]) -> Table:
+    sized = any(row["messages"] is not None for row in rows)
+    view = table(Column("Folder", overflow="fold"), Column("Messages" * sized, justify="right"), "Role", "Why")
+    for row in rows:
+        size = "" if row["messages"] is None else f"{row['messages']:,}"
+        view.add_row(
+            cell(row["folder"]), size, cell(row["role"], "green" if row["role"] == "topic" else ""), cell(row["why"])
+        )
+    return view
+
+
+def card_view(card: Card) -> Iterator[RenderableType]:
+    yield cell(
+        f"{card.account}: {counted(card.messages, 'filed message')}, {counted(card.findings, 'finding')} as it stands."
+    )
+    sections = {
+        f"Suggestions: your latest {card.replayed:,} messages, replayed by date": card.suggestion_marks(),
+        "The audit: faults planted in memory": card.audit_marks(),
+    }
+    for heading, marks in sections.items():
+        yield from ("", Text(heading, "bold"))
+        yield from (f"{percent(share):>6}  {label}" for label, share in marks.items())
+    if weak := card.weak_folders():
+        view = table("Folder", Column("Replayed", justify="right"), Column("Right", justify="right"), "Often taken for")
+        for mark in weak:
+            view.add_row(cell(mark.folder), str(mark.replayed), percent(mark.top1), cell(mark.mistaken_for or ""))
+        yield from ("", Text("Where it is weak", "bold"), view)

@@ -1,0 +1,170 @@
+"""OAuth 2 for Gmail and Microsoft. The refresh token is in the keyring, and access tokens only in memory."""
+
+import json
+import secrets
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from authlib.common.errors import AuthlibBaseError
+from authlib.integrations.requests_client import OAuth2Session
+
+from mailaudit.config import Account
+from mailaudit.errors import SignInError, SourceError, UsageError
+from mailaudit.sources.auth.secrets import keyring_entry, read_secret, write_secret
+
+CONSENT_SECONDS = 600
+RENEW_EARLY_SECONDS = 60
+
+Token = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class OAuthEndpoints:
+    authorize: str
+    token: str
+    device: str
+    scope: str
+    redirect_host: str
+    extras: dict[str, str]
+
+
+def endpoints_of(account: Account) -> OAuthEndpoints:
+    if account.oauth == "microsoft":
+        base = account.oauth_endpoint or "https://login.microsoftonline.com/common/oauth2/v2.0"
+        scope = "https://outlook.office.com/IMAP.AccessAsUser.All offline_access"
+        return OAuthEndpoints(f"{base}/authorize", f"{base}/token", f"{base}/devicecode", scope, "localhost", {})
+    base = account.oauth_endpoint
+    return OAuthEndpoints(
+        authorize=f"{base}/authorize" if base else "https://accounts.google.com/o/oauth2/v2/auth",
+        token=f"{base or 'https://oauth2.googleapis.com'}/token",
+        device="",  # Google's device flow refuses the mail scope
+        scope="https://mail.google.com/",
+        redirect_host="127.0.0.1",
+        extras={"access_type": "offline", "prompt": "consent"},
+    )
+
+
+_tokens: dict[str, Token] = {}
+_locks: dict[str, threading.Lock] = {}
+
+
+def access_token(account: Account, *, renew: bool = False) -> str:
+    entry = keyring_entry(account.user, account.host)
+    with _locks.setdefault(entry, threading.Lock()):
+        if renew or _tokens.get(entry, {}).get("expires_at", 0) < time.time() + RENEW_EARLY_SECONDS:
+            try:
+                grant = json.loads(read_secret(entry) or "")
+                refresh_token, client_secret = grant["refresh_token"], grant["client_secret"]
+            except (ValueError, LookupError, TypeError):
+                raise SignInError(f"{account.user} has not given consent yet. Run `mailaudit setup`.") from None
+            with _session(account, client_secret) as session:
+                _tokens[entry] = token = session.refresh_token(endpoints_of(account).token, refresh_token)
+            if token["refresh_token"] != refresh_token:
+                store_grant(account, token, client_secret)
+        return _tokens[entry]["access_token"]
+
+
+def store_grant(account: Account, token: Token, client_secret: str) -> None:
+    if not token.get("refresh_token"):
+        raise SignInError("The provider gave no refresh token. Allow offline access for your client id, and try again.")
+    grant = {"refresh_token": token["refresh_token"], "client_secret": client_secret}
+    write_secret(keyring_entry(account.user, account.host), json.dumps(grant))
+
+
+@contextmanager
+def _session(account: Account, client_secret: str) -> Iterator[OAuth2Session]:
+    endpoints = endpoints_of(account)
+    try:
+        with OAuth2Session(
+            account.client_id,
+            client_secret or None,
+            token_endpoint_auth_method="client_secret_post" if client_secret else "none",
+            scope=endpoints.scope,
+            code_challenge_method="S256",
+            default_timeout=account.timeout,
+        ) as session:
+            yield session
+    except AuthlibBaseError as error:
+        if error.error in ("temporarily_unavailable", "server_error"):
+            raise SourceError("The provider cannot sign anyone in just now. Try again later.") from None
+        if error.error in ("invalid_grant", "interaction_required"):
+            raise SignInError(
+                f"Consent for {account.user} has lapsed. Run `mailaudit setup` to give it again."
+            ) from None
+        raise SignInError(
+            f"The provider said {error.error!r}. Check the client id and secret, and run `mailaudit setup`."
+        ) from None
+    except (OSError, ValueError) as error:
+        host = urlsplit(endpoints.token).hostname
+        raise SourceError(f"Cannot get a token from {host} ({type(error).__name__}). Check your network.") from None
+
+
+def consent_in_browser(account: Account, client_secret: str, show: Callable[[str], None]) -> Token:
+    """show gets the address for the user to open."""
+    endpoints, verifier, state = endpoints_of(account), secrets.token_urlsafe(48), secrets.token_urlsafe(24)
+    answer: dict[str, str] = {}
+
+    class Redirect(BaseHTTPRequestHandler):
+        timeout = 5
+
+        def do_GET(self) -> None:
+            query = dict(parse_qsl(urlsplit(self.path).query))
+            ours = query.get("state") == state
+            answer.update(query if ours else {})
+            self.send_response(200 if ours else 404)
+            self.send_header("Content-Type", "text/plain")
+            self.end_headers()
+            self.wfile.write(b"You can close this page and go back to mailaudit." if ours else b"")
+
+        def log_message(self, *message: Any) -> None:
+            """The request line holds the code."""
+
+    with HTTPServer(("127.0.0.1", 0), Redirect) as server, _session(account, client_secret) as session:
+        session.redirect_uri = f"http://{endpoints.redirect_host}:{server.server_port}"
+        show(
+            session.create_authorization_url(
+                endpoints.authorize, state, verifier, login_hint=account.user, **endpoints.extras
+            )[0]
+        )
+        server.timeout, deadline = 1, time.monotonic() + CONSENT_SECONDS
+        while not answer and time.monotonic() < deadline:
+            server.handle_request()
+        if "code" not in answer:
+            raise SignInError(f"No consent was given ({answer.get('error', 'no answer in time')}). Run setup again.")
+        return session.fetch_token(
+            endpoints.token, grant_type="authorization_code", code=answer["code"], code_verifier=verifier
+        )
+
+
+def consent_on_device(account: Account, show: Callable[[str, str], None]) -> Token:
+    """RFC 8628. show gets an address, and the code to type there."""
+    endpoints = endpoints_of(account)
+    if not endpoints.device:
+        raise UsageError(
+            "Google allows no device sign-in for mail. Leave out --device, and forward the port with ssh -L."
+        )
+    with _session(account, "") as session:
+        asking = {"client_id": account.client_id, "scope": endpoints.scope}
+        offer = session.request("POST", endpoints.device, data=asking, withhold_token=True).json()
+        if "device_code" not in offer:
+            raise SignInError(
+                f"The provider said {offer.get('error')!r}. Allow public client flows for your client id."
+            )
+        show(offer["verification_uri"], offer["user_code"])
+        pause, deadline = float(offer.get("interval", 5)), time.monotonic() + CONSENT_SECONDS
+        while time.monotonic() < deadline:
+            time.sleep(pause)
+            try:
+                grant_type = "urn:ietf:params:oauth:grant-type:device_code"
+                return session.fetch_token(endpoints.token, grant_type=grant_type, device_code=offer["device_code"])
+            except AuthlibBaseError as error:
+                if error.error not in ("authorization_pending", "slow_down"):
+                    raise
+                pause += 5 * (error.error == "slow_down")
+    raise SignInError("No consent was given in time. Run setup again.")
