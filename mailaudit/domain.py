@@ -1,11 +1,15 @@
 """The words that all layers share."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import chain, starmap
 
 ID_LENGTH = 12
+# Of a suggestion's confidence.
+SURE, GUESS_BELOW = 0.9, 0.5
 # The Message-ID of every digest ends so, which keeps digests out of the audit wherever they are filed.
 DIGEST_DOMAIN = "digest.mailaudit.invalid"
 
@@ -148,6 +152,31 @@ class Suggestion:
     confidence: float
     reason: Reason = Reason()
 
+    @property
+    def sure(self) -> bool:
+        return self.confidence >= SURE
+
+
+@dataclass(frozen=True)
+class JointSuggestions:
+    """For several messages that are to go to one folder."""
+
+    each: Sequence[Sequence[Suggestion]]
+
+    @property
+    def together(self) -> list[Suggestion]:
+        means: defaultdict[str, float] = defaultdict(float)
+        for one in chain.from_iterable(self.each):
+            means[one.folder] += one.confidence / len(self.each)
+        return sorted(starmap(Suggestion, means.items()), key=lambda one: -one.confidence)
+
+    @property
+    def unsure(self) -> bool:
+        return all(one.confidence < GUESS_BELOW for one in self.together)
+
+    def best_for(self, folder: str) -> int:
+        return sum(bool(suggestions) and suggestions[0].folder == folder for suggestions in self.each)
+
 
 @dataclass(frozen=True, slots=True)
 class Proposal:
@@ -206,6 +235,26 @@ class Moved:
     problem: str = ""
 
 
+@dataclass(frozen=True)
+class Rule:
+    """One answer, as the user reads it."""
+
+    kind: Keep
+    folder: str
+    what: str  # a message's id, a sender, or the other folder
+
+
+@dataclass
+class Synced:
+    folders: int = 0
+    fetched: int = 0
+    recognised: int = 0  # found in a new place without fetching them
+    removed: int = 0
+    unavailable: int = 0
+    postponed: int = 0
+    problems: dict[str, str] = field(default_factory=dict)  # by folder
+
+
 @dataclass
 class Status:
     account: str
@@ -218,6 +267,7 @@ class Status:
     last_digest: float | None = None
     next_audit: float | None = None
     problems: list[str] = field(default_factory=list)
+    obstacle: str = ""  # why the last audit could judge nothing
 
 
 def by_thread(findings: Iterable[Finding]) -> list[list[Finding]]:

@@ -1,14 +1,13 @@
-// What the bridge sends (mailaudit/bridge/schemas.py), and what the add-on's parts share.
-interface Mail { id: string; message_id: string; date: string | null; from: string; subject: string }
-interface Reasoned { reason: string | null; examples: (Mail & { folder: string })[]; phrases: string[] }
-interface Suggestion extends Reasoned { folder: string; confidence: number }
-interface Finding extends Mail, Reasoned { account: string; folder: string; suggested: string | null; confidence: number; finding: string }
-interface Proposal { account: string; name: string; phrases: string[]; messages: Mail[] }
-interface Findings { findings: Finding[]; proposals: Proposal[]; twins: { folders: string[] }[] }
-interface Unfiled extends Mail { folder: string; suggestion: Suggestion }
-interface Moved extends Mail { batch: number | null; problem: string | null }
-interface ServerFolder { account: string; folder: string; encoded: string }
-interface AccountStatus { account: string; user: string; on_disk: boolean; ready: boolean; problems: string[]; obstacle: string; last_audit: string | null }
+// What the add-on's parts share. bridge.d.ts is generated: see generate-types.js.
+type AccountStatus = import("./bridge").AccountStatus;
+type Finding = import("./bridge").Finding;
+type Findings = import("./bridge").Findings;
+type JointSuggestions = import("./bridge").JointSuggestions;
+type Mail = import("./bridge").Mail;
+type Moved = import("./bridge").Moved;
+type Proposal = import("./bridge").Proposal;
+type Unfiled = import("./bridge").Unfiled;
+type ServerFolder = import("./bridge").Folder;
 
 type Header = messenger.messages.MessageHeader;
 interface Pairing { port: number; token: string }

@@ -1,6 +1,10 @@
 from dataclasses import replace
 
+import pytest
+
 from mailaudit.demo.mailbox import generate
+from mailaudit.jobs.answers.open import open_findings
+from mailaudit.store.account import open_account
 from support.mail import deliver, write_maildirs
 
 
@@ -77,3 +81,19 @@ def test_review_takes_one_key_a_finding(audited, remote, user):
     assert len(remote.rows("keep", "--list")) == 2
     remote.run("undo")
     assert user.without_uids() == before
+
+
+@pytest.mark.parametrize("fate", ["merged into it", "swallowed by it", "deleted"])
+def test_a_finding_goes_when_its_two_folders_become_one(audited, remote, user, fate):
+    slip = audited[0]
+    gone, other = (slip["folder"], slip["suggested"])[:: 1 if fate == "merged into it" else -1]
+    if fate != "deleted":
+        user.move(gone, other)
+    with user.client() as client:
+        client.delete_folder(gone)
+    remote.sync()
+    with open_account(remote.state, "work") as store:
+        left = open_findings(store, "work").findings
+    assert left
+    assert slip["id"] not in {one.envelope.id for one in left}
+    assert not any(one.suggested in (one.folder, gone) for one in left)

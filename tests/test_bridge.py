@@ -3,6 +3,8 @@
 import http.client
 import shutil
 import socket
+from base64 import b64encode
+from contextlib import ExitStack, closing
 from dataclasses import replace
 
 import pytest
@@ -73,6 +75,32 @@ def test_an_oversized_body_is_refused_before_it_is_sent(client, path, size):
     )
     assert connection.getresponse().status == 413
     assert client.post(path, content=iter([b"of no stated length"])).status_code == 411
+
+
+@pytest.mark.parametrize(("allowed", "size"), [(2, 32 << 20), (64, 10)], ids=["bytes", "requests"])
+def test_requests_past_the_limit_are_refused_until_others_end(client, allowed, size):
+    with ExitStack() as waiting:
+        for _ in range(allowed):
+            connection = waiting.enter_context(closing(http.client.HTTPConnection("127.0.0.1", client.base_url.port)))
+            headers = {
+                "Authorization": client.headers["Authorization"],
+                "Content-Length": size,
+                "Expect": "100-continue",
+            }
+            connection.request("POST", "/api/v1/suggest", headers=headers)
+            assert connection.sock.recv(100).startswith(b"HTTP/1.1 100")
+        refused = client.post("suggest", content=raw())
+        assert (refused.status_code, refused.headers["Retry-After"]) == (429, "1")
+    wait_until(lambda: client.post("suggest", content=raw()).status_code == 200, "there is room again")
+
+
+def test_several_messages_get_one_ranking(client):
+    new = [one for one in generate(seed=1) if one.fault == "ok"]
+    asked = [one for one in new if one.folder == "School"][-2:] + [one for one in new if one.folder == "Home"][-1:]
+    answer = client.post("suggest/several", json={"messages": [b64encode(one.raw).decode() for one in asked]}).json()
+    assert [one["suggestions"][0]["folder"] for one in answer["each"]] == ["School", "School", "Home"]
+    assert [(one["folder"], one["best_for"]) for one in answer["together"][:2]] == [("School", 2), ("Home", 1)]
+    assert (0.5 < answer["together"][0]["confidence"] < 0.7, answer["unsure"]) == (True, False)
 
 
 def test_a_token_can_be_revoked_and_is_not_stored(running, client):

@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 from mailaudit.demo.mailbox import generate
 from mailaudit.store.account import open_account
 from support.mail import raw, write_maildirs
-from support.server import free_port
+from support.server import free_port, wait_until
 
 
 def ids_in(digest):
@@ -116,3 +116,13 @@ def test_a_sync_that_keeps_failing_is_reported_once(remote, user, proxy):
         store.notes.put("sync problem", store.notes.get("sync problem") | {"since": time.time() - 86400})
     assert [remote.rows("digest")[0]["delivered"] for _ in range(2)] == [True, False]
     assert "Cannot read the folder Broken" in user.digests()[0].get_body("plain").get_content()
+
+
+def test_the_named_account_takes_the_digest_although_the_run_is_about_another(configure, user, mail, files, tmp_path):
+    settings = f'[accounts.disk]\nmailbox = "{mail}"\n[digest]\naccount = "work"\n[bridge]\nenabled = false\n'
+    mine = configure(user.section(tmp_path) + settings)
+    assert mine.rows("digest", "--mailbox", mail)[0]["delivered"]
+    mine.options += ("--account", "disk")
+    with mine.daemon():
+        wait_until(lambda: any("(disk)" in one["Subject"] for one in user.digests()), "the daemon's digest is there")
+    assert len(user.digests()) == 2

@@ -76,6 +76,46 @@ def test_year_trees_are_one_topic_and_mail_goes_to_its_own_year():
     assert len(others) == 2
 
 
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ["Flat 12 2023", "Flat 14 2023", "Flat 11 2023", "Flat 3 2023"],
+        ["Flat-12-2023", "Flat-11-2023", "Flat_2_2023"],
+        ["2023 Flat 12", "2023 Flat 11", "2023/Flat 10"],
+        ["Flat 2023 14", "Flat 2023 15", "Flat 16.2023", "Flat 17.2023"],
+        ["Flats/2023/14", "Flats/2023/15"],
+        ["Room 4 March 2023", "Room 5 March 2023"],
+    ],
+)
+def test_a_number_beside_a_year_is_no_month(paths):
+    assert sorted(topic.folders for topic in group_into_topics(paths)) == [(path,) for path in sorted(paths)]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "Bills 2023-03",
+        "Bills 2023 11",
+        "Bills 11.2023",
+        "Bills 03 2023",
+        "Bills_03_2023",
+        "Bills 14.03.2023",
+        "2023-03-14 Bills",
+        "Bills 2023-24",
+        "Bills March 2023",
+        "Bills 2023年 3月",
+        "Bills/2023/12",
+        "Bills/2023/24",
+        "Bills/2023/03/14",
+        "Bills/2023/March/14",
+        "Bills/14 March 2023",
+        "Archive/2023/41/Bills",
+    ],
+)
+def test_a_date_in_any_spelling_is_the_same_topic(path):
+    assert len(group_into_topics(["Bills", path])) == 1
+
+
 def test_folders_shows_each_role_and_the_configuration_overrides_it(configure, user, tmp_path):
     for name in ("Papierstapel", "Private", "To-do", "Waiting", "Tax"):
         user.add(name, raw())

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from mailaudit.config import load_config
+from mailaudit.jobs.admin.presets import preset_for
 from mailaudit.jobs.admin.service import launchd_file, systemd_unit
-from mailaudit.jobs.admin.setup import preset_for
 from support.mail import raw
 from support.oauth import OAuthProvider
 from support.proxy import Cut

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
+from mailaudit.domain import Envelope, Suggestion
 from mailaudit.jobs.workspace import Workspace
-from mailaudit.report.rows import Row
 
 
 class Suggests(Protocol):
@@ -14,9 +14,10 @@ class Suggests(Protocol):
 
     def refresh(self) -> None: ...
 
-    def suggest(self, raw: bytes, count: int) -> list[Row]: ...
+    def suggest(self, raws: list[bytes], count: int) -> list[list[Suggestion]]: ...
 
-    def sort_inbox(self) -> list[Row]: ...
+    def sort_inbox(self) -> list[tuple[Envelope, str, Suggestion]]:
+        """Each message with its folder, and the best other one."""
 
 
 @dataclass(frozen=True)

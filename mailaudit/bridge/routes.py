@@ -1,5 +1,6 @@
 """The API's routes."""
 
+from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Annotated, Any
 
@@ -7,22 +8,25 @@ from fastapi import APIRouter, Depends, Query, Request
 from fastapi.security import HTTPBearer
 from starlette.concurrency import run_in_threadpool
 
-from mailaudit.bridge import schemas
+from mailaudit.bridge import requests
 from mailaudit.bridge.handle import AccountHandle
+from mailaudit.domain import JointSuggestions
 from mailaudit.errors import UsageError
-from mailaudit.jobs import answers, move, status
-from mailaudit.jobs.answers.lookup import locate
+from mailaudit.jobs.admin.pairing import start_session
+from mailaudit.jobs.admin.status import status
+from mailaudit.jobs.answers.keep import keep
+from mailaudit.jobs.answers.lookup import locate_all
 from mailaudit.jobs.answers.open import open_findings
-from mailaudit.report import rows
+from mailaudit.jobs.moves.move import move
+from mailaudit.jobs.moves.undo import undo
+from mailaudit.report import rows, schema
 from mailaudit.sources.base import encode_folder_path
-from mailaudit.store import tokens
-
-SESSION_SECONDS = 12 * 3600
 
 _FAILURES = {
     400: "A wrong request",
     401: "No valid token",
     413: "Too large",
+    429: "Too many requests at once",
     502: "The mail server failed",
     503: "Still learning",
 }
@@ -30,7 +34,7 @@ router = APIRouter(
     prefix="/api/v1",
     # The guard checks the token; this puts it in the description.
     dependencies=[Depends(HTTPBearer(auto_error=False))],
-    responses={code: {"model": schemas.Failure, "description": text} for code, text in _FAILURES.items()},
+    responses={code: {"model": schema.Failure, "description": text} for code, text in _FAILURES.items()},
 )
 
 
@@ -53,64 +57,66 @@ OneHandle = Annotated[AccountHandle, Depends(_handle)]
 
 
 def _numbers(handle: AccountHandle, ids: list[str]) -> list[int]:
-    return list(dict.fromkeys(locate([handle.work], id_)[1] for id_ in ids))
+    return locate_all([handle.work], ids, threads=False)[0][1]
 
 
-@router.get("/status", response_model=schemas.Status)
-def get_status(request: Request, handles: Handles) -> Any:
-    accounts = []
+@router.get("/status")
+def get_status(request: Request, handles: Handles) -> schema.Status:
+    accounts: list[schema.AccountStatus] = []
     for handle in handles:
         handle.model.refresh()
-        with handle.work.store() as store:
-            obstacle = store.notes.get("obstacle", "")
-        facts = {
-            "user": handle.work.account.user,
-            "on_disk": bool(handle.work.account.mailbox),
-            "ready": handle.model.ready,
-        }
-        state = status.status(handle.work, request.app.state.schedule, daemon=True)
-        accounts.append(rows.status_row(state) | facts | {"obstacle": obstacle})
+        account, state = handle.work.account, status(handle.work, request.app.state.schedule, daemon=True)
+        accounts.append(
+            {
+                **rows.health_row(state),
+                "user": account.user,
+                "on_disk": bool(account.mailbox),
+                "ready": handle.model.ready,
+                "obstacle": state.obstacle,
+            }
+        )
     return {"version": version("mailaudit"), "accounts": accounts}
 
 
 @router.post(
     "/suggest",
-    response_model=schemas.Suggestions,
     openapi_extra={"requestBody": {"required": True, "content": {"message/rfc822": {"schema": {"type": "string"}}}}},
 )
-async def suggest(request: Request, handle: OneHandle, count: Annotated[int, Query(ge=1, le=10)] = 3) -> Any:
+async def suggest(
+    request: Request, handle: OneHandle, count: Annotated[int, Query(ge=1, le=10)] = 3
+) -> schema.Suggestions:
     """The best folders for the raw message in the body. Its first megabyte is enough."""
-    return {
-        "account": handle.work.name,
-        "suggestions": await run_in_threadpool(handle.model.suggest, await request.body(), count),
-    }
+    [suggestions] = await run_in_threadpool(handle.model.suggest, [await request.body()], count)
+    return rows.suggestions_row(suggestions, handle.work.name)
 
 
-@router.get("/inbox", response_model=list[schemas.Unfiled])
-def get_inbox(handle: OneHandle) -> Any:
+@router.post("/suggest/several")
+def suggest_several(request: Request, asked: requests.Several) -> schema.JointSuggestions:
+    """The best folders for each of these messages, and for all of them together."""
+    handle = _handle(request, asked.account)
+    joint = JointSuggestions(handle.model.suggest(asked.messages, asked.count))
+    return rows.joint_suggestions_row(joint, handle.work.name)
+
+
+@router.get("/inbox")
+def get_inbox(handle: OneHandle) -> list[schema.Unfiled]:
     """The newest 500 messages in the inbox, each with its best folder."""
-    return handle.model.sort_inbox()
+    return [rows.unfiled_row(*one) for one in handle.model.sort_inbox()]
 
 
-@router.get("/findings", response_model=schemas.Findings)
-def get_findings(handles: Handles) -> Any:
-    findings, advice = [], []
+@router.get("/findings")
+def get_findings(handles: Handles) -> schema.Findings:
+    audits = []
     for handle in handles:
         with handle.work.store() as store:
-            left = open_findings(store, handle.work.name)
-        findings += [rows.finding_row(one, left.account) for one in left.findings]
-        advice += rows.advice_rows(left)
-    return {
-        "findings": sorted(findings, key=lambda row: -row["confidence"]),
-        "proposals": [row for row in advice if row["kind"] == "new_folder"],
-        "twins": [row for row in advice if row["kind"] == "twins"],
-    }
+            audits.append(open_findings(store, handle.work.name))
+    return rows.findings_row(audits)
 
 
-@router.get("/folders", response_model=list[schemas.FolderWithRole | schemas.Folder])
+@router.get("/folders", response_model=list[schema.FolderWithRole | schema.Folder])
 def get_folders(handles: Handles, roles: bool = False) -> Any:
     """The folders that mailaudit follows. Working out their roles takes a second or two in a large account."""
-    listed: list[rows.Row] = []
+    listed: list[Mapping[str, Any]] = []
     for handle in handles:
         if roles:
             from mailaudit.jobs.organise.folders import mirrored_folders
@@ -119,30 +125,31 @@ def get_folders(handles: Handles, roles: bool = False) -> Any:
         else:
             with handle.work.store() as store:
                 listed += [{"account": handle.work.name, "folder": one.folder.path} for one in store.mirror.folders()]
-    return [row | {"encoded": encode_folder_path(row["folder"])} for row in listed]
+    return [{**row, "encoded": encode_folder_path(row["folder"])} for row in listed]
 
 
-@router.post("/answers", response_model=list[schemas.Rule])
-def post_answer(request: Request, answer: schemas.Answer) -> Any:
+@router.post("/answers")
+def post_answer(request: Request, answer: requests.Answer) -> list[schema.Rule]:
     """Says that these messages are fine where they are."""
     handle = _handle(request, answer.account)
     with handle.work.store() as store:
-        return answers.keep(store, _numbers(handle, answer.ids), answer.keep, forget=answer.forget)
+        rules = keep(store, _numbers(handle, answer.ids), answer.keep, forget=answer.forget)
+    return [rows.rule_row(rule, handle.work.name) for rule in rules]
 
 
-@router.post("/moves", response_model=list[schemas.Moved])
-def post_moves(request: Request, asked: schemas.Move) -> Any:
+@router.post("/moves")
+def post_moves(request: Request, asked: requests.Move) -> list[schema.Moved]:
     """Moves exactly these messages on the server, as one batch."""
     handle = _handle(request, asked.account)
-    moved = move.move(handle.work, _numbers(handle, asked.ids), asked.to, create=asked.create, dry_run=asked.dry_run)
+    moved = move(handle.work, _numbers(handle, asked.ids), asked.to, create=asked.create, dry_run=asked.dry_run)
     handle.model.refresh()
     return [rows.moved_row(one, handle.work.name) for one in moved]
 
 
-@router.post("/undo", response_model=list[schemas.Moved])
-def post_undo(request: Request, asked: schemas.Undo) -> Any:
+@router.post("/undo")
+def post_undo(request: Request, asked: requests.Undo) -> list[schema.Moved]:
     handle = _handle(request, asked.account)
-    moved = move.undo(handle.work, asked.ids, asked.batch, dry_run=asked.dry_run)
+    moved = undo(handle.work, asked.ids, asked.batch, dry_run=asked.dry_run)
     handle.model.refresh()
     return [rows.moved_row(one, handle.work.name) for one in moved]
 
@@ -161,14 +168,7 @@ def post_audit(handles: Handles) -> None:
         handle.audit_soon()
 
 
-@router.post("/session", response_model=schemas.Session)
-def post_session(request: Request) -> Any:
+@router.post("/session")
+def post_session(request: Request) -> schema.Session:
     """Trades the short-lived token of `mailaudit review --web` for one that lasts 12 hours."""
-    client, state = request.state.client, request.app.state.directory
-    if (
-        not client.expires
-        or client.expires - client.created >= SESSION_SECONDS - 1
-        or not tokens.revoke(state, client.id)
-    ):
-        raise UsageError("This token is not for trading. Use it as it is.")
-    return {"token": tokens.issue_token(state, client.name, SESSION_SECONDS)}
+    return {"token": start_session(request.app.state.directory, request.state.client)}

@@ -23,16 +23,22 @@ log = logging.getLogger(__name__)
 _STATUS_CODES = ((UsageError, 400), (SourceError, 502), (StillLearning, 503))
 
 
-def build_app(handles: Sequence[AccountHandle], config: Config) -> FastAPI:
+def bare_api() -> FastAPI:
+    """The routes alone, which is enough for their description."""
     app = FastAPI(
         title="mailaudit bridge", version="1", openapi_url="/api/v1/openapi.json", docs_url=None, redoc_url=None
     )
+    app.include_router(router)
+    return app
+
+
+def build_app(handles: Sequence[AccountHandle], config: Config) -> FastAPI:
+    app = bare_api()
     app.state.handles = {handle.work.name: handle for handle in handles}
     app.state.schedule, app.state.directory = config.schedule, handles[0].work.state
     app.add_middleware(Guard, port=config.bridge.port, state=app.state.directory)
     for kind in (MailauditError, RequestValidationError, Exception):
         app.add_exception_handler(kind, _explain)
-    app.include_router(router)
     app.get("/", include_in_schema=False)(lambda: RedirectResponse("/review/review.html"))
     for part in ("review", "common", "_locales"):
         app.mount(f"/{part}", StaticFiles(directory=addon_directory() / part))

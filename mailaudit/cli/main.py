@@ -1,36 +1,48 @@
 """The mailaudit command."""
 
 import gc
+import inspect
 import io
 import logging
 import os
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from functools import wraps
+from importlib import import_module
+from typing import Annotated, Any
 
 import typer
 
-from mailaudit.cli import advising, answering, auditing, pairing, review, serving, setup
-from mailaudit.cli.output import start_logging
+from mailaudit.cli.output import be_verbose, start_logging
 from mailaudit.errors import MailauditError, describe_fault
 
 log = logging.getLogger(__name__)
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (
-    *(auditing.demo, setup.setup, auditing.audit, review.review, advising.explain),
-    *(answering.keep, answering.move, answering.undo),
-    *(
-        advising.suggest,
-        advising.folders,
-        advising.advice,
-        advising.evaluate,
-        auditing.outliers,
-        auditing.sync,
-        auditing.inspect,
-    ),
-    *(serving.run, serving.digest, serving.status, pairing.addon, pairing.pair, serving.erase),
-):
-    app.command()(command)
+# In the order of --help. Each is the function of that name in its module under commands/.
+COMMANDS = """demo setup audit review explain keep move undo suggest folders advice evaluate outliers sync inspect
+    run digest status addon pair erase"""
+
+Verbose = Annotated[
+    bool, typer.Option("--verbose", "-v", help="Log each step with its time. No mail text or secret is logged.")
+]
+
+
+def _with_verbose(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def run(verbose: bool, **arguments: Any) -> None:
+        be_verbose(verbose)
+        command(**arguments)
+
+    signature = inspect.signature(command)
+    option = inspect.Parameter("verbose", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=Verbose)
+    run.__signature__ = signature.replace(parameters=[*signature.parameters.values(), option])  # type: ignore[attr-defined]
+    run.__annotations__ = command.__annotations__ | {"verbose": Verbose}
+    return run
+
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+for name in COMMANDS.split():
+    app.command()(_with_verbose(getattr(import_module(f"mailaudit.cli.commands.{name}"), name)))
 
 
 def _show_version(asked: bool) -> None:
@@ -44,8 +56,10 @@ def _show_version(asked: bool) -> None:
 @app.callback()
 def _before(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+    verbose: Verbose = False,
 ) -> None:
     """Finds misfiled and stray mail in your folders."""
+    be_verbose(verbose)
 
 
 def main() -> None:

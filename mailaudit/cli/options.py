@@ -2,15 +2,15 @@
 
 import logging
 import sys
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from mailaudit.cli.output import Format, progress_bar
-from mailaudit.domain import EmbedderName
+from mailaudit.domain import EmbedderName, Message, Method
 from mailaudit.errors import MailauditError, UsageError
 
 if TYPE_CHECKING:
@@ -30,12 +30,24 @@ EmbedderChoice = Annotated[
     EmbedderName | None, typer.Option(case_sensitive=False, help="Instead of the configured one.")
 ]
 OutputFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="jsonl is one object a line.")]
+Ids = Annotated[list[str] | None, typer.Argument(metavar="ID...", help="As shown by audit and in the digest.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be moved, and change nothing.")]
+Only = Annotated[bool, typer.Option("--only", help="Only these messages, not the rest of their findings' threads.")]
+Everything = Annotated[bool, typer.Option("--all", help="List every audited message, not only the findings.")]
+AuditMethod = Annotated[Method, typer.Option(case_sensitive=False, help="paper is kj-NN exactly as published.")]
+MessageFiles = Annotated[list[str], typer.Argument(metavar="FILE...", help="One message a file; - is standard input.")]
 
 
 def read_config(file: Path | None, mailbox: Path | None) -> "Config":
     from mailaudit.config import Config, default_config_file, load_config
 
     return Config() if mailbox and not file else load_config(file or default_config_file())
+
+
+def state_dir(state: Path | None) -> Path:
+    from mailaudit.config import default_state_dir
+
+    return state or default_state_dir()
 
 
 def workspaces(
@@ -45,27 +57,19 @@ def workspaces(
     mailbox: Path | None,
     embedder: EmbedderName | None = None,
 ) -> list["Workspace"]:
-    from mailaudit.config import default_state_dir
     from mailaudit.jobs.workspace import Workspace, accounts_at, configured_accounts, pick
 
     settings = read_config(config, mailbox)
     accounts = pick(accounts_at(mailbox) if mailbox else configured_accounts(settings), account)
+    log.debug("The state is in %s. Accounts: %s.", state_dir(state), ", ".join(accounts))
     embedding = settings.embedding.model_copy(update={"embedder": embedder} if embedder else {})
-    return [
-        Workspace(name, one, state or default_state_dir(), progress_bar, embedding) for name, one in accounts.items()
-    ]
+    return [Workspace(name, one, state_dir(state), progress_bar, embedding) for name, one in accounts.items()]
 
 
 def only_one(works: list["Workspace"]) -> "Workspace":
     if len(works) > 1:
         raise UsageError(f"Choose an account with --account: {', '.join(work.name for work in works)}.")
     return works[0]
-
-
-def already_synced(works: list["Workspace"]) -> list["Workspace"]:
-    from mailaudit.store.database import account_names
-
-    return [work for work in works if work.name in account_names(work.state)]
 
 
 def for_each(works: list["Workspace"], act: Callable[["Workspace"], None]) -> None:
@@ -83,19 +87,25 @@ def for_each(works: list["Workspace"], act: Callable[["Workspace"], None]) -> No
         raise typer.Exit(exit_code)
 
 
-def for_each_file(files: list[str], act: Callable[[str, bytes], None]) -> None:
+@contextmanager
+def messages_in(files: list[str]) -> Iterator[Iterator[tuple[str, Message]]]:
     """A file that cannot be read does not stop the others, but decides the exit code."""
+    from mailaudit.text.message import read_message
     from mailaudit.text.mime import MAX_MESSAGE_BYTES
 
-    failed = False
-    for file in files:
-        try:
-            with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as stream:
-                raw = stream.read(MAX_MESSAGE_BYTES + 1)
-        except OSError as error:
-            log.error("mailaudit: Cannot read %s: %s. Give a file that holds one message.", file, error.strerror)
-            failed = True
-        else:
-            act(file, raw)
-    if failed:
+    unreadable = []
+
+    def read() -> Iterator[tuple[str, Message]]:
+        for file in files:
+            try:
+                with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as stream:
+                    raw = stream.read(MAX_MESSAGE_BYTES + 1)
+            except OSError as error:
+                log.error("mailaudit: Cannot read %s: %s. Give a file that holds one message.", file, error.strerror)
+                unreadable.append(file)
+            else:
+                yield file, read_message(raw)
+
+    yield read()
+    if unreadable:
         raise typer.Exit(UsageError.exit_code)

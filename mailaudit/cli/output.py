@@ -3,18 +3,20 @@
 import json
 import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from contextlib import contextmanager
+from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mailaudit.errors import UsageError
 from mailaudit.report.plain import inert, one_line
-from mailaudit.report.rows import Row
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
+
+log = logging.getLogger(__name__)
 
 PIPED_WIDTH = 140
 
@@ -36,9 +38,21 @@ def start_logging() -> None:
     logger.setLevel(logging.INFO)
 
 
-def print_rows(rows: Iterable[Row]) -> None:
+def be_verbose(asked: bool) -> None:
+    """Only mailaudit's own log: those of the libraries quote mail."""
+    if asked:
+        logger = logging.getLogger("mailaudit")
+        logger.setLevel(logging.DEBUG)
+        logger.handlers[0].setFormatter(logging.Formatter("%(asctime)s.%(msecs)03d %(message)s", "%H:%M:%S"))
+
+
+def print_rows(rows: Iterable[Mapping[str, object]]) -> None:
     for row in rows:
-        print(json.dumps(row, allow_nan=False))
+        print(json.dumps(row, allow_nan=False, default=datetime.isoformat))
+
+
+def print_lines(lines: Iterable[str], otherwise: str) -> None:
+    print("\n".join(map(one_line, lines)) or otherwise)
 
 
 def print_heading(account: str, accounts: Sized) -> None:
@@ -53,7 +67,7 @@ def write_private(path: Path, content: bytes) -> None:
         path.write_bytes(content)
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another file.") from None
-    logging.getLogger(__name__).info("Wrote %s.", path)
+    log.info("Wrote %s.", path)
 
 
 def print_view(view: Iterable["RenderableType"]) -> None:
@@ -66,6 +80,7 @@ def print_view(view: Iterable["RenderableType"]) -> None:
 
 @contextmanager
 def progress_bar(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    log.debug("%s%s", description, "" if total is None else f": {total:,}")
     if not sys.stderr.isatty() or total == 0:
         yield lambda steps: None
         return

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from datetime import date, datetime
@@ -33,8 +33,8 @@ class Stopping(BaseException):
 
 
 class AccountLoop:
-    def __init__(self, work: Workspace, config: Config, everyone: Sequence[Workspace], stop: threading.Event) -> None:
-        self.work, self._config, self._everyone, self._stop = work, config, everyone, stop
+    def __init__(self, work: Workspace, config: Config, stop: threading.Event) -> None:
+        self.work, self._config, self._stop = work, config, stop
         self.wake: Callable[[], None] = lambda: None
         self.after_sync: Callable[[], None] = lambda: None
         self.busy = threading.Lock()
@@ -100,7 +100,7 @@ class AccountLoop:
             self._report_trouble()
             return
         self._audited_night = night
-        if send_digest(self.work, self._config.digest, self._everyone):
+        if send_digest(self.work, self._config):
             log.info("%s: the digest is delivered.", self.work.name)
         with self.work.store() as store:
             store.notes.put("last night", night.isoformat())
@@ -108,7 +108,7 @@ class AccountLoop:
 
     def _report_trouble(self) -> None:
         try:
-            send_digest(self.work, self._config.digest, self._everyone, only_trouble=True)
+            send_digest(self.work, self._config, only_trouble=True)
         except MailauditError:
             if self._failures.get("digest", 0) == 0 and (notify := shutil.which("notify-send")):
                 subprocess.run(
@@ -134,6 +134,7 @@ class AccountLoop:
     def _attempt(self, activity: str, act: Callable[[], None]) -> bool:
         if self._stop.is_set() or time.monotonic() < self._retry_at.get(activity, 0):
             return False
+        log.debug("%s: starting the %s.", self.work.name, activity)
         try:
             act()
         except Exception as error:  # whatever it is, the daemon goes on and says so

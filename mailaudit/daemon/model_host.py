@@ -4,17 +4,19 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from mailaudit.domain import Envelope, Suggestion
 from mailaudit.errors import MailauditError, StillLearning
 from mailaudit.jobs.worker import Worker, stopped
 from mailaudit.jobs.workspace import Workspace
-from mailaudit.report.rows import Row, envelope_row, suggestion_row
 
 if TYPE_CHECKING:
     from mailaudit.jobs.learning.suggest import Suggester
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 WAIT_SECONDS = 3
 # After a load, rest this many times as long as it took, so that busy filing costs little of a core.
@@ -38,13 +40,13 @@ class ModelHost:
     def refresh(self) -> None:
         self._stale.set()
 
-    def suggest(self, raw: bytes, count: int) -> list[Row]:
-        return self._ask(_suggest, raw, count)
+    def suggest(self, raws: list[bytes], count: int) -> list[list[Suggestion]]:
+        return self._ask(_suggest, raws, count)
 
-    def sort_inbox(self) -> list[Row]:
+    def sort_inbox(self) -> list[tuple[Envelope, str, Suggestion]]:
         return self._ask(_sort_inbox, self._work)
 
-    def _ask(self, function: Callable[..., list[Row]], *arguments: Any) -> list[Row]:
+    def _ask(self, function: Callable[..., T], *arguments: Any) -> T:
         if not self.ready:
             self.refresh()
             self._loaded.wait(WAIT_SECONDS)
@@ -104,22 +106,19 @@ def _load(work: Workspace) -> bool:
     # One message is too little to share out, and waiting for a busy second core is slow.
     threadpool_limits(1)
     # The first answer builds what later ones reuse.
-    _suggest(b"", 1)
+    _suggest([b""], 1)
     return True
 
 
-def _suggest(raw: bytes, count: int) -> list[Row]:
+def _suggest(raws: list[bytes], count: int) -> list[list[Suggestion]]:
     from mailaudit.text.message import read_message
 
-    return [suggestion_row(one) for one in _suggester.suggest([read_message(raw)], count)[0]]
+    return _suggester.suggest([read_message(raw) for raw in raws], count)
 
 
-def _sort_inbox(work: Workspace) -> list[Row]:
+def _sort_inbox(work: Workspace) -> list[tuple[Envelope, str, Suggestion]]:
     from mailaudit.jobs.learning.suggest import inbox_mail
 
     messages = inbox_mail(work, INBOX_MESSAGES)
     answers = zip(messages, _suggester.suggest([message for _, message in messages], 1), strict=True)
-    return [
-        envelope_row(message.envelope) | {"folder": folder, "suggestion": suggestion_row(best)}
-        for (folder, message), (best,) in answers
-    ]
+    return [(message.envelope, folder, best) for (folder, message), (best,) in answers]

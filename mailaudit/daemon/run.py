@@ -39,7 +39,7 @@ def run(works: Sequence[Workspace], config: Config) -> None:
     with open_database(state):
         pass
     with sole_daemon(state):
-        loops = [AccountLoop(work, config, works, stop) for work in works]
+        loops = [AccountLoop(work, config, stop) for work in works]
         _open_bridge(loops, config)
         scheduler = _start(loops)
         log.info("Running. The audit is at %s each day.", f"{config.schedule.at:%H:%M}")

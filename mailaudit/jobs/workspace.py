@@ -14,6 +14,7 @@ from mailaudit.sources.base import Source
 from mailaudit.sources.local.layout import thunderbird_accounts
 from mailaudit.sources.local.source import LocalSource
 from mailaudit.store.account import AccountStore, open_account
+from mailaudit.store.database import account_names
 
 if TYPE_CHECKING:
     from mailaudit.sources.imap.mover import ImapMover
@@ -31,6 +32,10 @@ class Workspace:
 
     def store(self) -> AbstractContextManager[AccountStore]:
         return open_account(self.state, self.name)
+
+    def is_known(self) -> bool:
+        """Whether the state has anything of this account. Creates no state."""
+        return self.name in account_names(self.state)
 
     @contextmanager
     def source(self) -> Iterator[Source]:

@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-from mailaudit.domain import Verdict
-
-SURE = 0.9
+from mailaudit.domain import SURE, Verdict
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ class Card:
             "The first suggestion was your folder": self.top1,
             "One of the three was": self.top3,
             "For comparison: the sender's usual folder was": self.sender_rule_top1,
-            "It was sure (90% or more)": self.sure_share,
+            f"It was sure ({SURE:.0%} or more)": self.sure_share,
             "When sure, it was right": self.sure_right,
         }
 

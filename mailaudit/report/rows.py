@@ -1,8 +1,9 @@
-"""Results as JSON objects. Their keys are a public interface."""
+"""Results as the rows that schema.py describes."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
-from typing import Any
+from typing import overload
 
 from mailaudit.domain import (
     Audit,
@@ -10,23 +11,31 @@ from mailaudit.domain import (
     Example,
     Explanation,
     Finding,
+    JointSuggestions,
     Message,
     Moved,
     Outlier,
     Proposal,
     Reason,
+    Rule,
     Status,
     Suggestion,
+    Synced,
+    Twins,
 )
-
-Row = dict[str, Any]
-
-
-def timestamp(seconds: float | None) -> str | None:
-    return None if seconds is None else datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+from mailaudit.report import schema
+from mailaudit.report.card import Card
 
 
-def envelope_row(envelope: Envelope) -> Row:
+@overload
+def timestamp(seconds: float) -> datetime: ...
+@overload
+def timestamp(seconds: None) -> None: ...
+def timestamp(seconds: float | None) -> datetime | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds, UTC).replace(microsecond=0)
+
+
+def mail_row(envelope: Envelope) -> schema.Mail:
     return {
         "id": envelope.id,
         "message_id": envelope.message_id,
@@ -36,84 +45,144 @@ def envelope_row(envelope: Envelope) -> Row:
     }
 
 
-def finding_row(finding: Finding, account: str) -> Row:
-    return (
-        envelope_row(finding.envelope)
-        | {
-            "account": account,
-            "folder": finding.folder,
-            "verdict": finding.verdict,
-            "suggested": finding.suggested,
-            "misfile_score": finding.misfile_score,
-            "stray_score": finding.stray_score,
-            "confidence": finding.confidence,
-            "finding": finding.lead or None,
-        }
-        | reason_row(finding.reason)
-    )
+def inspected_row(message: Message, file: str) -> schema.Inspected:
+    envelope = message.envelope
+    return {
+        "file": file,
+        **mail_row(envelope),
+        "to": list(envelope.recipients),
+        "references": list(envelope.references),
+        "list_id": envelope.list_id,
+        "attachments": list(envelope.attachments),
+        "text": message.text,
+        "problem": message.problem or None,
+    }
 
 
-def example_row(example: Example) -> Row:
-    return envelope_row(example.envelope) | {"folder": example.folder, "similarity": round(example.similarity, 3)}
+def _example_rows(examples: Iterable[Example]) -> list[schema.Example]:
+    return [
+        {**mail_row(one.envelope), "folder": one.folder, "similarity": round(one.similarity, 3)} for one in examples
+    ]
 
 
-def reason_row(reason: Reason) -> Row:
+def _reason_row(reason: Reason) -> schema.Reasoned:
     return {
         "reason": reason.summary or None,
-        "examples": [example_row(example) for example in reason.examples],
-        "phrases": reason.phrases,
+        "examples": _example_rows(reason.examples),
+        "phrases": list(reason.phrases),
     }
 
 
-def suggestion_row(suggestion: Suggestion) -> Row:
-    return {"folder": suggestion.folder, "confidence": suggestion.confidence} | reason_row(suggestion.reason)
-
-
-def explanation_row(explanation: Explanation, account: str) -> Row:
-    finding = explanation.finding
-    return (finding_row(finding, account) if finding else envelope_row(explanation.envelope) | {"account": account}) | {
-        "folders": explanation.folders,
-        "candidates": [suggestion_row(one) | {"facts": one.reason.facts} for one in explanation.candidates],
-        "nearest": [example_row(example) for example in explanation.nearest],
+def audited_row(finding: Finding, account: str) -> schema.Audited:
+    return {
+        **mail_row(finding.envelope),
+        "account": account,
+        "folder": finding.folder,
+        "verdict": finding.verdict,
+        "suggested": finding.suggested,
+        "misfile_score": finding.misfile_score,
+        "stray_score": finding.stray_score,
+        "confidence": finding.confidence,
+        "finding": finding.lead or None,
+        **_reason_row(finding.reason),
     }
 
 
-def proposal_row(proposal: Proposal, account: str) -> Row:
-    members = [envelope_row(member) for member in proposal.members]
+def findings_row(audits: Sequence[Audit]) -> schema.Findings:
+    findings: list[schema.Finding] = [
+        {**audited_row(one, audit.account), "confidence": one.confidence or 0, "finding": one.lead}
+        for audit in audits
+        for one in audit.findings
+    ]
+    return {
+        "findings": sorted(findings, key=lambda row: -row["confidence"]),
+        "proposals": [_proposal_row(one, audit.account) for audit in audits for one in audit.proposals],
+        "twins": [_twins_row(one, audit.account) for audit in audits for one in audit.twins],
+    }
+
+
+def _proposal_row(proposal: Proposal, account: str) -> schema.Proposal:
     return {
         "account": account,
         "kind": "new_folder",
         "name": proposal.name,
-        "phrases": proposal.phrases,
-        "messages": members,
+        "phrases": list(proposal.phrases),
+        "messages": [mail_row(member) for member in proposal.members],
     }
 
 
-def advice_rows(audit: Audit) -> list[Row]:
-    return [proposal_row(proposal, audit.account) for proposal in audit.proposals] + [
-        {"account": audit.account, "kind": "twins", "folders": twins.folders, "overlap": twins.overlap}
-        for twins in audit.twins
+def _twins_row(twins: Twins, account: str) -> schema.Twins:
+    return {"account": account, "kind": "twins", "folders": twins.folders, "overlap": twins.overlap}
+
+
+def advice_rows(audit: Audit) -> list[schema.Proposal | schema.Twins]:
+    return [
+        *(_proposal_row(one, audit.account) for one in audit.proposals),
+        *(_twins_row(one, audit.account) for one in audit.twins),
     ]
 
 
-def message_row(message: Message, file: str) -> Row:
-    envelope = message.envelope
-    return (
-        {"file": file}
-        | envelope_row(envelope)
-        | {
-            "to": envelope.recipients,
-            "references": envelope.references,
-            "list_id": envelope.list_id,
-            "attachments": envelope.attachments,
-            "text": message.text,
-            "problem": message.problem or None,
-        }
-    )
+def _suggestion_row(one: Suggestion) -> schema.Suggestion:
+    return {"folder": one.folder, "confidence": one.confidence, "sure": one.sure, **_reason_row(one.reason)}
 
 
-def moved_row(moved: Moved, account: str) -> Row:
-    return envelope_row(moved.envelope) | {
+def suggestions_row(suggestions: Iterable[Suggestion], account: str) -> schema.Suggestions:
+    return {"account": account, "suggestions": [_suggestion_row(one) for one in suggestions]}
+
+
+def file_suggestions_row(suggestions: Iterable[Suggestion], account: str, file: str) -> schema.FileSuggestions:
+    return {"file": file, **suggestions_row(suggestions, account)}
+
+
+def joint_suggestions_row(joint: JointSuggestions, account: str) -> schema.JointSuggestions:
+    return {
+        "account": account,
+        "each": [suggestions_row(one, account) for one in joint.each],
+        "together": [
+            {"folder": one.folder, "confidence": one.confidence, "best_for": joint.best_for(one.folder)}
+            for one in joint.together
+        ],
+        "unsure": joint.unsure,
+    }
+
+
+def unfiled_row(envelope: Envelope, folder: str, best: Suggestion) -> schema.Unfiled:
+    return {**mail_row(envelope), "folder": folder, "suggestion": _suggestion_row(best)}
+
+
+def explained_row(explanation: Explanation, account: str) -> Mapping[str, object]:
+    explained: schema.Explained = {
+        **mail_row(explanation.envelope),
+        "account": account,
+        "folders": list(explanation.folders),
+        "candidates": [{**_suggestion_row(one), "facts": list(one.reason.facts)} for one in explanation.candidates],
+        "nearest": _example_rows(explanation.nearest),
+    }
+    return {**audited_row(explanation.finding, account), **explained} if explanation.finding else explained
+
+
+def outlier_row(outlier: Outlier, account: str) -> schema.Outlier:
+    return {
+        **mail_row(outlier.envelope),
+        "account": account,
+        "folder": outlier.folder,
+        "score": outlier.score,
+        "words": list(outlier.words),
+    }
+
+
+def card_row(card: Card) -> Mapping[str, object]:
+    """Card is its own schema."""
+    return {key: value for key, value in asdict(card).items() if key != "points"}
+
+
+def rule_row(rule: Rule, account: str) -> schema.Rule:
+    return {"account": account, "kind": rule.kind, "folder": rule.folder, "what": rule.what}
+
+
+def moved_row(moved: Moved, account: str) -> schema.Moved:
+    return {
+        **mail_row(moved.envelope),
         "account": account,
         "source": moved.source,
         "target": moved.target,
@@ -122,11 +191,30 @@ def moved_row(moved: Moved, account: str) -> Row:
     }
 
 
-def status_row(status: Status) -> Row:
-    times = ("last_sync", "last_audit", "last_digest", "next_audit")
-    return asdict(status) | {name: timestamp(getattr(status, name)) for name in times} | {"ok": not status.problems}
+def synced_row(synced: Synced, account: str) -> schema.Synced:
+    return {
+        "account": account,
+        "folders": synced.folders,
+        "fetched": synced.fetched,
+        "recognised": synced.recognised,
+        "removed": synced.removed,
+        "unavailable": synced.unavailable,
+        "postponed": synced.postponed,
+        "problems": synced.problems,
+    }
 
 
-def outlier_row(outlier: Outlier, account: str) -> Row:
-    found = {"account": account, "folder": outlier.folder, "score": outlier.score, "words": outlier.words}
-    return envelope_row(outlier.envelope) | found
+def health_row(status: Status) -> schema.Health:
+    return {
+        "account": status.account,
+        "ok": not status.problems,
+        "problems": status.problems,
+        "daemon": status.daemon,
+        "folders": status.folders,
+        "messages": status.messages,
+        "findings": status.findings,
+        "last_sync": timestamp(status.last_sync),
+        "last_audit": timestamp(status.last_audit),
+        "last_digest": timestamp(status.last_digest),
+        "next_audit": timestamp(status.next_audit),
+    }

@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from mailaudit.store.answers import Answers
+from mailaudit.store.backup import remove_backups
 from mailaudit.store.database import CACHES, Database, open_database
 from mailaudit.store.findings import StoredFindings
 from mailaudit.store.journal import Journal
@@ -49,12 +50,14 @@ class AccountStore:
         finally:
             self._lock.release()
 
-    def clear_caches(self) -> None:
+    def clear_copies(self) -> None:
+        """Of mail that is to be forgotten: the caches, and any backup of the database."""
+        remove_backups(self._database.directory)
         if self.caches.exists():
             shutil.rmtree(self.caches)
 
     def erase(self) -> None:
-        self.clear_caches()
+        self.clear_copies()
         self._database.execute("DELETE FROM accounts WHERE id = ?", (self.id,))
         self._database.execute("VACUUM")
         self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")

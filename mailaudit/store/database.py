@@ -1,6 +1,7 @@
 """Opening, migrating and writing the SQLite file."""
 
 import json
+import logging
 import shutil
 import sqlite3
 import zlib
@@ -12,7 +13,10 @@ from typing import Any
 from filelock import FileLock
 
 from mailaudit.errors import StateError
+from mailaudit.store.backup import back_up
 from mailaudit.store.migrations import MIGRATIONS
+
+log = logging.getLogger(__name__)
 
 FILE_NAME = "mailaudit.db"
 CACHES = "mailaudit-cache"
@@ -97,6 +101,8 @@ def _migrate(connection: sqlite3.Connection, path: Path) -> None:
         found = version()
         if found > len(MIGRATIONS):
             raise StateError(f"{path} was written by a newer mailaudit (format {found}). Upgrade mailaudit.")
+        if 0 < found < len(MIGRATIONS):
+            log.info("Upgrading the state. The old one stays for 30 days in %s.", back_up(connection, path, found))
         connection.execute("PRAGMA journal_mode = WAL")
         for number, script in enumerate(MIGRATIONS[found:], found + 1):
             connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT")

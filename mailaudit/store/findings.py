@@ -65,6 +65,9 @@ class StoredFindings:
                 (self._account,),
             ).fetchall()
             paths, reported = self._mirror.paths(), []
+            present = {one.folder.path for one in self._mirror.folders()}
+            # Since the audit, the suggested folder may have been deleted, or merged with the message's own.
+            rows = [row for row in rows if not row[4] or (paths[row[4]] in present and paths[row[4]] != paths[row[1]])]
             for row, envelope in zip(rows, self._messages.envelopes(row[0] for row in rows), strict=True):
                 message, folder, digested, lead, suggested, misfiled, stray, reason = row
                 verdict = Verdict.MISFILED if suggested else Verdict.STRAY

@@ -81,8 +81,19 @@ _MONTHS = by_name(
             febrero, marzo, abril, mayo, junio, julio, agosto, septiembre, octubre, noviembre, diciembre"""
     }
 )
-_YEAR = re.compile(r"(?:fy)?((?:19[89]|20[0-4])\d)(?:0[1-9]|1[0-2])?年?")
-_PART_OF_YEAR = re.compile(r"\d\d?月?|q[1-4]|h[12]")
+_ANY_YEAR, _MONTH, _DAY = r"(?:19[89]|20[0-4])\d", r"(?:0?[1-9]|1[0-2])", r"(?:0?[1-9]|[12]\d|3[01])"
+_YEAR = re.compile(rf"(?:fy)?({_ANY_YEAR})(?:0[1-9]|1[0-2])?年?")
+_PART_OF_YEAR = re.compile(rf"{_MONTH}月|q[1-4]|h[12]")
+# A number beside a year is part of the date only where it is written like one: "Flat 12 2023" is about Flat 12.
+_NUMERIC_DATES = [
+    re.compile(rf"(?<!\d){spelling}(?!\d)")
+    for spelling in (
+        rf"({_ANY_YEAR})[-._ ]+{_MONTH}(?:[-._]{_DAY})?",
+        rf"(?<![^\W\d][-._])(?:{_DAY}[-._]{_DAY}|{_MONTH})[-._]({_ANY_YEAR})",
+        rf"0[1-9][-._ ]({_ANY_YEAR})",
+    )
+]
+_TWO_YEARS = re.compile(rf"(?<!\d)({_ANY_YEAR})[-–_∕](\d\d)(?!\d)")
 
 
 def is_workflow(level: str) -> bool:
@@ -100,13 +111,38 @@ def is_archive(level: str) -> bool:
 
 def split_period(path: str) -> tuple[tuple[str, ...], tuple[int, ...]]:
     """The folded levels without their dates, and the years: 2023/Q1/Acme gives (acme,) and (2023,)."""
-    stem, years = [], []
+    stem: list[str] = []
+    years: list[int] = []
+    in_month = False
     for level in path.split("/"):
-        words = folded(level).split()
+        words = folded(_with_plain_years(level)).split()
         found = [int(year[1]) for word in words if (year := _YEAR.fullmatch(word))]
-        rest = [word for word in words if not _YEAR.fullmatch(word)]
         years += found
-        undated = [word for word in rest if word not in _MONTHS and not _PART_OF_YEAR.fullmatch(word)]
+        named_month = any(word in _MONTHS for word in words)
+        undated = [
+            word
+            for word in words
+            if not (word in _MONTHS or _YEAR.fullmatch(word) or _PART_OF_YEAR.fullmatch(word))
+            and not (named_month and _is_day_of(word, words))
+        ]
+        if years and len(undated) == 1 and not found and undated[0].isdecimal():
+            # A level of its own under a year: a month, a day, the next year, or a week of an archive.
+            last = 53 if all(map(is_archive, stem)) else 31 if in_month else 12
+            if in_month := int(undated[0]) <= last or int(undated[0]) == (years[-1] + 1) % 100:
+                continue
+        in_month = named_month
         if not (years and words and not undated):
             stem.append(" ".join(undated) if found else level.casefold())
     return tuple(stem), tuple(years)
+
+
+def _with_plain_years(level: str) -> str:
+    level = _TWO_YEARS.sub(lambda span: span[1] if int(span[2]) == (int(span[1]) + 1) % 100 else span[0], level)
+    for spelling in _NUMERIC_DATES:
+        level = spelling.sub(r"\1", level)
+    return level
+
+
+def _is_day_of(word: str, words: list[str]) -> bool:
+    """Only where the level says nothing but the date: "Flat 14 March 2023" may be about Flat 14."""
+    return bool(re.fullmatch(_DAY, word)) and all(one.isdecimal() or one in _MONTHS for one in words)

@@ -12,7 +12,7 @@ from mailaudit.store.database import account_names
 
 def erase(work: Workspace) -> bool:
     """Returns whether a secret was removed too."""
-    if work.name in account_names(work.state):
+    if work.is_known():
         # A daemon would fetch it all again.
         with sole_daemon(work.state), work.store() as store, store.locked():
             store.erase()

@@ -1,69 +1,47 @@
-"""Adding an account: providers' settings, a trial sign-in, and the configuration file."""
+"""Adding an account to the configuration file."""
 
 from collections.abc import Container
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
-from mailaudit.config import Account, parse_config
-from mailaudit.jobs.organise.folders import folder_row, with_unfetched
-from mailaudit.jobs.sync.run import is_fetched
-from mailaudit.model.folders.roles import Contents, assign_roles
-from mailaudit.report.rows import Row
-from mailaudit.sources.imap.connection import connect
-from mailaudit.sources.imap.source import ImapSource
-
-_APP_PASSWORD = "This provider wants an app password, which you create in your account's security settings."
+from mailaudit.config import Account, load_config, parse_config
+from mailaudit.jobs.admin.presets import preset_for
+from mailaudit.jobs.admin.sign_in import Dialogue, sign_in
+from mailaudit.report.schema import ListedFolder
 
 
-@dataclass(frozen=True)
-class ServerPreset:
-    host: str
-    port: int = 993
-    oauth: str | None = None
-    note: str = ""
+def add_account(
+    file: Path, name: str | None, address: str | None, given: dict[str, Any], user: Dialogue, *, device: bool
+) -> tuple[str, list[ListedFolder]]:
+    """Or signs in to one again. given: its settings, None where the user named none. Returns its name and folders."""
+    existing = load_config(file).accounts if file.exists() else {}
+    settings = {key: value for key, value in given.items() if value is not None}
+    address = address or settings.get("user") or (existing[name].user if name in existing else None)
+    address = address or user.text("Your mail address", "--address")
+    login, host = settings.setdefault("user", address), settings.get("host")
+    same = (other for other, one in existing.items() if one.user == login and host in (None, one.host))
+    name = name or next(same, None) or _new_name(address, existing)
+    if name not in existing and not host:
+        settings = _find_server(address, user) | settings
+    has_client = {"client_id", "password_command"} & settings.keys() or (name in existing and existing[name].client_id)
+    if settings.get("oauth") and not has_client:
+        settings["client_id"] = user.text("Your OAuth client id", "--client-id")
+    text, account = _with_account(file, name, settings)
+    folders = sign_in(name, account, user, device=device)
+    _write_config(file, text)
+    return name, folders
 
 
-_PRESETS = {
-    "gmail.com googlemail.com": ServerPreset("imap.gmail.com", note=f"{_APP_PASSWORD} Or use --oauth google."),
-    "outlook.com hotmail.com live.com msn.com outlook.de hotmail.co.uk hotmail.de hotmail.fr": ServerPreset(
-        "outlook.office365.com", oauth="microsoft", note="Microsoft takes no passwords; you need an app's client id."
-    ),
-    "icloud.com me.com mac.com": ServerPreset("imap.mail.me.com", note=_APP_PASSWORD),
-    "yahoo.com yahoo.co.uk yahoo.de yahoo.fr ymail.com": ServerPreset("imap.mail.yahoo.com", note=_APP_PASSWORD),
-    "aol.com": ServerPreset("imap.aol.com", note=_APP_PASSWORD),
-    "fastmail.com fastmail.fm": ServerPreset("imap.fastmail.com", note=_APP_PASSWORD),
-    "gmx.de gmx.net gmx.at gmx.ch": ServerPreset(
-        "imap.gmx.net", note="Switch on IMAP in the web mail's settings first."
-    ),
-    "web.de": ServerPreset("imap.web.de", note="Switch on IMAP in the web mail's settings first."),
-    "posteo.de posteo.net": ServerPreset("posteo.de"),
-    "mailbox.org": ServerPreset("imap.mailbox.org"),
-    "proton.me protonmail.com pm.me": ServerPreset(
-        "127.0.0.1", 1143, note="Use Proton Bridge's password, and give the certificate that it exports with --ca-file."
-    ),
-}
+def _find_server(address: str, user: Dialogue) -> dict[str, Any]:
+    if not (preset := preset_for(address)):
+        return {"host": user.text("IMAP server", "--host", f"imap.{address.rpartition('@')[2]}")}
+    user.tell(f"The server is {preset.host}. {preset.note}".strip())
+    return {"host": preset.host, "port": preset.port, "oauth": preset.oauth}
 
 
-def preset_for(address: str) -> ServerPreset | None:
-    domain = address.rpartition("@")[2].strip().lower()
-    return next((provider for domains, provider in _PRESETS.items() if domain in domains.split()), None)
-
-
-def try_account(name: str, account: Account, secret: str | None) -> list[Row]:
-    """Signs in, and returns the folders' roles as far as their names tell."""
-    with connect(account, secret) as client:
-        listed = ImapSource(client, account).folders()
-    fetched = [Contents(folder) for folder in listed if is_fetched(folder, account)]
-    choices = zip(fetched, assign_roles(fetched, account), strict=True)
-    return with_unfetched(
-        [folder_row(name, one.folder.path, None, cast.role, cast.why) for one, cast in choices], listed, name, account
-    )
-
-
-def with_account(path: Path, name: str, settings: dict[str, Any]) -> tuple[str, Account]:
+def _with_account(path: Path, name: str, settings: dict[str, Any]) -> tuple[str, Account]:
     """The file's text with this account added or updated, its comments kept. None removes a setting."""
     document = tomlkit.parse(path.read_text("utf-8-sig") if path.exists() else "")
     key = next((key for key in document if key.lower() == "accounts"), "accounts")
@@ -75,7 +53,7 @@ def with_account(path: Path, name: str, settings: dict[str, Any]) -> tuple[str, 
     return text, parse_config(text, path).accounts[name]
 
 
-def write_config(path: Path, text: str) -> None:
+def _write_config(path: Path, text: str) -> None:
     path = path.resolve()
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     draft = path.with_name(f"{path.name}.new")
@@ -84,6 +62,6 @@ def write_config(path: Path, text: str) -> None:
     draft.replace(path)
 
 
-def new_name(address: str, taken: Container[str]) -> str:
+def _new_name(address: str, taken: Container[str]) -> str:
     name = address.rpartition("@")[2].partition(".")[0].lower() or "mail"
     return address if name in taken else name

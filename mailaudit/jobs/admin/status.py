@@ -10,7 +10,6 @@ from mailaudit.jobs.workspace import Workspace
 from mailaudit.report.plain import moment
 from mailaudit.store.account import AccountStore
 from mailaudit.store.daemon_lock import daemon_is_running
-from mailaudit.store.database import account_names
 
 # Beyond its schedule, work may take this long before it counts as stalled.
 PATIENCE_SECONDS = 3 * 3600
@@ -26,7 +25,7 @@ def next_audit(store: AccountStore, schedule: Schedule) -> datetime:
 def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Status:
     """daemon: whether the daemon itself is asking."""
     result = Status(work.name, daemon or daemon_is_running(work.state))
-    if work.name not in account_names(work.state):
+    if not work.is_known():
         result.problems.append("It has never been synced. Run `mailaudit sync`, or start the service.")
         return result
     with work.store() as store:
@@ -37,6 +36,7 @@ def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Stat
             notes.get(f"last {job}") for job in ("sync", "audit", "digest")
         )
         result.next_audit = next_audit(store, schedule).timestamp() if result.daemon else None
+        result.obstacle = notes.get("obstacle", "")
         problems, started = notes.problems(), notes.get("daemon started")
     # A connection that is down fails the sync and the watch alike; once says it.
     result.problems = [

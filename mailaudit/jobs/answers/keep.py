@@ -1,15 +1,13 @@
 """The user's answers: "it is fine there", and moves made in any client."""
 
-import difflib
 import time
 from collections.abc import Iterable
 from typing import Any
 
-from mailaudit.domain import ID_LENGTH, Keep
+from mailaudit.domain import ID_LENGTH, Keep, Rule
 from mailaudit.errors import UsageError
-from mailaudit.report.rows import Row
+from mailaudit.jobs.answers.lookup import folder_named
 from mailaudit.store.account import AccountStore
-from mailaudit.store.mirror import StoredFolder
 
 
 def note_moves(store: AccountStore, now: float) -> None:
@@ -23,26 +21,7 @@ def note_moves(store: AccountStore, now: float) -> None:
                     _keep_message(store, message, [folder] if back else holders, now)
 
 
-def with_threads(store: AccountStore, messages: Iterable[int]) -> list[int]:
-    """These messages, and the others of their findings."""
-    wanted, reported = list(messages), store.findings.open()
-    leads = {(one.finding.lead, one.folder) for one in reported if one.message in wanted}
-    return list(dict.fromkeys(wanted + [one.message for one in reported if (one.finding.lead, one.folder) in leads]))
-
-
-def folder_named(store: AccountStore, path: str) -> StoredFolder:
-    folders = {stored.folder.path: stored for stored in store.mirror.folders()}
-    matches = (
-        [path] if path in folders else [name for name in folders if name.casefold() == path.strip("/ ").casefold()]
-    )
-    if len(matches) != 1:
-        close = matches or difflib.get_close_matches(path, folders, 1)
-        remedy = f"Did you mean {close[0]!r}?" if close else "`mailaudit folders` lists them."
-        raise UsageError(f"mailaudit follows no folder {path!r}. {remedy}")
-    return folders[matches[0]]
-
-
-def keep(store: AccountStore, messages: Iterable[int], kind: Keep, *, forget: bool = False) -> list[Row]:
+def keep(store: AccountStore, messages: Iterable[int], kind: Keep, *, forget: bool = False) -> list[Rule]:
     """Keep these messages, or their senders, in their folders; or the pairs of folders that they are findings about."""
     now, rules = time.time(), []
     with store.transaction():
@@ -64,10 +43,19 @@ def keep(store: AccountStore, messages: Iterable[int], kind: Keep, *, forget: bo
                     _keep_message(store, message, [folder], now)
                 elif forget:
                     _withdraw(store, folder, Keep.MESSAGE, envelope.fingerprint)
-        return apply_rules(store, list(dict.fromkeys(rules)), forget=forget)
+        return _apply_rules(store, list(dict.fromkeys(rules)), forget=forget)
 
 
-def apply_rules(store: AccountStore, rules: list[tuple[int, Keep, Any]], *, forget: bool) -> list[Row]:
+def keep_folders(store: AccountStore, paths: tuple[str, str], *, forget: bool = False) -> list[Rule]:
+    first, second = (folder_named(store, path).id for path in paths)
+    return _apply_rules(store, [(first, Keep.PAIR, second)], forget=forget)
+
+
+def rules_given(store: AccountStore) -> list[Rule]:
+    return _describe(store, store.answers.keeps())
+
+
+def _apply_rules(store: AccountStore, rules: list[tuple[int, Keep, Any]], *, forget: bool) -> list[Rule]:
     with store.transaction():
         reported, paths = store.findings.open(), store.mirror.paths()
         for folder, kind, subject in rules:
@@ -84,17 +72,17 @@ def apply_rules(store: AccountStore, rules: list[tuple[int, Keep, Any]], *, forg
                     kind == Keep.PAIR and {finding.folder, finding.suggested} == {paths[folder], paths[subject]}
                 ):
                     store.findings.withdraw(one.message, one.folder)
-        return describe(store, rules)
+        return _describe(store, rules)
 
 
-def describe(store: AccountStore, rules: Iterable[tuple[int, Keep, Any]]) -> list[Row]:
+def _describe(store: AccountStore, rules: Iterable[tuple[int, Keep, Any]]) -> list[Rule]:
     paths = store.mirror.paths()
     return [
-        {
-            "kind": kind,
-            "folder": paths[folder],
-            "what": paths[subject] if kind == Keep.PAIR else subject[:ID_LENGTH] if kind == Keep.MESSAGE else subject,
-        }
+        Rule(
+            kind,
+            paths[folder],
+            paths[subject] if kind == Keep.PAIR else subject[:ID_LENGTH] if kind == Keep.MESSAGE else subject,
+        )
         for folder, kind, subject in rules
     ]
 

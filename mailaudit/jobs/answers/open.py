@@ -1,12 +1,15 @@
 """What the last audit left for the user to answer."""
 
-from mailaudit.domain import Audit, Proposal, Twins
+from collections.abc import Iterable
+
+from mailaudit.domain import Audit, Finding, Proposal, Twins
 from mailaudit.store.account import AccountStore
 
 
 def open_findings(store: AccountStore, account: str) -> Audit:
     findings = [one.finding for one in store.findings.open()]
-    twins = [Twins(tuple(folders), overlap) for folders, overlap in store.notes.get("twins", [])]
+    paths = {one.folder.path for one in store.mirror.folders()}
+    twins = [Twins(tuple(pair), overlap) for pair, overlap in store.notes.get("twins", []) if paths.issuperset(pair)]
     return Audit(account, findings, obstacle=store.notes.get("obstacle", ""), proposals=proposals(store), twins=twins)
 
 
@@ -21,3 +24,9 @@ def proposals(store: AccountStore) -> list[Proposal]:
         if len(members) > 1 and open_.intersection(fingerprints):
             found.append(Proposal(name, tuple(phrases), tuple(members)))
     return found
+
+
+def still_open(store: AccountStore, findings: Iterable[Finding]) -> list[int]:
+    """The numbers of those that have not been answered."""
+    numbers = {one.finding.envelope.fingerprint: one.message for one in store.findings.open()}
+    return [numbers[one.envelope.fingerprint] for one in findings if one.envelope.fingerprint in numbers]

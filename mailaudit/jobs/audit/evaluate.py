@@ -5,14 +5,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from mailaudit.domain import Finding, Verdict
+from mailaudit.domain import SURE, Finding, Verdict
 from mailaudit.jobs.audit.run import findings_of, too_little
 from mailaudit.jobs.learning.load import Model, load_model, load_placements
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.corpus import Corpus
 from mailaudit.model.quality import measure
 from mailaudit.model.quality.measure import Replay
-from mailaudit.report.card import SURE, Card, ConfidenceBand, FolderMark, MapPoint
+from mailaudit.report.card import Card, ConfidenceBand, FolderMark, MapPoint
 
 MAP_POINTS = 2000
 # Small mailboxes get more rounds, so that the shares rest on enough faults.

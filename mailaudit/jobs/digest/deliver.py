@@ -1,77 +1,45 @@
-"""Putting the digest together from the last audit, and delivering it."""
+"""Delivering the digest."""
 
 import time
-from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from mailaudit import config
-from mailaudit.domain import by_thread
 from mailaudit.errors import DeliveryError, SourceError
-from mailaudit.jobs.answers.open import open_findings
+from mailaudit.jobs.digest.compose import compose, notices, remember
 from mailaudit.jobs.workspace import Workspace
-from mailaudit.report.digest import Digest, Notice
-from mailaudit.store.account import AccountStore
-
-MOST_FINDINGS = 10
-MOST_ADVICE = 3
-RECENT_ANSWERS = 30
-# Trouble is reported once it has lasted this long, and then again each week.
-LASTING_SECONDS = 3 * 3600
-REMIND_SECONDS = 7 * 86400
+from mailaudit.report.digest import Digest
 
 
-def compose(store: AccountStore, account: str, now: float) -> Digest:
-    """What the user has not been told yet."""
-    left, outcomes = open_findings(store, account), store.findings.outcomes(RECENT_ANSWERS)
-    told = {one.finding.envelope.fingerprint for one in store.findings.open() if one.digested}
-    threads = [
-        thread for thread in by_thread(left.findings) if not any(one.envelope.fingerprint in told for one in thread)
-    ]
-    advised = set(store.notes.get("advised", []))
-    return Digest(
-        account=account,
-        threads=threads[:MOST_FINDINGS],
-        waiting=len(threads[MOST_FINDINGS:]),
-        proposals=[one for one in left.proposals if advised.isdisjoint(m.fingerprint for m in one.members)][
-            :MOST_ADVICE
-        ],
-        twins=[one for one in left.twins if "\n".join(one.folders) not in advised][:MOST_ADVICE],
-        notices=_notices(store, now),
-        answered=len(outcomes),
-        accepted=sum(one.accepted for one in outcomes),
-    )
-
-
-def _notices(store: AccountStore, now: float) -> list[Notice]:
-    reported = store.notes.get("trouble reported", 0)
-    return [
-        Notice(problem.since, f"The {problem.activity} keeps failing. {problem.message}")
-        for problem in store.notes.problems()
-        if problem.activity in ("sync", "audit")
-        and (problem.needs_user or now - problem.since > LASTING_SECONDS)
-        and (reported < problem.since or now - reported > REMIND_SECONDS)
-    ]
-
-
-def send_digest(
-    work: Workspace, settings: config.Digest, everyone: Sequence[Workspace], *, only_trouble: bool = False
-) -> Digest:
+def send_digest(work: Workspace, configured: config.Config, *, only_trouble: bool = False) -> Digest:
     """Returns what was sent, which is empty after a quiet night."""
+    settings = configured.digest
+    # Also those of accounts that this run is not about.
+    inboxes = [replace(work, name=name, account=one) for name, one in configured.accounts.items() if one.host]
     with work.store() as store, store.locked():
         now = time.time()
-        digest = Digest(work.name, notices=_notices(store, now)) if only_trouble else compose(store, work.name, now)
+        digest = Digest(work.name, notices=notices(store, now)) if only_trouble else compose(store, work.name, now)
         if settings.deliver == "none" or not digest:
             return Digest(work.name)
-        own_inbox = next((one for one in everyone if one.name == settings.account), work)
+        own_inbox = next((one for one in inboxes if one.name == settings.account), work)
         try:
             _deliver(digest, settings, own_inbox)
         except SourceError:
             # An account that cannot be reached cannot take the news of that. Another may, without the findings.
             digest = Digest(work.name, notices=digest.notices)
-            if not digest or not any(_accepts(digest, settings, one) for one in everyone if one.name != own_inbox.name):
+            if not digest or not any(_accepts(digest, settings, one) for one in inboxes if one.name != own_inbox.name):
                 raise
-        _remember(store, digest, now)
+        remember(store, digest, now)
         return digest
+
+
+def preview_digest(work: Workspace, settings: config.Digest, suffix: str) -> tuple[Digest, bytes]:
+    """As a file with that ending would hold it. Nothing is used up."""
+    with work.store() as store:
+        digest = compose(store, work.name, time.time())
+    if suffix.lower() == ".eml":
+        return digest, digest.as_mail(settings.sender, settings.to, datetime.now().astimezone()).as_bytes()
+    return digest, (digest.text() if suffix.lower() == ".txt" else digest.html()).encode()
 
 
 def _accepts(digest: Digest, settings: config.Digest, inbox: Workspace) -> bool:
@@ -96,17 +64,3 @@ def _deliver(digest: Digest, settings: config.Digest, inbox: Workspace) -> None:
     else:
         with inbox.mover() as mover:
             mover.append_to_inbox(digest.as_mail(settings.sender, settings.to, now).as_bytes())
-
-
-def _remember(store: AccountStore, digest: Digest, now: float) -> None:
-    told = {one.envelope.fingerprint for thread in digest.threads for one in thread}
-    advised = [member.fingerprint for one in digest.proposals for member in one.members]
-    advised += ["\n".join(one.folders) for one in digest.twins]
-    with store.transaction():
-        store.findings.mark_digested(one for one in store.findings.open() if one.finding.envelope.fingerprint in told)
-        store.notes.put("advised", store.notes.get("advised", []) + advised)
-        if digest.threads or advised:
-            store.notes.put("last digest", now)
-        store.notes.worked("digest")
-        if digest.notices:
-            store.notes.put("trouble reported", now)

@@ -1,5 +1,6 @@
 """The best folders for any message, filed or not."""
 
+import logging
 import time
 from collections.abc import Sequence
 
@@ -20,6 +21,8 @@ from mailaudit.model.reasons import ReasonBuilder
 from mailaudit.model.tables import MessageArrays, membership
 from mailaudit.model.ties import DAY
 from mailaudit.text.folder_names import system_use
+
+log = logging.getLogger(__name__)
 
 SUGGESTIONS = 3
 # From so little mail, a mailbox's habits are not yet known: confidence is scaled by n / (n + this).
@@ -127,3 +130,10 @@ def inbox_mail(work: Workspace, most: int) -> list[tuple[str, Message]]:
             for message in store.messages.read(store.mirror.newest_in(one.id, most))
         ]
     return [(folder, message) for folder, message in found if not message.envelope.is_digest][:most]
+
+
+def suggest_for(work: Workspace, messages: Sequence[Message]) -> list[list[Suggestion]]:
+    if (suggester := load_suggester(work)) is None:
+        log.info("No mail is filed in a topic folder yet, so there is nothing to suggest.")
+        return [[] for _ in messages]
+    return suggester.suggest(messages)

@@ -1,17 +1,16 @@
-"""Moves that the user asks for, and undoing them."""
+"""Moves that the user asks for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from mailaudit.domain import ID_LENGTH, Envelope, Folder, Moved
+from mailaudit.domain import Envelope, Folder, Moved
 from mailaudit.errors import UsageError
-from mailaudit.jobs.answers.keep import folder_named
+from mailaudit.jobs.answers.lookup import folder_named
 from mailaudit.jobs.sync.run import is_fetched, sync_from
 from mailaudit.jobs.sync.transfer import Step, carry_out
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.store.account import AccountStore
-from mailaudit.store.journal import Entry
 from mailaudit.store.mirror import StoredFolder
 
 if TYPE_CHECKING:
@@ -55,7 +54,7 @@ def move(
                 for at, uid in places
                 if at in sources
             ]
-        return _perform(mover, store, work, steps, dry_run) + skipped
+        return perform(mover, store, work, steps, dry_run) + skipped
 
 
 @dataclass(frozen=True)
@@ -104,7 +103,7 @@ def _target(
     return folder_named(store, new.path)
 
 
-def _perform(mover: "ImapMover", store: AccountStore, work: Workspace, steps: list[Step], dry_run: bool) -> list[Moved]:
+def perform(mover: "ImapMover", store: AccountStore, work: Workspace, steps: list[Step], dry_run: bool) -> list[Moved]:
     planned = [Moved(step.envelope, step.source.folder.path, step.target.folder.path) for step in steps]
     if dry_run or not steps:
         return planned
@@ -115,64 +114,3 @@ def _perform(mover: "ImapMover", store: AccountStore, work: Workspace, steps: li
         replace(one, problem=refused[step]) if step in refused else replace(one, batch=batch)
         for one, step in zip(planned, steps, strict=True)
     ]
-
-
-def undo(work: Workspace, ids: Sequence[str] = (), batch: int | None = None, *, dry_run: bool = False) -> list[Moved]:
-    """The last move of each of these messages, or else a batch, by default the last."""
-    with work.mover() as mover, work.store() as store, store.locked():
-        mover.require_safe_moves()
-        sync_from(mover, work)
-        successors, paths, folders = (
-            store.mirror.successors(),
-            store.mirror.paths(),
-            {one.id: one for one in store.mirror.folders()},
-        )
-        steps: list[Step] = []
-        skipped, taken = [], set()
-        for entry in _chosen(store.journal.undoable(), ids, batch):
-            envelope, message = envelope_of(store, entry), store.messages.number_of(entry.fingerprint)
-            now, before = successors[entry.target], successors[entry.source]
-            places = [place for place in store.mirror.places(message or 0) if place[0] == now and place not in taken]
-            if not places or before not in folders or before == now:
-                problem = "its old folder is gone" if places else "it is no longer there"
-                skipped.append(Moved(envelope, paths[now], paths[before], problem=problem))
-                continue
-            taken.add(places[-1])
-            # A label that it had before the move must stay.
-            copy_only = bool(entry.was_in_target) and mover.quirks.gmail
-            steps.append(Step(envelope, folders[now], int(places[-1][1]), folders[before], False, copy_only, entry.id))
-        moved = _perform(mover, store, work, steps, dry_run)
-        for one in moved:
-            if one.batch and (message := store.messages.number_of(one.envelope.fingerprint)):
-                store.mirror.forget_refilings(message)
-        return moved + skipped
-
-
-def _chosen(undoable: list[Entry], ids: Sequence[str], batch: int | None) -> list[Entry]:
-    def latest(wanted: Callable[[Entry], bool], what: str) -> list[Entry]:
-        if not (matching := list(filter(wanted, undoable))):
-            raise UsageError(f"There is no move {what} to undo. `mailaudit undo --list` shows those that there are.")
-        return [entry for entry in matching if entry.batch == matching[-1].batch]
-
-    def of_message(id_: str) -> list[Entry]:
-        start = id_.strip().lower()
-        return latest(lambda entry: len(start) >= 4 and entry.fingerprint.startswith(start), f"of {id_[:ID_LENGTH]}")
-
-    if ids:
-        return list(dict.fromkeys(entry for id_ in ids for entry in of_message(id_)))
-    return latest(lambda entry: batch in (None, entry.batch), f"in batch {batch}" if batch else "left")
-
-
-def envelope_of(store: AccountStore, entry: Entry) -> Envelope:
-    message = store.messages.number_of(entry.fingerprint)
-    return store.messages.envelopes([message])[0] if message else Envelope(entry.fingerprint)
-
-
-def history(work: Workspace) -> list[tuple[float, Moved]]:
-    """The moves that can be undone and when they were made, oldest first."""
-    with work.store() as store:
-        paths = store.mirror.paths()
-        return [
-            (entry.at, Moved(envelope_of(store, entry), paths[entry.source], paths[entry.target], entry.batch))
-            for entry in store.journal.undoable()
-        ]

@@ -1,15 +1,17 @@
 """Every folder of an account, with its role and the reason."""
 
+from typing import Literal
+
 from mailaudit.config import Account
 from mailaudit.domain import Folder, Role
 from mailaudit.jobs.learning.load import load_placements
 from mailaudit.jobs.sync.run import sync_from
 from mailaudit.jobs.workspace import Workspace
-from mailaudit.report.rows import Row
+from mailaudit.report.schema import ListedFolder
 from mailaudit.text.folder_names import system_use
 
 
-def list_folders(work: Workspace) -> list[Row]:
+def list_folders(work: Workspace) -> list[ListedFolder]:
     """Syncs first, since roles also rest on the mail."""
     with work.source() as source:
         listed = source.folders()
@@ -17,17 +19,22 @@ def list_folders(work: Workspace) -> list[Row]:
     return with_unfetched(mirrored_folders(work), listed, work.name, work.account)
 
 
-def with_unfetched(fetched: list[Row], listed: list[Folder], name: str, account: Account) -> list[Row]:
+def with_unfetched(
+    fetched: list[ListedFolder], listed: list[Folder], name: str, account: Account
+) -> list[ListedFolder]:
     rows = {row["folder"]: row for row in fetched}
     for folder in listed:
-        excluded = account.excludes(folder.path)
-        why = "excluded in the configuration" if excluded else f"it is the {system_use(folder)} folder"
-        role = "excluded" if excluded else Role.SYSTEM
-        rows.setdefault(folder.path, folder_row(name, folder.path, None, role, f"{why}; never fetched"))
+        if account.excludes(folder.path):
+            row = folder_row(name, folder.path, None, "excluded", "excluded in the configuration; never fetched")
+        else:
+            row = folder_row(
+                name, folder.path, None, Role.SYSTEM, f"it is the {system_use(folder)} folder; never fetched"
+            )
+        rows.setdefault(folder.path, row)
     return [rows[path] for path in sorted(rows, key=str.casefold)]
 
 
-def mirrored_folders(work: Workspace) -> list[Row]:
+def mirrored_folders(work: Workspace) -> list[ListedFolder]:
     with work.store() as store:
         placements = load_placements(store, work.account)
     topic_of = {path: topic for topic in placements.topics for path in topic.folders}
@@ -43,5 +50,5 @@ def mirrored_folders(work: Workspace) -> list[Row]:
     return rows
 
 
-def folder_row(account: str, path: str, size: int | None, role: str, why: str) -> Row:
+def folder_row(account: str, path: str, size: int | None, role: Role | Literal["excluded"], why: str) -> ListedFolder:
     return {"account": account, "folder": path, "messages": size, "role": role, "why": why}

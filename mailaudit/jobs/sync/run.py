@@ -5,10 +5,10 @@ import time
 from collections import deque
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from mailaudit.config import Account
-from mailaudit.domain import Folder, Key, Role
+from mailaudit.domain import Folder, Key, Role, Synced
 from mailaudit.errors import ConnectionLost, FolderError, SourceError, Throttled
 from mailaudit.jobs.answers.keep import note_moves
 from mailaudit.jobs.sync.intake import Intake
@@ -17,6 +17,7 @@ from mailaudit.jobs.worker import Pool
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.sources.base import MessageStub, Source
 from mailaudit.store.account import AccountStore
+from mailaudit.store.backup import remove_backups
 from mailaudit.store.mirror import StoredFolder
 from mailaudit.text.folder_names import NEVER_FETCHED, system_use
 
@@ -29,17 +30,6 @@ MANY = 1500
 BATCH_BYTES = 64 << 20
 LONGEST_PAUSE_SECONDS = 300
 FRUITLESS_PAUSES = 4
-
-
-@dataclass
-class Synced:
-    folders: int = 0
-    fetched: int = 0
-    recognised: int = 0  # found in a new place without fetching them
-    removed: int = 0
-    unavailable: int = 0
-    postponed: int = 0
-    problems: dict[str, str] = field(default_factory=dict)  # by folder
 
 
 @dataclass
@@ -93,6 +83,7 @@ def sync_from(
         note_moves(store, time.time())
         if only is None:
             store.notes.synced(time.time(), result.problems)
+            remove_backups(work.state, only_old=True)
         return result
 
 
@@ -126,7 +117,7 @@ class _Sync:
         with self._store.transaction():
             self._mirror.set_folders([folder for folder in listed if is_fetched(folder, account)], self._now)
             if self._mirror.forget_mail_of(one.id for one in before if account.excludes(one.folder.path)):
-                self._store.clear_caches()
+                self._store.clear_copies()
 
     def _catch_up(self, folders: list[StoredFolder]) -> None:
         queue = []
@@ -189,6 +180,7 @@ class _Sync:
             self._mirror.unlink(stored.id, known - kept, self._now)
             self._mirror.mark(stored.id, listing.uidvalidity, "" if missing else listing.token)
         self._result.removed += len(known - kept)
+        log.debug("%s: %d came and %d went.", stored.folder.path, len(missing), len(known - kept))
         return [PendingFetch(stored, listing.uidvalidity, listing.token, missing)] if missing else []
 
     def _is_another_folder(self, stored: StoredFolder, kept: set[Key]) -> bool:

@@ -1,29 +1,20 @@
-"""Results for a terminal. Mail goes in as Text, never as markup."""
+"""Findings, outliers and advice on folders."""
 
 from collections.abc import Iterator, Sequence
 
-from rich import box
 from rich.console import RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from mailaudit.domain import Audit, Envelope, Finding, Message, Outlier, Verdict, by_thread
-from mailaudit.report.plain import confidence, counted, day, inert, one_line
-from mailaudit.report.rows import timestamp
+from mailaudit.domain import Audit, Envelope, Finding, Outlier, Verdict, by_thread
+from mailaudit.report.plain import confidence, counted, day
+from mailaudit.report.terminal.cells import cell, table
 
 _HEADINGS = {
     Verdict.MISFILED: "Misfiled: these seem to belong in another folder",
     Verdict.STRAY: "Strays: these fit none of your folders",
     Verdict.OK: "In place",
 }
-
-
-def cell(text: str, style: str = "") -> Text:
-    return Text(one_line(text), style)
-
-
-def table(*columns: Column | str, expand: bool = False) -> Table:
-    return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, expand=expand)
 
 
 def audit_view(audit: Audit, *, everything: bool) -> Iterator[RenderableType]:
@@ -98,25 +89,3 @@ def _when(envelope: Envelope) -> Text:
 
 def _what(envelope: Envelope) -> list[Text]:
     return [cell(envelope.subject[:150] or "(no subject)"), cell(envelope.sender_name or envelope.sender, "dim")]
-
-
-def message_view(message: Message, file: str) -> Iterator[RenderableType]:
-    envelope = message.envelope
-    fields = {
-        "File": file,
-        "ID": envelope.id,
-        "Subject": envelope.subject,
-        "From": envelope.author,
-        "To": ", ".join(envelope.recipients),
-        "Date": timestamp(envelope.sent),
-        "Message-ID": envelope.message_id,
-        "References": " ".join(envelope.references),
-        "List": envelope.list_id,
-        "Attachments": ", ".join(envelope.attachments),
-        "Read in part": message.problem,
-    }
-    grid = Table.grid(Column(style="bold", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
-    for name, value in fields.items():
-        if value:
-            grid.add_row(name, cell(value))
-    yield from (grid, "", Text(inert(message.text)), "")

@@ -16,6 +16,8 @@ from mailaudit.errors import ConnectionLost, FolderError, SignInError, SourceErr
 from mailaudit.sources.auth.secrets import password_for
 from mailaudit.sources.tls import tls_context
 
+log = logging.getLogger(__name__)
+
 CONNECT_SECONDS = 20
 _PASSING_TROUBLE = ("[unavailable]", "[inuse]", "[limit]", "[serverbug]", "throttled", "not connected", "too many")
 
@@ -45,6 +47,9 @@ def _signed_in(account: Account, secret: str | None, *, renew: bool = False) -> 
 
         secret = access_token(account, renew=renew)
     secret = secret or password_for(account.user, account.host, account.password_command)
+    log.debug(
+        "Connecting to %s:%d with %s.", account.host, account.imap_port, "STARTTLS" if account.starttls else "TLS"
+    )
     client = _open(account, context)
     try:
         with talking_to(account):

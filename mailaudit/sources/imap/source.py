@@ -1,5 +1,6 @@
 """Reading an IMAP account: EXAMINE and BODY.PEEK only."""
 
+import logging
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,6 +17,8 @@ from mailaudit.sources.imap import skeleton
 from mailaudit.sources.imap.connection import talking_to
 from mailaudit.sources.imap.quirks import GMAIL_BYTES_A_DAY, Quirks
 from mailaudit.text import identity, mime
+
+log = logging.getLogger(__name__)
 
 # Larger messages are fetched part by part, without their attachments.
 WHOLE_BELOW = 64 << 10
@@ -37,6 +40,7 @@ class ImapSource:
         with talking_to(account):
             self.tokens_cover_flags: bool = client.has_capability("CONDSTORE")
             self.quirks = Quirks.of(client)
+            log.debug("Signed in. The server offers %s.", b" ".join(client.capabilities()).decode("latin-1"))
         self.bytes_a_day = GMAIL_BYTES_A_DAY if self.quirks.gmail else None
 
     def folders(self) -> list[Folder]:

@@ -4,21 +4,18 @@ import logging
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from mailaudit.sources.base import decode_folder_name
+from mailaudit.sources.local.formats import eml, maildir, mbox
+from mailaudit.sources.local.formats.base import Format
 
 log = logging.getLogger(__name__)
 
 MAX_LEVELS = 64
 
-_MAILDIR_PARTS = {"cur", "new", "tmp"}
 _NOT_MAIL = (".msf", ".dat", ".json", ".sqlite", ".html", ".mozmsgs", ".wdseml", ".bak")
-_MBOX_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*From [^\n]*\n>?[A-Za-z][\w-]*:")
-_MESSAGE_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*[A-Za-z][\w-]*:")
-_MAIL_HEADER = re.compile(rb"^(?:from|message-id|received|return-path):", re.MULTILINE | re.IGNORECASE)
 # Numbered files, like 0042.5a587ae6, hold one message even if they begin as an mbox does.
 _NUMBERED = re.compile(r"\d+\.(?:[0-9a-f]{8,}|txt)?")
 
@@ -27,9 +24,7 @@ _NUMBERED = re.compile(r"\d+\.(?:[0-9a-f]{8,}|txt)?")
 class LocalFolder:
     """Everything on disk that is shown under one folder path."""
 
-    maildirs: list[Path] = field(default_factory=list)
-    mboxes: list[Path] = field(default_factory=list)
-    files: list[Path] = field(default_factory=list)
+    stores: list[tuple[Format, Path]] = field(default_factory=list)
     unreadable: str = ""
 
 
@@ -82,33 +77,29 @@ class _Walk:
             self._found.setdefault(levels, LocalFolder()).unreadable = error.strerror or "unreadable"
             return
         names = {entry.name for entry in entries}
-        maildir = _is_maildir(path)
-        if maildir:
-            self._found.setdefault(levels, LocalFolder()).maildirs.append(path)
+        is_maildir = maildir.is_one(path)
+        if is_maildir:
+            self._found.setdefault(levels, LocalFolder()).stores.append((maildir, path))
         for entry in entries:
             child = Path(entry.path)
-            if entry.name.lower().endswith(_NOT_MAIL) or (maildir and entry.name in _MAILDIR_PARTS):
+            if entry.name.lower().endswith(_NOT_MAIL) or (is_maildir and entry.name in maildir.PARTS):
                 continue
             if entry.is_dir():
                 if not entry.name.startswith("."):
                     self.directory(child, levels + _levels(entry.name))
                 elif entry.name.endswith(".directory"):  # KMail's subfolders
                     self.directory(child, (*levels, _decoded(entry.name[1:].removesuffix(".directory"))))
-                elif _is_maildir(child):  # Maildir++
+                elif maildir.is_one(child):  # Maildir++
                     self.directory(child, levels + tuple(map(_decoded, filter(None, entry.name.split(".")))))
             elif entry.is_file() and not entry.name.startswith("."):
                 _add_file(self._found, child, levels, names)
-
-
-def _is_maildir(path: Path) -> bool:
-    return (path / "cur").is_dir() or ((path / "new").is_dir() and (path / "tmp").is_dir())
 
 
 def _add_file(
     found: dict[tuple[str, ...], LocalFolder], path: Path, levels: tuple[str, ...], siblings: set[str]
 ) -> None:
     if path.suffix.lower() == ".eml":
-        found.setdefault(levels, LocalFolder()).files.append(path)
+        found.setdefault(levels, LocalFolder()).stores.append((eml, path))
         return
     # Apple Mail exports a folder as NAME.mbox/mbox.
     as_mbox = levels if path.name == "mbox" and levels else levels + _levels(path.name)
@@ -120,10 +111,10 @@ def _add_file(
         return
     indexed = f"{path.name}.msf" in siblings
     named_mbox = indexed or path.suffix.lower() == ".mbox"
-    if (named_mbox and not start) or (_MBOX_START.match(start) and (indexed or not _NUMBERED.fullmatch(path.name))):
-        found.setdefault(as_mbox, LocalFolder()).mboxes.append(path)
-    elif _MBOX_START.match(start) or (_MESSAGE_START.match(start) and _MAIL_HEADER.search(start)):
-        found.setdefault(levels, LocalFolder()).files.append(path)
+    if (named_mbox and not start) or (mbox.starts_like_one(start) and (indexed or not _NUMBERED.fullmatch(path.name))):
+        found.setdefault(as_mbox, LocalFolder()).stores.append((mbox, path))
+    elif mbox.starts_like_one(start) or eml.starts_like_one(start):
+        found.setdefault(levels, LocalFolder()).stores.append((eml, path))
 
 
 def _levels(name: str) -> tuple[str, ...]:
@@ -132,10 +123,3 @@ def _levels(name: str) -> tuple[str, ...]:
 
 def _decoded(name: str) -> str:
     return unicodedata.normalize("NFC", decode_folder_name(os.fsencode(name)))
-
-
-def maildir_files(maildir: Path) -> Iterator[os.DirEntry[str]]:
-    # new before cur: a message that a client moves meanwhile is then seen twice, not never.
-    for part in ("new", "cur"):
-        if (maildir / part).is_dir():
-            yield from (entry for entry in os.scandir(maildir / part) if entry.is_file() and entry.name[0] != ".")

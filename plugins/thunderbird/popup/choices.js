@@ -1,5 +1,5 @@
 // What the popup offers: suggestions from the daemon, and folders that match typed text.
-import { about, BridgeError } from "../common/bridge.js";
+import { BridgeError } from "../common/bridge.js";
 import { knownDestinations } from "../common/folders.js";
 import { ask, settings } from "../common/settings.js";
 import { t } from "../common/text.js";
@@ -8,10 +8,10 @@ import { t } from "../common/text.js";
 
 const SUGGESTIONS = 3;
 const MATCHES = 8;
-const UNSURE_BELOW = 0.5;
 const MOST_ASKED = 50;
-// The text comes first; what follows is attachments.
+// The text comes first; what follows is attachments. For each message, and for all.
 const BYTES_SENT = 1 << 20;
+const BYTES_IN_ALL = 16 << 20;
 
 /** @param {Header[]} messages @param {Destination} folder @returns {Choice["moves"]} */
 function movesTo(messages, folder) {
@@ -38,11 +38,20 @@ export function matching(messages, folders, typed) {
     .slice(0, MATCHES);
 }
 
-/** @param {Header} message @param {string} account @returns {Promise<Suggestion[]>} */
-async function suggestionsFor(message, account) {
+/** @param {Header} message @param {number} bytes @returns {Promise<string>} */
+async function inBase64(message, bytes) {
   const raw = /** @type {File} */ (await messenger.messages.getRaw(message.id, { data_format: "File" }));
+  const reader = new FileReader();
+  await new Promise((onload, onerror) => Object.assign(reader, { onload, onerror }).readAsDataURL(raw.slice(0, bytes)));
+  return String(reader.result).split(",")[1] ?? "";
+}
+
+/** @param {Header[]} messages @param {string} account @returns {Promise<JointSuggestions>} */
+async function suggestionsFor(messages, account) {
+  const bytes = Math.min(BYTES_SENT, Math.floor(BYTES_IN_ALL / messages.length));
+  const raws = await Promise.all(messages.map((one) => inBase64(one, bytes)));
   // Spare ones, for the current folder and for those that Thunderbird hides.
-  return (await ask(`${about("suggest", account)}&count=${2 * SUGGESTIONS}`, raw.slice(0, BYTES_SENT), 10)).suggestions;
+  return ask("suggest/several", { account, messages: raws, count: 2 * SUGGESTIONS }, 10);
 }
 
 /** @param {Header[]} messages @param {string} accountId @returns {Promise<{choices: Choice[], note: string}>} */
@@ -51,25 +60,19 @@ export async function suggested(messages, accountId) {
   const account = accounts[accountId];
   if (!account) throw new BridgeError(t(pairing ? "accountUnknown" : "notPaired"), true);
   const asked = messages.filter((one) => one.folder?.accountId === accountId).slice(0, MOST_ASKED);
-  const [folders, answers] = await Promise.all([
-    knownDestinations(accountId, account),
-    Promise.all(asked.map((one) => suggestionsFor(one, account))),
-  ]);
+  const [folders, { each, together, unsure }] = await Promise.all([knownDestinations(accountId, account), suggestionsFor(asked, account)]);
   /** @param {Destination} folder */
-  const bestFor = (folder) => asked.filter((_, at) => answers[at][0].folder === folder.known);
-  const ranked = folders
-    .map((folder) => {
-      const votes = answers.flat().filter((one) => one.folder === folder.known);
-      const confidence = votes.reduce((sum, one) => sum + one.confidence, 0) / asked.length;
-      const reason = asked.length > 1 ? t("suggestedForSome", bestFor(folder).length, asked.length) : (votes[0]?.reason ?? "");
-      return { label: folder.known ?? "", moves: movesTo(messages, folder), confidence, reason };
-    })
-    .filter((choice) => choice.confidence > 0)
-    .sort((a, b) => b.confidence - a.confidence);
+  const bestFor = (folder) => asked.filter((_, at) => each[at].suggestions[0].folder === folder.known);
+  const ranked = together.flatMap(({ folder: label, confidence, best_for }) => {
+    const folder = folders.find((one) => one.known === label);
+    const alone = each[0].suggestions.find((one) => one.folder === label)?.reason ?? "";
+    const reason = asked.length > 1 ? t("suggestedForSome", best_for, asked.length) : alone;
+    return folder ? [{ label, moves: movesTo(messages, folder), confidence, reason }] : [];
+  });
   /** @type {Choice[]} */
   const choices = ranked.filter((choice) => choice.moves.length).slice(0, SUGGESTIONS);
   const scattered = folders.flatMap((folder) => movesTo(bestFor(folder), folder));
   if (scattered.length > 1 && asked.length === messages.length) choices.push({ label: t("eachToItsOwn"), moves: scattered });
-  const note = !(ranked[0]?.confidence >= UNSURE_BELOW) ? t("unsure") : ranked[0].moves.length ? "" : t("alreadyThere");
+  const note = unsure || ranked[0]?.label !== together[0].folder ? t("unsure") : ranked[0].moves.length ? "" : t("alreadyThere");
   return { choices, note };
 }

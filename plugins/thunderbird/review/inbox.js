@@ -3,8 +3,6 @@ import { about } from "../common/bridge.js";
 import { button, h } from "../common/dom.js";
 import { byline, percent, t } from "../common/text.js";
 
-const SURE = 0.9;
-
 /** @param {import("./review.js").Page} page */
 export async function inboxView({ actions, perform, complain }) {
   /** @type {(Unfiled & {account: string, to: string})[]} */
@@ -15,7 +13,7 @@ export async function inboxView({ actions, perform, complain }) {
     mail.push(...unfiled.filter((one) => !actions.isJustFiled(one)).map((one) => ({ ...one, account, to: one.suggestion.folder })));
   }
   const rows = mail
-    .filter((one) => one.suggestion.confidence >= SURE)
+    .filter((one) => one.suggestion.sure)
     .map((one) => ({ one, heading: actions.accounts.length > 1 ? `${one.account}: ${one.to}` : one.to, tick: h("input", { type: "checkbox", checked: true }) }));
   const ticked = () => rows.filter(({ tick }) => tick.checked).map(({ one }) => one);
   const file = button("", () => perform(() => actions.move(ticked(), { byClient: true })), "primary file-ticked");

@@ -4,9 +4,12 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from mailaudit.domain import Key
+from mailaudit.sources.local.formats.base import Reader
 from mailaudit.text.mime import MAX_MESSAGE_BYTES
 
 _BLOCK = 4 << 20
@@ -14,6 +17,7 @@ _HEAD = 16 << 10
 # Not every writer escapes "From " in a text, so a header must follow.
 _SEPARATOR = re.compile(rb"\n(?:\xef\xbb\xbf)?From [^\n]{0,500}\n(?=>?[A-Za-z][\w-]{0,80}:)")
 _OVERLAP = 1024
+_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*From [^\n]*\n>?[A-Za-z][\w-]*:")
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
 # Thunderbird's bits for "expunged" and "marked as deleted on the server"; mutt's and Dovecot's D.
@@ -29,13 +33,25 @@ class Span(NamedTuple):
     stop: int
 
 
+def starts_like_one(start: bytes) -> bool:
+    return bool(_START.match(start))
+
+
+def watched(store: Path) -> list[Path]:
+    return [store]
+
+
+def messages(store: Path) -> dict[Key, Reader]:
+    return {key: partial(_read, store, key, span) for key, span in scan(store).items()}
+
+
 def is_marked_deleted(raw: bytes) -> bool:
     return bool(_DELETED.search(_BLANK_LINE.split(raw[:_HEAD], 1)[0]))
 
 
 def scan(path: Path) -> dict[bytes, Span]:
     """The live messages in file order, under names that outlast compacting and flag changes."""
-    messages: dict[bytes, Span] = {}
+    found: dict[bytes, Span] = {}
     repeats: Counter[bytes] = Counter()
     with path.open("rb") as file:
         for span in list(_spans(file)):
@@ -44,15 +60,15 @@ def scan(path: Path) -> dict[bytes, Span]:
             if not is_marked_deleted(head):
                 name = _name(head)
                 repeats[name] += 1
-                messages[name + b"%d" % repeats[name]] = span
-    return messages
+                found[name + b"%d" % repeats[name]] = span
+    return found
 
 
-def read(file: BinaryIO, key: bytes, span: Span) -> bytes | None:
-    """None if the file has been rewritten since the scan."""
-    file.seek(span.start)
-    raw = file.read(min(span.stop - span.start, MAX_MESSAGE_BYTES + 1))
-    return _ESCAPED_FROM.sub(rb"\1", raw) if key.startswith(_name(raw[:_HEAD])) else None
+def _read(path: Path, key: bytes, span: Span) -> tuple[bytes, None] | None:
+    with path.open("rb") as file:
+        file.seek(span.start)
+        raw = file.read(min(span.stop - span.start, MAX_MESSAGE_BYTES + 1))
+    return (_ESCAPED_FROM.sub(rb"\1", raw), None) if key.startswith(_name(raw[:_HEAD])) else None
 
 
 def _name(head: bytes) -> bytes:

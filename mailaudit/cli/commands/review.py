@@ -1,20 +1,23 @@
-"""review: the findings one by one, a key each."""
-
 import logging
 import sys
+import webbrowser
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from mailaudit.cli import options
-from mailaudit.cli.answering import describe_move, describe_rule
-from mailaudit.cli.auditing import catch_up
-from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, StateDir
+from mailaudit.cli.options import (
+    AccountName,
+    ConfigFile,
+    Mailbox,
+    StateDir,
+)
 from mailaudit.cli.output import print_heading, print_view
-from mailaudit.cli.pairing import open_review_page
+from mailaudit.cli.shared import catch_up
 from mailaudit.domain import Finding, Keep, by_thread
 from mailaudit.errors import MailauditError
+from mailaudit.report.lines import describe_move, describe_rule
 
 if TYPE_CHECKING:
     from mailaudit.jobs.workspace import Workspace
@@ -41,10 +44,14 @@ def review(
     web: Annotated[bool, typer.Option("--web", help="Open the daemon's review page in a browser instead.")] = False,
 ) -> None:
     """Audit, then walk through the findings, one key each."""
+    from mailaudit.jobs.admin.pairing import review_link
     from mailaudit.jobs.audit.run import audit
 
     if web:
-        open_review_page(config, state)
+        url = review_link(config, options.state_dir(state))
+        log.info("This address works once, within five minutes:")
+        print(url, flush=True)
+        webbrowser.open(url)
         return
     works = options.workspaces(config, state, account, mailbox)
 
@@ -78,7 +85,7 @@ class _Walk:
 
     def _visit(self, at: int) -> int:
         """Returns which to show next."""
-        from mailaudit.report.terminal.advice import finding_view
+        from mailaudit.report.terminal.reasons import finding_view
 
         thread = self._threads[at]
         if not (messages := self._still_open(thread)):
@@ -98,21 +105,23 @@ class _Walk:
         return key
 
     def _still_open(self, thread: list[Finding]) -> list[int]:
-        fingerprints = [one.envelope.fingerprint for one in thread]
+        from mailaudit.jobs.answers.open import still_open
+
         with self._work.store() as store:
-            numbers = {one.finding.envelope.fingerprint: one.message for one in store.findings.open()}
-        return [numbers[fingerprint] for fingerprint in fingerprints if fingerprint in numbers]
+            return still_open(store, thread)
 
     def _act(self, key: str, at: int, messages: list[int]) -> bool:
         """Returns whether to go on to the next."""
-        from mailaudit.jobs import answers, move
+        from mailaudit.jobs.answers import keep as answers
+        from mailaudit.jobs.moves.move import move
+        from mailaudit.jobs.moves.undo import undo
 
         if key in "mo":
             to = input("Folder: ").strip() if key == "o" else None
-            moved = move.move(self._work, messages, to) if to != "" else []
+            moved = move(self._work, messages, to) if to != "" else []
             print("\n".join(map(describe_move, moved)))
             if batch := next((one.batch for one in moved if one.batch), None):
-                self._history.append((at, lambda: move.undo(self._work, batch=batch)))
+                self._history.append((at, lambda: undo(self._work, batch=batch)))
             return bool(moved)
         if kind := {"k": Keep.MESSAGE, "s": Keep.SENDER, "p": Keep.PAIR}.get(key):
 

@@ -1,4 +1,4 @@
-"""Suggestions, explanations, roles and the report card, for a terminal."""
+"""Where one message belongs, and why."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,10 +8,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from mailaudit.domain import Envelope, Example, Explanation, Finding, Suggestion, Verdict
-from mailaudit.report.card import Card
-from mailaudit.report.plain import confidence, counted, day, percent
-from mailaudit.report.rows import Row
-from mailaudit.report.terminal.audit import cell, table
+from mailaudit.report.plain import confidence, day, percent
+from mailaudit.report.terminal.cells import cell, table
 
 
 def suggestions_view(envelope: Envelope, file: str, suggestions: Sequence[Suggestion]) -> Iterator[RenderableType]:
@@ -70,32 +68,3 @@ def finding_view(thread: Sequence[Finding], position: str) -> Iterator[Renderabl
     yield cell(finding.reason.summary)
     for one in finding.reason.examples:
         yield cell(f"· {day(one.envelope.sent)} {one.envelope.subject[:60]} ({one.folder})", "dim")
-
-
-def folders_table(rows: Sequence[Row]) -> Table:
-    sized = any(row["messages"] is not None for row in rows)
-    view = table(Column("Folder", overflow="fold"), Column("Messages" * sized, justify="right"), "Role", "Why")
-    for row in rows:
-        size = "" if row["messages"] is None else f"{row['messages']:,}"
-        view.add_row(
-            cell(row["folder"]), size, cell(row["role"], "green" if row["role"] == "topic" else ""), cell(row["why"])
-        )
-    return view
-
-
-def card_view(card: Card) -> Iterator[RenderableType]:
-    yield cell(
-        f"{card.account}: {counted(card.messages, 'filed message')}, {counted(card.findings, 'finding')} as it stands."
-    )
-    sections = {
-        f"Suggestions: your latest {card.replayed:,} messages, replayed by date": card.suggestion_marks(),
-        "The audit: faults planted in memory": card.audit_marks(),
-    }
-    for heading, marks in sections.items():
-        yield from ("", Text(heading, "bold"))
-        yield from (f"{percent(share):>6}  {label}" for label, share in marks.items())
-    if weak := card.weak_folders():
-        view = table("Folder", Column("Replayed", justify="right"), Column("Right", justify="right"), "Often taken for")
-        for mark in weak:
-            view.add_row(cell(mark.folder), str(mark.replayed), percent(mark.top1), cell(mark.mistaken_for or ""))
-        yield from ("", Text("Where it is weak", "bold"), view)

@@ -1,0 +1,101 @@
+import logging
+import sys
+import webbrowser
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mailaudit.cli import options
+from mailaudit.cli.options import (
+    ConfigFile,
+    StateDir,
+)
+from mailaudit.cli.output import print_view
+from mailaudit.errors import UsageError
+from mailaudit.report.plain import one_line
+
+log = logging.getLogger(__name__)
+
+
+class OAuthProvider(StrEnum):
+    GOOGLE = "google"
+    MICROSOFT = "microsoft"
+
+
+class _Questions:
+    def __init__(self, prompts: bool, secret_on_stdin: bool) -> None:
+        self.prompts, self._secret_on_stdin = prompts, secret_on_stdin
+
+    def text(self, question: str, option: str, default: str | None = None) -> str:
+        if not self.prompts:
+            raise UsageError(f"Without prompts, setup needs {option}.")
+        return typer.prompt(question, default, err=True).strip()
+
+    def secret(self, question: str) -> str:
+        if self._secret_on_stdin and (secret := sys.stdin.readline().rstrip("\r\n")):
+            return secret
+        if not self.prompts:
+            raise UsageError(f"Without prompts, setup needs the {question.lower()}: pipe it in, with --secret-stdin.")
+        return typer.prompt(question, hide_input=True, err=True)
+
+    def tell(self, news: str) -> None:
+        log.info("%s", news)
+
+    def open_page(self, url: str) -> None:
+        self.tell(f"Give your consent in a browser on this machine:\n{url}")
+        if self.prompts:
+            webbrowser.open(url)
+
+
+def setup(
+    config: ConfigFile = None,
+    state: StateDir = None,
+    address: Annotated[str | None, typer.Option(help="Your mail address.")] = None,
+    account: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A name for it, by default from the address.")
+    ] = None,
+    host: Annotated[str | None, typer.Option(help="The IMAP server, if it is no common provider's.")] = None,
+    port: int | None = None,
+    user: Annotated[str | None, typer.Option(help="The name to sign in with, if not the address.")] = None,
+    ca_file: Annotated[Path | None, typer.Option(metavar="FILE", help="A certificate to trust.")] = None,
+    password_command: Annotated[str | None, typer.Option(help="Use this instead of the keyring.")] = None,
+    secret_stdin: Annotated[
+        bool, typer.Option("--secret-stdin", help="Read the password or client secret from stdin.")
+    ] = False,
+    oauth: Annotated[OAuthProvider | None, typer.Option(case_sensitive=False)] = None,
+    client_id: Annotated[str | None, typer.Option(help="Of your own OAuth app.")] = None,
+    device: Annotated[bool, typer.Option("--device", help="Give consent on another device (Microsoft).")] = False,
+    service: Annotated[bool | None, typer.Option(help="Install and start the background service.")] = None,
+    prompts: Annotated[bool, typer.Option(help="Ask for what is missing, if there is a terminal.")] = True,
+) -> None:
+    """Add an account, or sign in to one again: test it, store its secret, and write the configuration."""
+    from mailaudit.config import default_config_file
+    from mailaudit.jobs.admin.service import install_service
+    from mailaudit.jobs.admin.setup import add_account
+    from mailaudit.report.terminal.folders import folders_table
+
+    ask, file = _Questions(prompts and sys.stdin.isatty(), secret_stdin), config or default_config_file()
+    given = {
+        "user": user,
+        "host": host,
+        "port": port,
+        "oauth": oauth and oauth.value,
+        "client_id": client_id,
+        "ca_file": str(ca_file.absolute()) if ca_file else None,
+        "password_command": password_command,
+    }
+    name, folders = add_account(file, account, address, given, ask, device=device)
+    print_view([folders_table(folders), ""])
+    print(
+        one_line(
+            f"The sign-in works, and {name} is in {file}. Only topics are audited; `roles` there overrides a role."
+        )
+    )
+    if service or (
+        service is None and ask.prompts and typer.confirm("Run mailaudit in the background?", True, err=True)
+    ):
+        print(f"The service is running ({install_service(file, options.state_dir(state))}). See `mailaudit status`.")
+    else:
+        print("Next: `mailaudit audit`, or `mailaudit run` for the daemon.")

@@ -1,0 +1,46 @@
+"""Steps that several commands take."""
+
+import logging
+from typing import TYPE_CHECKING
+
+from mailaudit.cli.output import Format, print_rows, print_view
+from mailaudit.domain import Audit, Moved
+from mailaudit.errors import MailauditError
+from mailaudit.report.lines import describe_move, describe_sync
+
+if TYPE_CHECKING:
+    from mailaudit.jobs.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+def catch_up(work: "Workspace") -> None:
+    from mailaudit.jobs.sync.run import sync
+
+    log.info("%s", describe_sync(work.name, sync(work)))
+
+
+def show_audit(result: Audit, output: Format, everything: bool) -> None:
+    from mailaudit.report.rows import audited_row
+
+    if output == Format.TABLE:
+        from mailaudit.report.terminal.audit import audit_view
+
+        print_view(audit_view(result, everything=everything))
+        return
+    if result.obstacle:
+        log.info("%s", result.obstacle)
+    print_rows(audited_row(one, result.account) for one in (result.verdicts if everything else result.findings))
+
+
+def show_moves(results: list[tuple[str, Moved]], output: Format) -> None:
+    from mailaudit.report.rows import moved_row
+
+    if output == Format.JSONL:
+        print_rows(moved_row(moved, name) for name, moved in results)
+    else:
+        print("\n".join(describe_move(moved) for _, moved in results))
+    if failures := sum(bool(moved.problem) for _, moved in results):
+        raise MailauditError(
+            f"{failures} of {len(results)} could not be moved. `mailaudit audit` shows what is open now."
+        )

@@ -1,0 +1,57 @@
+"""A trial sign-in. The secret is stored only once it has worked."""
+
+from typing import Protocol
+
+from mailaudit.config import Account
+from mailaudit.jobs.organise.folders import folder_row, with_unfetched
+from mailaudit.jobs.sync.run import is_fetched
+from mailaudit.model.folders.roles import Contents, assign_roles
+from mailaudit.report.schema import ListedFolder
+from mailaudit.sources.auth import oauth, secrets
+from mailaudit.sources.imap.connection import connect
+from mailaudit.sources.imap.source import ImapSource
+
+
+class Dialogue(Protocol):
+    """How setup reaches the user."""
+
+    def text(self, question: str, option: str, default: str | None = None) -> str:
+        """option: the one that would have given the answer."""
+
+    def secret(self, question: str) -> str: ...
+
+    def tell(self, news: str) -> None: ...
+
+    def open_page(self, url: str) -> None: ...
+
+
+def sign_in(name: str, account: Account, user: Dialogue, *, device: bool) -> list[ListedFolder]:
+    """device: whether OAuth's consent is given on another one."""
+    if account.password_command:
+        return _try_account(name, account, None)
+    entry = secrets.keyring_entry(account.user, account.host)
+    secrets.read_secret(entry)  # without a keyring, say so before asking for anything
+    if not account.oauth:
+        password = user.secret("Password")
+        folders = _try_account(name, account, password)
+        secrets.write_secret(entry, password)
+        return folders
+    client_secret = user.secret("Client secret") if account.oauth == "google" else ""
+    if device:
+        token = oauth.consent_on_device(account, lambda url, code: user.tell(f"Open {url} and enter the code {code}"))
+    else:
+        token = oauth.consent_in_browser(account, client_secret, user.open_page)
+    folders = _try_account(name, account, token["access_token"])
+    oauth.store_grant(account, token, client_secret)
+    return folders
+
+
+def _try_account(name: str, account: Account, secret: str | None) -> list[ListedFolder]:
+    """Signs in, and returns the folders' roles as far as their names tell."""
+    with connect(account, secret) as client:
+        listed = ImapSource(client, account).folders()
+    fetched = [Contents(folder) for folder in listed if is_fetched(folder, account)]
+    choices = zip(fetched, assign_roles(fetched, account), strict=True)
+    return with_unfetched(
+        [folder_row(name, one.folder.path, None, cast.role, cast.why) for one, cast in choices], listed, name, account
+    )

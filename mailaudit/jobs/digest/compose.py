@@ -1,0 +1,60 @@
+"""What the digest has to say, and remembering that it was said."""
+
+from mailaudit.domain import by_thread
+from mailaudit.jobs.answers.open import open_findings
+from mailaudit.report.digest import Digest, Notice
+from mailaudit.store.account import AccountStore
+
+MOST_FINDINGS = 10
+MOST_ADVICE = 3
+RECENT_ANSWERS = 30
+# Trouble is reported once it has lasted this long, and then again each week.
+LASTING_SECONDS = 3 * 3600
+REMIND_SECONDS = 7 * 86400
+
+
+def compose(store: AccountStore, account: str, now: float) -> Digest:
+    """What the user has not been told yet."""
+    left, outcomes = open_findings(store, account), store.findings.outcomes(RECENT_ANSWERS)
+    told = {one.finding.envelope.fingerprint for one in store.findings.open() if one.digested}
+    threads = [
+        thread for thread in by_thread(left.findings) if not any(one.envelope.fingerprint in told for one in thread)
+    ]
+    advised = set(store.notes.get("advised", []))
+    return Digest(
+        account=account,
+        threads=threads[:MOST_FINDINGS],
+        waiting=len(threads[MOST_FINDINGS:]),
+        proposals=[one for one in left.proposals if advised.isdisjoint(m.fingerprint for m in one.members)][
+            :MOST_ADVICE
+        ],
+        twins=[one for one in left.twins if "\n".join(one.folders) not in advised][:MOST_ADVICE],
+        notices=notices(store, now),
+        answered=len(outcomes),
+        accepted=sum(one.accepted for one in outcomes),
+    )
+
+
+def notices(store: AccountStore, now: float) -> list[Notice]:
+    reported = store.notes.get("trouble reported", 0)
+    return [
+        Notice(problem.since, f"The {problem.activity} keeps failing. {problem.message}")
+        for problem in store.notes.problems()
+        if problem.activity in ("sync", "audit")
+        and (problem.needs_user or now - problem.since > LASTING_SECONDS)
+        and (reported < problem.since or now - reported > REMIND_SECONDS)
+    ]
+
+
+def remember(store: AccountStore, digest: Digest, now: float) -> None:
+    told = {one.envelope.fingerprint for thread in digest.threads for one in thread}
+    advised = [member.fingerprint for one in digest.proposals for member in one.members]
+    advised += ["\n".join(one.folders) for one in digest.twins]
+    with store.transaction():
+        store.findings.mark_digested(one for one in store.findings.open() if one.finding.envelope.fingerprint in told)
+        store.notes.put("advised", store.notes.get("advised", []) + advised)
+        if digest.threads or advised:
+            store.notes.put("last digest", now)
+        store.notes.worked("digest")
+        if digest.notices:
+            store.notes.put("trouble reported", now)

@@ -1,0 +1,237 @@
+"""The shape of every row that a command prints or the bridge sends. Keys are a public interface.
+
+The OpenAPI description and the add-on's types are generated from these.
+"""
+
+from datetime import datetime
+from typing import Annotated, Literal, NotRequired
+
+from pydantic import Field
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
+
+from mailaudit.domain import Keep, Role, Verdict
+
+
+class Failure(TypedDict):
+    detail: Annotated[str, Field(description="What went wrong, and the remedy")]
+
+
+_Author = TypedDict("_Author", {"from": str})
+
+
+class Mail(_Author):
+    id: Annotated[str, Field(description="Stays the same when the message moves")]
+    message_id: Annotated[str, Field(description="Without angle brackets; empty if it has none")]
+    date: datetime | None
+    subject: str
+
+
+class Inspected(Mail):
+    file: str
+    to: list[str]
+    references: list[str]
+    list_id: str
+    attachments: list[str]
+    text: str
+    problem: str | None
+
+
+class Example(Mail):
+    folder: str
+    similarity: float
+
+
+class Reasoned(TypedDict):
+    reason: str | None
+    examples: list[Example]
+    phrases: list[str]
+
+
+class Suggestion(Reasoned):
+    folder: str
+    confidence: float
+    sure: Annotated[bool, Field(description="Whether it can be followed without a look")]
+
+
+class Suggestions(TypedDict):
+    account: str
+    suggestions: Annotated[list[Suggestion], Field(description="The best first")]
+
+
+class FileSuggestions(Suggestions):
+    file: str
+
+
+class JointSuggestion(TypedDict):
+    folder: str
+    confidence: Annotated[float, Field(description="The mean over the messages")]
+    best_for: Annotated[int, Field(description="For how many of them it is the first suggestion")]
+
+
+class JointSuggestions(TypedDict):
+    account: str
+    each: Annotated[list[Suggestions], Field(description="In the order asked")]
+    together: Annotated[list[JointSuggestion], Field(description="One folder for them all, the best first")]
+    unsure: Annotated[bool, Field(description="Whether even the best is only a guess")]
+
+
+class Unfiled(Mail):
+    folder: str
+    suggestion: Suggestion
+
+
+class _Judged(Mail, Reasoned):
+    account: str
+    folder: str
+    verdict: Verdict
+    suggested: str | None
+    misfile_score: float
+    stray_score: float
+
+
+class Audited(_Judged):
+    confidence: float | None
+    finding: str | None
+
+
+class Finding(_Judged):
+    confidence: float
+    finding: Annotated[str, Field(description="The same id for the messages of one thread")]
+
+
+class Candidate(Suggestion):
+    facts: list[str]
+
+
+class Explained(Mail):
+    """For a message that is audited, the keys of Audited come with these."""
+
+    account: str
+    folders: list[str]
+    candidates: list[Candidate]
+    nearest: list[Example]
+
+
+class Outlier(Mail):
+    account: str
+    folder: str
+    score: float
+    words: list[str]
+
+
+class Proposal(TypedDict):
+    account: str
+    kind: Literal["new_folder"]
+    name: str
+    phrases: list[str]
+    messages: list[Mail]
+
+
+class Twins(TypedDict):
+    account: str
+    kind: Literal["twins"]
+    folders: tuple[str, str]
+    overlap: float
+
+
+class Findings(TypedDict):
+    findings: Annotated[list[Finding], Field(description="The unanswered ones of the last audit, surest first")]
+    proposals: list[Proposal]
+    twins: list[Twins]
+
+
+class _FolderName(TypedDict):
+    account: str
+    folder: Annotated[str, Field(description="Decoded, with / between levels, and without the server's prefix")]
+
+
+class ListedFolder(_FolderName):
+    messages: int | None
+    role: Role | Literal["excluded"]
+    why: str
+
+
+class Folder(_FolderName):
+    encoded: Annotated[str, Field(description="The same with each level in modified UTF-7")]
+
+
+class FolderWithRole(Folder):
+    role: Role
+    why: str
+    messages: int
+
+
+class Rule(TypedDict):
+    account: str
+    kind: Keep
+    folder: str
+    what: str
+
+
+class Moved(Mail):
+    account: str
+    source: str
+    target: str
+    batch: int | None
+    problem: Annotated[str | None, Field(description="Why it was not moved")]
+    at: NotRequired[datetime | None]
+
+
+class Synced(TypedDict):
+    account: str
+    folders: int
+    fetched: int
+    recognised: int
+    removed: int
+    unavailable: int
+    postponed: int
+    problems: dict[str, str]
+
+
+class Digested(TypedDict):
+    account: str
+    delivered: bool
+    findings: int
+    waiting: int
+
+
+class Health(TypedDict):
+    account: str
+    ok: bool
+    problems: list[str]
+    daemon: bool
+    folders: int
+    messages: int
+    findings: int
+    last_sync: datetime | None
+    last_audit: datetime | None
+    last_digest: datetime | None
+    next_audit: datetime | None
+
+
+class AccountStatus(Health):
+    user: str
+    on_disk: Annotated[bool, Field(description="Then the bridge cannot move its mail")]
+    ready: Annotated[bool, Field(description="Whether suggestions can be had")]
+    obstacle: Annotated[str, Field(description="Why the last audit could judge nothing, if so")]
+
+
+class Status(TypedDict):
+    version: str
+    accounts: list[AccountStatus]
+
+
+class Pairing(TypedDict):
+    port: int
+    token: str
+    code: str
+
+
+class Client(TypedDict):
+    id: int
+    name: str
+    created: datetime
+
+
+class Session(TypedDict):
+    token: str

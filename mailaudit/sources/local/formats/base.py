@@ -1,0 +1,20 @@
+"""What each format of mail on disk provides."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Protocol
+
+from mailaudit.domain import Key
+
+# Gives a message and its time of arrival, or None if the file has been rewritten since it was listed.
+Reader = Callable[[], tuple[bytes, float | None] | None]
+
+
+class Format(Protocol):
+    """A module. store: one file or directory in its format."""
+
+    def watched(self, store: Path) -> Iterable[Path]:
+        """The files and directories of which one changes whenever the store does."""
+
+    def messages(self, store: Path) -> Mapping[Key, Reader]:
+        """Oldest first, without those marked as deleted, under names that outlast a change of flags."""

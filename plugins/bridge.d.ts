@@ -1,0 +1,348 @@
+// Generated from mailaudit/report/schema.py by `npm run types`.
+
+export type Verdict = "ok" | "misfiled" | "stray";
+export type Role = "topic" | "inbox" | "workflow" | "time" | "system";
+/**
+ * What "it is fine there" is about.
+ */
+export type Keep = "message" | "sender" | "pair";
+
+export interface Schemas {
+  AccountStatus?: AccountStatus;
+  Answer?: Answer;
+  Example?: Example;
+  Failure?: Failure;
+  Finding?: Finding;
+  Findings?: Findings;
+  Folder?: Folder;
+  FolderWithRole?: FolderWithRole;
+  HTTPValidationError?: HTTPValidationError;
+  JointSuggestion?: JointSuggestion;
+  JointSuggestions?: JointSuggestions;
+  Keep?: Keep;
+  Mail?: Mail;
+  Move?: Move;
+  Moved?: Moved;
+  Proposal?: Proposal;
+  Role?: Role;
+  Rule?: Rule;
+  Session?: Session;
+  Several?: Several;
+  Status?: Status;
+  Suggestion?: Suggestion;
+  Suggestions?: Suggestions;
+  Twins?: Twins;
+  Undo?: Undo;
+  Unfiled?: Unfiled;
+  ValidationError?: ValidationError;
+  Verdict?: Verdict;
+}
+export interface AccountStatus {
+  account: string;
+  ok: boolean;
+  problems: string[];
+  daemon: boolean;
+  folders: number;
+  messages: number;
+  findings: number;
+  last_sync: string | null;
+  last_audit: string | null;
+  last_digest: string | null;
+  next_audit: string | null;
+  user: string;
+  /**
+   * Then the bridge cannot move its mail
+   */
+  on_disk: boolean;
+  /**
+   * Whether suggestions can be had
+   */
+  ready: boolean;
+  /**
+   * Why the last audit could judge nothing, if so
+   */
+  obstacle: string;
+}
+export interface Answer {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  /**
+   * @minItems 1
+   * @maxItems 5000
+   */
+  ids: [string, ...string[]];
+  /**
+   * What is fine: the message, its sender in that folder, or the pair of folders
+   */
+  keep?: "message" | "sender" | "pair";
+  /**
+   * Take the answer back
+   */
+  forget?: boolean;
+}
+export interface Example {
+  from: string;
+  /**
+   * Stays the same when the message moves
+   */
+  id: string;
+  /**
+   * Without angle brackets; empty if it has none
+   */
+  message_id: string;
+  date: string | null;
+  subject: string;
+  folder: string;
+  similarity: number;
+}
+export interface Failure {
+  /**
+   * What went wrong, and the remedy
+   */
+  detail: string;
+}
+export interface Finding {
+  from: string;
+  /**
+   * Stays the same when the message moves
+   */
+  id: string;
+  /**
+   * Without angle brackets; empty if it has none
+   */
+  message_id: string;
+  date: string | null;
+  subject: string;
+  reason: string | null;
+  examples: Example[];
+  phrases: string[];
+  account: string;
+  folder: string;
+  verdict: Verdict;
+  suggested: string | null;
+  misfile_score: number;
+  stray_score: number;
+  confidence: number;
+  /**
+   * The same id for the messages of one thread
+   */
+  finding: string;
+}
+export interface Findings {
+  /**
+   * The unanswered ones of the last audit, surest first
+   */
+  findings: Finding[];
+  proposals: Proposal[];
+  twins: Twins[];
+}
+export interface Proposal {
+  account: string;
+  kind: "new_folder";
+  name: string;
+  phrases: string[];
+  messages: Mail[];
+}
+export interface Mail {
+  from: string;
+  /**
+   * Stays the same when the message moves
+   */
+  id: string;
+  /**
+   * Without angle brackets; empty if it has none
+   */
+  message_id: string;
+  date: string | null;
+  subject: string;
+}
+export interface Twins {
+  account: string;
+  kind: "twins";
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  folders: [string, string];
+  overlap: number;
+}
+export interface Folder {
+  account: string;
+  /**
+   * Decoded, with / between levels, and without the server's prefix
+   */
+  folder: string;
+  /**
+   * The same with each level in modified UTF-7
+   */
+  encoded: string;
+}
+export interface FolderWithRole {
+  account: string;
+  /**
+   * Decoded, with / between levels, and without the server's prefix
+   */
+  folder: string;
+  /**
+   * The same with each level in modified UTF-7
+   */
+  encoded: string;
+  role: Role;
+  why: string;
+  messages: number;
+}
+export interface HTTPValidationError {
+  detail?: ValidationError[];
+}
+export interface ValidationError {
+  loc: (string | number)[];
+  msg: string;
+  type: string;
+  input?: unknown;
+  ctx?: {};
+}
+export interface JointSuggestion {
+  folder: string;
+  /**
+   * The mean over the messages
+   */
+  confidence: number;
+  /**
+   * For how many of them it is the first suggestion
+   */
+  best_for: number;
+}
+export interface JointSuggestions {
+  account: string;
+  /**
+   * In the order asked
+   */
+  each: Suggestions[];
+  /**
+   * One folder for them all, the best first
+   */
+  together: JointSuggestion[];
+  /**
+   * Whether even the best is only a guess
+   */
+  unsure: boolean;
+}
+export interface Suggestions {
+  account: string;
+  /**
+   * The best first
+   */
+  suggestions: Suggestion[];
+}
+export interface Suggestion {
+  reason: string | null;
+  examples: Example[];
+  phrases: string[];
+  folder: string;
+  confidence: number;
+  /**
+   * Whether it can be followed without a look
+   */
+  sure: boolean;
+}
+export interface Move {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  /**
+   * @minItems 1
+   * @maxItems 5000
+   */
+  ids: [string, ...string[]];
+  /**
+   * By default each finding's suggested folder
+   */
+  to?: string | null;
+  create?: boolean;
+  dry_run?: boolean;
+}
+export interface Moved {
+  from: string;
+  /**
+   * Stays the same when the message moves
+   */
+  id: string;
+  /**
+   * Without angle brackets; empty if it has none
+   */
+  message_id: string;
+  date: string | null;
+  subject: string;
+  account: string;
+  source: string;
+  target: string;
+  batch: number | null;
+  /**
+   * Why it was not moved
+   */
+  problem: string | null;
+  at?: string | null;
+}
+export interface Rule {
+  account: string;
+  kind: Keep;
+  folder: string;
+  what: string;
+}
+export interface Session {
+  token: string;
+}
+export interface Several {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  /**
+   * Raw, each in base64
+   *
+   * @minItems 1
+   * @maxItems 100
+   */
+  messages: [string, ...string[]];
+  /**
+   * How many suggestions for each
+   */
+  count?: number;
+}
+export interface Status {
+  version: string;
+  accounts: AccountStatus[];
+}
+export interface Undo {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  /**
+   * @maxItems 5000
+   */
+  ids?: string[];
+  /**
+   * Without ids or a batch, the last batch
+   */
+  batch?: number | null;
+  dry_run?: boolean;
+}
+export interface Unfiled {
+  from: string;
+  /**
+   * Stays the same when the message moves
+   */
+  id: string;
+  /**
+   * Without angle brackets; empty if it has none
+   */
+  message_id: string;
+  date: string | null;
+  subject: string;
+  folder: string;
+  suggestion: Suggestion;
+}
