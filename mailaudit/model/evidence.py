@@ -8,41 +8,43 @@ import scipy.sparse as sp
 from mailaudit.embed.nearest import ABSENT, Neighbours
 from mailaudit.embed.recipe import PERSON, SENDER_WORD, SIGNATURE, SUBJECT
 from mailaudit.model.tables import EvidenceTables, MessageArrays
+from mailaudit.model.weights import FITTED
 
 CANDIDATES = 12
 IMPOSSIBLE = -40.0
 
-# Each kind of evidence, and its weight before a mailbox has had its say.
-STARTING_WEIGHTS = {
-    "neighbours": 0.1,
-    "close neighbours": 0.0,
-    "recent neighbours": 0.5,
-    "this week's neighbours": 0.4,
-    "nearest": 0.3,
-    "nearest recent": 0.25,
-    "thread": 0.3,
-    "sender": 0.0,
-    "sender lately": 0.1,
-    "subject": 0.05,
-    "subject lately": 0.0,
-    "circle": 0.0,
-    "domain": 0.15,
-    "list": 0.2,
-    "any lately": 0.3,
-    "size": -0.55,
-    "arrivals 10": 0.55,
-    "arrivals 60": 0.15,
-    "arrivals 365": -0.35,
-    "terms": 0.6,
-    "telling terms": 0.7,
-    "term odds": 0.15,
-    "usual text": 0.05,
-    "usual people": 0.05,
-    "usual subject": 0.05,
-    "name in text": 0.3,
-    "name in subject": 0.45,
-    "name in sender": 0.2,
-}
+# To add a kind, name it here and have gather() compute it; then run tests/benchmarks/fit.py for its weight.
+KINDS = (
+    "neighbours",
+    "close neighbours",
+    "recent neighbours",
+    "this week's neighbours",
+    "nearest",
+    "nearest recent",
+    "thread",
+    "sender",
+    "sender lately",
+    "subject",
+    "subject lately",
+    "circle",
+    "domain",
+    "list",
+    "any lately",
+    "size",
+    "arrivals 10",
+    "arrivals 60",
+    "arrivals 365",
+    "terms",
+    "telling terms",
+    "term odds",
+    "usual text",
+    "usual people",
+    "usual subject",
+    "name in text",
+    "name in subject",
+    "name in sender",
+)
+STARTING_WEIGHTS = dict(zip(KINDS, FITTED.starting(KINDS), strict=True))
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ def gather(tables: EvidenceTables, queries: Queries, required: np.ndarray | None
     features = {kind: tally.at(topics) for kind, tally in by_topic.items()}
     features |= terms.features(topics) | _from_time(tables, queries, topics, terms.silenced)
     features |= {kind: 3 * np.take_along_axis(shares, topics, 1) for kind, shares in named.items()}
-    return Evidence(topics, np.stack([features[kind] for kind in STARTING_WEIGHTS], axis=-1, dtype=np.float32), offsets)
+    return Evidence(topics, np.stack([features[kind] for kind in KINDS], axis=-1, dtype=np.float32), offsets)
 
 
 def _candidates(promise: np.ndarray, sizes: np.ndarray, required: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:

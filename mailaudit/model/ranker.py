@@ -1,14 +1,16 @@
 """Weighs the evidence: one small model, shared by all topics and fitted to each mailbox."""
 
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from mailaudit.model import weights as constants
 from mailaudit.model.evidence import STARTING_WEIGHTS, Evidence
 
-# Raise it when the evidence or the layout of the weights changes: cached weights are then fitted again.
-VERSION = 1
+# Cached weights are fitted again when this changes. Raise the 1 when a kind's meaning or the weights' layout does.
+VERSION = f"1-{zlib.crc32(ascii((STARTING_WEIGHTS, constants.FITTED.no_topic)).encode()):08x}"
 KINDS = len(STARTING_WEIGHTS)
 HIDDEN = 8
 # The share of labels that the fit takes to be wrong at the least, so that they do not bend it.
@@ -16,8 +18,6 @@ WRONG_LABELS = 0.03
 # How firmly weights are held to their starting values, in messages' worth of evidence.
 FIRMNESS = 20.0
 STEPS = 60
-# The starting score of "a folder that does not exist yet".
-NO_TOPIC = 5.0
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,8 @@ class Ranker:
 
     @classmethod
     def untrained(cls) -> "Ranker":
-        return cls(np.concatenate([list(STARTING_WEIGHTS.values()), np.zeros((KINDS + 2) * HIDDEN), [NO_TOPIC]]))
+        linear, no_topic = constants.FITTED.starting(STARTING_WEIGHTS), constants.FITTED.no_topic
+        return cls(np.concatenate([linear, np.zeros((KINDS + 2) * HIDDEN), [no_topic]]))
 
     @classmethod
     def fit(cls, evidence: Evidence, targets: np.ndarray, *, open_ended: bool) -> "Ranker":

@@ -3,7 +3,7 @@
 import re
 import tarfile
 import tempfile
-from collections import defaultdict
+from collections import defaultdict, deque
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -13,17 +13,59 @@ from mailaudit.jobs.learning.load import load_model, load_placements
 from mailaudit.jobs.sync.run import sync
 from mailaudit.jobs.workspace import Workspace
 
+# The model's constants are fitted on OWNERS, and never on OTHER_OWNERS.
 OWNERS = ["enron-beck-s", "enron-farmer-d", "enron-kitchen-l", "enron-williams-w3"]
+OTHER_OWNERS = [
+    "enron-badeer-r",
+    "enron-campbell-l",
+    "enron-motley-m",
+    "enron-richey-c",
+    "enron-sanders-r",
+    "enron-white-s",
+]
+# Enron's mail programs filled these, and what is below them. Folders below the inbox are the owner's.
+NOT_FILED = re.compile(
+    r"(notes_)?inbox$|(_?sent(_items|_mail)?|deleted_items|all_documents|discussion_threads|calendar|contacts"
+    r"|drafts|outbox|tasks|notes|journal)(/|$)"
+)
 
 
 def folders_of(corpora, name):
-    """{folder: [message bytes]}"""
-    folders = defaultdict(list)
-    with tarfile.open(Path(corpora) / f"{name}.tar.xz") as tar:
-        for member in tar:
-            if member.isfile():
-                folders[member.name.rpartition("/")[0]].append(tar.extractfile(member).read())
-    return dict(folders)
+    """{folder: [message bytes]}, from the least deep copy of the corpus that holds filed mail."""
+    owner = name.removeprefix("enron-")
+    for path in _named(Path(corpora), {f"{name}.tar.xz", name, owner}):
+        folders = defaultdict(list)
+        for file, raw in _files(path):
+            folder = file.rpartition("/")[0]
+            if owner == name or (folder and not NOT_FILED.match(folder)):
+                folders[folder].append(raw)
+        if folders:
+            return dict(folders)
+    raise SystemExit(
+        f"The corpus {name} is missing: nowhere in {corpora} is there a {name}.tar.xz, or a directory {owner}, "
+        "with filed mail as FOLDER/FILE. docs/benchmarks.md says where to get it."
+    )
+
+
+def _named(root, names):
+    """Breadth first, since a corpus can hold half a million files."""
+    waiting, seen = deque([root] if root.is_dir() else []), set()
+    while waiting:
+        directory = waiting.popleft()
+        if directory.resolve() not in seen:
+            seen.add(directory.resolve())
+            entries = sorted(directory.iterdir())
+            yield from (entry for entry in entries if entry.name in names)
+            waiting += (entry for entry in entries if entry.is_dir())
+
+
+def _files(path):
+    if path.is_dir():
+        files = (file for file in sorted(path.rglob("[!.]*")) if file.is_file())
+        yield from ((file.relative_to(path).as_posix(), file.read_bytes()) for file in files)
+    elif path.name.endswith(".tar.xz"):
+        with tarfile.open(path) as tar:
+            yield from ((one.name.removeprefix("./"), tar.extractfile(one).read()) for one in tar if one.isfile())
 
 
 def edit_headers(raw, pattern, replacement):
@@ -31,11 +73,11 @@ def edit_headers(raw, pattern, replacement):
     return re.sub(pattern, replacement, head + b"\n", flags=re.IGNORECASE | re.MULTILINE) + gap[1:] + body
 
 
-def write(root, folders):
+def write(root, folders, prefix=""):
     for folder, messages in folders.items():
         (root / folder / "cur").mkdir(parents=True, exist_ok=True)
         for number, raw in enumerate(messages):
-            (root / folder / "cur" / f"{number}:2,S").write_bytes(raw)
+            (root / folder / "cur" / f"{prefix}{number}:2,S").write_bytes(raw)
 
 
 @contextmanager

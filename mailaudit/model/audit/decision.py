@@ -5,6 +5,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 from scipy.special import softmax
 
+from mailaudit.model import weights
+
 
 @dataclass(frozen=True)
 class Signs:
@@ -23,18 +25,13 @@ class Signs:
         return np.column_stack([*(getattr(self, sign.name) for sign in fields(self)), np.ones(len(self.doubt))])
 
 
-# The log odds of "misfiled" and of "stray" against "in place": a weight for each sign, then a constant.
-# tests/benchmarks/fit_decision.py prints them.
-WEIGHTS = np.array(
-    [
-        [0.71, 0.37, 0.47, -0.39, -0.17, -0.43, -0.34, 1.03, -4.76],
-        [0.42, -0.57, 1.46, 1.08, 1.11, -0.93, -0.26, 1.54, -7.05],
-    ]
-)
+# The names of the columns of Signs.matrix().
+COLUMNS = (*(sign.name for sign in fields(Signs)), "constant")
 
 
 def chances(signs: Signs, handicap: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
     """That each message is misfiled, and that it is a stray. handicap lowers the log odds of both."""
-    odds = signs.matrix() @ WEIGHTS.T - handicap
+    by_verdict = [[row[name] for name in COLUMNS] for row in (weights.FITTED.misfiled, weights.FITTED.stray)]
+    odds = signs.matrix() @ np.array(by_verdict).T - handicap
     _, misfiled, stray = softmax(np.column_stack([np.zeros(len(odds)), odds]), axis=1).T
     return misfiled, stray

@@ -1,0 +1,25 @@
+"""Every fitted constant of the mail model. tests/benchmarks/fit.py fits them, and writes weights.json."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+FILE = Path(__file__).with_suffix(".json")
+
+
+@dataclass(frozen=True)
+class Weights:
+    # Before a mailbox has had its say: the weight of each kind of evidence, and the score of a folder yet to be made.
+    evidence: dict[str, float]
+    no_topic: float
+    # The log odds of each verdict against "in place": a weight for each sign, and a constant.
+    misfiled: dict[str, float]
+    stray: dict[str, float]
+
+    def starting(self, kinds: Iterable[str]) -> list[float]:
+        """A kind of evidence that is newer than the fit starts at 0."""
+        return [self.evidence.get(kind, 0.0) for kind in kinds]
+
+
+FITTED = Weights(**json.loads(FILE.read_bytes()))
