@@ -42,7 +42,7 @@ def folders_of(corpora, name):
         if folders:
             return dict(folders)
     raise SystemExit(
-        f"The corpus {name} is missing: nowhere in {corpora} is there a {name}.tar.xz, or a directory {owner}, "
+        f"The corpus {name} is missing: {corpora} holds no {name}.tar.xz, and no directory {owner}, "
         "with filed mail as FOLDER/FILE. docs/benchmarks.md says where to get it."
     )
 
