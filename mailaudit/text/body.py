@@ -1,20 +1,18 @@
 """The text that a person would read in a message, and the names of its attachments."""
 
-import email.message
 import re
 from collections.abc import Iterator
-from typing import cast
 
-from mailaudit.text.decoding import decode, decode_words, octets
+from mailaudit.text.budget import MAX_TEXT_BYTES, Budget
+from mailaudit.text.decoding import decode, decode_words
 from mailaudit.text.html import visible_text
+from mailaudit.text.part import MAX_PART_BYTES, UNFETCHED_HEADER, Part
 
 MAX_TEXT_CHARS = 32_000
-MAX_PART_BYTES = 256 << 10
 MAX_ATTACHMENT_NAMES = 50
 # A plain part this short may be no more than "open this mail in a browser".
 STUB_CHARS = 600
 
-Node = email.message.Message
 _ENRICHED_MARKUP = re.compile(r"<param>[^<]*</param>|</?[\w-]{1,60}>", re.IGNORECASE)
 
 
@@ -22,46 +20,46 @@ def is_readable(content_type: str, disposition: str | None) -> bool:
     return disposition != "attachment" and content_type in ("text/plain", "text/html", "text/enriched")
 
 
-def readable_text(part: Node) -> str:
-    if not part.is_multipart():
-        return _leaf_text(part)[:MAX_TEXT_CHARS]
-    children = _children(part)
-    if part.get_content_type() == "multipart/alternative":
-        return _best_alternative(children)
+def readable_text(part: Part, budget: Budget) -> str:
+    if not part.children:
+        return _leaf_text(part, budget)[:MAX_TEXT_CHARS]
+    if part.content_type == "multipart/alternative":
+        return _best_alternative(part.children, budget)
     text = ""
-    for child in children:
+    for child in part.children:
         if len(text) < MAX_TEXT_CHARS:
-            text = f"{text}\n\n{readable_text(child)}".strip()
+            text = f"{text}\n\n{readable_text(child, budget)}".strip()
     return text[:MAX_TEXT_CHARS]
 
 
-def first_text_bytes(part: Node) -> bytes:
+def first_text_bytes(part: Part) -> bytes:
     """The message's own first text part, whatever we make of its charset and markup."""
-    return next((_content(leaf) for leaf in _own_leaves(part) if _holds_text(leaf)), b"")
+    return next((leaf.content[:MAX_PART_BYTES] for leaf in _own_leaves(part) if _holds_text(leaf)), b"")
 
 
-def attachment_names(part: Node) -> tuple[str, ...]:
-    names = (_file_name(leaf) for leaf in _own_leaves(part))
-    return tuple(dict.fromkeys(filter(None, names)))[:MAX_ATTACHMENT_NAMES]
+def attachment_names(part: Part) -> tuple[str, ...]:
+    names: dict[str, None] = {}
+    for leaf in _own_leaves(part):
+        if (written := leaf.file_name()) and (name := decode_words(written.encode("utf-8", "replace"))):
+            names[name[:255]] = None
+        if len(names) == MAX_ATTACHMENT_NAMES:
+            break
+    return tuple(names)
 
 
-def _children(part: Node) -> list[Node]:
-    return cast(list[Node], part.get_payload())
-
-
-def _own_leaves(part: Node) -> Iterator[Node]:
+def _own_leaves(part: Part) -> Iterator[Part]:
     """An attached message counts as one leaf."""
-    if part.is_multipart() and part.get_content_maintype() == "multipart":
-        for child in _children(part):
+    if part.children and part.main_type == "multipart":
+        for child in part.children:
             yield from _own_leaves(child)
     else:
         yield part
 
 
-def _best_alternative(versions: list[Node]) -> str:
+def _best_alternative(versions: list[Part], budget: Budget) -> str:
     best = ""
-    for version in sorted(versions, key=lambda version: version.get_content_type() != "text/plain"):
-        text = readable_text(version)
+    for version in sorted(versions, key=lambda version: version.content_type != "text/plain"):
+        text = readable_text(version, budget)
         if len(text) > 1.5 * len(best):
             best = text
         if len(best) > STUB_CHARS:
@@ -69,34 +67,33 @@ def _best_alternative(versions: list[Node]) -> str:
     return best
 
 
-def _holds_text(leaf: Node) -> bool:
+def _holds_text(leaf: Part) -> bool:
     # A multipart whose boundary never comes is shown as text by mail clients.
-    unsplit = leaf.get_content_maintype() == "multipart"
-    return unsplit or is_readable(leaf.get_content_type(), leaf.get_content_disposition())
+    return leaf.main_type == "multipart" or is_readable(leaf.content_type, leaf.disposition())
 
 
-def _content(leaf: Node) -> bytes:
-    return cast(bytes, leaf.get_payload(decode=True) or b"")[:MAX_PART_BYTES]
-
-
-def _leaf_text(leaf: Node) -> str:
+def _leaf_text(leaf: Part, budget: Budget) -> str:
     if not _holds_text(leaf):
         return ""
-    text = decode(_content(leaf), leaf.get_content_charset())
-    if leaf.get_content_subtype() == "html":
+    allowed = min(MAX_PART_BYTES, budget.text_bytes)
+    content = leaf.content if allowed else bytes(leaf.body[:1])
+    budget.text_bytes -= min(allowed, max(len(content), len(leaf.body)))
+    text = _without_markup(decode(content[:allowed], leaf.charset), leaf) if allowed else ""
+    # A cut that comes after all the text we keep loses nothing.
+    if len(text) < MAX_TEXT_CHARS:
+        if len(content) > allowed and allowed < MAX_PART_BYTES:
+            budget.note(f"its text parts are larger than {MAX_TEXT_BYTES >> 20} MB in all")
+        elif len(content) > allowed:
+            budget.note(f"it has a text part larger than {MAX_PART_BYTES >> 10} KB")
+        elif UNFETCHED_HEADER in leaf.headers:
+            budget.note("its text parts are too large, too many or too deep to be fetched whole")
+    return text
+
+
+def _without_markup(text: str, leaf: Part) -> str:
+    if leaf.subtype == "html":
         return visible_text(text)
-    if leaf.get_content_subtype() == "enriched":
+    if leaf.subtype == "enriched":
         text = _ENRICHED_MARKUP.sub("", text)
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if str(leaf.get_param("delsp")).lower() == "yes":
-        text = text.replace(" \n", "")  # RFC 3676: the break may be inside a word
-    return text.strip()
-
-
-def _file_name(leaf: Node) -> str:
-    # Parameters of the original would come back with 8-bit letters replaced.
-    plain = Node()
-    for name, value in leaf.raw_items():
-        if name.lower() in ("content-type", "content-disposition") and "name" in value.lower():
-            plain.set_raw(name, decode(octets(value), None))
-    return decode_words(plain.get_filename("").encode("utf-8", "replace"))[:255] if len(plain) else ""
+    return (text.replace(" \n", "") if leaf.breaks_inside_words() else text).strip()

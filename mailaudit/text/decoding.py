@@ -2,9 +2,10 @@
 
 import codecs
 import email.header
+import encodings.aliases
+import pkgutil
 import re
 from email.errors import HeaderParseError
-from functools import lru_cache
 
 import webencodings
 
@@ -15,6 +16,11 @@ _MAIL_ONLY = {
     label: webencodings.Encoding(label, codecs.lookup(label))
     for label in ("utf-7", "unicode-1-1-utf-7", "iso-2022-kr", "hz-gb-2312")
 }
+# Those for host names take quadratic time.
+_PYTHON_CHARSETS = {
+    *encodings.aliases.aliases,
+    *(module.name for module in pkgutil.iter_modules(encodings.__path__)),
+} - {"idna", "punycode"}
 _HALF_CHARACTERS = re.compile("[\0\ud800-\udfff]")
 _ENCODED_WORD = rb"=\?[\w*:.-]+\?[bBqQ]\?[^?]*\?="
 _ENCODED_WORDS = re.compile(rb"(%s(?:\s*%s)*)" % (_ENCODED_WORD, _ENCODED_WORD))
@@ -25,9 +31,13 @@ def decode(data: bytes, label: str | None) -> str:
     return text.replace("\0", "") if text.isascii() else _HALF_CHARACTERS.sub("", text)
 
 
-@lru_cache(maxsize=256)
 def _encoding(label: str) -> webencodings.Encoding:
     return _MAIL_ONLY.get(label) or webencodings.lookup(label) or webencodings.UTF8
+
+
+def is_python_charset(label: str) -> bool:
+    """Whether a library may hand the label to Python's codecs, which remember every name they are asked for."""
+    return len(label) < 60 and encodings.normalize_encoding(label.lower()) in _PYTHON_CHARSETS
 
 
 def octets(parsed: str) -> bytes:

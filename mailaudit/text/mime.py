@@ -1,9 +1,16 @@
-"""The MIME tree of a message, within limits."""
+"""The MIME tree of a message, in one pass and within limits.
 
-import email.message
-import email.parser
+It splits a message, however damaged, where the email package's parser does: fingerprints hang on that. That parser
+tries every open boundary on every line, and copies the message several times.
+"""
+
 import re
-from typing import Any
+from contextlib import suppress
+from email.policy import compat32
+from itertools import islice
+
+from mailaudit.text.budget import Budget
+from mailaudit.text.part import UNFETCHED_HEADER, Part
 
 MAX_MESSAGE_BYTES = 32 << 20
 MAX_LINES = 500_000
@@ -13,7 +20,18 @@ MAX_DEPTH = 50
 MAX_FIELD_CHARS = 64_000
 MAX_PARAMETERS = 200
 
-_BLANK_LINE = re.compile(rb"\n\r?\n")
+_PART_HEADERS = f"content-type|content-disposition|content-transfer-encoding|{UNFETCHED_HEADER}"
+_ENVELOPE_HEADERS = "message-id|date|from|to|cc|subject|references|in-reply-to|list-id"
+_USED_HEADER = re.compile(rf"\n({_PART_HEADERS}|{_ENVELOPE_HEADERS}):".encode())
+_ANY_HEADER = re.compile(rb"\n[!-9;-~]+:")
+_HEADER_START = rb"From |[!-9;-~]*:|[ \t]"
+_HEADER_LINE = re.compile(_HEADER_START)
+# A boundary with a colon in it looks like a header.
+_AFTER_HEADERS = re.compile(rb"\n(?!(?!--)(?:%s))" % _HEADER_START)
+_FIELD_END = re.compile(rb"\n(?![ \t])")
+_BLANK_OR_DASHES = re.compile(rb"\n(?=\r?\n|--)")
+_DASHES = re.compile(rb"\n--")
+_LONE_CR = re.compile(rb"\r(?!\n)")
 _BEFORE_THE_HEADERS = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
 
 
@@ -21,67 +39,164 @@ class _PastLimit(Exception):
     pass
 
 
-class Part(email.message.Message):
-    depth = 0
-
-    def attach(self, payload: Any) -> None:
-        payload.depth = self.depth + 1
-        if payload.depth > MAX_DEPTH:
-            raise _PastLimit(f"it is nested more than {MAX_DEPTH} deep")
-        super().attach(payload)
-
-    def set_raw(self, name: str, value: str) -> None:
-        if len(self) >= MAX_HEADERS:
-            raise _PastLimit(f"it has more than {MAX_HEADERS:,} headers")
-        value = value[:MAX_FIELD_CHARS]
-        if value.count(";") > MAX_PARAMETERS and name.lower().startswith("content-"):
-            # The email package takes quadratic time over parameters.
-            value = ";".join(value.split(";")[:MAX_PARAMETERS])
-        super().set_raw(name, value)
-
-    def first_headers(self) -> dict[str, str]:
-        """The first value of each header as written, by its name in lower case."""
-        return {name.lower(): value for name, value in reversed(list(self.raw_items()))}
-
-
-def parse(raw: bytes) -> tuple[Part, str]:
-    """The tree as far as the limits allow, and which limit cut it, if any."""
-    raw, problem = _within_size(raw)
-    parts: list[Part] = []
-
-    def new_part(**options: Any) -> Part:
-        if len(parts) >= MAX_PARTS:
-            raise _PastLimit(f"it has more than {MAX_PARTS:,} parts")
-        parts.append(Part(**options))
-        return parts[-1]
-
-    parser = email.parser.BytesFeedParser(new_part)
-    parts.clear()  # the parser has tried the factory once
+def parse(raw: bytes, budget: Budget) -> Part:
+    """The tree as far as the limits allow. The budget is told which of them cut it."""
+    splitter = _Splitter(_within_size(raw, budget), budget)
+    top: list[Part] = []
     try:
-        gap = _BLANK_LINE.search(raw)
-        head, body = (raw[: gap.end()], raw[gap.end() :]) if gap else (raw, b"")
-        parser.feed(head)
-        # The parser goes through a body line by line, which only one with parts needs.
-        simple = gap and not parts[0].defects and parts[0].get_content_maintype() not in ("multipart", "message")
-        parser.feed(b"" if simple else body)
-        parser.close()
-        if simple:
-            parts[0].set_payload(parts[0]._payload + body.decode("ascii", "surrogateescape"))  # type: ignore[attr-defined]
+        splitter.read_part(top, depth=0)
     except _PastLimit as limit:
-        problem = str(limit)
+        budget.note(str(limit))
     except (ValueError, TypeError, LookupError):
-        problem = "its MIME structure is damaged"
-    return parts[0], problem
+        budget.note("its MIME structure is damaged")
+    return top[0]
 
 
-def _within_size(raw: bytes) -> tuple[bytes, str]:
-    problem = ""
+class _Splitter:
+    def __init__(self, raw: bytes, budget: Budget) -> None:
+        self._raw, self._budget = memoryview(raw), budget
+        # For searching: the same offsets, with every line ending in LF.
+        self._lines = _LONE_CR.sub(b"\n", raw) if _LONE_CR.search(raw) else raw
+        start = _BEFORE_THE_HEADERS.match(raw)
+        self._at = start.end() if start else 0  # always the start of a line
+        self._parts = 0
+        self._closers: frozenset[bytes] = frozenset()  # the boundary lines of the multiparts around
+        self._blank_line_closes = False
+        self._from_line = b""  # a "From " line that ended the headers is the body's first
+        self._last_leaf: Part | None = None
+
+    def read_part(self, siblings: list[Part], depth: int, default_type: str = "text/plain") -> None:
+        self._parts += 1
+        if self._parts > MAX_PARTS:
+            raise _PastLimit(f"it has more than {MAX_PARTS:,} parts")
+        if depth > MAX_DEPTH:
+            raise _PastLimit(f"it is nested more than {MAX_DEPTH} deep")
+        headers, too_many = self._read_headers()
+        part = Part(headers, default_type, self._budget)
+        siblings.append(part)
+        if too_many:
+            raise _PastLimit(f"it has more than {MAX_HEADERS:,} headers")
+        self._last_leaf = None
+        if part.content_type == "message/delivery-status":
+            self._read_status_blocks(part, depth)
+        elif part.main_type == "message":
+            self.read_part(part.children, depth + 1)
+        elif part.main_type == "multipart":
+            self._read_multipart(part, depth)
+        else:
+            part.body, self._last_leaf = self._read_until(self._closers), part
+
+    def _read_headers(self) -> tuple[dict[str, str], bool]:
+        lines, start = self._lines, self._at
+        while _HEADER_LINE.match(lines, self._at) and not self._at_end():
+            after = _AFTER_HEADERS.search(lines, self._at)
+            self._at = after.end() if after else len(lines)
+        stop = self._at
+        last_line = max(start, lines.rfind(b"\n", start, max(start, stop - 1)) + 1)
+        ends_in_from = (last_line > start or self._from_line) and lines.startswith(b"From ", last_line, stop)
+        self._from_line = bytes(self._raw[last_line:stop]) if ends_in_from else b""
+        if self._at_blank_line() and not self._at_end():
+            self._skip_line()
+        return self._fields(start, stop)
+
+    def _fields(self, start: int, stop: int) -> tuple[dict[str, str], bool]:
+        block = b"\n" + self._lines[start:stop].lower()
+        surplus = (
+            next(islice(_ANY_HEADER.finditer(block), MAX_HEADERS, None), None) if len(block) > MAX_HEADERS else None
+        )
+        headers: dict[str, str] = {}
+        for name in dict.fromkeys(_USED_HEADER.findall(block, 0, surplus.start() if surplus else len(block))):
+            at = block.find(b"\n%s:" % name)
+            end = _FIELD_END.search(block, at + 1)
+            field = self._raw[start + at : start + end.start() if end else stop]
+            value = compat32.header_source_parse([str(field, "ascii", "surrogateescape")])[1]
+            headers[name.decode()] = self._within_field_limits(name, value)
+        return headers, bool(surplus)
+
+    def _within_field_limits(self, name: bytes, value: str) -> str:
+        if len(value) > MAX_FIELD_CHARS:
+            self._budget.note(f"it has a header of more than {MAX_FIELD_CHARS:,} characters")
+            value = value[:MAX_FIELD_CHARS]
+        if name.startswith(b"content-") and value.count(";") > MAX_PARAMETERS:
+            # The email package takes quadratic time over parameters.
+            self._budget.note(f"it has a header with more than {MAX_PARAMETERS} parameters")
+            value = ";".join(value.split(";", MAX_PARAMETERS)[:-1])
+        return value
+
+    def _read_multipart(self, part: Part, depth: int) -> None:
+        around, opener, own = self._closers, None, set()
+        if (boundary := part.boundary()) is not None:
+            with suppress(UnicodeEncodeError):  # no line can match such a boundary
+                opener = b"--" + boundary.encode("ascii", "surrogateescape")
+                own = {opener, opener + b"--"}
+        within = around | own
+        preamble = self._read_until(within)
+        default_type = "message/rfc822" if part.subtype == "digest" else "text/plain"
+        while not self._at_end() and self._line() == opener:
+            while not self._at_end() and self._line() in own:
+                self._skip_line()
+            self._closers = within
+            self.read_part(part.children, depth + 1, default_type)
+            self._closers = around
+            if leaf := self._last_leaf:
+                leaf.body, self._last_leaf = _without_line_end(leaf.body), None  # it belongs to the boundary
+        if not part.children:
+            part.body = preamble
+        self._read_until(around)
+
+    def _read_status_blocks(self, part: Part, depth: int) -> None:
+        around = self._blank_line_closes
+        while True:
+            self._blank_line_closes = True
+            self.read_part(part.children, depth + 1)
+            self._blank_line_closes = around
+            if not self._at_end():
+                self._skip_line()
+            if self._at_end():
+                return
+
+    def _read_until(self, closers: frozenset[bytes]) -> bytes | memoryview:
+        lines, start = self._lines, self._at
+        if not closers and not self._blank_line_closes:
+            self._at = len(lines)
+        candidates = _BLANK_OR_DASHES if self._blank_line_closes else _DASHES
+        for candidate in candidates.finditer(lines, max(0, self._at - 1)):
+            self._at = candidate.start() + 1
+            if self._line() in closers or (self._blank_line_closes and self._at_blank_line()):
+                break
+        else:
+            self._at = len(lines)
+        first, self._from_line = self._from_line, b""
+        return first + self._raw[start : self._at] if first else self._raw[start : self._at]
+
+    def _at_end(self) -> bool:
+        if self._lines.startswith(b"--", self._at):
+            return self._line() in self._closers
+        return self._at == len(self._lines) or (self._blank_line_closes and self._at_blank_line())
+
+    def _at_blank_line(self) -> bool:
+        return self._lines.startswith((b"\n", b"\r\n"), self._at)
+
+    def _line(self) -> bytes:
+        end = self._lines.find(b"\n", self._at)
+        return self._lines[self._at : end if end >= 0 else None].rstrip(b" \t\r")
+
+    def _skip_line(self) -> None:
+        self._at = self._lines.find(b"\n", self._at) + 1 or len(self._lines)
+
+
+def _without_line_end(body: bytes | memoryview) -> bytes | memoryview:
+    return body[:-2] if body[-2:] == b"\r\n" else body[:-1] if body[-1:] in (b"\r", b"\n") else body
+
+
+def _within_size(raw: bytes, budget: Budget) -> bytes:
     if len(raw) > MAX_MESSAGE_BYTES:
-        raw, problem = whole_lines(raw[:MAX_MESSAGE_BYTES]), f"it is larger than {MAX_MESSAGE_BYTES >> 20} MB"
+        raw = whole_lines(raw[:MAX_MESSAGE_BYTES])
+        budget.note(f"it is larger than {MAX_MESSAGE_BYTES >> 20} MB")
     while len(raw) > MAX_LINES and max(raw.count(b"\n"), raw.count(b"\r")) > MAX_LINES:
-        raw, problem = whole_lines(raw[: len(raw) // 2]), f"it has more than {MAX_LINES:,} lines"
-    start = _BEFORE_THE_HEADERS.match(raw)
-    return raw[start.end() if start else 0 :], problem
+        raw = whole_lines(raw[: len(raw) // 2])
+        budget.note(f"it has more than {MAX_LINES:,} lines")
+    return raw
 
 
 def whole_lines(cut: bytes) -> bytes:

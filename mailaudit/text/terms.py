@@ -12,6 +12,9 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\
 _RUNS = regex.compile(rf"([{_UNSPACED}]+)|([[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+)|[^\s-]|\n\n", regex.V1)
 _HAS_MARKS_OR_UNSPACED = regex.compile(rf"[\p{{M}}{_UNSPACED}]")
 _PLAIN_RUNS = re.compile(r"[^\W_]+|[^\w\s-]+|\n\n")
+# Normalising sorts each run of marks, in quadratic time. No language piles up 30 (Unicode's stream-safe format).
+_PILED_MARKS = regex.compile(r"([\p{M}\uff9e\uff9f]{30})[\p{M}\uff9e\uff9f]+")
+_LONG_NON_ASCII = re.compile(r"[^\0-\x7f]{31}")
 # For ASCII, which is most mail, a table is several times as fast as a pattern.
 _ASCII = {
     code: chr(code).lower() if chr(code).isalnum() else " " if chr(code) in " \t\r\n-_" else "." for code in range(128)
@@ -28,6 +31,8 @@ def tokens(text: str) -> list[str]:
     """
     if text.isascii():
         return text.replace("\n\n", BREAK).translate(_ASCII).replace(BREAK, " . ").split()
+    if _LONG_NON_ASCII.search(text):
+        text = _PILED_MARKS.sub(r"\1", text)
     text = unicodedata.normalize("NFKC", text).lower()
     if not _HAS_MARKS_OR_UNSPACED.search(text):
         return [run if run[0].isalnum() else BREAK for run in _PLAIN_RUNS.findall(text)]

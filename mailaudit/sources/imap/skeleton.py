@@ -1,22 +1,28 @@
 """A large message without the content of its attachments, rebuilt from BODYSTRUCTURE (RFC 3501 7.4.2)."""
 
+import re
 import secrets
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
-from mailaudit.text.body import MAX_PART_BYTES, is_readable
+from mailaudit.text.body import is_readable
 from mailaudit.text.mime import MAX_DEPTH, whole_lines
+from mailaudit.text.part import MAX_PART_BYTES, UNFETCHED_HEADER
 
 MAX_TEXT_PARTS = 20
 # An attached message has its text first, and then attachments of its own.
 ATTACHED_MESSAGE_BYTES = 64 << 10
+
+_UNFETCHED = UNFETCHED_HEADER.encode() + b": yes\r\n"
+_STARTS_WITH_A_HEADER = re.compile(rb"[!-9;-~]+:")
 
 Structure = Any  # imapclient's BodyData
 
 
 def wanted_sections(structure: Structure) -> tuple[tuple[str, int], ...]:
     """The sections that hold text, and how many bytes to ask of each."""
-    return tuple(_sections(structure, ""))[:MAX_TEXT_PARTS]
+    return tuple(islice(_sections(structure, ""), MAX_TEXT_PARTS))
 
 
 def _sections(part: Structure, section: str) -> Iterator[tuple[str, int]]:
@@ -31,23 +37,42 @@ def _sections(part: Structure, section: str) -> Iterator[tuple[str, int]]:
 
 def rebuild(header: bytes, structure: Structure, contents: Mapping[str, bytes]) -> bytes:
     if not structure.is_multipart:
-        return header + _content(structure, contents.get("1", b""))
+        marked = _lacks_text(structure, contents.get("1")) and _STARTS_WITH_A_HEADER.match(header)
+        return (_UNFETCHED if marked else b"") + header + _content(structure, contents.get("1", b""))
+    pieces: list[bytes] = []
     # Of two Content-Type headers the reader takes the first, which is ours.
-    type_header, body = _render(structure, "", contents)
-    return type_header + header + body
+    _render(structure, "", contents, pieces, header_end=header)
+    return b"".join(pieces)
 
 
-def _render(part: Structure, section: str, contents: Mapping[str, bytes]) -> tuple[bytes, bytes]:
+def _render(
+    part: Structure, section: str, contents: Mapping[str, bytes], pieces: list[bytes], header_end: bytes = b"\r\n"
+) -> None:
     if part.is_multipart:
         boundary = secrets.token_hex(12).encode()
-        children = (b"\r\n".join(_render(child, number, contents)) for child, number in _children(part, section))
-        body = b"".join(b"--%s\r\n%s\r\n" % (boundary, child) for child in children) + b"--%s--\r\n" % boundary
-        return _header(b"Content-Type", b"multipart/" + part[1], (b"boundary", boundary)), body
-    header = _header(b"Content-Type", _content_type(part).encode("latin-1"), part[2])
-    header += _header(b"Content-Transfer-Encoding", part[5] or b"7bit", None)
+        children = list(_children(part, section))
+        pieces.append(_header(b"Content-Type", b"multipart/" + part[1], (b"boundary", boundary)))
+        pieces += (_UNFETCHED if part[0] and not children else b"", header_end)
+        for child, number in children:
+            pieces.append(b"--%s\r\n" % boundary)
+            _render(child, number, contents, pieces)
+            pieces.append(b"\r\n")
+        pieces.append(b"--%s--\r\n" % boundary)
+        return
+    pieces.append(_header(b"Content-Type", _content_type(part).encode("latin-1"), part[2]))
+    pieces.append(_header(b"Content-Transfer-Encoding", part[5] or b"7bit", None))
     if _disposition(part)[0]:
-        header += _header(b"Content-Disposition", *_disposition(part))
-    return header, _content(part, contents.get(section, b""))
+        pieces.append(_header(b"Content-Disposition", *_disposition(part)))
+    if _lacks_text(part, contents.get(section)):
+        pieces.append(_UNFETCHED)
+    pieces += (header_end, _content(part, contents.get(section, b"")))
+
+
+def _lacks_text(part: Structure, fetched: bytes | None) -> bool:
+    # Some servers only estimate sizes, so a part that merely comes short proves nothing.
+    at_a_limit = fetched is None or len(fetched) >= MAX_PART_BYTES
+    larger = isinstance(part[6], int) and part[6] > len(fetched or b"")
+    return at_a_limit and larger and _content_type(part).startswith("text/")
 
 
 def _content(part: Structure, fetched: bytes) -> bytes:
@@ -72,6 +97,8 @@ def _disposition(part: Structure) -> tuple[bytes, Any]:
 
 def _header(name: bytes, value: bytes, parameters: tuple[Any, ...] | None) -> bytes:
     fields = [field if isinstance(field, bytes) else str(field or "").encode() for field in parameters or ()]
-    for key, text in zip(fields[::2], fields[1::2], strict=False):
-        value += b'; %s="%s"' % (key, text.replace(b"\\", b"\\\\").replace(b'"', b'\\"'))
-    return b"%s: %s\r\n" % (name, value.translate(None, b"\r\n"))
+    quoted = (
+        b'; %s="%s"' % (key, text.replace(b"\\", b"\\\\").replace(b'"', b'\\"'))
+        for key, text in zip(fields[::2], fields[1::2], strict=False)
+    )
+    return b"%s: %s\r\n" % (name, b"".join([value, *quoted]).translate(None, b"\r\n"))

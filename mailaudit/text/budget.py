@@ -1,0 +1,22 @@
+"""What reading one message may cost, however it is spread over its parts."""
+
+MAX_TEXT_BYTES = 1 << 20
+MAX_PARAMETER_CHARS = 500_000
+
+
+class Budget:
+    def __init__(self) -> None:
+        self.text_bytes = MAX_TEXT_BYTES
+        self._parameter_chars = MAX_PARAMETER_CHARS
+        self.problems: list[str] = []
+
+    def note(self, problem: str) -> None:
+        if problem not in self.problems:
+            self.problems.append(problem)
+
+    def affords_parameters(self, header: str) -> bool:
+        if len(header) > self._parameter_chars:
+            self.note(f"its MIME parameters take more than {MAX_PARAMETER_CHARS:,} characters")
+            return False
+        self._parameter_chars -= len(header)
+        return True

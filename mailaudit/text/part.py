@@ -1,0 +1,85 @@
+"""One MIME part. The email package reads its parameters and undoes its transfer encoding."""
+
+import binascii
+import email.message
+from functools import cached_property
+from typing import Any
+
+from mailaudit.text.budget import Budget
+from mailaudit.text.decoding import decode, is_python_charset, octets
+
+MAX_PART_BYTES = 256 << 10
+# Marks a part of which a source fetched less than there is.
+UNFETCHED_HEADER = "x-mailaudit-unfetched"
+# The email package keeps several copies of what it decodes, and an object for each line.
+_DECODED_AT_ONCE = 2 * MAX_PART_BYTES
+
+
+class _Fields(email.message.Message):
+    def get_param(self, *args: Any, **options: Any) -> Any:
+        value = super().get_param(*args, **options)
+        if isinstance(value, tuple) and value[0] and not is_python_charset(value[0]):
+            return "unknown", *value[1:]
+        return value
+
+
+class Part:
+    def __init__(self, headers: dict[str, str], default_type: str, budget: Budget) -> None:
+        """headers: the first value of each as written, by its name in lower case."""
+        self.headers, self._budget = headers, budget
+        self.children: list[Part] = []
+        self.body: bytes | memoryview = b""
+        self._fields = _Fields()
+        self._fields.set_default_type(default_type)
+        for name in ("content-type", "content-disposition", "content-transfer-encoding"):
+            if name in headers:
+                self._fields.set_raw(name, headers[name])
+        self.content_type = self._fields.get_content_type()
+        self.main_type, _, self.subtype = self.content_type.partition("/")
+
+    def disposition(self) -> str | None:
+        return self._fields.get_content_disposition()
+
+    def boundary(self) -> str | None:
+        return self._fields.get_boundary() if self._may_look_for("boundary") else None
+
+    @cached_property
+    def charset(self) -> str | None:
+        return self._fields.get_content_charset() if self._may_look_for("charset") else None
+
+    def breaks_inside_words(self) -> bool:
+        """RFC 3676's DelSp."""
+        return self._may_look_for("delsp") and str(self._fields.get_param("delsp")).lower() == "yes"
+
+    def file_name(self) -> str:
+        # Parameters of the original would come back with 8-bit letters replaced.
+        decoded = _Fields()
+        for name in ("content-disposition", "content-type"):
+            if self._may_look_for("name", name):
+                decoded.set_raw(name, decode(octets(self.headers[name]), None))
+        return decoded.get_filename("") if len(decoded) else ""
+
+    def _may_look_for(self, parameter: str, header: str = "content-type") -> bool:
+        value = self.headers.get(header, "")
+        return parameter in value.lower() and self._budget.affords_parameters(value)
+
+    @cached_property
+    def content(self) -> bytes:
+        """The decoded body, up to one byte more than MAX_PART_BYTES."""
+        encoding = self.headers.get("content-transfer-encoding", "").lower()
+        if len(self.body) > _DECODED_AT_ONCE and encoding == "quoted-printable":
+            content = binascii.a2b_qp(self.body)
+        elif len(self.body) > _DECODED_AT_ONCE and encoding == "base64":
+            content = _from_base64(self.body)
+        else:
+            self._fields.set_payload(bytes(self.body[:_DECODED_AT_ONCE]))
+            content = self._fields.get_payload(decode=True)  # type: ignore[assignment]
+        return content[: MAX_PART_BYTES + 1]
+
+
+def _from_base64(body: bytes | memoryview) -> bytes:
+    """As the email package has it: padding may be missing, and a last letter too many leaves all undecoded."""
+    try:
+        return binascii.a2b_base64(b"".join([body, b"=="]))
+    except binascii.Error:
+        return bytes(body).translate(None, b"\r\n")
