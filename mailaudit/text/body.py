@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from mailaudit.text.budget import MAX_TEXT_BYTES, Budget
 from mailaudit.text.decoding import decode, decode_words
@@ -13,6 +14,8 @@ MAX_ATTACHMENT_NAMES = 50
 # A plain part this short may be no more than "open this mail in a browser".
 STUB_CHARS = 600
 
+# Room for 255 bytes in encoded words, the longest name that file systems take.
+_NAME_AS_WRITTEN = 2000
 _ENRICHED_MARKUP = re.compile(r"<param>[^<]*</param>|</?[\w-]{1,60}>", re.IGNORECASE)
 
 
@@ -38,13 +41,9 @@ def first_text_bytes(part: Part) -> bytes:
 
 
 def attachment_names(part: Part) -> tuple[str, ...]:
-    names: dict[str, None] = {}
-    for leaf in _own_leaves(part):
-        if (written := leaf.file_name()) and (name := decode_words(written.encode("utf-8", "replace"))):
-            names[name[:255]] = None
-        if len(names) == MAX_ATTACHMENT_NAMES:
-            break
-    return tuple(names)
+    written = dict.fromkeys(filter(None, map(Part.file_name, _own_leaves(part))))
+    names = (decode_words(name[:_NAME_AS_WRITTEN].encode("utf-8", "replace"))[:255] for name in written)
+    return tuple(dict.fromkeys(filter(None, islice(names, MAX_ATTACHMENT_NAMES))))
 
 
 def _own_leaves(part: Part) -> Iterator[Part]:
@@ -82,7 +81,7 @@ def _leaf_text(leaf: Part, budget: Budget) -> str:
     # A cut that comes after all the text we keep loses nothing.
     if len(text) < MAX_TEXT_CHARS:
         if len(content) > allowed and allowed < MAX_PART_BYTES:
-            budget.note(f"its text parts are larger than {MAX_TEXT_BYTES >> 20} MB in all")
+            budget.note(f"its text parts are larger than {MAX_TEXT_BYTES >> 10} KB in all")
         elif len(content) > allowed:
             budget.note(f"it has a text part larger than {MAX_PART_BYTES >> 10} KB")
         elif UNFETCHED_HEADER in leaf.headers:

@@ -1,6 +1,6 @@
 """What reading one message may cost, however it is spread over its parts."""
 
-MAX_TEXT_BYTES = 1 << 20
+MAX_TEXT_BYTES = 512 << 10
 MAX_PARAMETER_CHARS = 500_000
 
 
@@ -15,8 +15,10 @@ class Budget:
             self.problems.append(problem)
 
     def affords_parameters(self, header: str) -> bool:
-        if len(header) > self._parameter_chars:
+        # At each semicolon the email package may go over the whole header again, if at far greater speed.
+        cost = len(header) + header.count(";") * (10 + len(header) // 40)
+        if cost > self._parameter_chars:
             self.note(f"its MIME parameters take more than {MAX_PARAMETER_CHARS:,} characters")
             return False
-        self._parameter_chars -= len(header)
+        self._parameter_chars -= cost
         return True

@@ -16,11 +16,10 @@ _ON_OWN_LINES = _HEADINGS | _names("address article blockquote dd div dt hr li p
 _CELLS = _names("td th")
 _ROW_GROUPS = _names("tbody tfoot thead")
 _TABLE_PARTS = _CELLS | _ROW_GROUPS | _names("caption tr")
-_LISTS = _names("dir dl menu ol ul")
 _BLOCKS = (
     _ON_OWN_LINES
     | _TABLE_PARTS
-    | _LISTS
+    | _names("dir dl menu ol ul")
     | _names("aside center details dialog fieldset figcaption figure footer form header main nav summary template")
 )
 # A tag inside one of these closes nothing outside it.
@@ -30,6 +29,8 @@ _NEVER_SHOWN = _names("iframe noembed noframes script style title")
 _IGNORED = _names("area base basefont body col colgroup embed frame head html img input link meta param source wbr")
 
 _DISPLAY_NONE = re.compile("display: ?none", re.IGNORECASE)
+# Mail clients run no scripts, and the tokenizer reads this element as a browser that does.
+_NOSCRIPT = re.compile("<(/?)noscript", re.IGNORECASE)
 _BODY_START = re.compile(r"</head|<body", re.IGNORECASE)
 _BLANK_LINES = re.compile(r"\n{3,}")
 _LINE_BREAK = "\u2028"
@@ -39,7 +40,7 @@ _HIDDEN_FROM_HERE = ""  # no token's text is empty
 
 def visible_text(html: str) -> str:
     page = _Page()
-    unclosed = page.read(html)
+    unclosed = page.read(_NOSCRIPT.sub(r"<\1no-script", html))
     if body := _BODY_START.search(unclosed):
         page.read(unclosed[body.start() :])
     lines = page.text().split(_LINE_BREAK)
@@ -131,7 +132,7 @@ class _Page:
             self._close_from(self._fences[-1])
         elif name in ("li", "dd", "dt"):
             item = places["li"][-1] if name == "li" else max(places["dd"][-1], places["dt"][-1])
-            if item > max(self._fences[-1], *(places[other][-1] for other in _LISTS)):
+            if item > max(self._fences[-1], places["ul"][-1], places["ol"][-1], places["dl"][-1]):
                 self._close_from(item)
         if places["p"][-1] > self._fences[-1] and name != "template" and (name != "table" or self._has_doctype):
             self._close_from(places["p"][-1])

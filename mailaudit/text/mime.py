@@ -22,15 +22,16 @@ MAX_PARAMETERS = 200
 
 _PART_HEADERS = f"content-type|content-disposition|content-transfer-encoding|{UNFETCHED_HEADER}"
 _ENVELOPE_HEADERS = "message-id|date|from|to|cc|subject|references|in-reply-to|list-id"
-_USED_HEADER = re.compile(rf"\n({_PART_HEADERS}|{_ENVELOPE_HEADERS}):".encode())
+_USED_HEADER = re.compile(rf"\n({_PART_HEADERS}|{_ENVELOPE_HEADERS}):[ \t]*".encode(), re.IGNORECASE)
 _ANY_HEADER = re.compile(rb"\n[!-9;-~]+:")
 _HEADER_START = rb"From |[!-9;-~]*:|[ \t]"
 _HEADER_LINE = re.compile(_HEADER_START)
 # A boundary with a colon in it looks like a header.
-_AFTER_HEADERS = re.compile(rb"\n(?!(?!--)(?:%s))" % _HEADER_START)
+_AFTER_HEADERS = re.compile(rb"\n(?:(--[!-9;-~]*:[^\n]*)|(?!%s))" % _HEADER_START)
 _FIELD_END = re.compile(rb"\n(?![ \t])")
-_BLANK_OR_DASHES = re.compile(rb"\n(?=\r?\n|--)")
-_DASHES = re.compile(rb"\n--")
+_BLANK_OR_DASHES = re.compile(rb"\n(--[^\n]*|(?=\r?\n))")
+_DASHES = re.compile(rb"\n(--[^\n]*)")
+_PADDING = b" \t\r"
 _LONE_CR = re.compile(rb"\r(?!\n)")
 _BEFORE_THE_HEADERS = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
 
@@ -56,13 +57,14 @@ class _Splitter:
     def __init__(self, raw: bytes, budget: Budget) -> None:
         self._raw, self._budget = memoryview(raw), budget
         # For searching: the same offsets, with every line ending in LF.
-        self._lines = _LONE_CR.sub(b"\n", raw) if _LONE_CR.search(raw) else raw
+        self._lines = _with_lf_for_lone_cr(raw)
         start = _BEFORE_THE_HEADERS.match(raw)
         self._at = start.end() if start else 0  # always the start of a line
         self._parts = 0
         self._closers: frozenset[bytes] = frozenset()  # the boundary lines of the multiparts around
         self._blank_line_closes = False
         self._from_line = b""  # a "From " line that ended the headers is the body's first
+        self._line_at, self._line_text = -1, b""
         self._last_leaf: Part | None = None
 
     def read_part(self, siblings: list[Part], depth: int, default_type: str = "text/plain") -> None:
@@ -88,9 +90,8 @@ class _Splitter:
 
     def _read_headers(self) -> tuple[dict[str, str], bool]:
         lines, start = self._lines, self._at
-        while _HEADER_LINE.match(lines, self._at) and not self._at_end():
-            after = _AFTER_HEADERS.search(lines, self._at)
-            self._at = after.end() if after else len(lines)
+        if _HEADER_LINE.match(lines, start) and not self._at_end():
+            self._skip_to(_AFTER_HEADERS, self._closers)
         stop = self._at
         last_line = max(start, lines.rfind(b"\n", start, max(start, stop - 1)) + 1)
         ends_in_from = (last_line > start or self._from_line) and lines.startswith(b"From ", last_line, stop)
@@ -100,22 +101,26 @@ class _Splitter:
         return self._fields(start, stop)
 
     def _fields(self, start: int, stop: int) -> tuple[dict[str, str], bool]:
-        block = b"\n" + self._lines[start:stop].lower()
-        surplus = (
-            next(islice(_ANY_HEADER.finditer(block), MAX_HEADERS, None), None) if len(block) > MAX_HEADERS else None
-        )
+        block = b"".join([b"\n", memoryview(self._lines)[start:stop]])
+        surplus = None
+        if block.count(b"\n") > MAX_HEADERS:
+            surplus = next(islice(_ANY_HEADER.finditer(block), MAX_HEADERS, None), None)
         headers: dict[str, str] = {}
-        for name in dict.fromkeys(_USED_HEADER.findall(block, 0, surplus.start() if surplus else len(block))):
-            at = block.find(b"\n%s:" % name)
-            end = _FIELD_END.search(block, at + 1)
-            field = self._raw[start + at : start + end.start() if end else stop]
-            value = compat32.header_source_parse([str(field, "ascii", "surrogateescape")])[1]
-            headers[name.decode()] = self._within_field_limits(name, value)
+        seen = set()
+        for found in _USED_HEADER.finditer(block, 0, surplus.start() if surplus else len(block)):
+            if (name := found[1].lower()) not in seen:
+                seen.add(name)
+                end = _FIELD_END.search(block, found.end())
+                # Enough of the value to tell whether it is too long. The block is one byte ahead of the message.
+                lines = self._raw[start + found.end() - 1 : start + end.start() if end else stop][: MAX_FIELD_CHARS + 3]
+                _, value = compat32.header_source_parse([":" + str(lines, "ascii", "surrogateescape")])
+                headers[name.decode()] = self._within_field_limits(name, value)
         return headers, bool(surplus)
 
     def _within_field_limits(self, name: bytes, value: str) -> str:
         if len(value) > MAX_FIELD_CHARS:
-            self._budget.note(f"it has a header of more than {MAX_FIELD_CHARS:,} characters")
+            if name.startswith(b"content-"):  # the envelope has a lower limit of its own
+                self._budget.note(f"it has a header of more than {MAX_FIELD_CHARS:,} characters")
             value = value[:MAX_FIELD_CHARS]
         if name.startswith(b"content-") and value.count(";") > MAX_PARAMETERS:
             # The email package takes quadratic time over parameters.
@@ -128,12 +133,12 @@ class _Splitter:
         if (boundary := part.boundary()) is not None:
             with suppress(UnicodeEncodeError):  # no line can match such a boundary
                 opener = b"--" + boundary.encode("ascii", "surrogateescape")
-                own = {opener, opener + b"--"}
+                own = {opener, opener + b"--"} - around
         within = around | own
         preamble = self._read_until(within)
         default_type = "message/rfc822" if part.subtype == "digest" else "text/plain"
-        while not self._at_end() and self._line() == opener:
-            while not self._at_end() and self._line() in own:
+        while self._line() == opener and opener in own:
+            while self._line() in own:
                 self._skip_line()
             self._closers = within
             self.read_part(part.children, depth + 1, default_type)
@@ -156,18 +161,21 @@ class _Splitter:
                 return
 
     def _read_until(self, closers: frozenset[bytes]) -> bytes | memoryview:
-        lines, start = self._lines, self._at
+        start = self._at
         if not closers and not self._blank_line_closes:
-            self._at = len(lines)
-        candidates = _BLANK_OR_DASHES if self._blank_line_closes else _DASHES
-        for candidate in candidates.finditer(lines, max(0, self._at - 1)):
-            self._at = candidate.start() + 1
-            if self._line() in closers or (self._blank_line_closes and self._at_blank_line()):
-                break
-        else:
-            self._at = len(lines)
+            self._at = len(self._lines)
+        elif not self._at_end() and self._line() not in closers:
+            self._skip_to(_BLANK_OR_DASHES if self._blank_line_closes else _DASHES, closers)
         first, self._from_line = self._from_line, b""
         return first + self._raw[start : self._at] if first else self._raw[start : self._at]
+
+    def _skip_to(self, candidates: re.Pattern[bytes], closers: frozenset[bytes]) -> None:
+        """To the next line that the pattern finds. One that it captures counts only if it is among the closers."""
+        for found in candidates.finditer(self._lines, self._at):
+            if not (line := found[1]) or line.rstrip(_PADDING) in closers:
+                self._at = found.start() + 1
+                return
+        self._at = len(self._lines)
 
     def _at_end(self) -> bool:
         if self._lines.startswith(b"--", self._at):
@@ -178,11 +186,24 @@ class _Splitter:
         return self._lines.startswith((b"\n", b"\r\n"), self._at)
 
     def _line(self) -> bytes:
-        end = self._lines.find(b"\n", self._at)
-        return self._lines[self._at : end if end >= 0 else None].rstrip(b" \t\r")
+        # Remembered, since every multipart that a line closes asks for it.
+        if self._line_at != self._at:
+            end = self._lines.find(b"\n", self._at)
+            self._line_at = self._at
+            self._line_text = self._lines[self._at : end if end >= 0 else None].rstrip(_PADDING)
+        return self._line_text
 
     def _skip_line(self) -> None:
         self._at = self._lines.find(b"\n", self._at) + 1 or len(self._lines)
+
+
+def _with_lf_for_lone_cr(raw: bytes) -> bytes:
+    if not _LONE_CR.search(raw):
+        return raw
+    lines = bytearray(raw)  # re.sub would keep an object for each line
+    for found in _LONE_CR.finditer(raw):
+        lines[found.start()] = 0x0A
+    return bytes(lines)
 
 
 def _without_line_end(body: bytes | memoryview) -> bytes | memoryview:

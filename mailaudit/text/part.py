@@ -13,6 +13,8 @@ MAX_PART_BYTES = 256 << 10
 UNFETCHED_HEADER = "x-mailaudit-unfetched"
 # The email package keeps several copies of what it decodes, and an object for each line.
 _DECODED_AT_ONCE = 2 * MAX_PART_BYTES
+# Even searching a longer one must be paid for.
+_SHORT_HEADER = 1000
 
 
 class _Fields(email.message.Message):
@@ -29,27 +31,23 @@ class Part:
         self.headers, self._budget = headers, budget
         self.children: list[Part] = []
         self.body: bytes | memoryview = b""
-        self._fields = _Fields()
-        self._fields.set_default_type(default_type)
-        for name in ("content-type", "content-disposition", "content-transfer-encoding"):
-            if name in headers:
-                self._fields.set_raw(name, headers[name])
-        self.content_type = self._fields.get_content_type()
+        written = _first_word(headers.get("content-type", default_type))
+        self.content_type = written[:_SHORT_HEADER].lower() if written.count("/") == 1 else "text/plain"
         self.main_type, _, self.subtype = self.content_type.partition("/")
 
-    def disposition(self) -> str | None:
-        return self._fields.get_content_disposition()
+    def disposition(self) -> str:
+        return _first_word(self.headers.get("content-disposition", ""))[:_SHORT_HEADER].lower()
 
     def boundary(self) -> str | None:
-        return self._fields.get_boundary() if self._may_look_for("boundary") else None
+        return self._parameters().get_boundary() if self._may_look_for("boundary") else None
 
     @cached_property
     def charset(self) -> str | None:
-        return self._fields.get_content_charset() if self._may_look_for("charset") else None
+        return self._parameters().get_content_charset() if self._may_look_for("charset") else None
 
     def breaks_inside_words(self) -> bool:
         """RFC 3676's DelSp."""
-        return self._may_look_for("delsp") and str(self._fields.get_param("delsp")).lower() == "yes"
+        return self._may_look_for("delsp") and str(self._parameters().get_param("delsp")).lower() == "yes"
 
     def file_name(self) -> str:
         # Parameters of the original would come back with 8-bit letters replaced.
@@ -59,22 +57,33 @@ class Part:
                 decoded.set_raw(name, decode(octets(self.headers[name]), None))
         return decoded.get_filename("") if len(decoded) else ""
 
+    def _parameters(self) -> _Fields:
+        fields = _Fields()
+        fields.set_raw("content-type", self.headers["content-type"])
+        return fields
+
     def _may_look_for(self, parameter: str, header: str = "content-type") -> bool:
         value = self.headers.get(header, "")
-        return parameter in value.lower() and self._budget.affords_parameters(value)
+        return (len(value) > _SHORT_HEADER or parameter in value.lower()) and self._budget.affords_parameters(value)
 
     @cached_property
     def content(self) -> bytes:
         """The decoded body, up to one byte more than MAX_PART_BYTES."""
-        encoding = self.headers.get("content-transfer-encoding", "").lower()
+        encoding = self.headers.get("content-transfer-encoding", "")[:_SHORT_HEADER].lower()
         if len(self.body) > _DECODED_AT_ONCE and encoding == "quoted-printable":
             content = binascii.a2b_qp(self.body)
         elif len(self.body) > _DECODED_AT_ONCE and encoding == "base64":
             content = _from_base64(self.body)
         else:
-            self._fields.set_payload(bytes(self.body[:_DECODED_AT_ONCE]))
-            content = self._fields.get_payload(decode=True)  # type: ignore[assignment]
+            fields = _Fields()
+            fields.set_raw("content-transfer-encoding", encoding)
+            fields.set_payload(bytes(self.body[:_DECODED_AT_ONCE]))
+            content = fields.get_payload(decode=True)  # type: ignore[assignment]
         return content[: MAX_PART_BYTES + 1]
+
+
+def _first_word(header: str) -> str:
+    return header.partition(";")[0].strip()
 
 
 def _from_base64(body: bytes | memoryview) -> bytes:
