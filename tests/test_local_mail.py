@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from mailaudit.sources.local import source
 from mailaudit.sources.local.formats import mbox
+from mailaudit.store.account import open_account
 from support.command import Installation
 from support.mail import as_mbox, deliver, raw, snapshot
 
@@ -114,3 +115,10 @@ def test_an_mbox_splits_the_same_wherever_its_blocks_end(tmp_path_factory, texts
         patch.setattr(mbox, "_BLOCK", block)
         spans = mbox.scan(path).values()
     assert [path.read_bytes()[start:stop] for start, stop in spans] == [one + b"\n" for one in messages]
+
+
+def test_quoted_from_lines_in_an_mbox_lose_one_mark(local, mail):
+    put(mail / "Box", as_mbox(raw("a", ">From here\n>>From there\n> From a quotation")))
+    local.sync()
+    with open_account(local.state, str(mail)) as store:
+        assert list(store.messages.texts([1])) == ["From here\n>From there\n> From a quotation"]

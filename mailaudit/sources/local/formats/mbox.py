@@ -10,7 +10,7 @@ from typing import BinaryIO, NamedTuple
 
 from mailaudit.domain import Key
 from mailaudit.sources.local.formats.base import Reader
-from mailaudit.text.mime import MAX_MESSAGE_BYTES
+from mailaudit.text.mime import MAX_LINES, MAX_MESSAGE_BYTES
 
 _BLOCK = 4 << 20
 _HEAD = 16 << 10
@@ -19,7 +19,7 @@ _SEPARATOR = re.compile(rb"\n(?:\xef\xbb\xbf)?From [^\n]{0,500}\n(?=>?[A-Za-z][\
 _OVERLAP = 1024
 _START = re.compile(rb"(?:\xef\xbb\xbf)?\s*From [^\n]*\n>?[A-Za-z][\w-]*:")
 _BLANK_LINE = re.compile(rb"\n\r?\n")
-_ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
+_ESCAPED_FROM = re.compile(rb"^>(?=>*From )", re.MULTILINE)
 # Thunderbird's bits for "expunged" and "marked as deleted on the server"; mutt's and Dovecot's D.
 _DELETED = re.compile(
     rb"^(?:X-Mozilla-Status: *[0-9a-f]{3}[89a-f]|X-Mozilla-Status2: *[0-9a-f]{2}[2367abef]|X-Status: *\w*D)",
@@ -68,7 +68,7 @@ def _read(path: Path, key: bytes, span: Span) -> tuple[bytes, None] | None:
     with path.open("rb") as file:
         file.seek(span.start)
         raw = file.read(min(span.stop - span.start, MAX_MESSAGE_BYTES + 1))
-    return (_ESCAPED_FROM.sub(rb"\1", raw), None) if key.startswith(_name(raw[:_HEAD])) else None
+    return (_ESCAPED_FROM.sub(b"", raw, count=MAX_LINES), None) if key.startswith(_name(raw[:_HEAD])) else None
 
 
 def _name(head: bytes) -> bytes:
