@@ -104,6 +104,7 @@ class Account(Section):
     oauth_endpoint: Annotated[str, AfterValidator(_private_url)] = ""
     timeout: float = Field(60, gt=0, le=3600)
     mailbox: FilePath | None = None
+    writable: bool = False
     exclude: Annotated[tuple[str, ...], OneOrMany] = ()
     roles: dict[str, Annotated[Role, AnyCase]] = {}
 
@@ -113,6 +114,8 @@ class Account(Section):
             raise ValueError("set either 'host' or 'mailbox', not both")
         if not self.mailbox and not (self.host and self.user):
             raise ValueError("set 'host' and 'user' for a server, or 'mailbox' for mail on disk")
+        if self.writable and not self.mailbox:
+            raise ValueError("'writable' is for mail on disk; on a server, mail is moved whenever you ask")
         if self.oauth and not (self.client_id or self.password_command):
             raise ValueError("oauth needs your 'client_id', or a 'password_command' that prints an access token")
         return self
@@ -120,6 +123,10 @@ class Account(Section):
     @property
     def starttls(self) -> bool:
         return self.security == "starttls" if self.security else self.port in STARTTLS_PORTS
+
+    @property
+    def takes_changes(self) -> bool:
+        return bool(self.host) or self.writable
 
     @property
     def imap_port(self) -> int:
@@ -189,8 +196,10 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _digest_has_an_inbox(self) -> Self:
-        if self.digest.account and not getattr(self.accounts.get(self.digest.account), "host", ""):
-            raise ValueError(f"digest.account is {self.digest.account!r}, but no account on a server has that name")
+        if self.digest.account and not getattr(self.accounts.get(self.digest.account), "takes_changes", False):
+            raise ValueError(
+                f"digest.account is {self.digest.account!r}, but no server or writable Maildir has that name"
+            )
         return self
 
 

@@ -47,6 +47,28 @@ class Keep(StrEnum):
     PAIR = "pair"
 
 
+class Actor(StrEnum):
+    OWNER = "owner"  # in any mail client
+    MAILAUDIT = "mailaudit"  # the owner, through a command, the bridge or the add-on
+    AUTOMATIC = "automatic"  # mailaudit by itself
+    SERVER = "server"  # a delivery, or a filter
+
+
+class Change(StrEnum):
+    """The kinds of event."""
+
+    ARRIVED = "arrived"
+    COPIED = "copied"
+    MOVED = "moved"
+    PUT_BACK = "put_back"
+    REMOVED = "removed"
+    KEPT = "kept"
+    FORGOT = "forgot"
+    FOLDER_MADE = "folder_made"
+    FOLDER_RENAMED = "folder_renamed"
+    FOLDER_REMOVED = "folder_removed"
+
+
 class EmbedderName(StrEnum):
     LSA = "lsa"
     JOSE = "jose"
@@ -104,12 +126,23 @@ class Folder:
 
 
 @dataclass(frozen=True, slots=True)
+class FolderStatus:
+    """What can be learnt about a folder without opening it. What cannot be told is empty, or 0."""
+
+    token: str = ""  # stays the same for as long as the folder's content does
+    mark: str = ""  # survives a rename, but other folders may have it too: a UIDVALIDITY, or an inode
+    mailbox_id: str = ""  # survives a rename, and is this folder's alone (RFC 8474). It comes with a listing
+    uidnext: int = 0
+    messages: int = 0
+
+
+@dataclass(frozen=True, slots=True)
 class Listing:
     """Everything in a folder. A listing that failed raises instead."""
 
     uidvalidity: int
     keys: list[Key]  # newest first
-    token: str  # stays the same for as long as the folder does; empty if that cannot be told
+    mailbox_id: str = ""
     hidden_below: int = 0  # the server shows no UID below this, so one that is missing there may still exist
 
 
@@ -233,6 +266,23 @@ class Moved:
     target: str
     batch: int | None = None  # None for a dry run, or if it was not moved
     problem: str = ""
+    unconfirmed: bool = False  # it was asked for, and whether it happened is not known yet
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Events that belong together, as the user reads them."""
+
+    number: int
+    at: float
+    actor: Actor
+    kind: Change
+    count: int
+    undoable: int  # how many of its events are still in force, and of a kind that can be undone
+    unconfirmed: int
+    sources: tuple[str, ...]
+    targets: tuple[str, ...]
+    examples: tuple[Envelope, ...]
 
 
 @dataclass(frozen=True)
@@ -252,6 +302,8 @@ class Synced:
     removed: int = 0
     unavailable: int = 0
     postponed: int = 0
+    moved: int = 0
+    renamed: dict[str, str] = field(default_factory=dict)  # the new path, by the old
     problems: dict[str, str] = field(default_factory=dict)  # by folder
 
 

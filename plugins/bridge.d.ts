@@ -1,5 +1,20 @@
 // Generated from mailaudit/report/schema.py by `npm run types`.
 
+export type Actor = "owner" | "mailaudit" | "automatic" | "server";
+/**
+ * The kinds of event.
+ */
+export type Change =
+  | "arrived"
+  | "copied"
+  | "moved"
+  | "put_back"
+  | "removed"
+  | "kept"
+  | "forgot"
+  | "folder_made"
+  | "folder_renamed"
+  | "folder_removed";
 export type Verdict = "ok" | "misfiled" | "stray";
 export type Role = "topic" | "inbox" | "workflow" | "time" | "system";
 /**
@@ -9,7 +24,12 @@ export type Keep = "message" | "sender" | "pair";
 
 export interface Schemas {
   AccountStatus?: AccountStatus;
+  Actor?: Actor;
+  Announced?: Announced;
+  Announcement?: Announcement;
   Answer?: Answer;
+  Batch?: Batch;
+  Change?: Change;
   Example?: Example;
   Failure?: Failure;
   Finding?: Finding;
@@ -17,6 +37,7 @@ export interface Schemas {
   Folder?: Folder;
   FolderWithRole?: FolderWithRole;
   HTTPValidationError?: HTTPValidationError;
+  Intent?: Intent;
   JointSuggestion?: JointSuggestion;
   JointSuggestions?: JointSuggestions;
   Keep?: Keep;
@@ -33,6 +54,8 @@ export interface Schemas {
   Suggestions?: Suggestions;
   Twins?: Twins;
   Undo?: Undo;
+  UndoBatch?: UndoBatch;
+  Undone?: Undone;
   Unfiled?: Unfiled;
   ValidationError?: ValidationError;
   Verdict?: Verdict;
@@ -50,10 +73,11 @@ export interface AccountStatus {
   last_digest: string | null;
   next_audit: string | null;
   user: string;
-  /**
-   * Then the bridge cannot move its mail
-   */
   on_disk: boolean;
+  /**
+   * Whether the bridge can move its mail
+   */
+  movable: boolean;
   /**
    * Whether suggestions can be had
    */
@@ -62,6 +86,27 @@ export interface AccountStatus {
    * Why the last audit could judge nothing, if so
    */
   obstacle: string;
+}
+export interface Announced {
+  batch: number;
+}
+export interface Announcement {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  /**
+   * @minItems 1
+   * @maxItems 5000
+   */
+  moves: [Intent, ...Intent[]];
+}
+export interface Intent {
+  /**
+   * Without angle brackets; empty if it has none
+   */
+  message_id: string;
+  to: string;
 }
 export interface Answer {
   /**
@@ -81,6 +126,38 @@ export interface Answer {
    * Take the answer back
    */
   forget?: boolean;
+}
+export interface Batch {
+  account: string;
+  batch: number;
+  at: string;
+  actor: Actor;
+  kind: Change;
+  count: number;
+  /**
+   * How many of its events can still be undone
+   */
+  undoable: number;
+  /**
+   * How many of its moves have no known outcome yet
+   */
+  unconfirmed: number;
+  sources: string[];
+  targets: string[];
+  examples: Mail[];
+}
+export interface Mail {
+  from: string;
+  /**
+   * Stays the same when the message moves
+   */
+  id: string;
+  /**
+   * Without angle brackets; empty if it has none
+   */
+  message_id: string;
+  date: string | null;
+  subject: string;
 }
 export interface Example {
   from: string;
@@ -144,19 +221,6 @@ export interface Proposal {
   name: string;
   phrases: string[];
   messages: Mail[];
-}
-export interface Mail {
-  from: string;
-  /**
-   * Stays the same when the message moves
-   */
-  id: string;
-  /**
-   * Without angle brackets; empty if it has none
-   */
-  message_id: string;
-  date: string | null;
-  subject: string;
 }
 export interface Twins {
   account: string;
@@ -261,6 +325,10 @@ export interface Move {
    * By default each finding's suggested folder
    */
   to?: string | null;
+  /**
+   * Where they must still be. By default where you were last shown them
+   */
+  source?: string | null;
   create?: boolean;
   dry_run?: boolean;
 }
@@ -284,6 +352,10 @@ export interface Moved {
    * Why it was not moved
    */
   problem: string | null;
+  /**
+   * It was sent, and whether it was moved is not known yet
+   */
+  unconfirmed: boolean;
   at?: string | null;
 }
 export interface Rule {
@@ -330,6 +402,21 @@ export interface Undo {
    */
   batch?: number | null;
   dry_run?: boolean;
+}
+export interface UndoBatch {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  batch: number;
+  dry_run?: boolean;
+}
+export interface Undone {
+  moved: Moved[];
+  /**
+   * Answers that were taken back, or put back in force
+   */
+  rules: Rule[];
 }
 export interface Unfiled {
   from: string;

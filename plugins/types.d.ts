@@ -13,7 +13,8 @@ type Header = messenger.messages.MessageHeader;
 interface Pairing { port: number; token: string }
 /** A Thunderbird folder. `known` is its path as mailaudit has it. */
 interface Destination { id: string; label: string; known?: string }
-interface Placed { account: string; folder: string; message_id: string; subject: string; date: string | null }
+interface Placed extends Mail { account: string; folder: string }
+interface Filed { moved: Placed[]; problems: string[] }
 
 /** What the review page needs from Thunderbird or a browser. */
 interface Host {
@@ -21,7 +22,7 @@ interface Host {
   changed(): void;
   open?(mail: Placed): Promise<void>;
   /** Moves by the mail client itself. */
-  file?(mail: Placed[], folder: string): Promise<void>;
+  file?(mail: (Placed & { to: string })[]): Promise<Filed>;
 }
 
 // Manifest V3 parts of Thunderbird's API, which its published types still lack.

@@ -15,6 +15,15 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--examples", type=int, default=8, help="How many stories each state machine tells.")
+
+
+@pytest.fixture
+def examples(request):
+    return request.config.getoption("--examples")
+
+
 @pytest.fixture(autouse=True)
 def own_home(tmp_path, monkeypatch):
     """No test sees the developer's configuration, state or keyring."""

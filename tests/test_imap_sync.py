@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from mailaudit.jobs.sync import run as sync
+from mailaudit.jobs.sync import fetch
 from mailaudit.store.account import open_account
 from mailaudit.text.message import read_message
 from support.cyrus import Cyrus
@@ -144,7 +144,8 @@ def test_excluded_and_discarded_folders_are_never_opened(configure, user, proxy,
     remote = configure(user.section(tmp_path, port=proxy.port, exclude=["private"]))
     remote.sync()
     assert remote.mirror() == {"INBOX": [], "Privateers": ["Privateers"]}
-    assert not proxy.sent(rb"Private\b|Papierkorb|Entw")
+    assert not proxy.sent(rb"Papierkorb|Entw")
+    assert {command.split()[0] for command in proxy.sent(rb"Private\b")} == {b"STATUS"}
 
 
 def test_excluding_a_folder_later_erases_its_text(remote, configure, user, tmp_path):
@@ -173,7 +174,7 @@ def test_attachments_are_not_downloaded_and_the_message_reads_the_same(remote, u
 
 
 def test_the_newest_mail_comes_first_and_a_cut_sync_resumes(remote, user, proxy, monkeypatch):
-    monkeypatch.setattr(sync, "BATCH", 2)
+    monkeypatch.setattr(fetch, "BATCH", 2)
     for folder in "AB":
         user.add(folder, *(raw(f"{folder}{number}") for number in range(5)))
 

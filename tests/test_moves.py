@@ -1,11 +1,11 @@
 """Nothing is lost or duplicated, and everything can be put back."""
 
+import itertools
 import re
 
 import pytest
 
 from support.mail import deliver, raw
-from support.proxy import Cut
 from support.servers import SERVERS
 
 CHANGES = rb"MOVE|COPY|STORE|EXPUNGE|CREATE|APPEND|SELECT|CLOSE"
@@ -97,17 +97,9 @@ def test_a_refused_move_leaves_nothing_to_undo(one, remote, user, proxy):
 def test_a_kill_at_each_step_loses_and_duplicates_nothing(one, remote, user, proxy):
     before = user.without_uids()
     steps = [b"SELECT", *user.server.moving]
-    for step, hook in ((step, hook) for step in steps for hook in ("answer", "rewrite")):
+    for step, hook in itertools.product(steps, (False, True)):
         process = remote.spawn("move", one, "--to", "B")
-
-        def kill(first, second, step=step, hook=hook, process=process):
-            # Before the server has the command, or once it has carried it out.
-            if second.startswith(step) if hook == "answer" else first.startswith(step) and second[:1] != b"*":
-                process.kill()
-                raise Cut
-            return None if hook == "answer" else second
-
-        setattr(proxy, hook, kill)
+        proxy.cut_at(step, carried_out=hook, then=process.kill)
         assert process.wait(60) == -9
         proxy.reset()
         remote.sync()

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from mailaudit.jobs.sync import fetch
 from mailaudit.jobs.sync import run as sync
 from mailaudit.sources.imap import source
 from mailaudit.store.account import open_account
@@ -76,7 +77,7 @@ def test_gmail_moves_and_undo_keep_the_other_labels(gmail, remote, user, labels)
 
 def test_gmail_stops_short_of_the_daily_limit_and_goes_on_the_next_day(gmail, remote, proxy, monkeypatch):
     monkeypatch.setattr(source, "GMAIL_BYTES_A_DAY", 100)
-    monkeypatch.setattr(sync, "BATCH", 2)
+    monkeypatch.setattr(fetch, "BATCH", 2)
     for number in range(3):
         gmail(raw(f"m{number}"), "A")
     assert [(one["fetched"], one["postponed"]) for one in (remote.sync(), remote.sync())] == [(2, 1), (0, 1)]

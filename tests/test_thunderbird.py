@@ -49,10 +49,13 @@ class Desk:
         self.bird, self.user, self.mine, self.client, self.prefix = bird, user, mine, client, prefix
         self._new = [one for one in reversed(generate(seed=1)) if one.fault == "ok" and one.alone]
 
-    def arrive(self, kind):
+    def arrive(self, kind, Message_ID=None):
         """New mail of that kind in the inbox. Returns its subject."""
         letter = self._new.pop(next(at for at, one in enumerate(self._new) if one.folder == kind))
-        self.user.add("INBOX", data := titled(letter, f"No{len(self._new)}"))
+        data = titled(letter, f"No{len(self._new)}")
+        self.user.add(
+            "INBOX", data.replace(f"<{letter.message_id}>".encode(), Message_ID.encode()) if Message_ID else data
+        )
         return re.search(rb"Subject: (.*)", data)[1].decode()
 
     def wait_in(self, folder, text):
@@ -103,6 +106,11 @@ def test_filing_with_one_key_and_undoing_it(desk):
     bird.xdotool("key", "4")
     desk.wait_in("School", school)
     desk.wait_in("Home", home)
+    listed = wait_until(lambda: (rows := desk.mine.rows("undo", "--list"))[3:] and rows, "undo knows the moves")
+    assert [row["subject"] for row in listed[:2]] == [harbour, kestrel]
+    assert {(row["subject"], row["batch"]) for row in listed[2:]} == {
+        (one, listed[2]["batch"]) for one in (school, home)
+    }
     assert not any(
         b"\\Seen" in flags for flags, _, head in desk.user.contents()["Home"].values() if home.encode() in head
     )
@@ -157,9 +165,18 @@ def test_the_review_page_the_banner_and_sorting_the_inbox(desk):
     desk.wait_in(opened["suggested"], opened["message_id"])
     desk.wait_in(banished["folder"], banished["message_id"])
 
-    bank = desk.arrive("Money/Bank")
-    desk.user.add("INBOX", raw("Quantum chromodynamics", "Gluons confine quarks."))
-    wait_until(lambda: "Quantum chromodynamics" in desk.mine.mirror()["INBOX"], "it is synced")
+    # Ctrl+Z after the banner's move, once the daemon has taken that for an answer.
+    bird.show("INBOX")
+    bird.xdotool("key", "ctrl+z")
+    desk.wait_in(opened["folder"], opened["message_id"])
+    wait_until(lambda: opened["id"] in {one["id"] for one in desk.findings()}, "the finding is open again")
+    assert opened["id"] not in {row["what"] for row in desk.mine.rows("keep", "--list")}
+
+    # Another message comes first under the same Message-ID.
+    twin = {"Message_ID": "<twin@example.org>"}
+    desk.user.add("INBOX", raw("Quantum chromodynamics", "Gluons confine quarks.", **twin))
+    bank = desk.arrive("Money/Bank", **twin)
+    wait_until(lambda: bank in desk.mine.mirror()["INBOX"], "it is synced")
     bird.open_review()
     bird.click("review", "#tab-inbox")
     bird.wait_for("review", ".group li", bank)

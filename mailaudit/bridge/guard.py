@@ -65,7 +65,9 @@ class Guard:
         # The server reads no more than the stated length.
         if "transfer-encoding" in headers:
             return 411, "Send the body with a Content-Length."
-        limit = MAX_MESSAGE_BYTES if scope["path"].startswith("/api/v1/suggest") else MAX_JSON_BYTES
+        limit = (
+            MAX_MESSAGE_BYTES if scope["path"].startswith(("/api/v1/suggest", "/api/v1/identify")) else MAX_JSON_BYTES
+        )
         if _size(scope) > limit:
             return 413, f"The body is larger than {limit >> 20} MB."
         if len(self._in_progress) >= MAX_REQUESTS or sum(self._in_progress) + _size(scope) > MAX_BYTES_AT_ONCE:

@@ -1,9 +1,10 @@
 """What the bridge needs from the daemon, for each account."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
+from mailaudit.bridge.shown import Shown
 from mailaudit.domain import Envelope, Suggestion
 from mailaudit.jobs.workspace import Workspace
 
@@ -26,3 +27,4 @@ class AccountHandle:
     model: Suggests
     sync_soon: Callable[[], None]
     audit_soon: Callable[[], None]
+    shown: Shown = field(default_factory=Shown)

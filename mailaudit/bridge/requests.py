@@ -29,7 +29,22 @@ class Answer(Request):
 class Move(Request):
     ids: list[str] = Field(min_length=1, max_length=MAX_IDS)
     to: str | None = Field(None, description="By default each finding's suggested folder")
+    source: str | None = Field(None, description="Where they must still be. By default where you were last shown them")
     create: bool = False
+    dry_run: bool = False
+
+
+class Intent(BaseModel):
+    message_id: str = Field(max_length=1000, description="Without angle brackets; empty if it has none")
+    to: str
+
+
+class Announcement(Request):
+    moves: list[Intent] = Field(min_length=1, max_length=MAX_IDS)
+
+
+class UndoBatch(Request):
+    batch: int = Field(ge=1, lt=1 << 63)
     dry_run: bool = False
 
 

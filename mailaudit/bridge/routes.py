@@ -17,11 +17,13 @@ from mailaudit.jobs.admin.status import status
 from mailaudit.jobs.answers.keep import keep
 from mailaudit.jobs.answers.lookup import locate_all
 from mailaudit.jobs.answers.open import open_findings
-from mailaudit.jobs.moves.move import move
+from mailaudit.jobs.moves.history import history
+from mailaudit.jobs.moves.move import announce, move
 from mailaudit.jobs.moves.undo import undo
 from mailaudit.report import rows, schema
 from mailaudit.sources.base import encode_folder_path
 
+_RAW_MESSAGE = {"requestBody": {"required": True, "content": {"message/rfc822": {"schema": {"type": "string"}}}}}
 _FAILURES = {
     400: "A wrong request",
     401: "No valid token",
@@ -71,6 +73,7 @@ def get_status(request: Request, handles: Handles) -> schema.Status:
                 **rows.health_row(state),
                 "user": account.user,
                 "on_disk": bool(account.mailbox),
+                "movable": account.takes_changes,
                 "ready": handle.model.ready,
                 "obstacle": state.obstacle,
             }
@@ -78,10 +81,15 @@ def get_status(request: Request, handles: Handles) -> schema.Status:
     return {"version": version("mailaudit"), "accounts": accounts}
 
 
-@router.post(
-    "/suggest",
-    openapi_extra={"requestBody": {"required": True, "content": {"message/rfc822": {"schema": {"type": "string"}}}}},
-)
+@router.post("/identify", openapi_extra=_RAW_MESSAGE)
+async def identify(request: Request) -> schema.Mail:
+    """The id of the raw message in the body. A Message-ID will not do: two messages can share one."""
+    from mailaudit.text.message import read_message
+
+    return rows.mail_row((await run_in_threadpool(read_message, await request.body())).envelope)
+
+
+@router.post("/suggest", openapi_extra=_RAW_MESSAGE)
 async def suggest(
     request: Request, handle: OneHandle, count: Annotated[int, Query(ge=1, le=10)] = 3
 ) -> schema.Suggestions:
@@ -99,17 +107,23 @@ def suggest_several(request: Request, asked: requests.Several) -> schema.JointSu
 
 
 @router.get("/inbox")
-def get_inbox(handle: OneHandle) -> list[schema.Unfiled]:
+def get_inbox(request: Request, handle: OneHandle) -> list[schema.Unfiled]:
     """The newest 500 messages in the inbox, each with its best folder."""
-    return [rows.unfiled_row(*one) for one in handle.model.sort_inbox()]
+    unfiled = handle.model.sort_inbox()
+    with handle.work.store() as store:
+        shown = ((envelope.fingerprint, folder, best.folder) for envelope, folder, best in unfiled)
+        handle.shown.remember(store, request.state.client.id, "inbox", shown)
+    return [rows.unfiled_row(*one) for one in unfiled]
 
 
 @router.get("/findings")
-def get_findings(handles: Handles) -> schema.Findings:
+def get_findings(request: Request, handles: Handles) -> schema.Findings:
     audits = []
     for handle in handles:
         with handle.work.store() as store:
             audits.append(open_findings(store, handle.work.name))
+            shown = ((one.envelope.fingerprint, one.folder, one.suggested) for one in audits[-1].findings)
+            handle.shown.remember(store, request.state.client.id, "findings", shown)
     return rows.findings_row(audits)
 
 
@@ -124,7 +138,7 @@ def get_folders(handles: Handles, roles: bool = False) -> Any:
             listed += mirrored_folders(handle.work)
         else:
             with handle.work.store() as store:
-                listed += [{"account": handle.work.name, "folder": one.folder.path} for one in store.mirror.folders()]
+                listed += [{"account": handle.work.name, "folder": one.folder.path} for one in store.folders.present()]
     return [{**row, "encoded": encode_folder_path(row["folder"])} for row in listed]
 
 
@@ -139,19 +153,55 @@ def post_answer(request: Request, answer: requests.Answer) -> list[schema.Rule]:
 
 @router.post("/moves")
 def post_moves(request: Request, asked: requests.Move) -> list[schema.Moved]:
-    """Moves exactly these messages on the server, as one batch."""
+    """Moves exactly these messages, as one batch."""
     handle = _handle(request, asked.account)
-    moved = move(handle.work, _numbers(handle, asked.ids), asked.to, create=asked.create, dry_run=asked.dry_run)
+    with handle.work.store() as store:
+        wishes = handle.shown.wishes(
+            store, request.state.client.id, _numbers(handle, asked.ids), use_up=not asked.dry_run
+        )
+    moved = move(handle.work, wishes, asked.to, source=asked.source, create=asked.create, dry_run=asked.dry_run)
     handle.model.refresh()
     return [rows.moved_row(one, handle.work.name) for one in moved]
+
+
+@router.post("/moves/announce")
+def post_announcement(request: Request, asked: requests.Announcement) -> schema.Announced:
+    """Call it before you move mail yourself. The moves that a sync then sees are one batch, which `undo` knows."""
+    with _handle(request, asked.account).work.store() as store:
+        return {"batch": announce(store, ((one.message_id, one.to) for one in asked.moves))}
 
 
 @router.post("/undo")
 def post_undo(request: Request, asked: requests.Undo) -> list[schema.Moved]:
     handle = _handle(request, asked.account)
-    moved = undo(handle.work, asked.ids, asked.batch, dry_run=asked.dry_run)
+    undone = undo(handle.work, asked.ids, asked.batch, dry_run=asked.dry_run, answers=False)
+    if not undone.moved:
+        raise UsageError("There is no move left to undo.")
     handle.model.refresh()
-    return [rows.moved_row(one, handle.work.name) for one in moved]
+    return [rows.moved_row(one, handle.work.name) for one in undone.moved]
+
+
+@router.get("/history")
+def get_history(
+    handle: OneHandle,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 30,
+    before: Annotated[int | None, Query(ge=1, lt=1 << 63, description="The last batch of the page before")] = None,
+    arrivals: bool = False,
+) -> list[schema.Batch]:
+    """Who changed what, the latest first."""
+    return [rows.batch_row(one, handle.work.name) for one in history(handle.work, limit, before, arrivals=arrivals)]
+
+
+@router.post("/history/undo")
+def post_history_undo(request: Request, asked: requests.UndoBatch) -> schema.Undone:
+    """Takes back any batch of moves or answers, whoever made it."""
+    handle = _handle(request, asked.account)
+    undone, account = undo(handle.work, batch=asked.batch, dry_run=asked.dry_run), handle.work.name
+    handle.model.refresh()
+    return {
+        "moved": [rows.moved_row(one, account) for one in undone.moved],
+        "rules": [rows.rule_row(one, account) for one in undone.rules],
+    }
 
 
 @router.post("/sync", status_code=202)

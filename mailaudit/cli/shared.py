@@ -42,5 +42,5 @@ def show_moves(results: list[tuple[str, Moved]], output: Format) -> None:
         print("\n".join(describe_move(moved) for _, moved in results))
     if failures := sum(bool(moved.problem) for _, moved in results):
         raise MailauditError(
-            f"{failures} of {len(results)} could not be moved. `mailaudit audit` shows what is open now."
+            f"{failures} of {len(results)} were not moved, or not confirmed. `mailaudit history` shows what was."
         )

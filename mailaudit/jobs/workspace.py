@@ -5,19 +5,16 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from mailaudit.config import Account, Config, Embedding
 from mailaudit.domain import Progress, no_progress
 from mailaudit.errors import UsageError
-from mailaudit.sources.base import Source
+from mailaudit.sources.base import Mover, Source
 from mailaudit.sources.local.layout import thunderbird_accounts
+from mailaudit.sources.local.mover import MaildirMover
 from mailaudit.sources.local.source import LocalSource
 from mailaudit.store.account import AccountStore, open_account
 from mailaudit.store.database import account_names
-
-if TYPE_CHECKING:
-    from mailaudit.sources.imap.mover import ImapMover
 
 
 @dataclass(frozen=True)
@@ -40,12 +37,7 @@ class Workspace:
     @contextmanager
     def source(self) -> Iterator[Source]:
         if self.account.mailbox:
-            if self.state.resolve().is_relative_to(self.account.mailbox.resolve()):
-                raise UsageError(
-                    f"The state directory is inside {self.account.mailbox}, and mailaudit never writes to a mailbox. "
-                    "Name the mail's own directory, or choose another --state."
-                )
-            yield LocalSource(self.account.mailbox)
+            yield LocalSource(self._apart_from_the_state(self.account.mailbox))
             return
         from mailaudit.sources.imap.connection import connect
         from mailaudit.sources.imap.source import ImapSource
@@ -54,15 +46,29 @@ class Workspace:
             yield ImapSource(client, self.account)
 
     @contextmanager
-    def mover(self) -> Iterator["ImapMover"]:
+    def mover(self) -> Iterator[Mover]:
         """The only way to change mail."""
+        if not self.account.takes_changes:
+            raise UsageError(
+                "mailaudit never writes to mail on disk, unless it is a Maildir whose account has `writable = true`. "
+                "Set that, or move the message in your mail client."
+            )
+        if self.account.mailbox:
+            yield MaildirMover(self._apart_from_the_state(self.account.mailbox))
+            return
         from mailaudit.sources.imap.connection import connect
         from mailaudit.sources.imap.mover import ImapMover
 
-        if self.account.mailbox:
-            raise UsageError("mailaudit never writes to mail on disk. Move the message in your mail client.")
         with connect(self.account) as client:
             yield ImapMover(client, self.account)
+
+    def _apart_from_the_state(self, mailbox: Path) -> Path:
+        if self.state.resolve().is_relative_to(mailbox.resolve()):
+            raise UsageError(
+                f"The state directory is inside {mailbox}, and mailaudit keeps nothing of its own in a mailbox. "
+                "Name the mail's own directory, or choose another --state."
+            )
+        return mailbox
 
 
 def accounts_at(mailbox: Path) -> dict[str, Account]:

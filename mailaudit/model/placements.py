@@ -1,6 +1,7 @@
 """Which messages are filed under which topics."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -26,7 +27,7 @@ class Snapshot:
     locations: list[tuple[int, int]]  # (message, folder), by message
     moved_out: dict[int, int]  # see Contents
     refilings: list[tuple[int, int, int]]  # (message, source, target)
-    keeps: list[tuple[int, Keep, Any]]  # (folder, kind, subject)
+    keeps: Sequence[tuple[int, Keep, Any]]  # (folder, kind, subject)
 
 
 @dataclass(frozen=True)

@@ -15,16 +15,29 @@ def describe_rule(rule: Rule) -> str:
 
 
 def describe_move(moved: Moved) -> str:
-    verb = "Not moved" if moved.problem else "Moved" if moved.batch else "Would move"
+    verb = (
+        "Not confirmed"
+        if moved.unconfirmed
+        else "Not moved"
+        if moved.problem
+        else "Moved"
+        if moved.batch
+        else "Would move"
+    )
     what = f"{moved.envelope.id} “{moved.envelope.subject[:60]}”: {moved.source} → {moved.target}"
     return one_line(f"{verb} {what}{f' ({moved.problem})' * bool(moved.problem)}")
 
 
 def describe_sync(name: str, synced: Synced) -> str:
+    # On disk a moved message is read again, and on a server it is recognised.
+    refetched = max(0, synced.moved - synced.recognised)
     changes = {
-        "fetched": synced.fetched,
-        "found in a new place": synced.recognised,
-        "gone from a folder": synced.removed,
+        "fetched": synced.fetched - refetched,
+        "moved": synced.moved,
+        "found in a new place": synced.recognised - synced.moved,
+        "gone from a folder": synced.removed - synced.moved,
     }
-    news = ", ".join(f"{number:,} {what}" for what, number in changes.items() if number)
+    counts = [f"{number:,} {what}" for what, number in changes.items() if number > 0]
+    renames = [f"{old} is now {new}" for old, new in synced.renamed.items()]
+    news = ", ".join(counts + (renames if len(renames) <= 3 else [f"{counted(len(renames), 'folder')} renamed"]))
     return one_line(f"{name}: {counted(synced.folders, 'folder')}; {news or 'nothing new'}.")

@@ -7,6 +7,7 @@ from typing import overload
 
 from mailaudit.domain import (
     Audit,
+    Batch,
     Envelope,
     Example,
     Explanation,
@@ -188,6 +189,23 @@ def moved_row(moved: Moved, account: str) -> schema.Moved:
         "target": moved.target,
         "batch": moved.batch,
         "problem": moved.problem or None,
+        "unconfirmed": moved.unconfirmed,
+    }
+
+
+def batch_row(batch: Batch, account: str) -> schema.Batch:
+    return {
+        "account": account,
+        "batch": batch.number,
+        "at": timestamp(batch.at),
+        "actor": batch.actor,
+        "kind": batch.kind,
+        "count": batch.count,
+        "undoable": batch.undoable,
+        "unconfirmed": batch.unconfirmed,
+        "sources": list(batch.sources),
+        "targets": list(batch.targets),
+        "examples": [mail_row(one) for one in batch.examples],
     }
 
 
@@ -200,6 +218,8 @@ def synced_row(synced: Synced, account: str) -> schema.Synced:
         "removed": synced.removed,
         "unavailable": synced.unavailable,
         "postponed": synced.postponed,
+        "moved": synced.moved,
+        "renamed": synced.renamed,
         "problems": synced.problems,
     }
 

@@ -9,7 +9,7 @@ from typing import Annotated, Literal, NotRequired
 from pydantic import Field
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
-from mailaudit.domain import Keep, Role, Verdict
+from mailaudit.domain import Actor, Change, Keep, Role, Verdict
 
 
 class Failure(TypedDict):
@@ -174,7 +174,31 @@ class Moved(Mail):
     target: str
     batch: int | None
     problem: Annotated[str | None, Field(description="Why it was not moved")]
+    unconfirmed: Annotated[bool, Field(description="It was sent, and whether it was moved is not known yet")]
     at: NotRequired[datetime | None]
+
+
+class Undone(TypedDict):
+    moved: list[Moved]
+    rules: Annotated[list[Rule], Field(description="Answers that were taken back, or put back in force")]
+
+
+class Batch(TypedDict):
+    account: str
+    batch: int
+    at: datetime
+    actor: Actor
+    kind: Change
+    count: int
+    undoable: Annotated[int, Field(description="How many of its events can still be undone")]
+    unconfirmed: Annotated[int, Field(description="How many of its moves have no known outcome yet")]
+    sources: list[str]
+    targets: list[str]
+    examples: list[Mail]
+
+
+class Announced(TypedDict):
+    batch: int
 
 
 class Synced(TypedDict):
@@ -185,6 +209,8 @@ class Synced(TypedDict):
     removed: int
     unavailable: int
     postponed: int
+    moved: int
+    renamed: dict[str, str]
     problems: dict[str, str]
 
 
@@ -211,7 +237,8 @@ class Health(TypedDict):
 
 class AccountStatus(Health):
     user: str
-    on_disk: Annotated[bool, Field(description="Then the bridge cannot move its mail")]
+    on_disk: bool
+    movable: Annotated[bool, Field(description="Whether the bridge can move its mail")]
     ready: Annotated[bool, Field(description="Whether suggestions can be had")]
     obstacle: Annotated[str, Field(description="Why the last audit could judge nothing, if so")]
 

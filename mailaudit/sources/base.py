@@ -1,12 +1,12 @@
-"""What a sync needs from any source of mail. Nothing here changes the source."""
+"""What a sync needs from any source of mail, and the one way to change it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from imapclient import imap_utf7
 
-from mailaudit.domain import Folder, Key, Listing
+from mailaudit.domain import Folder, FolderStatus, Key, Listing
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,12 +24,16 @@ class Source(Protocol):
     tokens_cover_flags: bool
     # How much may be fetched in a day, if there is a limit.
     bytes_a_day: int | None
+    # Whether a new folder may get the mark of a deleted one.
+    reuses_marks: bool
 
     def folders(self) -> list[Folder]:
         """Every folder that can hold mail."""
 
-    def listing(self, folder: Folder, token: str) -> Listing | None:
-        """None if the folder is as it was when it gave this token."""
+    def status(self, folder: Folder) -> FolderStatus:
+        """Raises FolderError if there is no such folder."""
+
+    def listing(self, folder: Folder) -> Listing: ...
 
     def stubs_of(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> list[MessageStub]:
         """Leaves out messages that have gone or cannot be had."""
@@ -38,6 +42,68 @@ class Source(Protocol):
         self, folder: Folder, uidvalidity: int, wanted: Sequence[MessageStub]
     ) -> Iterator[tuple[MessageStub, bytes]]:
         """The messages, perhaps without the content of their attachments. Leaves out those that cannot be had."""
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """How to tell that a key still names the message that is meant."""
+
+    fingerprint: str
+    hints: frozenset[bytes]
+
+
+@dataclass(frozen=True)
+class Copies:
+    """Some of the messages in one folder."""
+
+    folder: Folder
+    uidvalidity: int
+    messages: Mapping[Key, Identity]
+
+    def only(self, keys: Iterable[Key]) -> "Copies":
+        return replace(self, messages={key: self.messages[key] for key in keys})
+
+
+class Mover(Source, Protocol):
+    """Every change to mail goes through one. It never removes a message's last copy. Refusals are FolderErrors."""
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether folders are labels, so that a message is in each at most once."""
+
+    def plan(self, originals: Copies, target: Folder) -> dict[Key, str]:
+        """Why each that cannot be moved now cannot. Changes nothing."""
+
+    def apply(self, originals: Copies, target: Folder, *, copy_only: bool) -> None:
+        """Right after their plan. Flags and dates are kept. If it fails, any part may be done."""
+
+    def check(self, copies: Copies) -> set[Key]:
+        """Those that are really there, also if marked as deleted."""
+
+    def finish(self, originals: Copies) -> None:
+        """Of moves that stopped halfway: removes the originals. The caller has checked them, and their copies."""
+
+    def undo(self, originals: Copies, copies: Copies) -> None:
+        """Of moves that cannot be finished: restores the originals, and removes the copies. Both have been checked."""
+
+    def create(self, path: str) -> None: ...
+
+    def deliver(self, message: bytes) -> None:
+        """Puts mail of our own in the inbox."""
+
+
+def still_there(source: Source, copies: Copies) -> set[Key]:
+    """The keys that name the same messages as before. A body is read only where the headers cannot tell."""
+    from mailaudit.text.message import read_message
+
+    stubs = source.stubs_of(copies.folder, copies.uidvalidity, list(copies.messages))
+    known = {stub.key for stub in stubs if stub.hint in copies.messages[stub.key].hints}
+    fetched = source.fetch(copies.folder, copies.uidvalidity, [stub for stub in stubs if stub.key not in known])
+    return known | {
+        stub.key
+        for stub, raw in fetched
+        if read_message(raw).envelope.fingerprint == copies.messages[stub.key].fingerprint
+    }
 
 
 def decode_folder_name(name: bytes) -> str:

@@ -11,11 +11,13 @@ from filelock import FileLock, Timeout
 from mailaudit.store.answers import Answers
 from mailaudit.store.backup import remove_backups
 from mailaudit.store.database import CACHES, Database, open_database
+from mailaudit.store.events import Events
 from mailaudit.store.findings import StoredFindings
-from mailaudit.store.journal import Journal
+from mailaudit.store.folders import Folders
 from mailaudit.store.messages import Messages
 from mailaudit.store.mirror import Mirror
 from mailaudit.store.notes import Notes
+from mailaudit.store.transfers import Transfers
 
 log = logging.getLogger(__name__)
 
@@ -29,9 +31,11 @@ class AccountStore:
         self.transaction = database.transaction
         self.messages = Messages(database, self.id)
         self.mirror = Mirror(database, self.id)
-        self.answers = Answers(database, self.id)
-        self.findings = StoredFindings(database, self.id, self.messages, self.mirror)
-        self.journal = Journal(database, self.id)
+        self.folders = Folders(database, self.id)
+        self.answers = Answers(database, self.id, self.folders)
+        self.findings = StoredFindings(database, self.id, self.messages, self.folders)
+        self.events = Events(database, self.id)
+        self.transfers = Transfers(database, self.id, self.events)
         self.notes = Notes(database, self.id)
         self._database = database
         self.caches = database.directory / CACHES / str(self.id)

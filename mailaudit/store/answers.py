@@ -1,23 +1,66 @@
 """What the user has said is fine where it is."""
 
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from mailaudit.domain import Keep
 from mailaudit.store.database import Database
-from mailaudit.store.mirror import OWN_FOLDERS
+from mailaudit.store.folders import OWN_FOLDERS, Folders
+
+
+class Kept(NamedTuple):
+    folder: int
+    kind: Keep
+    subject: Any  # a fingerprint, an address, or the other folder's id
 
 
 class Answers:
-    def __init__(self, database: Database, account: int) -> None:
-        self._db, self._account = database, account
+    def __init__(self, database: Database, account: int, folders: Folders) -> None:
+        self._db, self._account, self._folders = database, account, folders
 
-    def keep(self, folder: int, kind: Keep, subject: str | int, now: float) -> None:
-        self._db.execute("INSERT OR IGNORE INTO keeps VALUES (?, ?, ?, ?)", (folder, kind, subject, now))
+    def keep(self, keeps: Iterable[Kept], now: float, *, implied: bool = False) -> None:
+        """implied: by a move, and not said in so many words."""
+        self._db.executemany(
+            "INSERT INTO keeps VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET implied = implied AND excluded.implied",
+            [(*one, now, implied) for one in keeps],
+        )
 
-    def withdraw(self, folder: int, kind: Keep, subject: str | int) -> None:
-        self._db.execute("DELETE FROM keeps WHERE folder = ? AND kind = ? AND subject = ?", (folder, kind, subject))
+    def withdraw(self, keeps: Iterable[Kept], *, only_implied: bool = False) -> None:
+        """Under whatever ids the folders had when they were given, and a pair in either order."""
+        if not (unwanted := list(keeps)):
+            return
+        successors, ids = self._folders.successors(), defaultdict(list)
+        for then, now in successors.items():
+            ids[now].append(then)
+        rows: list[tuple[int, Keep, Any]] = []
+        for folder, kind, subject in unwanted:
+            for then in ids[successors[folder]]:
+                if kind == Keep.PAIR:
+                    rows += (
+                        row for other in ids[successors[subject]] for row in ((then, kind, other), (other, kind, then))
+                    )
+                else:
+                    rows.append((then, kind, subject))
+        query = f"DELETE FROM keeps WHERE folder = ? AND kind = ? AND subject = ?{' AND implied' * only_implied}"
+        self._db.executemany(query, rows)
 
-    def keeps(self) -> list[tuple[int, Keep, Any]]:
-        """(folder, kind, subject), oldest first. The folders may since have been renamed."""
+    def hand_over(self, keeps: Iterable[tuple[Kept, int]]) -> None:
+        """Each keep, as it was stored, is now about that other folder."""
+        query = "UPDATE OR REPLACE keeps SET folder = ? WHERE folder = ? AND kind = ? AND subject = ?"
+        self._db.executemany(query, [(folder, *one) for one, folder in keeps])
+
+    def as_stored(self) -> list[Kept]:
+        """Oldest first, with the ids that the folders had then."""
         query = f"SELECT folder, kind, subject FROM keeps WHERE folder IN {OWN_FOLDERS} ORDER BY at"
-        return [(folder, Keep(kind), subject) for folder, kind, subject in self._db.execute(query, (self._account,))]
+        return [
+            Kept(folder, Keep(kind), subject) for folder, kind, subject in self._db.execute(query, (self._account,))
+        ]
+
+    def keeps(self) -> list[Kept]:
+        """Oldest first, with the ids that the folders go by now."""
+        now = self._folders.successors()
+        keeps = (
+            Kept(now[folder], kind, now[what] if kind == Keep.PAIR else what) for folder, kind, what in self.as_stored()
+        )
+        return [one for one in dict.fromkeys(keeps) if one.folder != one.subject]

@@ -7,8 +7,8 @@ from typing import Any
 
 from mailaudit.domain import Example, Finding, Reason, Verdict
 from mailaudit.store.database import Database
+from mailaudit.store.folders import OWN_FOLDERS, Folders
 from mailaudit.store.messages import Messages
-from mailaudit.store.mirror import OWN_FOLDERS, Mirror
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,12 @@ class Outcome:
 
 
 class StoredFindings:
-    def __init__(self, database: Database, account: int, messages: Messages, mirror: Mirror) -> None:
-        self._db, self._account, self._messages, self._mirror = database, account, messages, mirror
+    def __init__(self, database: Database, account: int, messages: Messages, folders: Folders) -> None:
+        self._db, self._account, self._messages, self._folders = database, account, messages, folders
 
     def replace(self, findings: Iterable[Finding]) -> None:
         """The result of an audit. What was answered while it ran stays answered."""
-        ids = {stored.folder.path: stored.id for stored in self._mirror.folders()}
+        ids = {stored.folder.path: stored.id for stored in self._folders.present()}
         self._db.execute(f"UPDATE findings SET current = 0 WHERE folder IN {OWN_FOLDERS}", (self._account,))
         for one in findings:
             examples = [
@@ -49,11 +49,13 @@ class StoredFindings:
                 (*place, one.lead, ids.get(one.suggested or ""), one.misfile_score, one.stray_score, reason),
             )
 
-    def follow_renames(self) -> None:
-        renamed = [
-            (successor, folder) for folder, successor in self._mirror.successors().items() if successor != folder
-        ]
-        self._db.executemany("UPDATE OR REPLACE findings SET folder = ? WHERE folder = ?", renamed)
+    def follow(self, folder: int, successor: int) -> None:
+        """The findings of a folder that is gone go with their messages to the one that stands for it."""
+        self._db.execute(
+            "UPDATE OR REPLACE findings SET folder = :successor WHERE folder = :folder AND "
+            "(outcome IS NOT NULL OR message IN (SELECT message FROM locations WHERE folder = :successor))",
+            {"folder": folder, "successor": successor},
+        )
 
     def open(self) -> list[Reported]:
         """Those of the last audit that are unanswered and still in place, surest first."""
@@ -64,8 +66,8 @@ class StoredFindings:
                 "ORDER BY misfile_score + stray_score DESC, message",
                 (self._account,),
             ).fetchall()
-            paths, reported = self._mirror.paths(), []
-            present = {one.folder.path for one in self._mirror.folders()}
+            paths, reported = self._folders.paths(), []
+            present = {one.folder.path for one in self._folders.present()}
             # Since the audit, the suggested folder may have been deleted, or merged with the message's own.
             rows = [row for row in rows if not row[4] or (paths[row[4]] in present and paths[row[4]] != paths[row[1]])]
             for row, envelope in zip(rows, self._messages.envelopes(row[0] for row in rows), strict=True):
@@ -92,17 +94,31 @@ class StoredFindings:
         ]
         return Reason(tuple(stored["facts"]), tuple(examples), tuple(stored["phrases"]))
 
-    def moved(self, *, back: bool) -> list[tuple[int, int]]:
-        """(message, folder): unanswered ones that have left their folder, or accepted ones that are back in it."""
-        condition = f"outcome = 'accepted' AND {_IN_PLACE}" if back else f"outcome IS NULL AND NOT {_IN_PLACE}"
-        query = f"SELECT message, folder FROM findings WHERE folder IN {OWN_FOLDERS} AND {condition}"
-        return self._db.execute(query, (self._account,)).fetchall()
+    def outcome_of(self, message: int, folder: int) -> str | None:
+        """accepted, rejected or open; None if it was never reported there."""
+        query = "SELECT coalesce(outcome, 'open') FROM findings WHERE message = ? AND folder = ?"
+        return self._db.value(query, message, folder)
 
     def suggestion_for(self, message: int) -> int | None:
         return self._db.value(f"SELECT suggested FROM findings WHERE message = ? AND {_IN_PLACE}", message)
 
+    def offer(self, offers: Iterable[tuple[int, int, int]]) -> None:
+        """(message, source, target): the user has been told that it belongs there."""
+        self._db.executemany("INSERT OR REPLACE INTO offers VALUES (?, ?, ?)", offers)
+
+    def offered(self, message: int) -> list[tuple[int, int]]:
+        """(source, target) as the user was last told, and then as reported and not turned down."""
+        return self._db.execute(
+            "SELECT source, target FROM offers WHERE message = :message UNION ALL SELECT * FROM "
+            "(SELECT folder, suggested FROM findings WHERE message = :message AND suggested "
+            "AND outcome IS NOT 'rejected' ORDER BY current DESC, outcome IS NULL DESC, rowid DESC)",
+            {"message": message},
+        ).fetchall()
+
     def answer(self, message: int, folder: int, accepted: bool | None, now: float) -> None:
         """None opens it again."""
+        if accepted is False:
+            self._db.execute("DELETE FROM offers WHERE message = ? AND source = ?", (message, folder))
         outcome = None if accepted is None else "accepted" if accepted else "rejected"
         self._db.execute(
             "UPDATE findings SET outcome = ?, answered_at = ?, current = current OR ? WHERE message = ? AND folder = ?",
@@ -115,6 +131,11 @@ class StoredFindings:
 
     def mark_digested(self, reported: Iterable[Reported]) -> None:
         places = [(one.message, one.folder) for one in reported]
+        self._db.executemany(
+            "INSERT OR REPLACE INTO offers SELECT message, folder, suggested FROM findings "
+            "WHERE message = ? AND folder = ? AND suggested",
+            places,
+        )
         self._db.executemany("UPDATE findings SET digested = 1 WHERE message = ? AND folder = ?", places)
 
     def outcomes(self, most: int = -1) -> list[Outcome]:

@@ -18,9 +18,9 @@ class Messages:
     def __init__(self, database: Database, account: int) -> None:
         self._db, self._account = database, account
 
-    def add(self, message: Message, hint: bytes | None) -> int:
-        """The message's number, which is the old one if it is already known."""
-        number = self.number_of(message.envelope.fingerprint)
+    def add(self, message: Message, hint: bytes | None) -> tuple[int, bool]:
+        """The message's number, and whether it is new."""
+        known = number = self.number_of(message.envelope.fingerprint)
         if number is None:
             number = self._db.value(
                 f"INSERT INTO messages (account, {_FIELDS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
@@ -30,7 +30,15 @@ class Messages:
             self._db.execute("INSERT INTO texts VALUES (?, ?)", (number, zlib.compress(message.text.encode(), 1)))
         if hint:
             self._db.execute("INSERT OR IGNORE INTO hints VALUES (?, ?)", (number, hint))
-        return number
+        return number, known is None
+
+    def hints_of(self, number: int) -> frozenset[bytes]:
+        return frozenset(self._db.column("SELECT hint FROM hints WHERE message = ?", number))
+
+    def named(self, fingerprint: str) -> Envelope:
+        """A bare one if the message has been forgotten."""
+        number = self.number_of(fingerprint)
+        return self.envelopes([number])[0] if number else Envelope(fingerprint)
 
     def number_of(self, fingerprint: str) -> int | None:
         query = "SELECT id FROM messages WHERE account = ? AND fingerprint = ?"

@@ -127,4 +127,104 @@ MIGRATIONS = [
         expires REAL
     );
     """,
+    """
+    ALTER TABLE folders ADD COLUMN mark TEXT NOT NULL DEFAULT '';  -- these three as in FolderStatus
+    ALTER TABLE folders ADD COLUMN mailbox_id TEXT NOT NULL DEFAULT '';
+    ALTER TABLE folders ADD COLUMN uidnext INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE folders ADD COLUMN born REAL NOT NULL DEFAULT 0;  -- 0 if it was there at the first sync
+    ALTER TABLE folders ADD COLUMN vanished REAL NOT NULL DEFAULT 0;
+    -- How much mail vanished with it. 0 once it is known where that went.
+    ALTER TABLE folders ADD COLUMN lost INTEGER NOT NULL DEFAULT 0;
+    UPDATE folders SET mark = uidvalidity WHERE uidvalidity;
+    UPDATE folders
+        SET (lost, vanished) = (SELECT count(*), coalesce(min(at), 0) FROM departures WHERE folder = folders.id)
+        WHERE NOT present AND successor IS NULL;
+    -- Format 3 could take a folder that was missing from one listing for merged, and then for a new one.
+    UPDATE folders SET successor = again.id FROM folders AS again
+        WHERE again.present AND NOT folders.present AND folders.uidvalidity
+        AND (again.account, again.name, again.uidvalidity) = (folders.account, folders.name, folders.uidvalidity);
+
+    -- Ids are never reused, because the live model remembers how far it has read.
+    CREATE TABLE events (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        account INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
+        batch INTEGER NOT NULL,
+        at REAL NOT NULL,
+        actor TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        fingerprint TEXT NOT NULL DEFAULT '',
+        source INTEGER,
+        target INTEGER,
+        detail TEXT NOT NULL DEFAULT '{}',  -- JSON
+        undoes INTEGER,
+        state TEXT NOT NULL DEFAULT 'done'
+    );
+    CREATE INDEX events_by_batch ON events (account, batch);
+    CREATE INDEX events_by_message ON events (fingerprint);
+    -- Moves that were sent to the mailbox, for as long as their outcome is not known.
+    CREATE TABLE transfers (
+        event INTEGER PRIMARY KEY REFERENCES events ON DELETE CASCADE,
+        uidvalidity INTEGER NOT NULL,
+        key NOT NULL,
+        in_source INTEGER NOT NULL,  -- how many copies of the message each folder held before
+        in_target INTEGER NOT NULL,
+        copy_only INTEGER NOT NULL,
+        refusal TEXT NOT NULL DEFAULT '',
+        reported INTEGER NOT NULL DEFAULT 0  -- whether `undo` has told the user about it
+    );
+    INSERT INTO events (id, account, batch, at, actor, kind, fingerprint, source, target, detail, undoes, state)
+        SELECT id, account, batch, at, 'mailaudit', iif(undoes, 'put_back', 'moved'), fingerprint, source, target,
+            iif(was_in_target, '{"was_in_target": true}', '{}'), undoes,
+            iif(id IN (SELECT undoes FROM journal WHERE undoes AND state = 'done'), 'undone', state)
+        FROM journal;
+    INSERT INTO transfers (event, uidvalidity, key, in_source, in_target, copy_only)
+        SELECT id, uidvalidity, uid, 1, was_in_target, copy_only FROM journal WHERE state = 'begun';
+    -- Refilings also held mailaudit's own moves.
+    INSERT INTO events (account, batch, at, actor, kind, fingerprint, source, target)
+        SELECT account,
+            (SELECT coalesce(max(batch), 0) FROM journal WHERE journal.account = messages.account)
+                + dense_rank() OVER (PARTITION BY account ORDER BY at, source, target),
+            at, 'owner', 'moved', fingerprint, source, target
+        FROM refilings JOIN messages ON id = message
+        WHERE NOT EXISTS (
+            SELECT 1 FROM events WHERE state != 'failed'
+            AND events.fingerprint = messages.fingerprint
+            AND (events.source, events.target) = (refilings.source, refilings.target)
+        )
+        ORDER BY at;
+    ALTER TABLE accounts ADD COLUMN batches INTEGER NOT NULL DEFAULT 0;
+    UPDATE accounts SET batches = (SELECT coalesce(max(batch), 0) FROM events WHERE account = accounts.id);
+    DROP TABLE journal;
+    DROP TABLE refilings;
+
+    -- Both wait for their other half, with which they are a move. event: what they have been recorded as meanwhile.
+    ALTER TABLE departures ADD COLUMN event INTEGER;
+    UPDATE departures SET event = 0 WHERE folder IN (SELECT id FROM folders WHERE present);
+    CREATE TABLE arrivals (
+        message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+        folder INTEGER NOT NULL REFERENCES folders ON DELETE CASCADE,
+        at REAL NOT NULL,
+        is_new INTEGER NOT NULL,  -- to the account
+        event INTEGER,
+        PRIMARY KEY (message, folder)
+    ) WITHOUT ROWID;
+    -- Moves that the mail client is about to make for the add-on.
+    CREATE TABLE announcements (
+        target INTEGER NOT NULL REFERENCES folders ON DELETE CASCADE,
+        message_id TEXT NOT NULL,
+        batch INTEGER NOT NULL,
+        at REAL NOT NULL
+    );
+    -- Where the user was last told that a message belongs.
+    CREATE TABLE offers (
+        message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
+        source INTEGER NOT NULL,
+        target INTEGER NOT NULL
+    );
+    -- Whether a keep comes from a move, and so goes when the move is undone.
+    ALTER TABLE keeps ADD COLUMN implied INTEGER NOT NULL DEFAULT 0;
+    UPDATE keeps SET implied = 1 WHERE kind = 'message' AND subject IN (
+        SELECT fingerprint FROM findings JOIN messages ON id = message WHERE outcome = 'accepted'
+    );
+    """,
 ]

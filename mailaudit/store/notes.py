@@ -31,8 +31,10 @@ class Notes:
         if value != self.get(name):
             self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?, ?)", (self._account, name, json.dumps(value)))
 
-    def synced(self, now: float, unreadable: dict[str, str]) -> None:
+    def synced(self, now: float, unreadable: dict[str, str], waiting: dict[str, int]) -> None:
+        """waiting: by folder, how many interrupted moves wait for it."""
         self.put("last sync", now)
+        self.put("moves waiting", waiting)
         if unreadable:
             path, why = next(iter(unreadable.items()))
             others = f" and {len(unreadable) - 1} more" * (len(unreadable) > 1)

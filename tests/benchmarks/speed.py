@@ -26,30 +26,8 @@ from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.audit.judge import judge
 from mailaudit.model.audit.scores import fit_ranker
 from support.dovecot import Dovecot
+from support.mbsync import mbsync_settings
 from support.proxy import Proxy
-
-MBSYNC = """FSync no
-IMAPStore far
-Host localhost
-Port {server.tls_port}
-User {user.name}
-Pass {user.password}
-SSLType IMAPS
-CertificateFile {server.certificates.ca_file}
-
-MaildirStore near
-Path {near}/
-Inbox {near}/INBOX
-SubFolders Verbatim
-
-Channel all
-Far :far:
-Near :near:
-Patterns *
-Create Near
-Sync Pull
-SyncState *
-"""
 
 
 def run(*command):
@@ -114,7 +92,7 @@ def syncs(options, scratch):
         shutil.copytree(options.large, server.home(user))
         server.own(server.home(user))
         near.mkdir()
-        (scratch / "mbsyncrc").write_text(MBSYNC.format(server=server, user=user, near=near))
+        (scratch / "mbsyncrc").write_text(mbsync_settings(user, near) + "Sync Pull\n")
         config.write_text(user.section(scratch))
         # Dovecot indexes on first sight, which neither should pay for.
         subprocess.run(

@@ -107,7 +107,7 @@ class Installation:
                     envelope.subject
                     for envelope in store.messages.envelopes(n for n, folder in placements if folder == stored.id)
                 )
-                for stored in store.mirror.folders()
+                for stored in store.folders.present()
             }
 
     def query(self, sql):

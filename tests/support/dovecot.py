@@ -71,7 +71,7 @@ _names = itertools.count(1)
 
 
 class Dovecot:
-    def __init__(self, prefix="", capabilities=""):
+    def __init__(self, prefix="", capabilities="", rights=False):
         self.prefix, self.separator = prefix, "." if prefix else "/"
         # Not under pytest's directory, which the server's users cannot enter.
         self.root = Path(tempfile.mkdtemp(prefix="dovecot-"))
@@ -86,6 +86,9 @@ class Dovecot:
         config = CONFIG.format(**vars(self), layout=layout, uid=self._owner.pw_uid, gid=self._owner.pw_gid)
         if capabilities:
             config += f"imap_capability = {capabilities}\n"
+        if rights:
+            config += "mail_plugins = acl\nplugin {\n  acl = vfile\n  acl_defaults_from_inbox = no\n}\n"
+            config += "protocol imap {\n  mail_plugins = acl imap_acl\n}\n"
         if os.geteuid() != 0:
             config += f"default_internal_user = {self._owner.pw_name}\ndefault_login_user = {self._owner.pw_name}\n"
             config += f"default_internal_group = {grp.getgrgid(self._owner.pw_gid).gr_name}\n"
@@ -129,6 +132,10 @@ class Dovecot:
 
     def home(self, user):
         return self.root / "mail" / user.name
+
+    def allow(self, user, path, rights):
+        """Needs rights=True. In Dovecot's letters, t marks as deleted and e expunges."""
+        (self.home(user) / path / "dovecot-acl").write_text(f"owner {rights}\n")
 
     def renumber(self, user, path):
         """A new UIDVALIDITY and new UIDs, as after a restore from backup."""

@@ -21,6 +21,8 @@ class Proxy:
         self.commands = []  # without their tags
         self.bytes_down = 0
         self.delay = 0
+        # (response) -> what the client gets instead, whatever else is set.
+        self.always = lambda response: response
         self.reset()
 
     def reset(self):
@@ -30,6 +32,29 @@ class Proxy:
         self.alter = lambda command: command
         # (command, one response with its literals) -> what the client gets instead.
         self.rewrite = lambda command, response: response
+
+    def hide(self, *names, wholly=True):
+        """From LIST, and with wholly from every other command too."""
+        pattern = rb'[ "](%s)("|\r|$| )' % b"|".join(re.escape(name.encode()) for name in names)
+        self.rewrite = lambda command, response: (
+            b"" if response.startswith(b"* LIST") and re.search(pattern, response) else response
+        )
+        if wholly:
+            self.refuse(pattern)
+
+    def refuse(self, pattern, why=b"[UNAVAILABLE] not now"):
+        self.answer = lambda tag, command: b"%s NO %s\r\n" % (tag, why) if re.search(pattern, command) else None
+
+    def cut_at(self, verb, *, carried_out, then=lambda: None):
+        """Drops the connection at that command, before the server has it or once it has answered."""
+
+        def hook(first, second):
+            if (first.startswith(verb) and second[:1] != b"*") if carried_out else second.startswith(verb):
+                then()
+                raise Cut
+            return second if carried_out else None
+
+        setattr(self, "rewrite" if carried_out else "answer", hook)
 
     def sent(self, pattern):
         return [command for command in self.commands if re.search(pattern, command)]
@@ -80,7 +105,7 @@ class Proxy:
                     response += await from_server.readexactly(int(literal[1]))
                     response += (line := await from_server.readline())
                 self.bytes_down += len(response)
-                to_client.write(self.rewrite(current, response))
+                to_client.write(self.rewrite(current, self.always(response)))
                 await to_client.drain()
 
         try:

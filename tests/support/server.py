@@ -2,6 +2,7 @@
 
 import email.policy
 import json
+import re
 import socket
 import ssl
 import time
@@ -112,6 +113,17 @@ class User:
     def rename(self, path, new_path):
         with self.client() as client:
             client.rename_folder(self.box(path), self.box(new_path))
+
+    def remove(self, path):
+        with self.client() as client:
+            client.delete_folder(self.box(path))
+
+    def subjects(self):
+        """{folder: sorted subjects}, with mail that is marked as deleted."""
+        return {
+            folder: sorted(re.search(rb"Subject: (.*?)\r?\n", head)[1].decode() for *_, head in mail.values())
+            for folder, mail in self.contents().items()
+        }
 
     def contents(self):
         """{folder: {uid: (flags, date, header)}}, read without changing anything."""

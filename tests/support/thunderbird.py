@@ -209,7 +209,7 @@ class Thunderbird(ExitStack):
             const rows = Array.from({length}, (_, row) => gDBView.getMsgHdrAt(row).mime2DecodedSubject);
             const wanted = args.map(subject => rows.indexOf(subject));
             if (wanted.includes(-1)) return false;
-            threadTree.selectedIndices = wanted; threadTree.scrollToIndex(wanted[0], true);
+            threadTree.selectedIndices = wanted; threadTree.scrollToIndex(wanted[0] ?? 0, true);
             threadTree.table.body.focus();
             return true;"""
         wait_until(lambda: self.chrome(select, *subjects), "the folder shows the messages")

@@ -23,7 +23,7 @@ def move(
     only: Only = False,
     dry_run: DryRun = False,
 ) -> None:
-    """Move findings to their suggested folders, on the server. `undo` brings them back."""
+    """Move findings to their suggested folders. `undo` brings them back."""
     from mailaudit.jobs.answers.lookup import locate_all, locate_proposal
     from mailaudit.jobs.moves import move as job
 
@@ -39,7 +39,7 @@ def move(
         [
             (work.name, one)
             for work, messages in chosen
-            for one in job.move(work, messages, to, source=source, create=create, dry_run=dry_run)
+            for one in job.move(work, list(map(job.Wish, messages)), to, source=source, create=create, dry_run=dry_run)
         ],
         output,
     )

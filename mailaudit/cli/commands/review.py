@@ -15,7 +15,7 @@ from mailaudit.cli.options import (
 )
 from mailaudit.cli.output import print_heading, print_view
 from mailaudit.cli.shared import catch_up
-from mailaudit.domain import Finding, Keep, by_thread
+from mailaudit.domain import Finding, Keep, Moved, by_thread
 from mailaudit.errors import MailauditError
 from mailaudit.report.lines import describe_move, describe_rule
 
@@ -57,13 +57,18 @@ def review(
 
     def review_one(work: "Workspace") -> None:
         catch_up(work)
-        result = audit(work)
+        result = audit(work, shown=True)
         print_heading(work.name, works)
         if not result.findings:
             print(result.obstacle or "There is nothing to review.")
         _Walk(work, by_thread(sorted(result.findings, key=lambda one: -(one.confidence or 0)))).run()
 
     options.for_each(works, review_one)
+
+
+def _all_back(moved: list[Moved]) -> None:
+    if failed := [describe_move(one) for one in moved if one.problem]:
+        raise MailauditError("\n".join(failed))
 
 
 def _read_key() -> str:
@@ -91,8 +96,8 @@ class _Walk:
         if not (messages := self._still_open(thread)):
             return at + 1
         print_view(finding_view(thread, f"{at + 1} of {len(self._threads)}"))
-        on_server, misfiled = not self._work.account.mailbox, bool(thread[0].suggested)
-        possible = {"m": on_server and misfiled, "o": on_server, "p": misfiled, "u": bool(self._history)}
+        movable, misfiled = self._work.account.takes_changes, bool(thread[0].suggested)
+        possible = {"m": movable and misfiled, "o": movable, "p": misfiled, "u": bool(self._history)}
         key = self._ask("".join(key for key in KEYS if possible.get(key, True)))
         if key == "q":
             raise typer.Exit
@@ -113,15 +118,17 @@ class _Walk:
     def _act(self, key: str, at: int, messages: list[int]) -> bool:
         """Returns whether to go on to the next."""
         from mailaudit.jobs.answers import keep as answers
-        from mailaudit.jobs.moves.move import move
+        from mailaudit.jobs.moves.move import Wish, move
         from mailaudit.jobs.moves.undo import undo
 
         if key in "mo":
             to = input("Folder: ").strip() if key == "o" else None
-            moved = move(self._work, messages, to) if to != "" else []
+            moved = (
+                move(self._work, list(map(Wish, messages)), to, source=self._threads[at][0].folder) if to != "" else []
+            )
             print("\n".join(map(describe_move, moved)))
             if batch := next((one.batch for one in moved if one.batch), None):
-                self._history.append((at, lambda: undo(self._work, batch=batch)))
+                self._history.append((at, lambda: _all_back(undo(self._work, batch=batch).moved)))
             return bool(moved)
         if kind := {"k": Keep.MESSAGE, "s": Keep.SENDER, "p": Keep.PAIR}.get(key):
 

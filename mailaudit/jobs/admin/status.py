@@ -6,8 +6,9 @@ from datetime import date, datetime
 from mailaudit.config import Schedule
 from mailaudit.domain import Status, by_thread
 from mailaudit.jobs.digest.schedule import next_run
+from mailaudit.jobs.sync.exclusion import renamed_exclusions
 from mailaudit.jobs.workspace import Workspace
-from mailaudit.report.plain import moment
+from mailaudit.report.plain import counted, moment
 from mailaudit.store.account import AccountStore
 from mailaudit.store.daemon_lock import daemon_is_running
 
@@ -30,7 +31,7 @@ def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Stat
         return result
     with work.store() as store:
         notes = store.notes
-        result.folders, result.messages = len(store.mirror.folders()), store.mirror.message_count()
+        result.folders, result.messages = len(store.folders.present()), store.mirror.message_count()
         result.findings = len(by_thread(one.finding for one in store.findings.open()))
         result.last_sync, result.last_audit, result.last_digest = (
             notes.get(f"last {job}") for job in ("sync", "audit", "digest")
@@ -38,11 +39,21 @@ def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Stat
         result.next_audit = next_audit(store, schedule).timestamp() if result.daemon else None
         result.obstacle = notes.get("obstacle", "")
         problems, started = notes.problems(), notes.get("daemon started")
+        waiting, renamed = notes.get("moves waiting", {}), renamed_exclusions(store, work.account)
     # A connection that is down fails the sync and the watch alike; once says it.
     result.problems = [
         f"The {one.activity} has been failing since {moment(one.since)}. {one.message}"
         for one in problems
         if one.activity != "watch" or (result.daemon and problems[0].activity != "sync")
+    ]
+    result.problems += [
+        f"The move of {counted(count, 'message')} was broken off, and waits until the folder {path} can be read."
+        for path, count in waiting.items()
+    ]
+    result.problems += [
+        f"{path} is not read, because it seems to be the excluded folder {old} under a new name. Add it to `exclude`; "
+        f"or, to have it read, take {old} out of `exclude`."
+        for path, old in renamed.items()
     ]
     if started and not result.daemon:
         result.problems.append("The daemon is not running. Start the service, or run `mailaudit run`.")

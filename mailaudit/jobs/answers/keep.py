@@ -1,33 +1,23 @@
-"""The user's answers: "it is fine there", and moves made in any client."""
+"""The user's word that something is fine where it is."""
 
 import time
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
 
-from mailaudit.domain import ID_LENGTH, Keep, Rule
+from mailaudit.domain import ID_LENGTH, Actor, Change, Keep, Rule
 from mailaudit.errors import UsageError
 from mailaudit.jobs.answers.lookup import folder_named
 from mailaudit.store.account import AccountStore
+from mailaudit.store.answers import Kept
+from mailaudit.store.events import Event, State
 
 
-def note_moves(store: AccountStore, now: float) -> None:
-    """After a sync. A finding that was moved is accepted, and fine where it went; one moved back is rejected."""
-    with store.transaction():
-        store.findings.follow_renames()
-        for back in (False, True):
-            for message, folder in store.findings.moved(back=back):
-                if holders := store.mirror.folders_holding([message]):
-                    store.findings.answer(message, folder, not back, now)
-                    _keep_message(store, message, [folder] if back else holders, now)
-
-
-def keep(store: AccountStore, messages: Iterable[int], kind: Keep, *, forget: bool = False) -> list[Rule]:
+def keep(store: AccountStore, messages: Sequence[int], kind: Keep, *, forget: bool = False) -> list[Rule]:
     """Keep these messages, or their senders, in their folders; or the pairs of folders that they are findings about."""
-    now, rules = time.time(), []
+    rules, alongside = [], []
     with store.transaction():
-        for message in messages:
-            [envelope], folders = store.messages.envelopes([message]), store.mirror.folders_holding([message])
-            if not folders:
+        now_is = store.folders.successors()
+        for message, envelope in zip(messages, store.messages.envelopes(messages), strict=True):
+            if not (folders := store.mirror.folders_holding([message])):
                 raise UsageError(f"{envelope.id} is no longer in any folder.")
             subject: str | int = envelope.fingerprint
             if kind == Keep.SENDER:
@@ -35,71 +25,76 @@ def keep(store: AccountStore, messages: Iterable[int], kind: Keep, *, forget: bo
             elif kind == Keep.PAIR:
                 if not (other := store.findings.suggestion_for(message)):
                     raise UsageError(f"{envelope.id} is not reported as misfiled. Name the folders with --folders A B.")
-                subject = store.mirror.successors()[other]
-            for folder in folders:
-                rules.append((folder, kind, subject))
-                store.findings.answer(message, folder, None if forget else False, now)
-                if not forget and kind != Keep.MESSAGE:
-                    _keep_message(store, message, [folder], now)
-                elif forget:
-                    _withdraw(store, folder, Keep.MESSAGE, envelope.fingerprint)
-        return _apply_rules(store, list(dict.fromkeys(rules)), forget=forget)
+                subject = now_is[other]
+            rules += [Kept(folder, kind, subject) for folder in folders]
+            alongside += [Kept(folder, Keep.MESSAGE, envelope.fingerprint) for folder in folders]
+        _answer(store, dict.fromkeys(rules + alongside, forget))
+        return _describe(store, dict.fromkeys(rules))
 
 
 def keep_folders(store: AccountStore, paths: tuple[str, str], *, forget: bool = False) -> list[Rule]:
     first, second = (folder_named(store, path).id for path in paths)
-    return _apply_rules(store, [(first, Keep.PAIR, second)], forget=forget)
+    rule = Kept(first, Keep.PAIR, second)
+    with store.transaction():
+        _answer(store, {rule: forget})
+        return _describe(store, [rule])
+
+
+def take_back(store: AccountStore, events: Sequence[Event], *, dry_run: bool) -> list[Rule]:
+    """Undoes a batch of answers."""
+    now_is, answers = store.folders.successors(), {}
+    for event in events:
+        kind, what = Keep(event.detail["keep"]), event.detail.get("what", event.fingerprint)
+        kept = Kept(now_is[event.target or 0], kind, now_is[what] if kind == Keep.PAIR else what)
+        answers[kept] = event.kind == Change.KEPT
+    if not dry_run:
+        with store.transaction():
+            _answer(store, answers)
+            for event in events:
+                store.events.set_state(event.id, State.UNDONE)
+    return _describe(store, answers)
 
 
 def rules_given(store: AccountStore) -> list[Rule]:
     return _describe(store, store.answers.keeps())
 
 
-def _apply_rules(store: AccountStore, rules: list[tuple[int, Keep, Any]], *, forget: bool) -> list[Rule]:
-    with store.transaction():
-        reported, paths = store.findings.open(), store.mirror.paths()
-        for folder, kind, subject in rules:
-            if forget:
-                _withdraw(store, folder, kind, subject)
-                continue
-            store.answers.keep(folder, kind, subject, time.time())
-            for one in reported:
-                finding = one.finding
-                by_sender = one.folder == folder and subject == (
-                    finding.envelope.sender or finding.envelope.sender_name
-                )
-                if by_sender or (
-                    kind == Keep.PAIR and {finding.folder, finding.suggested} == {paths[folder], paths[subject]}
-                ):
-                    store.findings.withdraw(one.message, one.folder)
-        return _describe(store, rules)
+def _answer(store: AccountStore, answers: dict[Kept, bool]) -> None:
+    """answers: whether each is to be forgotten. Those that change something are one batch of events."""
+    now, batch, before = time.time(), store.events.new_batch(), set(store.answers.keeps())
+    before |= {Kept(one.subject, one.kind, one.folder) for one in before if one.kind == Keep.PAIR}
+    store.answers.withdraw(one for one, forget in answers.items() if forget)
+    store.answers.keep((one for one, forget in answers.items() if not forget), now)
+    for one, forget in answers.items():
+        is_message = one.kind == Keep.MESSAGE
+        if is_message and (message := store.messages.number_of(one.subject)):
+            store.findings.answer(message, one.folder, None if forget else False, now)
+        if (one in before) == forget:
+            change, detail = Change.FORGOT if forget else Change.KEPT, {} if is_message else {"what": one.subject}
+            about = one.subject if is_message else ""
+            store.events.add(
+                Event(batch, now, Actor.MAILAUDIT, change, about, None, one.folder, {"keep": one.kind} | detail)
+            )
+    if rules := {one for one, forget in answers.items() if not forget and one.kind != Keep.MESSAGE}:
+        _withdraw_covered_findings(store, rules)
 
 
-def _describe(store: AccountStore, rules: Iterable[tuple[int, Keep, Any]]) -> list[Rule]:
-    paths = store.mirror.paths()
+def _withdraw_covered_findings(store: AccountStore, rules: set[Kept]) -> None:
+    ids = {one.folder.path: one.id for one in store.folders.present()}
+    for one in store.findings.open():
+        envelope, other = one.finding.envelope, ids.get(one.finding.suggested or "", 0)
+        sender = Kept(one.folder, Keep.SENDER, envelope.sender or envelope.sender_name)
+        if rules & {sender, Kept(one.folder, Keep.PAIR, other), Kept(other, Keep.PAIR, one.folder)}:
+            store.findings.withdraw(one.message, one.folder)
+
+
+def _describe(store: AccountStore, keeps: Iterable[Kept]) -> list[Rule]:
+    paths = store.folders.paths()
     return [
         Rule(
             kind,
             paths[folder],
-            paths[subject] if kind == Keep.PAIR else subject[:ID_LENGTH] if kind == Keep.MESSAGE else subject,
+            paths[what] if kind == Keep.PAIR else what[:ID_LENGTH] if kind == Keep.MESSAGE else what,
         )
-        for folder, kind, subject in rules
+        for folder, kind, what in keeps
     ]
-
-
-def _keep_message(store: AccountStore, message: int, folders: Iterable[int], now: float) -> None:
-    for folder in folders:
-        store.answers.keep(folder, Keep.MESSAGE, store.messages.envelopes([message])[0].fingerprint, now)
-
-
-def _withdraw(store: AccountStore, folder: int, kind: Keep, subject: Any) -> None:
-    """Under whatever names the folders had when it was given, and a pair in either order."""
-    successors = store.mirror.successors()
-    for then, stored_kind, stored in store.answers.keeps():
-        same = (
-            {successors[then], successors[stored]} == {folder, subject}
-            if stored_kind == Keep.PAIR
-            else (successors[then], stored) == (folder, subject)
-        )
-        if same and stored_kind == kind:
-            store.answers.withdraw(then, kind, stored)

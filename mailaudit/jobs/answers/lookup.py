@@ -2,57 +2,59 @@
 
 import difflib
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from mailaudit.errors import UsageError
 from mailaudit.jobs.answers.open import proposals
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.store.account import AccountStore
-from mailaudit.store.mirror import StoredFolder
+from mailaudit.store.folders import StoredFolder
+from mailaudit.text.folder_names import system_use
 
 
 def locate(works: Sequence[Workspace], id_: str) -> tuple[Workspace, int]:
     """The account, and the store's number. The start of an id will do."""
-    wanted = id_.strip().lower()
-    if not re.fullmatch(r"[0-9a-f]{4,32}", wanted):
-        raise UsageError(f"{id_!r} is no message id. Ids look like 3fa9c1d07b42, and `mailaudit audit` lists them.")
-    found = []
-    for work in works:
-        if work.is_known():
-            with work.store() as store:
-                found += [(work, number) for number in store.messages.starting_with(wanted)]
-    if not found:
-        raise UsageError(f"No message has the id {wanted}. `mailaudit audit` lists the current ones.")
-    if len(found) > 1:
-        raise UsageError(f"Several messages have the id {wanted}. Give all of the id, and the account with --account.")
-    return found[0]
+    [(work, [number])] = locate_all(works, [id_], threads=False)
+    return work, number
 
 
 def locate_all(works: Sequence[Workspace], ids: Sequence[str], *, threads: bool) -> list[tuple[Workspace, list[int]]]:
     """By account. threads: whether an id stands for its whole finding."""
-    if not ids:
+    matches = dict.fromkeys(map(checked_id, ids), 0)
+    if not matches:
         raise UsageError("Name at least one ID. `mailaudit audit` lists them.")
-    numbers = defaultdict(list)
-    for work, number in (locate(works, id_) for id_ in ids):
-        numbers[work.name].append(number)
     chosen = []
-    for work in (work for work in works if work.name in numbers):
+    for work in (work for work in works if work.is_known()):
         with work.store() as store:
-            named = list(dict.fromkeys(numbers[work.name]))
-            chosen.append((work, _with_threads(store, named) if threads else named))
+            named = []
+            for id_ in matches:
+                named += (numbers := store.messages.starting_with(id_))
+                matches[id_] += len(numbers)
+            if named:
+                chosen.append((work, _with_threads(store, named) if threads else list(dict.fromkeys(named))))
+    for id_, count in matches.items():
+        if count == 0:
+            raise UsageError(f"No message has the id {id_}. `mailaudit audit` lists the current ones.")
+        if count > 1:
+            raise UsageError(f"Several messages have the id {id_}. Give all of the id, and the account with --account.")
     return chosen
 
 
-def _with_threads(store: AccountStore, messages: Iterable[int]) -> list[int]:
+def checked_id(id_: str) -> str:
+    if not re.fullmatch(r"[0-9a-f]{4,32}", wanted := id_.strip().lower()):
+        raise UsageError(f"{id_!r} is no message id. Ids look like 3fa9c1d07b42, and `mailaudit audit` lists them.")
+    return wanted
+
+
+def _with_threads(store: AccountStore, messages: list[int]) -> list[int]:
     """These messages, and the others of their findings."""
-    wanted, reported = list(messages), store.findings.open()
+    wanted, reported = set(messages), store.findings.open()
     leads = {(one.finding.lead, one.folder) for one in reported if one.message in wanted}
-    return list(dict.fromkeys(wanted + [one.message for one in reported if (one.finding.lead, one.folder) in leads]))
+    return list(dict.fromkeys(messages + [one.message for one in reported if (one.finding.lead, one.folder) in leads]))
 
 
 def folder_named(store: AccountStore, path: str) -> StoredFolder:
-    folders = {stored.folder.path: stored for stored in store.mirror.folders()}
+    folders = {stored.folder.path: stored for stored in store.folders.present()}
     matches = (
         [path] if path in folders else [name for name in folders if name.casefold() == path.strip("/ ").casefold()]
     )
@@ -61,6 +63,18 @@ def folder_named(store: AccountStore, path: str) -> StoredFolder:
         remedy = f"Did you mean {close[0]!r}?" if close else "`mailaudit folders` lists them."
         raise UsageError(f"mailaudit follows no folder {path!r}. {remedy}")
     return folders[matches[0]]
+
+
+def origin_of(store: AccountStore, message: int, target: int | None) -> int | None:
+    """The folder to take a message from, where the user names none. Of several, it can only be the inbox."""
+    holders = store.mirror.folders_holding([message])
+    if len(holders) > 1:
+        holders = {
+            id_
+            for id_ in holders - {target}
+            if len(holders - {target}) == 1 or system_use(store.folders.get(id_)) == "inbox"
+        }
+    return holders.pop() if len(holders) == 1 else None
 
 
 def locate_proposal(works: Sequence[Workspace], name: str) -> tuple[Workspace, str, list[int]]:

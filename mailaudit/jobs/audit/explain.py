@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from mailaudit.domain import Explanation, Suggestion
+from mailaudit.domain import GUESS_BELOW, Explanation, Suggestion
 from mailaudit.errors import MailauditError
+from mailaudit.jobs.answers.lookup import origin_of
+from mailaudit.jobs.answers.open import remember_offers
 from mailaudit.jobs.audit.run import findings_of, too_little
 from mailaudit.jobs.learning.suggest import load_suggester
 from mailaudit.jobs.workspace import Workspace
@@ -13,6 +15,16 @@ CANDIDATES = 3
 
 
 def explain(work: Workspace, number: int) -> Explanation:
+    told = _explanation(work, number)
+    best = told.candidates[0].folder if told.candidates and told.candidates[0].confidence >= GUESS_BELOW else None
+    home = (told.finding and told.finding.suggested) or best
+    with work.store() as store:
+        if home not in told.folders and (origin := origin_of(store, number, None)):
+            remember_offers(store, [(told.envelope, store.folders.paths()[origin], home)])
+    return told
+
+
+def _explanation(work: Workspace, number: int) -> Explanation:
     with work.store() as store, store.locked():
         [message] = store.messages.read([number])
         if (suggester := load_suggester(work)) is None:

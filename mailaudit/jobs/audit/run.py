@@ -8,6 +8,7 @@ import numpy as np
 
 from mailaudit.domain import Audit, Finding, Method, Verdict
 from mailaudit.embed.recipe import PAPER
+from mailaudit.jobs.answers.open import remember_offers
 from mailaudit.jobs.audit.paper import judge_by_the_paper
 from mailaudit.jobs.learning.load import Model, load_model, load_placements, ranker_for, score_cache
 from mailaudit.jobs.learning.space import learn
@@ -24,14 +25,16 @@ RECENT_ANSWERS = 30
 REJECTIONS_OF_A_PAIR = 3
 
 
-def audit(work: Workspace, method: Method = Method.MAIL) -> Audit:
-    """Works from the mirror as it stands."""
+def audit(work: Workspace, method: Method = Method.MAIL, *, shown: bool = False) -> Audit:
+    """Works from the mirror as it stands. shown: whether the user is about to see the findings."""
     with work.store() as store, store.locked():
         result = _judge(store, work, method)
         if method == Method.MAIL:
             with store.transaction():
                 store.findings.replace(result.findings)
                 store.notes.audited(time.time(), result)
+        if shown:
+            remember_offers(store, ((one.envelope, one.folder, one.suggested) for one in result.findings))
         return result
 
 

@@ -15,7 +15,7 @@ def send_digest(work: Workspace, configured: config.Config, *, only_trouble: boo
     """Returns what was sent, which is empty after a quiet night."""
     settings = configured.digest
     # Also those of accounts that this run is not about.
-    inboxes = [replace(work, name=name, account=one) for name, one in configured.accounts.items() if one.host]
+    inboxes = [replace(work, name=name, account=one) for name, one in configured.accounts.items() if one.takes_changes]
     with work.store() as store, store.locked():
         now = time.time()
         digest = Digest(work.name, notices=notices(store, now)) if only_trouble else compose(store, work.name, now)
@@ -56,11 +56,11 @@ def _deliver(digest: Digest, settings: config.Digest, inbox: Workspace) -> None:
         from mailaudit.sources.smtp import send
 
         send(settings, digest.as_mail(settings.sender or settings.to, settings.to, now))
-    elif inbox.account.mailbox:
+    elif not inbox.account.takes_changes:
         raise DeliveryError(
             "Mail on disk has no inbox that mailaudit may write to. "
             'Under [digest], set account, or deliver = "smtp" or "none"; or use `digest --preview FILE`.'
         )
     else:
         with inbox.mover() as mover:
-            mover.append_to_inbox(digest.as_mail(settings.sender, settings.to, now).as_bytes())
+            mover.deliver(digest.as_mail(settings.sender, settings.to, now).as_bytes())

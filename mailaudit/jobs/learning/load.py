@@ -39,15 +39,15 @@ class Model:
 
 def load_placements(store: AccountStore, account: Account) -> Placements:
     with store.transaction(write=False):
-        mirror, locations = store.mirror, store.mirror.placements()
+        locations = store.mirror.placements()
         numbers = list(dict.fromkeys(number for number, _ in locations))
         snapshot = Snapshot(
-            folders={one.id: one.folder for one in mirror.folders()},
-            successors=mirror.successors(),
+            folders={one.id: one.folder for one in store.folders.present()},
+            successors=store.folders.successors(),
             envelopes=dict(zip(numbers, store.messages.envelopes(numbers), strict=True)),
             locations=locations,
-            moved_out=mirror.moved_out(),
-            refilings=mirror.refilings(),
+            moved_out=store.events.moved_out(),
+            refilings=store.events.refilings(),
             keeps=store.answers.keeps(),
         )
     return place(snapshot, account)

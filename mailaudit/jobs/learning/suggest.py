@@ -121,7 +121,7 @@ def inbox_mail(work: Workspace, most: int) -> list[tuple[str, Message]]:
     with work.store() as store, store.transaction(write=False):
         inboxes = [
             one
-            for one in store.mirror.folders()
+            for one in store.folders.present()
             if (work.account.role_of(one.folder.path) or system_use(one.folder)) == Role.INBOX
         ]
         found = [

@@ -1,116 +1,158 @@
 """Moves that the user asks for."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 
 from mailaudit.domain import Envelope, Folder, Moved
 from mailaudit.errors import UsageError
-from mailaudit.jobs.answers.lookup import folder_named
+from mailaudit.jobs.answers.lookup import folder_named, origin_of
+from mailaudit.jobs.moves.batch import BatchRun, Step
+from mailaudit.jobs.sync.exclusion import with_renamed_exclusions
 from mailaudit.jobs.sync.run import is_fetched, sync_from
-from mailaudit.jobs.sync.transfer import Step, carry_out
 from mailaudit.jobs.workspace import Workspace
+from mailaudit.sources.base import Mover
 from mailaudit.store.account import AccountStore
-from mailaudit.store.mirror import StoredFolder
+from mailaudit.store.folders import StoredFolder
 
-if TYPE_CHECKING:
-    from mailaudit.sources.imap.mover import ImapMover
+
+@dataclass(frozen=True)
+class Wish:
+    """Folders go by id, since the sync before the move may find them renamed."""
+
+    message: int
+    source: int | None = None  # where the user saw it; by default where it was reported, or last seen
+    target: int | None = None  # by default where the user was told that it belongs
 
 
 def move(
     work: Workspace,
-    messages: Sequence[int],
-    to: str | None,
+    wishes: Sequence[Wish],
+    to: str | None = None,
     *,
     source: str | None = None,
     create: bool = False,
     dry_run: bool = False,
 ) -> list[Moved]:
-    """Each message goes to the folder `to`, or else to the one that its finding suggests.
-
-    source: the folder to take it from, if it is in several.
-    """
+    """One batch. to and source are paths, and hold for every wish. A message that has left its source stays."""
     with work.mover() as mover, work.store() as store, store.locked():
-        mover.require_safe_moves()
-        wishes, paths = _wishes(store, messages, to), store.mirror.paths()
-        involved = {paths[folder] for folder in store.mirror.folders_holding(messages)}
-        targets = {to.strip("/ ").casefold()} if to else {paths[wish.target].casefold() for wish in wishes}
-        sync_from(mover, work, involved | {path for path in paths.values() if path.casefold() in targets})
+        named_source = _id_of(store, source)
+        wishes = _completed(store, wishes, named_source, _id_of(store, to), has_target=bool(to))
+        envelopes = store.messages.envelopes(wish.message for wish in wishes)
+        if not to and not any(wish.target for wish in wishes):
+            raise UsageError(f"No folder is suggested for {envelopes[0].id}. Name one with --to.")
+        now_is = store.folders.successors()
+        involved = {now_is[folder] for wish in wishes for folder in (wish.source, wish.target) if folder}
+        unreadable = sync_from(mover, work, involved, mover=mover).problems
+        origin = folder_named(store, source).id if source and not named_source else None
         named = _target(mover, store, work, to, create=create, dry_run=dry_run) if to else None
-        successors, paths = store.mirror.successors(), store.mirror.paths()
-        folders = {one.id: one for one in store.mirror.folders()}
-        steps, skipped = [], []
-        for wish in wishes:
-            places = store.mirror.places(wish.message)
-            held_in = {folder for folder, _ in places}
-            origin = folder_named(store, source).id if source else wish.source and successors[wish.source]
-            sources, target = {origin} if origin else held_in, named or folder_named(store, paths[wish.target])
-            if problem := _obstacle(sources, held_in, target.id):
-                where = ", ".join(sorted(paths[at] for at in sources))
-                skipped.append(Moved(wish.envelope, where, target.folder.path, problem=problem))
-                continue
-            steps += [
-                Step(wish.envelope, folders[at], int(uid), target, target.id in held_in)
-                for at, uid in places
-                if at in sources
-            ]
-        return perform(mover, store, work, steps, dry_run) + skipped
+        planner = _Planner(store, unreadable)
+        for wish, envelope in zip(wishes, envelopes, strict=True):
+            planner.add(wish.message, envelope, origin or wish.source, named or planner.folder(wish.target))
+        steps = planner.steps
+        return (
+            [step.as_planned() for step in steps] if dry_run else BatchRun(mover, store, work).perform(steps)
+        ) + planner.refused
 
 
-@dataclass(frozen=True)
-class _Wish:
-    """By folder id, since the sync before the move may find a folder renamed. 0 where the message is no finding."""
-
-    message: int
-    envelope: Envelope
-    source: int
-    target: int
+def _id_of(store: AccountStore, path: str | None) -> int | None:
+    with suppress(UsageError):
+        return folder_named(store, path).id if path else None
+    return None
 
 
-def _wishes(store: AccountStore, messages: Sequence[int], to: str | None) -> list[_Wish]:
-    reported, wishes = {one.message: one.folder for one in store.findings.open()}, []
-    for message, envelope in zip(messages, store.messages.envelopes(messages), strict=True):
-        suggested = store.findings.suggestion_for(message) if message in reported else None
-        if not (to or suggested):
-            raise UsageError(f"No folder is suggested for {envelope.id}. Name one with --to.")
-        wishes.append(_Wish(message, envelope, reported.get(message, 0), suggested or 0))
-    return wishes
+def _completed(
+    store: AccountStore, wishes: Iterable[Wish], source: int | None, to: int | None, *, has_target: bool
+) -> list[Wish]:
+    """From what was known before this command looked at the mailbox."""
+    now_is, reported = store.folders.successors(), {one.message: one.folder for one in store.findings.open()}
+    completed = []
+    for wish in wishes:
+        origin, target = source or wish.source, to or wish.target
+        if not (has_target or target) and (offers := store.findings.offered(wish.message)):
+            holders = store.mirror.folders_holding([wish.message])
+            told_in, target = next((offer for offer in offers if now_is[offer[0]] in holders), offers[0])
+            origin = origin or told_in
+        origin = origin or reported.get(wish.message) or origin_of(store, wish.message, target)
+        completed.append(Wish(wish.message, origin, target))
+    return completed
 
 
-def _obstacle(sources: set[int], held_in: set[int], target: int) -> str:
-    if not sources or not sources <= held_in:
-        return "it is no longer there"
-    if sources == {target}:
-        return "it is already there"
-    return "it is in several folders; say which with --from" if len(sources) > 1 else ""
+class _Planner:
+    def __init__(self, store: AccountStore, unreadable: dict[str, str]) -> None:
+        self._mirror, self._unreadable = store.mirror, unreadable
+        self._folders, self._now_is = store.folders.ever(), store.folders.successors()
+        self.steps: list[Step] = []
+        self.refused: list[Moved] = []
+
+    def folder(self, id_: int | None) -> StoredFolder | None:
+        return self._folders[self._now_is[id_]] if id_ else None
+
+    def add(self, message: int, envelope: Envelope, source_id: int | None, target: StoredFolder | None) -> None:
+        source, places = self.folder(source_id), self._mirror.places(message)
+        holders = {folder for folder, _ in places}
+        problem = self._obstacle(source, target, holders)
+        if source and target and not problem:
+            self.steps += [Step(message, envelope, source, key, target) for at, key in places if at == source.id]
+        else:
+            where = source.folder.path if source else ", ".join(sorted(self._folders[at].folder.path for at in holders))
+            self.refused.append(Moved(envelope, where, target.folder.path if target else "", problem=problem))
+
+    def _obstacle(self, source: StoredFolder | None, target: StoredFolder | None, holders: set[int]) -> str:
+        if target is None:
+            return "no folder is suggested; name one with --to"
+        if holders == {target.id} or (source and source.id == target.id and target.id in holders):
+            return "it is already there"
+        if source is None and len(holders) > 1:
+            return "it is in several folders; say which with --from"
+        if source is None or source.id not in holders:
+            return "it is no longer there"
+        return cannot_use(source, self._unreadable) or cannot_use(target, self._unreadable)
+
+
+def cannot_use(stored: StoredFolder, unreadable: dict[str, str]) -> str:
+    path = stored.folder.path
+    return (
+        f"{path} is gone"
+        if not stored.present
+        else f"{path} cannot be read: {unreadable[path]}"
+        if path in unreadable
+        else ""
+    )
 
 
 def _target(
-    mover: "ImapMover", store: AccountStore, work: Workspace, path: str, *, create: bool, dry_run: bool
+    mover: Mover, store: AccountStore, work: Workspace, path: str, *, create: bool, dry_run: bool
 ) -> StoredFolder:
     try:
         return folder_named(store, path)
     except UsageError:
         if not create:
             raise
-    new = Folder(b"", path.strip("/ "))
-    if not is_fetched(new, work.account):
+    return create_folder(mover, store, work, path.strip("/ "), dry_run=dry_run)
+
+
+def create_folder(mover: Mover, store: AccountStore, work: Workspace, path: str, *, dry_run: bool) -> StoredFolder:
+    if not is_fetched(new := Folder(b"", path), with_renamed_exclusions(store, work.account)):
         raise UsageError(f"mailaudit does not follow {path!r}, so it could not undo a move there. Choose another name.")
     if dry_run:
-        return StoredFolder(0, new, 0, "")
-    mover.create(new.path)
-    sync_from(mover, work, {new.path})
-    return folder_named(store, new.path)
+        return StoredFolder(0, new)
+    mover.create(path)
+    store.notes.put("folder made", path)
+    sync_from(mover, work, mover=mover)
+    return folder_named(store, path)
 
 
-def perform(mover: "ImapMover", store: AccountStore, work: Workspace, steps: list[Step], dry_run: bool) -> list[Moved]:
-    planned = [Moved(step.envelope, step.source.folder.path, step.target.folder.path) for step in steps]
-    if dry_run or not steps:
-        return planned
-    batch = store.journal.next_batch()
-    refused = carry_out(mover, store, steps, batch)
-    sync_from(mover, work, {path for one in planned for path in (one.source, one.target)})
-    return [
-        replace(one, problem=refused[step]) if step in refused else replace(one, batch=batch)
-        for one, step in zip(planned, steps, strict=True)
-    ]
+def announce(store: AccountStore, moves: Iterable[tuple[str, str]]) -> int:
+    """(Message-ID, target): the mail client is about to make these for the add-on. Returns their batch.
+
+    Only those that a sync then sees are recorded.
+    """
+    ids = {one.folder.path: one.id for one in store.folders.present()}
+    with store.transaction():
+        batch = store.events.new_batch()
+        for message_id, target in moves:
+            if target in ids:
+                store.transfers.announce(ids[target], message_id, batch, time.time())
+    return batch

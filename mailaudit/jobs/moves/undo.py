@@ -1,93 +1,168 @@
-"""Taking moves back."""
+"""Taking a batch back, whoever made it."""
 
-from collections.abc import Callable, Sequence
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from mailaudit.domain import ID_LENGTH, Envelope, Moved
-from mailaudit.errors import UsageError
-from mailaudit.jobs.moves.move import perform
+from mailaudit.domain import Actor, Change, Moved, Rule
+from mailaudit.errors import FolderError, UsageError
+from mailaudit.jobs.answers.keep import take_back
+from mailaudit.jobs.answers.lookup import checked_id
+from mailaudit.jobs.moves.batch import BatchRun, Step
+from mailaudit.jobs.moves.history import own_moves
+from mailaudit.jobs.moves.move import cannot_use, create_folder
 from mailaudit.jobs.sync.run import sync_from
-from mailaudit.jobs.sync.transfer import Step
 from mailaudit.jobs.workspace import Workspace
+from mailaudit.report.plain import counted
+from mailaudit.sources.base import Mover
 from mailaudit.store.account import AccountStore
-from mailaudit.store.journal import Entry
+from mailaudit.store.events import ANSWERS, MOVES, Event, State
+from mailaudit.store.folders import StoredFolder
+
+log = logging.getLogger(__name__)
 
 
-def undo(work: Workspace, ids: Sequence[str] = (), batch: int | None = None, *, dry_run: bool = False) -> list[Moved]:
-    """The last move of each of these messages, or else a batch, by default the last."""
+@dataclass(frozen=True)
+class Undone:
+    moved: list[Moved] = field(default_factory=list)
+    rules: list[Rule] = field(default_factory=list)
+    restored: bool = False  # whether the rules are in force again, and not taken back
+
+
+def undo(
+    work: Workspace, ids: Sequence[str] = (), batch: int | None = None, *, dry_run: bool = False, answers: bool = True
+) -> Undone:
+    """The last move of each of these messages, or else a batch: by default the last moves made through mailaudit.
+
+    answers: whether the batch may be one of answers.
+    """
+    with work.store() as store:
+        named = store.events.of_batch(batch) if answers and batch and not ids else []
+        if given := [one for one in named if one.kind in ANSWERS and one.in_force]:
+            return Undone(rules=take_back(store, given, dry_run=dry_run), restored=given[0].kind == Change.FORGOT)
     with work.mover() as mover, work.store() as store, store.locked():
-        mover.require_safe_moves()
-        sync_from(mover, work)
-        successors, paths, folders = (
-            store.mirror.successors(),
-            store.mirror.paths(),
-            {one.id: one for one in store.mirror.folders()},
-        )
-        steps: list[Step] = []
-        skipped, taken = [], set()
-        for entry in _chosen(store.journal.undoable(), ids, batch):
-            envelope, message = envelope_of(store, entry), store.messages.number_of(entry.fingerprint)
-            now, before = successors[entry.target], successors[entry.source]
-            places = [place for place in store.mirror.places(message or 0) if place[0] == now and place not in taken]
-            if not places or before not in folders or before == now:
-                problem = "its old folder is gone" if places else "it is no longer there"
-                skipped.append(Moved(envelope, paths[now], paths[before], problem=problem))
-                continue
-            taken.add(places[-1])
-            # A label that it had before the move must stay.
-            copy_only = bool(entry.was_in_target) and mover.quirks.gmail
-            steps.append(Step(envelope, folders[now], int(places[-1][1]), folders[before], False, copy_only, entry.id))
-        moved = perform(mover, store, work, steps, dry_run)
-        for one in moved:
-            if one.batch and (message := store.messages.number_of(one.envelope.fingerprint)):
-                store.mirror.forget_refilings(message)
-        return moved + skipped
-
-
-def _chosen(undoable: list[Entry], ids: Sequence[str], batch: int | None) -> list[Entry]:
-    def latest(wanted: Callable[[Entry], bool], what: str) -> list[Entry]:
-        if not (matching := list(filter(wanted, undoable))):
-            raise UsageError(f"There is no move {what} to undo. `mailaudit undo --list` shows those that there are.")
-        return [entry for entry in matching if entry.batch == matching[-1].batch]
-
-    def of_message(id_: str) -> list[Entry]:
-        start = id_.strip().lower()
-        return latest(lambda entry: len(start) >= 4 and entry.fingerprint.startswith(start), f"of {id_[:ID_LENGTH]}")
-
-    if ids:
-        return list(dict.fromkeys(entry for id_ in ids for entry in of_message(id_)))
-    return latest(lambda entry: batch in (None, entry.batch), f"in batch {batch}" if batch else "left")
-
-
-def envelope_of(store: AccountStore, entry: Entry) -> Envelope:
-    message = store.messages.number_of(entry.fingerprint)
-    return store.messages.envelopes([message])[0] if message else Envelope(entry.fingerprint)
-
-
-def history(works: Sequence[Workspace]) -> list[tuple[float, Workspace, Moved]]:
-    """The moves that can be undone and when they were made, oldest first."""
-    made = []
-    for work in (work for work in works if work.is_known()):
-        with work.store() as store:
-            paths = store.mirror.paths()
-            made += [
-                (
-                    entry.at,
-                    work,
-                    Moved(envelope_of(store, entry), paths[entry.source], paths[entry.target], entry.batch),
-                )
-                for entry in store.journal.undoable()
-            ]
-    return sorted(made, key=lambda one: one[0])
+        unreadable = sync_from(mover, work, mover=mover).problems
+        events = _of_messages(store, ids) if ids else _of_batch(store, batch)
+        return Undone(_Undoing(mover, store, work, unreadable, dry_run).run(events))
 
 
 def account_to_undo(works: Sequence[Workspace], ids: Sequence[str], batch: int | None) -> Workspace | None:
-    """The one with the latest such move; None if nothing at all can be undone."""
-    made, wanted = history(works), tuple(id_.strip().lower() for id_ in ids or [""])
-    fitting = [
-        work
-        for _, work, moved in made
-        if moved.envelope.fingerprint.startswith(wanted) and batch in (None, moved.batch)
-    ]
-    if batch and len({work.name for work in fitting}) > 1:
+    """The one with the latest such move; None if there is nothing at all to undo."""
+    known, latest = [work for work in works if work.is_known()], {}
+    for work in known:
+        with work.store() as store:
+            moves = [one for id_ in ids for one in store.events.moves_of(checked_id(id_))]
+            if (
+                events := moves
+                if ids
+                else store.events.of_batch(batch)
+                if batch
+                else own_moves(store, unconfirmed=True)
+            ):
+                latest[work.name] = (max(one.at for one in events), work)
+            elif not (ids or batch) and store.transfers.any_announced():
+                latest[work.name] = (0, work)
+    if batch and not ids and len(latest) > 1:
         raise UsageError("Several accounts have that batch. Choose one with --account.")
-    return fitting[-1] if fitting else made[-1][1] if made else None
+    return max(latest.values(), key=lambda one: one[0])[1] if latest else known[0] if known and (ids or batch) else None
+
+
+def _of_batch(store: AccountStore, batch: int | None) -> list[Event]:
+    if batch is None:
+        told = {one.event.id for one in store.transfers.open() if one.reported}
+        last = [one for one in own_moves(store, unconfirmed=True) if one.id not in told][-1:]
+        if not last:
+            return []
+        batch = last[0].batch
+    events = store.events.of_batch(batch)
+    if events and not any(one.kind in (*MOVES, *ANSWERS) for one in events):
+        raise UsageError(f"Batch {batch} holds no move or answer, and mailaudit can undo nothing else.")
+    if not (undoable := [one for one in events if one.kind in MOVES and one.state != State.UNDONE]):
+        raise UsageError(f"There is no move in batch {batch} to undo. `mailaudit history` shows those that there are.")
+    return undoable
+
+
+def _of_messages(store: AccountStore, ids: Sequence[str]) -> list[Event]:
+    chosen = []
+    for id_ in map(checked_id, ids):
+        moves = [one for one in store.events.moves_of(id_) if one.kind == Change.MOVED and one.state != State.UNDONE]
+        if not (moves := [one for one in moves if one.actor != Actor.OWNER] or moves):
+            raise UsageError(f"There is no move of {id_} to undo. `mailaudit undo --list` shows those that there are.")
+        chosen += [one for one in moves if one.batch == moves[-1].batch]
+    return list(dict.fromkeys(chosen))
+
+
+class _Undoing:
+    def __init__(
+        self, mover: Mover, store: AccountStore, work: Workspace, unreadable: dict[str, str], dry_run: bool
+    ) -> None:
+        self._mover, self._store, self._work, self._unreadable, self._dry_run = mover, store, work, unreadable, dry_run
+        self._folders, self._now_is = store.folders.ever(), store.folders.successors()
+        self._remade: dict[int, StoredFolder | str] = {}  # or why it could not be
+
+    def run(self, events: list[Event]) -> list[Moved]:
+        store, refused, taken = self._store, [], set()
+        steps: list[Step] = []
+        stuck, not_made = [], []
+        for event in events:
+            envelope, message = (
+                store.messages.named(event.fingerprint),
+                store.messages.number_of(event.fingerprint) or 0,
+            )
+            old, now = (self._folders[self._now_is[folder or 0]] for folder in (event.source, event.target))
+            keys = [key for key in store.mirror.keys_of(message, now.id) if (now.id, key) not in taken]
+            problem, unconfirmed = cannot_use(now, self._unreadable), event.state == State.BEGUN
+            if unconfirmed:
+                not_made.append(event)
+                if not (problem := problem or cannot_use(old, self._unreadable)):
+                    continue
+            elif not keys:
+                stuck.append(event)
+                problem = problem or "it is no longer there"
+            elif not problem and isinstance(home := self._home_of(event, now), StoredFolder):
+                key = next((key for key in keys if ascii(key) == event.detail.get("key")), keys[-1])
+                taken.add((now.id, key))
+                # A label that it had before the move must stay.
+                copy_only = bool(event.detail.get("was_in_target")) and self._mover.has_labels
+                steps.append(Step(message, envelope, now, key, home, copy_only, event))
+                continue
+            elif not problem:
+                problem = str(home)
+            refused.append(Moved(envelope, now.folder.path, old.folder.path, problem=problem))
+        if waiting := len(events) - len(steps) - len(refused):
+            log.info(
+                "%s had not been moved when the move was broken off. If the server still does it, undo again.",
+                counted(waiting, "message"),
+            )
+        if self._dry_run:
+            return [step.as_planned() for step in steps] + refused
+        with store.transaction():
+            for event in stuck:
+                store.events.set_state(event.id, State.STUCK)
+            for event in not_made:
+                store.transfers.reported(event.id)
+        return BatchRun(self._mover, store, self._work).perform(steps) + refused
+
+    def _home_of(self, event: Event, now: StoredFolder) -> StoredFolder | str:
+        """The folder to put it back in, or why there is none. One that was deleted or dissolved is made again."""
+        source = self._folders[event.source or 0]
+        old = self._folders[self._now_is[source.id]]
+        dissolved_by_this = not source.present and event.at >= source.vanished and old.folder.name != source.folder.name
+        if old.present and old.id != now.id and not dissolved_by_this:
+            return cannot_use(old, self._unreadable) or old
+        if source.id not in self._remade:
+            self._remade[source.id] = self._make_again(source if old.present else old)
+        return self._remade[source.id]
+
+    def _make_again(self, gone: StoredFolder) -> StoredFolder | str:
+        store, path = self._store, gone.folder.path
+        if gone.present:
+            return "its old folder is now this one"
+        try:
+            again = next((one for one in store.folders.present() if one.folder.path == path), None)
+            again = again or create_folder(self._mover, store, self._work, path, dry_run=self._dry_run)
+        except (FolderError, UsageError) as error:
+            return f"its old folder is gone, and cannot be made again: {error}"
+        if not self._dry_run and again.id != gone.id:
+            store.folders.succeed(gone.id, again.id, by_its_mail=False)
+        return again

@@ -5,7 +5,8 @@ from typing import Literal
 from mailaudit.config import Account
 from mailaudit.domain import Folder, Role
 from mailaudit.jobs.learning.load import load_placements
-from mailaudit.jobs.sync.run import sync_from
+from mailaudit.jobs.sync.exclusion import with_renamed_exclusions
+from mailaudit.jobs.sync.run import is_fetched, sync_from
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.report.schema import ListedFolder
 from mailaudit.text.folder_names import system_use
@@ -16,7 +17,9 @@ def list_folders(work: Workspace) -> list[ListedFolder]:
     with work.source() as source:
         listed = source.folders()
         sync_from(source, work)
-    return with_unfetched(mirrored_folders(work), listed, work.name, work.account)
+    with work.store() as store:
+        account = with_renamed_exclusions(store, work.account)
+    return with_unfetched(mirrored_folders(work), listed, work.name, account)
 
 
 def with_unfetched(
@@ -26,6 +29,8 @@ def with_unfetched(
     for folder in listed:
         if account.excludes(folder.path):
             row = folder_row(name, folder.path, None, "excluded", "excluded in the configuration; never fetched")
+        elif is_fetched(folder, account):
+            row = folder_row(name, folder.path, None, Role.SYSTEM, "it could not be read")
         else:
             row = folder_row(
                 name, folder.path, None, Role.SYSTEM, f"it is the {system_use(folder)} folder; never fetched"

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 
-from mailaudit.domain import Message
+from mailaudit.domain import Key, Message
 from mailaudit.jobs.worker import Pool
 from mailaudit.sources.base import MessageStub
 from mailaudit.store.account import AccountStore
-from mailaudit.store.mirror import StoredFolder
+from mailaudit.store.folders import StoredFolder
 
 log = logging.getLogger(__name__)
 
@@ -32,8 +32,10 @@ class _Batch:
 class Intake:
     """Batches are stored in the order given, each in one transaction."""
 
-    def __init__(self, store: AccountStore, pool: Pool) -> None:
-        self._store, self._pool = store, pool
+    def __init__(self, store: AccountStore, pool: Pool, now: float | None) -> None:
+        """now: as for Mirror.link."""
+        self._store, self._pool, self._now = store, pool, now
+        self._new: set[int] = set()
         self._batches: deque[_Batch] = deque()
 
     def add(self, folder: StoredFolder, fetched: list[tuple[MessageStub, bytes]], then: Callable[[], None]) -> None:
@@ -41,6 +43,9 @@ class Intake:
         self._batches.append(_Batch(folder, [stub for stub, _ in fetched], self._pool.submit(_read, fetched), then))
         while self._batches and (len(self._batches) > IN_FLIGHT or self._batches[0].messages.done()):
             self._store_one()
+
+    def link(self, folder: StoredFolder, key: Key, message: int) -> None:
+        self._store.mirror.link(folder.id, key, message, self._now, is_new=message in self._new)
 
     def awaits(self, stubs: list[MessageStub]) -> bool:
         """Whether any of these has been fetched from another folder, and is not stored yet."""
@@ -56,7 +61,10 @@ class Intake:
         messages = batch.messages.result()
         with store.transaction():
             for stub, message in zip(batch.stubs, messages, strict=True):
-                store.mirror.link(batch.folder.id, stub.key, store.messages.add(message, stub.hint))
+                number, is_new = store.messages.add(message, stub.hint)
+                if is_new and self._now:
+                    self._new.add(number)
+                self.link(batch.folder, stub.key, number)
                 if message.problem:
                     log.warning(
                         "Read only part of %s in %s: %s.",

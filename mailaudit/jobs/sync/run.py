@@ -1,43 +1,37 @@
 """Bring the mirror of one account up to date."""
 
 import logging
+import math
 import time
-from collections import deque
-from collections.abc import Callable, Container, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Container
+from contextlib import ExitStack
+from functools import cache, partial
 
 from mailaudit.config import Account
-from mailaudit.domain import Folder, Key, Role, Synced
-from mailaudit.errors import ConnectionLost, FolderError, SourceError, Throttled
-from mailaudit.jobs.answers.keep import note_moves
-from mailaudit.jobs.sync.intake import Intake
-from mailaudit.jobs.sync.transfer import finish_interrupted
-from mailaudit.jobs.worker import Pool
+from mailaudit.domain import Actor, Change, Folder, Role, Synced
+from mailaudit.errors import ConnectionLost, SourceError, Throttled
+from mailaudit.jobs.answers.implied import follow_emptied_folder
+from mailaudit.jobs.sync.changes import Changes
+from mailaudit.jobs.sync.exclusion import excluded_marks, follow_exclusions, with_renamed_exclusions
+from mailaudit.jobs.sync.fetch import Fetcher
+from mailaudit.jobs.sync.identity import Identifier, left_out
+from mailaudit.jobs.sync.lineage import find_successors
+from mailaudit.jobs.sync.look import Look
+from mailaudit.jobs.sync.transfers import OpenTransfers
 from mailaudit.jobs.workspace import Workspace
-from mailaudit.sources.base import MessageStub, Source
+from mailaudit.sources.base import Mover, Source
 from mailaudit.store.account import AccountStore
 from mailaudit.store.backup import remove_backups
-from mailaudit.store.mirror import StoredFolder
+from mailaudit.store.daemon_lock import daemon_is_running
+from mailaudit.store.events import Event
+from mailaudit.store.folders import StoredFolder
 from mailaudit.text.folder_names import NEVER_FETCHED, system_use
 
 log = logging.getLogger(__name__)
 
-BATCH = 500
 MAX_FOLDERS = 20_000
-# From this many new messages on, they are read in other processes.
-MANY = 1500
-BATCH_BYTES = 64 << 20
 LONGEST_PAUSE_SECONDS = 300
 FRUITLESS_PAUSES = 4
-
-
-@dataclass
-class PendingFetch:
-    stored: StoredFolder
-    uidvalidity: int
-    token: str
-    keys: list[Key]
 
 
 def is_fetched(folder: Folder, account: Account) -> bool:
@@ -68,159 +62,155 @@ def sync(work: Workspace) -> Synced:
 
 
 def sync_from(
-    source: Source, work: Workspace, only: Container[str] | None = None, result: Synced | None = None
+    source: Source,
+    work: Workspace,
+    only: Container[int] | None = None,
+    result: Synced | None = None,
+    mover: Mover | None = None,
 ) -> Synced:
-    """only: the paths of the folders to look into, if not all."""
+    """only: the folders that must be read. Unless the list of folders has changed, no other is.
+
+    mover: one that is open already.
+    """
     # Listed before the state is opened, so that a first attempt that fails leaves none.
     listed = source.folders()
     if len(listed) > MAX_FOLDERS:
         raise SourceError(f"The account has {len(listed):,} folders; mailaudit reads at most {MAX_FOLDERS:,}.")
-    with work.store() as store, store.locked():
-        if store.journal.unfinished():
-            with work.mover() as mover:
-                finish_interrupted(mover, store)
-        result = _Sync(source, store, work, result or Synced()).run(listed, only)
-        note_moves(store, time.time())
-        if only is None:
-            store.notes.synced(time.time(), result.problems)
-            remove_backups(work.state, only_old=True)
-        return result
+    with work.store() as store, store.locked(), ExitStack() as connections:
+
+        @cache
+        def open_mover() -> Mover | None:
+            return mover or (connections.enter_context(work.mover()) if work.account.takes_changes else None)
+
+        return _Sync(Look(source), store, work, result or Synced()).run(listed, only, open_mover)
 
 
 class _Sync:
-    def __init__(self, source: Source, store: AccountStore, work: Workspace, result: Synced) -> None:
-        self._source, self._store, self._work = source, store, work
-        self._mirror = store.mirror
+    def __init__(self, look: Look, store: AccountStore, work: Workspace, result: Synced) -> None:
+        self._look, self._store, self._work, self._result = look, store, work, result
         self._now = time.time()
-        self._result = result
-        self._recognised: set[int] = set()
+        self._is_first = not store.notes.get("last sync")
 
-    def run(self, listed: list[Folder], only: Container[str] | None) -> Synced:
-        self._set_folders(listed)
-        folders = self._mirror.folders()
-        self._result.folders = len(folders)
-        # A new folder may be an old one renamed, and the answers about it must follow.
-        self._catch_up([one for one in folders if only is None or one.folder.path in only or not one.uidvalidity])
-        if self._recognised and not self._source.tokens_cover_flags:
-            # What looks like a copy may be a move whose original is only marked as deleted.
-            suspects = self._mirror.folders_holding(self._recognised)
-            self._catch_up([replace(one, token="") for one in self._mirror.folders() if one.id in suspects])
-        if self._result.removed and not self._mirror.message_count():
-            log.warning("The account lists no mail at all. What was stored is kept for 30 days, in case it comes back.")
-        self._mirror.settle(self._now)
-        return self._result
-
-    def _set_folders(self, listed: list[Folder]) -> None:
-        account, before = self._work.account, self._mirror.folders()
+    def run(self, listed: list[Folder], only: Container[int] | None, mover: Callable[[], Mover | None]) -> Synced:
+        store, result, before = self._store, self._result, self._store.folders.present()
         if before and not listed:
             raise SourceError("The account lists no folders at all, so nothing was changed. Try again later.")
-        with self._store.transaction():
-            self._mirror.set_folders([folder for folder in listed if is_fetched(folder, account)], self._now)
-            if self._mirror.forget_mail_of(one.id for one in before if account.excludes(one.folder.path)):
-                self._store.clear_copies()
+        listed = listed + left_out(self._look, before, listed)
+        identifier = Identifier(self._look, store.mirror, store.folders.ever().values())
+        chosen = [one for one in before if only is not None and one.id in only]
+        complete = (
+            only is None
+            or set(self._followed(listed)) != {one.folder for one in before}
+            or not all(identifier.is_still(one, one.folder) for one in chosen)
+        )
+        if complete:
+            self._follow_folders(listed, identifier)
+            chosen = store.folders.present()
+        fetcher = Fetcher(self._look, store, self._work.progress, result, self._now)
+        fetcher.catch_up(chosen)
+        result.folders = len(store.folders.present())
+        for folder in self._followed(listed):
+            if failure := self._look.failures.get(folder.name):
+                result.problems[folder.path] = failure
+                log.warning("Could not read the folder %s, which is kept as last seen: %s", folder.path, failure)
+        if result.removed and not store.mirror.message_count():
+            log.warning("The account lists no mail at all. What was stored is kept for 30 days, in case it comes back.")
+        self._settle(fetcher.up_to_date, mover, complete=complete)
+        return result
 
-    def _catch_up(self, folders: list[StoredFolder]) -> None:
-        queue = []
-        with self._work.progress("Checking folders", len(folders)) as advance:
-            for stored in folders:
-                with self._skipping_failure(stored):
-                    queue.extend(self._compare(stored))
+    def _followed(self, listed: list[Folder]) -> list[Folder]:
+        account = with_renamed_exclusions(self._store, self._work.account)
+        return [folder for folder in listed if is_fetched(folder, account)]
+
+    def _follow_folders(self, listed: list[Folder], identifier: Identifier) -> None:
+        store, followed = self._store, self._followed(listed)
+        with self._work.progress("Checking folders", len(followed)) as advance:
+            for folder in followed:
+                self._look.status(folder)
                 advance(1)
-        total = sum(len(pending.keys) for pending in queue)
-        with self._work.progress("Reading mail", total) as advance, Pool(total >= MANY) as pool:
-            intake = Intake(self._store, pool)
-            try:
-                self._take_all(deque(queue), intake, advance)
-            except SourceError:
-                intake.finish()
-                raise
-            intake.finish()
+        follow_exclusions(store, self._work.account, self._look, listed, self._now)
+        followed = self._followed(listed)
+        found, rows = identifier.identify(followed), store.folders.ever()
+        with store.transaction():
+            for gone in found.vanished:
+                store.folders.vanish(gone.id, store.mirror.size_of(gone.id), self._now)
+                store.mirror.unlink(gone.id, store.mirror.keys(gone.id), self._now)
+            changed = {
+                id_: one for id_, one in found.known.items() if (rows[id_].folder, rows[id_].present) != (one, True)
+            }
+            store.folders.name(changed)
+            for id_, folder in changed.items():
+                if rows[id_].folder.path != folder.path:
+                    self._note_rename(id_, rows[id_].folder.path, folder.path)
+            namesakes = {
+                row.folder.name: row for row in store.folders.ever().values() if not (row.present or row.successor)
+            }
+            for folder in found.new:
+                namesake = namesakes.get(folder.name)
+                id_ = store.folders.add(folder, 0 if self._is_first else self._now)
+                if namesake:
+                    store.folders.succeed(namesake.id, id_, by_its_mail=False)
+            self._forget_the_excluded(found.vanished, followed)
 
-    def _take_all(self, queue: deque[PendingFetch], intake: Intake, advance: Callable[[int], None]) -> None:
-        """A batch from each folder in turn, so that the newest mail of all comes first."""
-        while queue and not self._has_had_enough_today():
-            pending = queue.popleft()
-            with self._skipping_failure(pending.stored):
-                advance(self._take_batch(pending, intake))
-                queue += [pending] if pending.keys else []
-        if postponed := sum(len(pending.keys) for pending in queue):
-            self._result.postponed = postponed
-            log.warning("%s messages are left for later, to stay under the provider's daily limit.", f"{postponed:,}")
+    def _forget_the_excluded(self, vanished: list[StoredFolder], followed: list[Folder]) -> None:
+        account = with_renamed_exclusions(self._store, self._work.account)
+        # One that was renamed to an excluded name is known by a mark that no other folder has.
+        marks = excluded_marks(self._store, self._work.account)
+        marks -= {status.mark for folder in followed if (status := self._look.status(folder))}
+        private = (one.id for one in vanished if account.excludes(one.folder.path) or one.status.mark in marks)
+        if self._store.mirror.forget_mail_of(private):
+            self._store.clear_copies()
 
-    def _has_had_enough_today(self, more: int = 0) -> bool:
-        if self._source.bytes_a_day is None:
-            return False
-        since, spent = self._store.notes.get("downloaded", (0, 0))
-        if abs(time.time() - since) > 86400:
-            since, spent = time.time(), 0
-        self._store.notes.put("downloaded", [since, spent + more])
-        return spent + more >= self._source.bytes_a_day
+    def _settle(self, read: set[int], mover: Callable[[], Mover | None], *, complete: bool) -> None:
+        store, result = self._store, self._result
+        with store.transaction():
+            renames = {} if result.postponed else find_successors(store)
+            folders = store.folders.ever()
+            for old, new in renames.items():
+                if folders[old].folder.path != folders[new].folder.path:
+                    self._note_rename(new, folders[old].folder.path, folders[new].folder.path)
+            if not result.postponed:
+                self._note_folders_made_and_removed(renames)
+        transfers = OpenTransfers(store, mover, self._now)
+        transfers.resolve(read)
+        with store.transaction():
+            changes = Changes(store, self._now, cache(partial(daemon_is_running, self._work.state)))
+            moves = [] if result.postponed else changes.record(renames, complete=complete)
+            result.moved += len(moves) + len(transfers.done)
+            if complete:
+                store.notes.synced(time.time(), result.problems, transfers.waiting)
+                self._tidy_up()
 
-    @contextmanager
-    def _skipping_failure(self, stored: StoredFolder) -> Iterator[None]:
-        try:
-            yield
-        except FolderError as error:
-            self._result.problems[stored.folder.path] = str(error)
-            log.warning("Could not read the folder %s, which is kept as last seen: %s", stored.folder.path, error)
+    def _note_folders_made_and_removed(self, renames: dict[int, int]) -> None:
+        folders, since = self._store.folders.ever(), self._store.notes.get("folders noted", self._now)
+        renewed = {
+            one.id: one.successor
+            for one in folders.values()
+            if one.successor and one.vanished >= since and folders[one.successor].folder.name == one.folder.name
+        }
+        same = renames | renewed
+        for one in folders.values():
+            if one.born >= since and one.id not in same.values():
+                actor = Actor.MAILAUDIT if one.folder.path == self._store.notes.get("folder made") else Actor.OWNER
+                self._note(Change.FOLDER_MADE, one.id, actor, path=one.folder.path)
+            if not one.present and one.vanished >= since and one.id not in same:
+                self._note(Change.FOLDER_REMOVED, one.id, path=one.folder.path)
+                follow_emptied_folder(self._store, one)
+        self._store.notes.put("folder made", None)
+        self._store.notes.put("folders noted", math.nextafter(self._now, math.inf))
 
-    def _compare(self, stored: StoredFolder) -> list[PendingFetch]:
-        listing = self._source.listing(stored.folder, stored.token)
-        if listing is None:
-            return []
-        known = self._mirror.keys(stored.id)
-        # A new UIDVALIDITY voids the UIDs. Only locations go: texts, vectors and answers stay.
-        kept = known.intersection(listing.keys) if listing.uidvalidity == stored.uidvalidity else set()
-        if kept and self._is_another_folder(stored, kept):
-            kept = set()
-        elif listing.hidden_below and listing.uidvalidity == stored.uidvalidity:
-            kept |= {key for key in known if int(key) < listing.hidden_below}
-        missing = [key for key in listing.keys if key not in kept]
-        with self._store.transaction():
-            self._mirror.unlink(stored.id, known - kept, self._now)
-            self._mirror.mark(stored.id, listing.uidvalidity, "" if missing else listing.token)
-        self._result.removed += len(known - kept)
-        log.debug("%s: %d came and %d went.", stored.folder.path, len(missing), len(known - kept))
-        return [PendingFetch(stored, listing.uidvalidity, listing.token, missing)] if missing else []
+    def _note_rename(self, folder: int, old: str, new: str) -> None:
+        self._result.renamed[old] = new
+        self._note(Change.FOLDER_RENAMED, folder, was=old, path=new)
 
-    def _is_another_folder(self, stored: StoredFolder, kept: set[Key]) -> bool:
-        """Cyrus gives one UIDVALIDITY to folders made in the same second, and either may take the other's name."""
-        stubs = self._source.stubs_of(stored.folder, stored.uidvalidity, sorted({min(kept), max(kept)}))
-        return any(one.hint and not self._mirror.holds(stored.id, one.key, one.hint) for one in stubs)
+    def _note(self, kind: Change, folder: int, actor: Actor = Actor.OWNER, **detail: str) -> None:
+        events = self._store.events
+        events.add(Event(events.new_batch(), self._now, actor, kind, target=folder, detail=detail))
 
-    def _take_batch(self, pending: PendingFetch, intake: Intake) -> int:
-        """Returns how many messages it has dealt with."""
-        stored, path = pending.stored, pending.stored.folder.path
-        keys, pending.keys = pending.keys[:BATCH], pending.keys[BATCH:]
-        stubs = self._source.stubs_of(stored.folder, pending.uidvalidity, keys)
-        if intake.awaits(stubs):
-            intake.finish()
-        known = {one.key: number for one in stubs if one.hint and (number := self._store.messages.recognise(one.hint))}
-        fetched: list[tuple[MessageStub, bytes]] = []
-        count = size = 0
-        for one in self._source.fetch(
-            stored.folder, pending.uidvalidity, [one for one in stubs if one.key not in known]
-        ):
-            fetched.append(one)
-            count, size = count + 1, size + len(one[1])
-            if size > BATCH_BYTES:
-                self._has_had_enough_today(size)
-                intake.add(stored, fetched, lambda: None)
-                fetched, size = [], 0
-        self._has_had_enough_today(size)
-        if unavailable := len(keys) - len(known) - count:
-            pending.token = ""  # so that the next sync asks again
-            log.warning("%d in %s could not be fetched; the next sync tries again.", unavailable, path)
-        token = "" if pending.keys else pending.token
-
-        def complete() -> None:
-            for key, number in known.items():
-                self._mirror.link(stored.id, key, number)
-            self._mirror.mark(stored.id, pending.uidvalidity, token)
-
-        intake.add(stored, fetched, complete)
-        self._recognised.update(known.values())
-        self._result.recognised += len(known)
-        self._result.fetched += count
-        self._result.unavailable += unavailable
-        return len(keys)
+    def _tidy_up(self) -> None:
+        store = self._store
+        store.mirror.forget_the_long_gone(self._now)
+        if abs(self._now - store.notes.get("tidied", 0)) > 86400:
+            store.events.prune(self._now)
+            store.notes.put("tidied", self._now)
+        remove_backups(self._work.state, only_old=True)

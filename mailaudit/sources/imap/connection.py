@@ -134,6 +134,8 @@ def talking_to(account: Account) -> Iterator[None]:
         raise SourceError(
             f"{account.host} was silent for {account.timeout:g} seconds. Run again to go on, or raise timeout."
         ) from None
+    except imaplib.IMAP4.readonly:  # a kind of abort, though the connection is good
+        raise FolderError(f"{account.host} lets you only read the folder") from None
     except (OSError, imaplib.IMAP4.abort) as error:
         _raise_if_over_a_limit(account, error)
         raise ConnectionLost(f"The connection to {account.host} was lost. Run again to go on from there.") from None

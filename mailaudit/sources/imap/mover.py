@@ -1,28 +1,66 @@
 """The commands that change a server. They never delete a message that has not been copied."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 
 from imapclient import imap_utf7
 
 from mailaudit.domain import Folder, Key
 from mailaudit.errors import FolderError, SourceError, UsageError
+from mailaudit.sources.base import Copies, still_there
 from mailaudit.sources.imap.connection import talking_to
 from mailaudit.sources.imap.source import ImapSource
-from mailaudit.text.message import read_message
+
+_DELETED = b"\\Deleted"
 
 
 class ImapMover(ImapSource):
-    def require_safe_moves(self) -> None:
+    @property
+    def has_labels(self) -> bool:
+        return self.quirks.gmail
+
+    def plan(self, originals: Copies, target: Folder) -> dict[Key, str]:
         if not (self._client.has_capability("MOVE") or self._client.has_capability("UIDPLUS")):
             raise SourceError(
                 f"{self._account.host} has neither MOVE nor UIDPLUS, so a move could delete mail that another client "
                 "has marked. Nothing was moved; use your mail client."
             )
-
-    def append_to_inbox(self, message: bytes) -> None:
+        if not self._may_remove_from(originals.folder, self._open(originals)):
+            raise FolderError(f"{self._account.host} does not let you take mail out of {originals.folder.path}")
         with talking_to(self._account):
-            self._client.append("INBOX", message)
+            marked = set(self._client.search(f"UID {','.join(map(str, originals.messages))} DELETED"))
+        return dict.fromkeys(
+            originals.messages.keys() - (still_there(self, originals) - marked), "it is no longer there"
+        )
+
+    def apply(self, originals: Copies, target: Folder, *, copy_only: bool) -> None:
+        name, moves = target.name.decode("latin-1"), self._client.has_capability("MOVE") and not copy_only
+        with talking_to(self._account):
+            (self._client.move if moves else self._client.copy)(list(originals.messages), name)
+        if not (moves or copy_only):
+            self._expunge(originals)
+
+    def check(self, copies: Copies) -> set[Key]:
+        with talking_to(self._account):
+            # Opened afresh, since a session may go on showing what has been expunged.
+            if self._select(copies.folder, readonly=True)[b"UIDVALIDITY"] != copies.uidvalidity:
+                raise FolderError("the server has just renumbered the folder")
+            existing = self._client.search(f"UID {','.join(map(str, copies.messages))}")
+        return still_there(self, copies.only(copies.messages.keys() & existing))
+
+    def finish(self, originals: Copies) -> None:
+        self._open(originals)
+        self._expunge(originals)
+
+    def undo(self, originals: Copies, copies: Copies) -> None:
+        with suppress(FolderError), talking_to(self._account):
+            self._open(originals)
+            self._client.remove_flags(list(originals.messages), [_DELETED], silent=True)
+        # An original that is still marked may be expunged at any time, so its copy must stay.
+        self._enter(originals.folder, originals.uidvalidity)
+        with talking_to(self._account):
+            if self._client.search(f"UID {','.join(map(str, originals.messages))} DELETED"):
+                raise FolderError(f"{self._account.host} keeps the original marked as deleted")
+        self.finish(copies)
 
     def create(self, path: str) -> None:
         with talking_to(self._account):
@@ -39,38 +77,33 @@ class ImapMover(ImapSource):
         with suppress(FolderError), talking_to(self._account):
             self._client.subscribe_folder(name)
 
-    def horizon(self, folder: Folder) -> tuple[int, int]:
-        """UIDVALIDITY and UIDNEXT."""
+    def deliver(self, message: bytes) -> None:
         with talking_to(self._account):
-            status = self._client.folder_status(folder.name.decode("latin-1"), ["UIDVALIDITY", "UIDNEXT"])
-            return status[b"UIDVALIDITY"], status.get(b"UIDNEXT", 1)
+            self._client.append("INBOX", message)
 
-    def open_for_moving(self, folder: Folder) -> int:
-        """Returns its UIDVALIDITY."""
+    def _open(self, copies: Copies) -> tuple[bytes, ...] | None:
+        """For writing. Returns the flags that can be stored, if the server says."""
         with talking_to(self._account):
-            return self._examine(folder, readonly=False)[0]
+            reply = self._select(copies.folder, readonly=False)
+        if reply[b"UIDVALIDITY"] != copies.uidvalidity:
+            raise FolderError("the server has just renumbered its folder; try again")
+        return reply.get(b"PERMANENTFLAGS")
 
-    def fingerprints(self, folder: Folder, uidvalidity: int, uids: Sequence[Key]) -> dict[Key, str]:
-        """What these UIDs are now, read afresh."""
-        fetched = self.fetch(folder, uidvalidity, self.stubs_of(folder, uidvalidity, uids))
-        return {stub.key: read_message(raw).envelope.fingerprint for stub, raw in fetched}
+    def _may_remove_from(self, folder: Folder, storable: tuple[bytes, ...] | None) -> bool:
+        if self._client.has_capability("ACL"):
+            with suppress(FolderError), talking_to(self._account):
+                # imapclient has no call for it. RFC 4314: t marks and e expunges; RFC 2086 has d for both.
+                reply = self._client._command_and_check(
+                    "myrights", self._client._normalise_folder(folder.name), unpack=True
+                )
+                rights = set(reply.rsplit(b" ", 1)[-1].decode("latin-1"))
+                return {"t", "e"} <= rights if {"t", "e"} & rights else "d" in rights
+        can_mark = storable is None or _DELETED.lower() in map(bytes.lower, storable)
+        return can_mark or self._client.has_capability("MOVE")
 
-    def marked_deleted(self, uids: Sequence[int]) -> set[int]:
-        with talking_to(self._account):
-            return set(self._client.search(f"UID {','.join(map(str, uids))} DELETED"))
-
-    def move(self, uids: list[int], target: Folder, *, copy_only: bool) -> None:
-        """From the open folder. MOVE and COPY keep flags and dates."""
-        name, moves = target.name.decode("latin-1"), self._client.has_capability("MOVE") and not copy_only
-        with talking_to(self._account):
-            (self._client.move if moves else self._client.copy)(uids, name)
-        if not (moves or copy_only):
-            self.remove_originals(uids)
-
-    def remove_originals(self, uids: list[int]) -> None:
-        """Only for messages whose copies are known to exist."""
+    def _expunge(self, copies: Copies) -> None:
         # With no UIDs imapclient would expunge everything.
-        if uids and self._client.has_capability("UIDPLUS"):
+        if copies.messages and self._client.has_capability("UIDPLUS"):
             with talking_to(self._account):
-                self._client.add_flags(uids, [b"\\Deleted"], silent=True)
-                self._client.uid_expunge(uids)
+                self._client.add_flags(list(copies.messages), [_DELETED], silent=True)
+                self._client.uid_expunge(list(copies.messages))

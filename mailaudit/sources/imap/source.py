@@ -10,7 +10,7 @@ from typing import Any, cast
 from imapclient import IMAPClient
 
 from mailaudit.config import Account
-from mailaudit.domain import Folder, Key, Listing
+from mailaudit.domain import Folder, FolderStatus, Key, Listing
 from mailaudit.errors import FolderError, SourceError
 from mailaudit.sources.base import MessageStub, decode_folder_name, with_distinct_paths
 from mailaudit.sources.imap import skeleton
@@ -34,6 +34,8 @@ Reply = dict[bytes, Any]
 
 
 class ImapSource:
+    reuses_marks = False
+
     def __init__(self, client: IMAPClient, account: Account) -> None:
         self._client, self._account = client, account
         self._examined: tuple[bytes, int] | None = None
@@ -74,36 +76,44 @@ class ImapSource:
         own = personal[0][0] if personal else b""
         return own, tuple(prefix for prefix, _ in (*others, *shared) if not own.startswith(prefix))
 
-    def listing(self, folder: Folder, token: str) -> Listing | None:
+    def status(self, folder: Folder) -> FolderStatus:
+        items = ["UIDVALIDITY", "UIDNEXT", "MESSAGES", *["HIGHESTMODSEQ"] * self.tokens_cover_flags]
         with talking_to(self._account):
-            # Taken first, so that a change during the listing shows next time.
-            current = self._token(folder)
-            if token and token == current:
-                return None
+            reply = self._client.folder_status(folder.name.decode("latin-1"), items)
+            mark, uidnext, messages = (reply.get(item) for item in (b"UIDVALIDITY", b"UIDNEXT", b"MESSAGES"))
+            # Where flags leave no trace, look again each day.
+            flags = reply.get(b"HIGHESTMODSEQ") or f"day {time.time() // 86400:.0f}"
+            return FolderStatus(
+                token=f"{mark} {uidnext} {messages} {flags}" if uidnext else "",
+                mark=str(mark or ""),
+                uidnext=int(uidnext or 0),
+                messages=int(messages or 0),
+            )
+
+    def listing(self, folder: Folder) -> Listing:
+        with talking_to(self._account):
             for _attempt in range(3):
-                uidvalidity, exists = self._examine(folder)
+                reply = self._select(folder, readonly=True)
+                uidvalidity, exists = reply[b"UIDVALIDITY"], reply[b"EXISTS"]
+                # Not from STATUS, where Cyrus 3.6 answers with random bytes.
+                mailbox_id = b"".join(reply.get(b"MAILBOXID", ())).strip(b"()").decode("latin-1")
                 uids = self._search(exists, "ALL")
                 if len(uids) == exists:
                     hidden_below = min(uids) if self.quirks.shows_only_the_newest(exists) else 0
                     # Clients without MOVE leave the original behind, marked as deleted.
                     uids -= self._search(exists, "DELETED")
-                    return Listing(uidvalidity, sorted(uids, reverse=True), current, hidden_below)
+                    return Listing(uidvalidity, sorted(uids, reverse=True), mailbox_id, hidden_below)
         raise FolderError(f"the server counts {exists} messages in it but lists {len(uids)}")
 
-    def _token(self, folder: Folder) -> str:
-        items = ["UIDVALIDITY", "UIDNEXT", "MESSAGES", *(["HIGHESTMODSEQ"] if self.tokens_cover_flags else [])]
-        status = self._client.folder_status(folder.name.decode("latin-1"), items)
-        if b"UIDNEXT" not in status:
-            return ""
-        # Where flags leave no trace, look again each day.
-        flags = status.get(b"HIGHESTMODSEQ") or f"day {time.time() // 86400:.0f}"
-        return f"{status.get(b'UIDVALIDITY')} {status[b'UIDNEXT']} {status.get(b'MESSAGES')} {flags}"
-
-    def _examine(self, folder: Folder, *, readonly: bool = True) -> tuple[int, int]:
+    def _select(self, folder: Folder, *, readonly: bool) -> Reply:
         self._examined = None
-        reply = self._client.select_folder(folder.name.decode("latin-1"), readonly=readonly)
+        try:
+            reply = self._client.select_folder(folder.name.decode("latin-1"), readonly=readonly)
+        finally:
+            # Or imaplib would refuse every later command, after a folder that cannot be written.
+            self._client._imap.untagged_responses.pop("READ-ONLY", None)
         self._examined = (folder.name, reply[b"UIDVALIDITY"])
-        return reply[b"UIDVALIDITY"], reply[b"EXISTS"]
+        return reply
 
     def _search(self, exists: int, criterion: str) -> set[int]:
         size = min(SEARCH_WINDOW, self.quirks.message_limit or SEARCH_WINDOW)
@@ -112,7 +122,10 @@ class ImapSource:
 
     def _enter(self, folder: Folder, uidvalidity: int) -> None:
         with talking_to(self._account):
-            if self._examined != (folder.name, uidvalidity) and self._examine(folder)[0] != uidvalidity:
+            if (
+                self._examined != (folder.name, uidvalidity)
+                and self._select(folder, readonly=True)[b"UIDVALIDITY"] != uidvalidity
+            ):
                 raise FolderError("the server renumbered it during the sync")
 
     def stubs_of(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> list[MessageStub]:

@@ -1,1 +1,1 @@
-"""Mail on disk, which is only ever read."""
+"""Mail on disk."""

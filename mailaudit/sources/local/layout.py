@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 MAX_LEVELS = 64
 
 _NOT_MAIL = (".msf", ".dat", ".json", ".sqlite", ".html", ".mozmsgs", ".wdseml", ".bak")
+_STORE_ENDING = re.compile(r"(?i)(?<=.)\.(sbd|mbox|mbx)$")
 # Numbered files, like 0042.5a587ae6, hold one message even if they begin as an mbox does.
 _NUMBERED = re.compile(r"\d+\.(?:[0-9a-f]{8,}|txt)?")
 
@@ -117,8 +118,14 @@ def _add_file(
         found.setdefault(levels, LocalFolder()).stores.append((eml, path))
 
 
+def can_name_a_folder(level: str) -> bool:
+    """Whether a directory of this name would be found again as that folder, on any system."""
+    is_special = level.startswith(".") or level in maildir.PARTS or level.lower().endswith(_NOT_MAIL)
+    return bool(level.strip()) and not (is_special or _STORE_ENDING.search(level) or set(level) & set("\\:"))
+
+
 def _levels(name: str) -> tuple[str, ...]:
-    return (_decoded(re.sub(r"(?i)(?<=.)\.(sbd|mbox|mbx)$", "", name)),)
+    return (_decoded(_STORE_ENDING.sub("", name)),)
 
 
 def _decoded(name: str) -> str:

@@ -3,12 +3,14 @@
 import hashlib
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from mailaudit.domain import Folder, Key, Listing
+from mailaudit.domain import Folder, FolderStatus, Key, Listing
 from mailaudit.errors import FolderError, UsageError
 from mailaudit.sources.base import MessageStub
 from mailaudit.sources.local import layout
+from mailaudit.sources.local.formats import eml
 from mailaudit.sources.local.formats.base import Reader
 
 # File systems round their times, so a later change might leave a time this fresh as it is.
@@ -18,6 +20,7 @@ _SETTLED_NS = 2_000_000_000
 class LocalSource:
     tokens_cover_flags = True
     bytes_a_day: int | None = None
+    reuses_marks = True
 
     def __init__(self, root: Path) -> None:
         if not root.exists():
@@ -34,20 +37,26 @@ class LocalSource:
     def folders(self) -> list[Folder]:
         return [Folder(path.encode(), path) for path in self._folders]
 
-    def listing(self, folder: Folder, token: str) -> Listing | None:
-        local = self._folders[folder.path]
+    def status(self, folder: Folder) -> FolderStatus:
+        with self._reading(folder) as local:
+            kind, store = local.stores[0]
+            return FolderStatus(_token(local), str((store.parent if kind is eml else store).stat().st_ino or ""))
+
+    def listing(self, folder: Folder) -> Listing:
+        with self._reading(folder) as local:
+            readers = {key: read for kind, store in local.stores for key, read in kind.messages(store).items()}
+        self._readers[folder.path] = readers
+        return Listing(0, list(reversed(readers)))
+
+    @contextmanager
+    def _reading(self, folder: Folder) -> Iterator[layout.LocalFolder]:
+        local = self._folders.get(folder.path, layout.LocalFolder(unreadable="there is no such folder"))
         if local.unreadable:
             raise FolderError(local.unreadable)
         try:
-            current = _token(local)
-            if token and token == current:
-                return None
-            self._readers[folder.path] = {
-                key: read for kind, store in local.stores for key, read in kind.messages(store).items()
-            }
+            yield local
         except OSError as error:
             raise FolderError(error.strerror) from None
-        return Listing(0, list(reversed(self._readers[folder.path])), current)
 
     def stubs_of(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> list[MessageStub]:
         return [MessageStub(key) for key in keys]

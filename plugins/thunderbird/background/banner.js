@@ -1,7 +1,7 @@
 // The work behind the banner on a message that is a finding.
 import { about } from "../common/bridge.js";
 import { knownDestinations } from "../common/folders.js";
-import { folderId, isSame, moveTo, shownIn } from "../common/messages.js";
+import { folderId, idOf, mayBe, moveAll, shownIn } from "../common/messages.js";
 import { ask, settings } from "../common/settings.js";
 import { t } from "../common/text.js";
 
@@ -13,10 +13,11 @@ async function shownFinding(tabId) {
   if (!account) return undefined;
   /** @type {Findings} */
   const { findings } = await ask(about("findings", account), undefined, 10);
-  const same = findings.filter((one) => isSame(header, one));
+  const same = findings.filter((one) => mayBe(header, one));
   const folders = same.length ? await knownDestinations(accountId, account) : [];
   const here = folders.find((folder) => folder.id === header.folder?.id);
-  const finding = same.find((one) => one.folder === here?.known);
+  const id = same.length && (await idOf(header));
+  const finding = same.find((one) => one.id === id && one.folder === here?.known);
   return finding && { header, finding, folders };
 }
 
@@ -36,7 +37,7 @@ export async function bannerFor(tabId) {
 /** @param {number} tabId */
 export async function moveShown(tabId) {
   const shown = await shownFinding(tabId);
-  if (shown?.finding.suggested) await moveTo([shown.header.id], folderId(shown.folders, shown.finding.suggested));
+  if (shown?.finding.suggested) await moveAll([{ ids: [shown.header.id], folderId: folderId(shown.folders, shown.finding.suggested) }]);
 }
 
 /** @param {number} tabId */

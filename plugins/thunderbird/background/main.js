@@ -1,5 +1,5 @@
 // Thunderbird stops this script when it is idle and runs it again on waking, so it keeps nothing in variables.
-import { allOf, moveTo } from "../common/messages.js";
+import { allOf, moveAll } from "../common/messages.js";
 import { ask } from "../common/settings.js";
 import { explain, t } from "../common/text.js";
 import { bannerFor, keepShown, moveShown } from "./banner.js";
@@ -39,9 +39,7 @@ async function openSuggestions(chosen) {
 /** @type {Record<string, (request: any, tabId: number) => Promise<unknown>>} */
 const REQUESTS = {
   // The popup closes at once, so it cannot make the move itself.
-  async file({ moves }) {
-    for (const { ids, folderId } of moves) await moveTo(ids, folderId);
-  },
+  file: ({ moves }) => moveAll(moves),
   changed: showCount,
   banner: (_, tabId) => bannerFor(tabId),
   moveShown: (_, tabId) => moveShown(tabId),

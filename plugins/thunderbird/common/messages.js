@@ -1,8 +1,11 @@
 // Finding and moving messages in Thunderbird. Its numeric ids do not outlast a move, so none is kept.
-import { destinationsOf } from "./folders.js";
-import { t } from "./text.js";
+import { destinationsOf, knownDestinations } from "./folders.js";
+import { ask, settings } from "./settings.js";
+import { explain, t } from "./text.js";
 
 const SEARCH_SECONDS = 10;
+const ANNOUNCE_MS = 1500;
+const LARGEST_MESSAGE = 32 << 20;
 
 /** @param {messenger.messages.MessageList} list */
 export async function allOf(list) {
@@ -21,14 +24,41 @@ export async function shownIn(tabId) {
   return allOf(/** @type {messenger.messages.MessageList} */ (list));
 }
 
-/** Thunderbird makes up an id for a message without one. @param {Header} header @param {Placed} mail */
-export const isSame = (header, mail) =>
-  mail.message_id
-    ? header.headerMessageId === mail.message_id
-    : header.subject.endsWith(mail.subject) && new Date(header.date).getTime() === Date.parse(mail.date ?? "");
+/** Thunderbird makes up an id for a message without one. @param {Header} header */
+const messageId = (header) => (header.headerMessageId.startsWith("md5:") ? "" : header.headerMessageId);
 
-/** As the user's own action, so that Ctrl+Z undoes it. @param {number[]} ids @param {string} folderId */
-export const moveTo = (ids, folderId) => messenger.messages.move(ids, folderId, { isUserAction: true });
+/** Two messages can share a Message-ID, so this is only a first sieve. @param {Header} header @param {Placed} mail */
+export const mayBe = (header, mail) => messageId(header) === mail.message_id && (mail.message_id !== "" || looksLike(header, mail));
+
+/** @param {Header} header @param {Placed} mail */
+const looksLike = (header, mail) => header.subject.endsWith(mail.subject) && new Date(header.date).getTime() === Date.parse(mail.date ?? "");
+
+/** mailaudit's id for it. @param {Header} header @returns {Promise<string>} */
+export async function idOf(header) {
+  const raw = /** @type {File} */ (await messenger.messages.getRaw(header.id, { data_format: "File" }));
+  return (await ask("identify", raw.slice(0, LARGEST_MESSAGE), 10)).id;
+}
+
+/**
+ * As the user's own action, so that Ctrl+Z undoes it. The daemon is told first, so that its undo knows them too.
+ * @param {{ids: number[], folderId: string}[]} moves
+ */
+export async function moveAll(moves) {
+  // Filing must not wait for a daemon that is down or busy. It then sees these as moves like any other.
+  await Promise.race([announce(moves).catch(() => {}), new Promise((resolve) => setTimeout(resolve, ANNOUNCE_MS))]);
+  for (const { ids, folderId } of moves) await messenger.messages.move(ids, folderId, { isUserAction: true });
+}
+
+/** @param {{ids: number[], folderId: string}[]} moves */
+async function announce(moves) {
+  const headers = await Promise.all(moves.map(({ ids }) => Promise.all(ids.map((id) => messenger.messages.get(id)))));
+  const accountId = headers[0][0].folder?.accountId ?? "";
+  const account = (await settings()).accounts[accountId];
+  if (!account) return;
+  const paths = new Map((await knownDestinations(accountId, account)).map(({ id, known }) => [id, known ?? ""]));
+  const intents = moves.flatMap(({ folderId }, at) => headers[at].map((one) => ({ message_id: messageId(one), to: paths.get(folderId) ?? "" })));
+  await ask("moves/announce", { account, moves: intents });
+}
 
 /** @param {Destination[]} folders @param {string} path */
 export function folderId(folders, path) {
@@ -41,14 +71,19 @@ export function folderId(folders, path) {
 async function lookUp(mail, folder) {
   const query = { folderId: folder, ...(mail.message_id && { headerMessageId: mail.message_id }) };
   const list = /** @type {messenger.messages.MessageList} */ (await messenger.messages.query(query));
-  return (await allOf(list)).find((header) => isSame(header, mail));
+  const candidates = (await allOf(list)).filter((header) => mayBe(header, mail));
+  if (candidates.length === 1 && looksLike(candidates[0], mail)) return candidates[0];
+  for (const header of candidates) if ((await idOf(header)) === mail.id) return header;
+  return undefined;
 }
 
-/** @param {Placed} mail @param {Destination[]} folders */
-async function find(mail, folders) {
+/** @param {Placed} mail @param {Destination[]} folders @param {Set<string>} shown folders that have been waited for */
+async function find(mail, folders, shown = new Set()) {
   const folder = folderId(folders, mail.folder);
   let header = await lookUp(mail, folder);
   if (header) return header;
+  if (shown.has(folder)) throw new Error(t("messageNotFound", mail.subject));
+  shown.add(folder);
   // Thunderbird knows a folder's messages only once it has shown the folder.
   const [before] = await messenger.tabs.query({ active: true, currentWindow: true });
   const { tabId } = await messenger.mailTabs.create({ displayedFolderId: folder });
@@ -71,11 +106,24 @@ export async function open(mail) {
   await messenger.messageDisplay.open({ messageId: header.id, location: "tab" });
 }
 
-/** @param {Placed[]} mail of one account @param {string} path */
-export async function file(mail, path) {
+/** A message that is no longer where it was shown stays where it is. @param {(Placed & {to: string})[]} mail of one account */
+export async function file(mail) {
   const folders = await destinationsOf(mail[0].account);
-  const target = folderId(folders, path);
-  const ids = [];
-  for (const one of mail) ids.push((await find(one, folders)).id);
-  await moveTo(ids, target);
+  /** @type {Map<string, number[]>} */
+  const ids = new Map();
+  /** @type {Filed} */
+  const result = { moved: [], problems: [] };
+  const shown = new Set();
+  for (const one of mail) {
+    try {
+      const target = folderId(folders, one.to);
+      const header = await find(one, folders, shown);
+      ids.set(target, [...(ids.get(target) ?? []), header.id]);
+      result.moved.push(one);
+    } catch (error) {
+      result.problems.push(explain(error));
+    }
+  }
+  if (ids.size) await moveAll([...ids].map(([folderId, ids]) => ({ ids, folderId })));
+  return result;
 }

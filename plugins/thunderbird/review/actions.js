@@ -3,7 +3,6 @@ import { call } from "../common/bridge.js";
 import { t } from "../common/text.js";
 
 /** @typedef {{text: string, problems?: string[], undo?: () => Promise<unknown>}} Done */
-/** @typedef {Placed & {id: string}} Item */
 
 export class Actions {
   /** @type {AccountStatus[]} */
@@ -25,10 +24,10 @@ export class Actions {
   isJustFiled = (mail) => Date.now() - (this.#filed.get(mail.id) ?? 0) < 20_000;
 
   /** @param {string} account */
-  isOnDisk = (account) => this.accounts.some((one) => one.account === account && one.on_disk);
+  isReadOnly = (account) => this.accounts.some((one) => one.account === account && !one.movable);
 
   /** @param {string} account */
-  canMove = (account) => Boolean(this.host.file) || !this.isOnDisk(account);
+  canMove = (account) => Boolean(this.host.file) || !this.isReadOnly(account);
 
   /** @param {Finding[]} findings @param {"message" | "sender" | "pair"} keep @returns {Promise<Done>} */
   async keep(findings, keep = "message") {
@@ -42,28 +41,34 @@ export class Actions {
 
   /**
    * The daemon moves on the server, which works for folders that the mail client has never opened.
-   * @param {(Item & {to: string})[]} items
+   * @param {(Placed & {to: string})[]} items
    * @returns {Promise<Done>}
    */
   async move(items, { create = false, byClient = false } = {}) {
     /** @type {Map<string, typeof items>} */
     const groups = new Map();
-    for (const item of items) groups.set(`${item.account}\n${item.to}`, [...(groups.get(`${item.account}\n${item.to}`) ?? []), item]);
+    /** @param {string} account */
+    const clientMoves = (account) => Boolean(this.host.file) && (byClient || this.isReadOnly(account));
+    for (const item of items) {
+      const key = (clientMoves(item.account) ? [item.account] : [item.account, item.folder, item.to]).join("\n");
+      groups.set(key, [...(groups.get(key) ?? []), item]);
+    }
     /** @type {{account: string, batch: number}[]} */
     const batches = [];
     const problems = [];
     let moved = 0;
     for (const group of groups.values()) {
-      const { account, to } = group[0];
+      const { account, folder, to } = group[0];
       try {
-        if (this.host.file && (byClient || this.isOnDisk(account))) {
-          await this.host.file(group, to);
-          for (const item of group) this.#filed.set(item.id, Date.now());
-          moved += group.length;
+        if (this.host.file && clientMoves(account)) {
+          const filed = await this.host.file(group);
+          for (const item of filed.moved) this.#filed.set(item.id, Date.now());
+          moved += filed.moved.length;
+          problems.push(...filed.problems);
           continue;
         }
         /** @type {Moved[]} */
-        const results = await this.ask("moves", { account, to, create, ids: group.map((item) => item.id) });
+        const results = await this.ask("moves", { account, source: folder || null, to, create, ids: group.map((item) => item.id) });
         const batch = results.find((one) => one.batch)?.batch;
         if (batch) batches.push({ account, batch });
         moved += results.filter((one) => one.batch).length;
@@ -84,7 +89,7 @@ export class Actions {
 }
 
 /** @param {Moved[]} results */
-const problemsIn = (results) => results.flatMap((one) => (one.problem ? [t("notMoved", one.subject, one.problem)] : []));
+const problemsIn = (results) => results.flatMap((one) => (one.problem ? [t(one.unconfirmed ? "notConfirmed" : "notMoved", one.subject, one.problem)] : []));
 
 /** @param {"moved" | "kept"} verb @param {number} count */
 const counted = (verb, count) => (count === 1 ? t(`${verb}One`) : t(`${verb}Many`, count));

@@ -98,7 +98,7 @@ function proposalCard({ actions, perform }, { account, name, messages }) {
     { className: "card proposal" },
     h("h2", {}, t("proposal", messages.length)),
     h("ul", { className: "quiet" }, ...messages.map((one) => h("li", {}, `${day(one.date)} · ${one.subject}`))),
-    actions.isOnDisk(account) ? h("p", { className: "target" }, name) : h("p", { className: "row" }, input, button(t("createAndFill"), () => perform(fill))),
+    actions.isReadOnly(account) ? h("p", { className: "target" }, name) : h("p", { className: "row" }, input, button(t("createAndFill"), () => perform(fill))),
   );
 }
 

@@ -23,12 +23,26 @@ def watched(store: Path) -> list[Path]:
 
 
 def messages(store: Path) -> dict[Key, Reader]:
+    return {key: reader(path) for key, path in files(store).items()}
+
+
+def reader(path: str) -> Reader:
+    return partial(eml.read, path)
+
+
+def files(store: Path) -> dict[Key, str]:
     entries = [
         entry for part in watched(store) for entry in os.scandir(part) if entry.is_file() and entry.name[0] != "."
     ]
-    found: dict[Key, Reader] = {}
+    found: dict[Key, str] = {}
     for entry in sorted(entries, key=lambda entry: entry.name):
-        flags = _FLAGS.search(entry.name)
-        if not (flags and "T" in flags[1]):
-            found[os.fsencode(entry.name[: flags.start()] if flags else entry.name)] = partial(eml.read, entry.path)
+        unique, info = split_name(entry.name)
+        if "T" not in info:
+            found[os.fsencode(unique)] = entry.path
     return found
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """The part that stays, and the rest, like :2,FS"""
+    flags = _FLAGS.search(name)
+    return (name[: flags.start()], flags[0]) if flags else (name, "")

@@ -1,0 +1,83 @@
+"""What has happened to an account, from the state alone."""
+
+from collections.abc import Iterable, Sequence
+
+from mailaudit.domain import Batch, Moved
+from mailaudit.jobs.workspace import Workspace
+from mailaudit.store.account import AccountStore
+from mailaudit.store.events import ANSWERS, MOVES, Event, State
+
+EXAMPLES = 3
+
+
+def own_moves(store: AccountStore, *, unconfirmed: bool = False) -> list[Event]:
+    """Those made through mailaudit that `undo` would take back, oldest first."""
+    now_is = store.folders.successors()
+
+    def is_in_place(event: Event) -> bool:
+        message = store.messages.number_of(event.fingerprint)
+        return bool(message and store.mirror.keys_of(message, now_is[event.target or 0]))
+
+    return [
+        one
+        for one in store.events.own_moves()
+        if one.state == State.DONE or (unconfirmed if one.state == State.BEGUN else is_in_place(one))
+    ]
+
+
+def undoable_moves(works: Sequence[Workspace]) -> list[tuple[float, Workspace, Moved]]:
+    """With their times, oldest first."""
+    made = []
+    for work in (work for work in works if work.is_known()):
+        with work.store() as store:
+            made += [(at, work, moved) for at, moved in _as_moved(store, own_moves(store))]
+    return sorted(made, key=lambda one: one[0])
+
+
+def _as_moved(store: AccountStore, events: Iterable[Event]) -> list[tuple[float, Moved]]:
+    paths = store.folders.paths()
+    return [
+        (
+            one.at,
+            Moved(store.messages.named(one.fingerprint), paths[one.source or 0], paths[one.target or 0], one.batch),
+        )
+        for one in events
+    ]
+
+
+def history(work: Workspace, most: int, before: int | None = None, *, arrivals: bool = False) -> list[Batch]:
+    """The latest first. before: a batch, for the page after it."""
+    if not work.is_known():
+        return []
+    with work.store() as store, store.transaction(write=False):
+        folders, paths = store.folders.ever(), store.folders.paths()
+        # A folder that was dissolved keeps its own name here, or its merge would read "Travel → Travel".
+        own = {id_: one.folder.path for id_, one in folders.items()}
+        return [
+            _summed_up(store, store.events.of_batch(number), paths, own)
+            for number in store.events.batches(most, before, arrivals=arrivals)
+        ]
+
+
+def _summed_up(store: AccountStore, events: list[Event], paths: dict[int, str], own: dict[int, str]) -> Batch:
+    first = events[0]
+    sources = [
+        own[one.source] if one.target and paths[one.source] == paths[one.target] else paths[one.source]
+        for one in events
+        if one.source
+    ]
+    targets = [one.detail.get("path") or paths[one.target] for one in events if one.target]
+    return Batch(
+        number=first.batch,
+        at=first.at,
+        actor=first.actor,
+        kind=first.kind,
+        count=len(events),
+        undoable=sum(one.kind in (*MOVES, *ANSWERS) and one.in_force for one in events),
+        unconfirmed=sum(one.state == State.BEGUN for one in events),
+        sources=(first.detail["was"],) if "was" in first.detail else tuple(dict.fromkeys(sources)),
+        targets=tuple(dict.fromkeys(targets)),
+        examples=tuple(
+            store.messages.named(one.fingerprint) for one in [one for one in events if one.fingerprint][:EXAMPLES]
+        ),
+    )

@@ -1,0 +1,136 @@
+"""From what came and went, to events with their actors."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+
+from mailaudit.domain import Actor, Change
+from mailaudit.jobs.answers.implied import take_as_answers
+from mailaudit.jobs.sync.transfers import places_under_way
+from mailaudit.store.account import AccountStore
+from mailaudit.store.events import Event, State
+from mailaudit.store.mirror import Half
+from mailaudit.text.folder_names import system_use
+
+# A move that is reversed this soon was undone, as with Ctrl+Z. Later, moving it back is a choice of its own.
+UNDO_OWN_SECONDS, UNDO_ANY_SECONDS = 3600, 600
+
+
+class Changes:
+    """The caller holds a transaction."""
+
+    def __init__(self, store: AccountStore, now: float, is_watched: Callable[[], bool]) -> None:
+        """is_watched: whether a daemon follows the account, so that a move's time is about that of its sync."""
+        self._store, self._now, self._is_watched = store, now, is_watched
+        self._folders, self._successors = store.folders.ever(), store.folders.successors()
+        self._announced = store.transfers.announced(now)
+        self._batches: dict[Hashable, int] = {}
+
+    def record(self, renames: dict[int, int], *, complete: bool) -> list[Event]:
+        """Returns the moves. complete: whether every folder was read, so that half a move is all there is."""
+        store, moves = self._store, []
+        departures, arrivals = store.mirror.halves()
+        halves: defaultdict[int, tuple[list[Half], list[Half]]] = defaultdict(lambda: ([], []))
+        under_way = places_under_way(store)
+        for side, found in enumerate((departures, arrivals)):
+            for half in found:
+                if (half.message, self._successors[half.folder]) not in under_way:
+                    halves[half.message][side].append(half)
+        for message, (left, came) in halves.items():
+            self._cancel_out(message, left, came, renames)
+            for arrival in list(came):
+                # A folder that has vanished may only be hidden, so an earlier copy is no proof that its mail has moved.
+                if origin := next(
+                    (one for one in left if arrival.event is None or self._folders[one.folder].present), None
+                ):
+                    moves.append(self._move(origin, arrival))
+                    left.remove(origin)
+                    came.remove(arrival)
+            for half in left if complete else ():
+                self._removal(half)
+            for half in came if complete else ():
+                self._arrival(half)
+        take_as_answers(store, moves)
+        return moves
+
+    def _cancel_out(self, message: int, left: list[Half], came: list[Half], renames: dict[int, int]) -> None:
+        """Drops what only got a new key or folder name, or came and went unseen."""
+        mirror = self._store.mirror
+        holders = mirror.folders_holding([message])
+        for arrival in list(came):
+            stayed = arrival.folder in holders
+            same = [one for one in left if self._is_one_folder(one.folder, arrival.folder, renames)]
+            if stayed and not same:
+                continue
+            if stayed and same[0].event:  # it was recorded as removed, and is back
+                left.remove(same[0])
+                mirror.account_for(message, same[0].folder, None)
+                continue
+            came.remove(arrival)
+            mirror.account_for(message, None, arrival.folder)
+            for departure in same if stayed or arrival.event is None else ():
+                left.remove(departure)
+                mirror.account_for(message, departure.folder, None)
+
+    def _is_one_folder(self, then: int, now: int, renames: dict[int, int]) -> bool:
+        same_name = self._folders[then].folder.name == self._folders[now].folder.name
+        return then == now or renames.get(then) == now or (same_name and self._successors[then] == now)
+
+    def _move(self, departure: Half, arrival: Half) -> Event:
+        store, [envelope] = self._store, self._store.messages.envelopes([arrival.message])
+        for event in filter(None, (departure.event, arrival.event)):
+            store.events.drop(event)
+        store.mirror.account_for(arrival.message, departure.folder, arrival.folder)
+        move = Event(0, self._now, Actor.OWNER, Change.MOVED, envelope.fingerprint, departure.folder, arrival.folder)
+        if announced := self._announced.get((arrival.folder, envelope.message_id)):
+            handle, batch = announced.pop()
+            store.transfers.fulfilled(handle)
+            return store.events.add(replace(move, actor=Actor.MAILAUDIT, batch=batch))
+        if undone := self._undone_by(move):
+            store.events.set_state(undone.id, State.UNDONE)
+            move = replace(move, kind=Change.PUT_BACK, undoes=undone.id)
+        return self._add(move)
+
+    def _undone_by(self, move: Event) -> Event | None:
+        for last in self._store.events.moves_of(move.fingerprint)[-1:]:
+            back = [self._successors[folder or 0] for folder in (last.target, last.source)]
+            if last.kind == Change.MOVED and last.in_force and back == [move.source, move.target]:
+                age = self._now - last.at
+                if (
+                    age < UNDO_OWN_SECONDS
+                    if last.actor != Actor.OWNER
+                    else age < UNDO_ANY_SECONDS and self._is_watched()
+                ):
+                    return last
+        return None
+
+    def _removal(self, half: Half) -> None:
+        if half.event is None:
+            # The mail of a folder that has vanished goes with that one event.
+            is_news = self._folders[half.folder].present
+            event = self._add(self._about(half, Actor.OWNER, Change.REMOVED, source=half.folder)).id if is_news else 0
+            self._store.mirror.recorded(half, event, arrival=False)
+
+    def _arrival(self, half: Half) -> None:
+        if half.event is not None:
+            return
+        if not half.is_new and len(self._store.mirror.places(half.message)) > 1:
+            event = self._add(self._about(half, Actor.OWNER, Change.COPIED, target=half.folder))
+            self._store.mirror.recorded(half, event.id, arrival=True)
+            return
+        delivered = half.is_new and system_use(self._folders[half.folder].folder) != "sent"
+        self._add(self._about(half, Actor.SERVER if delivered else Actor.OWNER, Change.ARRIVED, target=half.folder))
+        self._store.mirror.account_for(half.message, None, half.folder)
+
+    def _about(
+        self, half: Half, actor: Actor, kind: Change, source: int | None = None, target: int | None = None
+    ) -> Event:
+        [envelope] = self._store.messages.envelopes([half.message])
+        return Event(0, self._now, actor, kind, envelope.fingerprint, source, target)
+
+    def _add(self, event: Event) -> Event:
+        """What one sync saw go from one folder to another is a batch, and so is all that was delivered."""
+        alike = (event.kind, event.actor, event.source, event.kind != Change.ARRIVED and event.target)
+        if alike not in self._batches:
+            self._batches[alike] = self._store.events.new_batch()
+        return self._store.events.add(replace(event, batch=self._batches[alike]))

@@ -1,0 +1,150 @@
+"""Bringing the locations of known folders up to date, and fetching the mail that is new."""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from mailaudit.domain import FolderStatus, Key, Progress, Synced
+from mailaudit.errors import FolderError, SourceError
+from mailaudit.jobs.sync.intake import Intake
+from mailaudit.jobs.sync.look import Look
+from mailaudit.jobs.worker import Pool
+from mailaudit.sources.base import MessageStub
+from mailaudit.store.account import AccountStore
+from mailaudit.store.folders import StoredFolder
+
+log = logging.getLogger(__name__)
+
+BATCH = 500
+# From this many new messages on, they are read in other processes.
+MANY = 1500
+BATCH_BYTES = 64 << 20
+
+
+@dataclass
+class PendingFetch:
+    stored: StoredFolder
+    uidvalidity: int
+    status: FolderStatus
+    keys: list[Key]
+
+
+class Fetcher:
+    def __init__(self, look: Look, store: AccountStore, progress: Progress, result: Synced, now: float) -> None:
+        self._look, self._source, self._store, self._mirror = look, look.source, store, store.mirror
+        self._progress, self._result, self._now = progress, result, now
+        self._recognised: set[int] = set()
+        self.up_to_date: set[int] = set()
+
+    def catch_up(self, folders: list[StoredFolder]) -> None:
+        self._fetch(folders)
+        if self._recognised and not self._source.tokens_cover_flags:
+            # What looks like a copy may be a move whose original is only marked as deleted.
+            holders = self._mirror.folders_holding(self._recognised)
+            suspects = [one for one in self._store.folders.present() if one.id in holders]
+            for one in suspects:
+                self._look.forget(one.folder)
+            self._fetch([replace(one, status=FolderStatus()) for one in suspects])
+
+    def _fetch(self, folders: list[StoredFolder]) -> None:
+        queue = deque(pending for stored in folders if (pending := self._compare(stored)))
+        total = sum(len(pending.keys) for pending in queue)
+        with self._progress("Reading mail", total) as advance, Pool(total >= MANY) as pool:
+            # What the first sync finds has not just arrived.
+            intake = Intake(self._store, pool, self._now if self._store.notes.get("last sync") else None)
+            try:
+                self._take_all(queue, intake, advance)
+            except SourceError:
+                intake.finish()
+                raise
+            intake.finish()
+
+    def _compare(self, stored: StoredFolder) -> PendingFetch | None:
+        self.up_to_date.discard(stored.id)
+        status = self._look.status(stored.folder)
+        if status and status.token and status.token == stored.status.token:
+            self.up_to_date.add(stored.id)
+            if (status.mark, status.uidnext) != (stored.status.mark, stored.status.uidnext):
+                self._store.folders.seen(stored.id, stored.uidvalidity, status)
+            return None
+        status, listing = self._look.opened(stored.folder), self._look.listing(stored.folder)
+        if not (status and listing) or stored.folder.name in self._look.failures:
+            return None
+        known, kept = self._mirror.keys(stored.id), set[Key]()
+        # A new UIDVALIDITY voids the UIDs. Only locations go: texts, vectors and answers stay.
+        if listing.uidvalidity == stored.uidvalidity:
+            kept = known.intersection(listing.keys)
+            kept |= {key for key in known if listing.hidden_below and int(key) < listing.hidden_below}
+        missing = [key for key in listing.keys if key not in kept]
+        with self._store.transaction():
+            self._mirror.unlink(stored.id, known - kept, self._now)
+            self._store.folders.seen(stored.id, listing.uidvalidity, replace(status, token="") if missing else status)
+        self._result.removed += len(known - kept)
+        log.debug("%s: %d came and %d went.", stored.folder.path, len(missing), len(known - kept))
+        if not missing:
+            self.up_to_date.add(stored.id)
+        return PendingFetch(stored, listing.uidvalidity, status, missing) if missing else None
+
+    def _take_all(self, queue: deque[PendingFetch], intake: Intake, advance: Callable[[int], None]) -> None:
+        """A batch from each folder in turn, so that the newest mail of all comes first."""
+        while queue and not self._has_had_enough_today():
+            pending = queue.popleft()
+            try:
+                advance(self._take_batch(pending, intake))
+            except FolderError as error:
+                self._look.failures[pending.stored.folder.name] = str(error)
+            else:
+                queue += [pending] if pending.keys else []
+        if postponed := sum(len(pending.keys) for pending in queue):
+            self._result.postponed = postponed
+            log.warning("%s messages are left for later, to stay under the provider's daily limit.", f"{postponed:,}")
+
+    def _has_had_enough_today(self, more: int = 0) -> bool:
+        if self._source.bytes_a_day is None:
+            return False
+        since, spent = self._store.notes.get("downloaded", (0, 0))
+        if abs(time.time() - since) > 86400:
+            since, spent = time.time(), 0
+        self._store.notes.put("downloaded", [since, spent + more])
+        return spent + more >= self._source.bytes_a_day
+
+    def _take_batch(self, pending: PendingFetch, intake: Intake) -> int:
+        """Returns how many messages it has dealt with."""
+        stored, path = pending.stored, pending.stored.folder.path
+        keys, pending.keys = pending.keys[:BATCH], pending.keys[BATCH:]
+        stubs = self._source.stubs_of(stored.folder, pending.uidvalidity, keys)
+        if intake.awaits(stubs):
+            intake.finish()
+        known = {one.key: number for one in stubs if one.hint and (number := self._store.messages.recognise(one.hint))}
+        fetched: list[tuple[MessageStub, bytes]] = []
+        count = size = 0
+        for one in self._source.fetch(
+            stored.folder, pending.uidvalidity, [one for one in stubs if one.key not in known]
+        ):
+            fetched.append(one)
+            count, size = count + 1, size + len(one[1])
+            if size > BATCH_BYTES:
+                self._has_had_enough_today(size)
+                intake.add(stored, fetched, lambda: None)
+                fetched, size = [], 0
+        self._has_had_enough_today(size)
+        if unavailable := len(keys) - len(known) - count:
+            pending.status = replace(pending.status, token="")  # so that the next sync asks again
+            log.warning("%d in %s could not be fetched; the next sync tries again.", unavailable, path)
+        status, is_last = replace(pending.status, token="") if pending.keys else pending.status, not pending.keys
+
+        def complete() -> None:
+            for key, number in known.items():
+                intake.link(stored, key, number)
+            self._store.folders.seen(stored.id, pending.uidvalidity, status)
+            if is_last:
+                self.up_to_date.add(stored.id)
+
+        intake.add(stored, fetched, complete)
+        self._recognised.update(known.values())
+        self._result.recognised += len(known)
+        self._result.fetched += count
+        self._result.unavailable += unavailable
+        return len(keys)

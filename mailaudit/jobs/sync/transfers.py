@@ -1,0 +1,198 @@
+"""Finding out what became of the moves that were sent to the mailbox, straight afterwards or after a crash.
+
+A move is done only once the message is seen in its target and gone from its source. Until that or the opposite is
+known, it stays open.
+"""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable
+from dataclasses import dataclass, replace
+
+from mailaudit.domain import Key
+from mailaudit.errors import FolderError
+from mailaudit.jobs.answers.implied import take_as_answers
+from mailaudit.sources.base import Copies, Identity, Mover
+from mailaudit.store.account import AccountStore
+from mailaudit.store.events import Event, State
+from mailaudit.store.folders import StoredFolder
+from mailaudit.store.mirror import KEEP_DEPARTED_SECONDS
+from mailaudit.store.transfers import Transfer
+
+log = logging.getLogger(__name__)
+
+AT_ONCE = 200
+# A server may finish a command long after its client has gone, but not this long.
+LATE_SECONDS = 86400
+
+
+@dataclass(frozen=True)
+class _Arrived:
+    transfer: Transfer
+    message: int
+    original: Key | None  # where it would be if it were still in the source
+    copy: Key
+
+
+def places_under_way(store: AccountStore) -> set[tuple[int | None, int]]:
+    """(message, folder) at both ends of each open move. What comes and goes there is not the owner's doing."""
+    now_is = store.folders.successors()
+    return {
+        (store.messages.number_of(one.event.fingerprint), now_is[folder])
+        for one in store.transfers.open()
+        for folder in (one.event.source, one.event.target)
+        if folder
+    }
+
+
+class OpenTransfers:
+    def __init__(self, store: AccountStore, mover: Callable[[], Mover | None], now: float) -> None:
+        """mover: is asked only if one is needed, and gives None if the account takes no changes."""
+        self._store, self._mover, self._now = store, mover, now
+        self._folders, self._successors = store.folders.ever(), store.folders.successors()
+        self._came_to: defaultdict[int, set[int]] = defaultdict(set)  # by message
+        self._rivals: defaultdict[tuple[str, int], list[Event]] = defaultdict(list)  # by message and source
+        self._ended: set[int] = set()
+        self.done: list[Event] = []
+        self.waiting: defaultdict[str, int] = defaultdict(int)  # how many wait for each folder
+
+    def resolve(self, read: Container[int]) -> None:
+        """read: the folders that the mirror has just been brought up to date with."""
+        if not (transfers := self._store.transfers.open()):
+            return
+        for half in self._store.mirror.halves()[1]:
+            if half.event is None:
+                self._came_to[half.message].add(half.folder)
+        arrived = defaultdict(list)
+        with self._store.transaction():
+            # The latest first: where a move was asked for twice, it is the second that counts.
+            for transfer in reversed(transfers):
+                source, target = self._ends_of(transfer.event)
+                self._rivals[transfer.event.fingerprint, source.id].append(transfer.event)
+                if one := self._sort_out(transfer, source, target, read):
+                    arrived[source, target].append(one)
+        for (source, target), group in arrived.items():
+            for start in range(0, len(group), AT_ONCE):
+                chunk = group[start : start + AT_ONCE]
+                try:
+                    self._complete(source, target, chunk)
+                except FolderError as error:
+                    log.warning("A move from %s cannot be checked just now: %s", source.folder.path, error)
+                    self.waiting[source.folder.path] += len(chunk)
+
+    def _ends_of(self, event: Event) -> tuple[StoredFolder, StoredFolder]:
+        source, target = (self._folders[self._successors[folder or 0]] for folder in (event.source, event.target))
+        if not target.present:
+            # An empty target leaves no other trace of a rename that also changed its mark.
+            came_to = self._came_to[self._store.messages.number_of(event.fingerprint) or 0] - {source.id}
+            target = next((self._folders[id_] for id_ in came_to if self._folders[id_].born >= target.vanished), target)
+        return source, target
+
+    def _sort_out(
+        self, transfer: Transfer, source: StoredFolder, target: StoredFolder, read: Container[int]
+    ) -> _Arrived | None:
+        event, mirror, age = transfer.event, self._store.mirror, self._now - transfer.event.at
+        message = self._store.messages.number_of(event.fingerprint)
+        unread = [
+            one
+            for one in (target, source)
+            if one.id not in read and (one.present or one is target or age < LATE_SECONDS)
+        ]
+        if message and unread and age < KEEP_DEPARTED_SECONDS:
+            self.waiting[unread[0].folder.path] += 1
+            return None
+        if not message or unread or source == target:
+            self._fail(event, "its folder is gone")
+            return None
+        originals, copies = mirror.keys_of(message, source.id), mirror.keys_of(message, target.id)
+        has_left = len(originals) < transfer.in_source
+        if len(copies) > transfer.in_target:
+            same_keys = (source.id, source.uidvalidity) == (event.source, transfer.uidvalidity) and source.present
+            original = transfer.key if same_keys else None if has_left else originals[-1]
+            return _Arrived(transfer, message, None if transfer.copy_only else original, copies[transfer.in_target])
+        if transfer.refusal or age > LATE_SECONDS or (has_left and self._came_to[message] - {source.id}):
+            self._fail(event, transfer.refusal or "it is no longer there")
+        return None
+
+    def _complete(self, source: StoredFolder, target: StoredFolder, arrived: list[_Arrived]) -> None:
+        store, failed = self._store, dict[_Arrived, str]()
+        doubtful = [one for one in arrived if one.original is not None and one.transfer.event.id not in self._ended]
+        if doubtful and (mover := self._mover()):
+            failed = self._remove_originals(mover, source, target, doubtful)
+        with store.transaction():
+            made = []
+            for one in (one for one in arrived if one.transfer.event.id not in self._ended):
+                if one in failed:
+                    self._fail(one.transfer.event, failed[one])
+                    continue
+                store.mirror.unlink(source.id, [] if one.original is None else [one.original], self._now)
+                store.mirror.account_for(one.message, source.id, target.id)
+                made.append(self._succeed(one, source, target))
+            take_as_answers(store, made)
+        self.done += made
+
+    def _remove_originals(
+        self, mover: Mover, source: StoredFolder, target: StoredFolder, arrived: list[_Arrived]
+    ) -> dict[_Arrived, str]:
+        """Returns those whose originals cannot be removed, and why. Their copies are taken back."""
+
+        def originals(of: Iterable[_Arrived]) -> Copies:
+            return self._copies(source, ((one.original, one) for one in of))
+
+        def copies(of: Iterable[_Arrived]) -> Copies:
+            return self._copies(target, ((one.copy, one) for one in of))
+
+        remaining = mover.check(originals(arrived))
+        if not (halfway := [one for one in arrived if one.original in remaining]):
+            return {}
+        if len(mover.check(copies(halfway))) < len(copies(halfway).messages):
+            raise FolderError(f"{target.folder.path} has changed meanwhile")
+        try:
+            mover.finish(originals(halfway))
+            why = f"the server does not let it leave {source.folder.path}"
+        except FolderError as error:
+            why = str(error)
+        remaining = mover.check(originals(halfway))
+        stuck = [one for one in halfway if one.original in remaining]
+        # A label that it had before is not ours to take back.
+        ours = [one for one in stuck if not (mover.has_labels and one.transfer.event.detail.get("was_in_target"))]
+        if not ours:
+            return dict.fromkeys(stuck, why)
+        try:
+            mover.undo(originals(ours), copies(ours))
+        except FolderError as error:
+            log.warning("Copies in %s could not be taken back: %s", target.folder.path, error)
+        surplus = mover.check(copies(ours))
+        with self._store.transaction():
+            for one in ours:
+                self._store.mirror.link(source.id, one.original or 0, one.message, None)
+                self._store.mirror.unlink(target.id, {one.copy} - surplus, self._now)
+                self._store.mirror.account_for(one.message, source.id, None)
+        return {
+            one: f"{why}, and its copy stays in {target.folder.path}" if one.copy in surplus else why for one in stuck
+        }
+
+    def _copies(self, stored: StoredFolder, keyed: Iterable[tuple[Key | None, _Arrived]]) -> Copies:
+        messages = {
+            key: Identity(one.transfer.event.fingerprint, self._store.messages.hints_of(one.message))
+            for key, one in keyed
+            if key is not None
+        }
+        return Copies(stored.folder, stored.uidvalidity, messages)
+
+    def _succeed(self, one: _Arrived, source: StoredFolder, target: StoredFolder) -> Event:
+        event = one.transfer.event
+        event = replace(event, target=target.id, detail=event.detail | {"key": ascii(one.copy)}, state=State.DONE)
+        self._store.transfers.end(event, State.DONE)
+        if event.undoes:
+            self._store.events.set_state(event.undoes, State.UNDONE)
+        for rival in self._rivals[event.fingerprint, source.id]:
+            if rival.batch < event.batch:
+                self._fail(rival, "it was moved again")
+        self._ended.add(event.id)
+        return event
+
+    def _fail(self, event: Event, problem: str) -> None:
+        if event.id not in self._ended:
+            self._store.transfers.end(replace(event, detail=event.detail | {"problem": problem}), State.FAILED)
+            self._ended.add(event.id)

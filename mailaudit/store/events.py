@@ -1,0 +1,152 @@
+"""The record of every change to one account, and of who made it."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+from mailaudit.domain import Actor, Change
+from mailaudit.store.database import Database, as_list
+
+# A move is kept for as long as its message is, but only so many for each. Other events go by age and number.
+MOVES_A_MESSAGE = 20
+OTHERS_SECONDS, MOST_OTHERS = 400 * 86400, 100_000
+
+MOVES = (Change.MOVED, Change.PUT_BACK)
+ANSWERS = (Change.KEPT, Change.FORGOT)
+_IS_MOVE = "kind IN ('moved', 'put_back')"
+_COLUMNS = "batch, at, actor, kind, fingerprint, source, target, detail, undoes, state"
+
+
+class State(StrEnum):
+    BEGUN = "begun"  # a move whose outcome is not known
+    DONE = "done"
+    FAILED = "failed"
+    UNDONE = "undone"
+    STUCK = "stuck"  # done, and an undo could not find the message; a bare undo passes over it
+
+
+@dataclass(frozen=True)
+class Event:
+    batch: int
+    at: float
+    actor: Actor
+    kind: Change
+    fingerprint: str = ""
+    source: int | None = None  # folders
+    target: int | None = None
+    detail: dict[str, Any] = field(default_factory=dict, compare=False)
+    undoes: int | None = None
+    state: State = State.DONE
+    id: int = 0
+
+    @property
+    def in_force(self) -> bool:
+        return self.state in (State.DONE, State.STUCK)
+
+
+class Events:
+    def __init__(self, database: Database, account: int) -> None:
+        self._db, self._account = database, account
+
+    def new_batch(self) -> int:
+        """A number is given once, also if its batch stays empty."""
+        return self._db.value("UPDATE accounts SET batches = batches + 1 WHERE id = ? RETURNING batches", self._account)
+
+    def add(self, event: Event) -> Event:
+        row = (event.batch, event.at, event.actor, event.kind, event.fingerprint, event.source, event.target)
+        query = f"INSERT INTO events (account, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id"
+        id_ = self._db.value(query, self._account, *row, json.dumps(event.detail), event.undoes, event.state)
+        return replace(event, id=id_)
+
+    def set_state(self, event: int, state: State) -> None:
+        self._db.execute("UPDATE events SET state = ? WHERE id = ?", (state, event))
+
+    def drop(self, event: int) -> None:
+        self._db.execute("DELETE FROM events WHERE id = ?", (event,))
+
+    def with_ids(self, ids: Iterable[int]) -> list[Event]:
+        return self._where("id IN (SELECT value FROM json_each(?))", as_list(ids))
+
+    def of_batch(self, batch: int) -> list[Event]:
+        return self._where("batch = ? AND state != 'failed'", batch, index="events_by_batch")
+
+    def moves_of(self, start: str) -> list[Event]:
+        """Of the messages whose fingerprints start so, oldest first."""
+        condition = f"fingerprint BETWEEN ? AND ? AND {_IS_MOVE} AND state != 'failed'"
+        return self._where(condition, start, f"{start}g", index="events_by_message")
+
+    def own_moves(self) -> list[Event]:
+        """Those made through or by mailaudit that have not been undone, oldest first."""
+        return self._where(
+            "kind = 'moved' AND actor IN ('mailaudit', 'automatic') AND state NOT IN ('undone', 'failed')"
+        )
+
+    def moves_from(self, folder: int) -> list[Event]:
+        return self._where("kind = 'moved' AND source = ? AND state = 'done'", folder)
+
+    def batches(self, most: int, before: int | None, *, arrivals: bool) -> list[int]:
+        """The latest first."""
+        query = (
+            "SELECT batch FROM events WHERE account = :account AND state != 'failed' "
+            "AND (:arrivals OR kind != 'arrived') GROUP BY batch HAVING :before IS NULL OR (min(at), batch) < "
+            "((SELECT min(at) FROM events WHERE account = :account AND batch = :before), :before) "
+            "ORDER BY min(at) DESC, batch DESC LIMIT :most"
+        )
+        asked = {"account": self._account, "arrivals": arrivals, "before": before, "most": most}
+        return [batch for (batch,) in self._db.execute(query, asked)]
+
+    def refilings(self) -> list[tuple[int, int, int]]:
+        """(message, source, target) for each move that the owner chose, and has not undone."""
+        query = (
+            f"SELECT messages.id, source, target FROM events JOIN messages USING (account, fingerprint) WHERE {_CHOSEN}"
+        )
+        return self._db.execute(query, (self._account,)).fetchall()
+
+    def moved_out(self) -> dict[int, int]:
+        """By folder, how many messages have moved on from it, not counting its busiest day."""
+        daily = (
+            f"SELECT source, count(DISTINCT fingerprint) AS moves FROM events WHERE {_CHOSEN} "
+            "GROUP BY source, CAST(at / 86400 AS INTEGER)"
+        )
+        query = f"SELECT source, sum(moves) - max(moves) FROM ({daily}) GROUP BY 1"
+        return dict(self._db.execute(query, (self._account,)))
+
+    def prune(self, now: float) -> None:
+        is_kept_move = f"{_IS_MOVE} AND state != 'failed'"
+        self._db.execute(
+            "DELETE FROM events WHERE state != 'begun' AND id IN ("
+            f"  SELECT id FROM (SELECT id, at, fingerprint, {is_kept_move} AS is_move, row_number() OVER "
+            f"    (PARTITION BY iif({is_kept_move}, fingerprint, '') ORDER BY at DESC, id DESC) AS place "
+            "     FROM events WHERE account = :account) AS ranked "
+            "  WHERE place > iif(is_move, :moves, :others) OR (at < :old AND NOT (is_move AND EXISTS "
+            "    (SELECT 1 FROM messages WHERE account = :account AND fingerprint = ranked.fingerprint))))",
+            {"account": self._account, "moves": MOVES_A_MESSAGE, "others": MOST_OTHERS, "old": now - OTHERS_SECONDS},
+        )
+
+    def _where(self, condition: str, *arguments: Any, index: str = "") -> list[Event]:
+        """The index is named where the planner would otherwise read the whole account."""
+        table = f"events INDEXED BY {index}" if index else "events NOT INDEXED"
+        query = f"SELECT {_COLUMNS}, id FROM {table} WHERE account = ? AND {condition} ORDER BY at, id"
+        return [
+            Event(
+                batch,
+                at,
+                Actor(actor),
+                Change(kind),
+                about,
+                source,
+                target,
+                json.loads(detail),
+                undoes,
+                State(state),
+                id_,
+            )
+            for batch, at, actor, kind, about, source, target, detail, undoes, state, id_ in self._db.execute(
+                query, (self._account, *arguments)
+            )
+        ]
+
+
+_CHOSEN = "account = ? AND kind = 'moved' AND actor IN ('owner', 'mailaudit') AND state IN ('done', 'stuck')"

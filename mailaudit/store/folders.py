@@ -1,0 +1,91 @@
+"""One account's folders. A row stays through renames, and outlasts its folder: answers and events refer to it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from mailaudit.domain import Folder, FolderStatus
+from mailaudit.store.database import Database
+
+OWN_FOLDERS = "(SELECT id FROM folders WHERE account = ?)"
+
+
+@dataclass(frozen=True)
+class StoredFolder:
+    id: int
+    folder: Folder
+    uidvalidity: int = 0  # under which its locations' keys hold
+    status: FolderStatus = field(default_factory=FolderStatus)  # with a token only if all its mail was read
+    present: bool = True
+    successor: int | None = None  # the folder that stands for it while it is absent
+    born: float = 0.0  # 0 if it was there at the first sync
+    vanished: float = 0.0
+    lost: int = 0  # how much mail vanished with it; 0 once it is known where that went
+
+
+class Folders:
+    def __init__(self, database: Database, account: int) -> None:
+        self._db, self._account = database, account
+
+    def ever(self) -> dict[int, StoredFolder]:
+        rows = self._db.execute(
+            "SELECT id, name, path, special_use, uidvalidity, token, mark, mailbox_id, uidnext, present, successor, "
+            "born, vanished, lost FROM folders WHERE account = ? ORDER BY path, id",
+            (self._account,),
+        )
+        return {
+            row[0]: StoredFolder(row[0], Folder(*row[1:4]), row[4], FolderStatus(*row[5:9]), *row[9:]) for row in rows
+        }
+
+    def get(self, id_: int) -> Folder:
+        return Folder(*self._db.execute("SELECT name, path, special_use FROM folders WHERE id = ?", (id_,)).fetchone())
+
+    def present(self) -> list[StoredFolder]:
+        return [one for one in self.ever().values() if one.present]
+
+    def successors(self) -> dict[int, int]:
+        """For every folder that there has been, the id that it goes by now."""
+        next_of = dict(self._db.execute("SELECT id, successor FROM folders WHERE account = ?", (self._account,)))
+        successors = {}
+        for folder in next_of:
+            last = folder
+            while next_of[last] is not None:
+                last = next_of[last]
+            successors[folder] = last
+        return successors
+
+    def paths(self) -> dict[int, str]:
+        """For every folder that there has been, the path that it goes by now."""
+        paths = dict(self._db.execute("SELECT id, path FROM folders WHERE account = ?", (self._account,)))
+        return {folder: paths[successor] for folder, successor in self.successors().items()}
+
+    def add(self, folder: Folder, born: float) -> int:
+        query = "INSERT INTO folders (account, name, path, special_use, born) VALUES (?, ?, ?, ?, ?) RETURNING id"
+        return self._db.value(query, self._account, folder.name, folder.path, folder.special_use, born)
+
+    def name(self, folders: dict[int, Folder]) -> None:
+        """These are present, under these names. They may have swapped them."""
+        self._db.executemany("UPDATE folders SET present = 0 WHERE id = ?", [(id_,) for id_ in folders])
+        self._db.executemany(
+            "UPDATE folders SET name = ?, path = ?, special_use = ?, present = 1, successor = NULL, lost = 0 "
+            "WHERE id = ?",
+            [(one.name, one.path, one.special_use, id_) for id_, one in folders.items()],
+        )
+
+    def vanish(self, folder: int, lost: int, now: float) -> None:
+        query = "UPDATE folders SET present = 0, token = '', vanished = ?, lost = ? WHERE id = ?"
+        self._db.execute(query, (now, lost, folder))
+
+    def succeed(self, folder: int, successor: int, *, by_its_mail: bool) -> None:
+        """It lasts until the folder is back. Without by_its_mail, also only until its mail turns up elsewhere."""
+        query = "UPDATE folders SET successor = ?, lost = iif(?, 0, lost) WHERE id = ?"
+        self._db.execute(query, (successor, by_its_mail, folder))
+
+    def distrust(self, folders: Iterable[int]) -> None:
+        """The next sync lists them, whatever their tokens say."""
+        self._db.executemany("UPDATE folders SET token = '' WHERE id = ?", [(id_,) for id_ in folders])
+
+    def seen(self, folder: int, uidvalidity: int, status: FolderStatus) -> None:
+        self._db.execute(
+            "UPDATE folders SET uidvalidity = ?, token = ?, mark = ?, mailbox_id = ?, uidnext = ? WHERE id = ?",
+            (uidvalidity, status.token, status.mark, status.mailbox_id, status.uidnext, folder),
+        )

@@ -1,0 +1,71 @@
+"""Moves that are under way: those sent to the mailbox, and those that a mail client has announced."""
+
+import json
+from dataclasses import dataclass
+
+from mailaudit.domain import Key
+from mailaudit.store.database import Database
+from mailaudit.store.events import Event, Events, State
+from mailaudit.store.folders import OWN_FOLDERS
+
+# A mail client that is offline makes its move when it is back.
+ANNOUNCED_SECONDS = 86400
+
+
+@dataclass(frozen=True)
+class Transfer:
+    event: Event
+    uidvalidity: int
+    key: Key
+    in_source: int  # how many copies of the message each folder held before
+    in_target: int
+    copy_only: bool
+    refusal: str = ""  # the server's, after which nothing more can come of it
+    reported: bool = False  # whether `undo` has told the user about it
+
+
+class Transfers:
+    def __init__(self, database: Database, account: int, events: Events) -> None:
+        self._db, self._account, self._events = database, account, events
+
+    def begin(self, transfer: Transfer) -> int:
+        """Returns its event's id."""
+        event = self._events.add(transfer.event).id
+        row = (event, transfer.uidvalidity, transfer.key, transfer.in_source, transfer.in_target, transfer.copy_only)
+        self._db.execute("INSERT INTO transfers VALUES (?, ?, ?, ?, ?, ?, '', 0)", row)
+        return event
+
+    def refused(self, event: int, refusal: str) -> None:
+        self._db.execute("UPDATE transfers SET refusal = ? WHERE event = ?", (refusal, event))
+
+    def reported(self, event: int) -> None:
+        self._db.execute("UPDATE transfers SET reported = 1 WHERE event = ?", (event,))
+
+    def end(self, event: Event, state: State) -> None:
+        """With the event's target and detail as they turned out."""
+        self._db.execute("DELETE FROM transfers WHERE event = ?", (event.id,))
+        query = "UPDATE events SET state = ?, target = ?, detail = ? WHERE id = ?"
+        self._db.execute(query, (state, event.target, json.dumps(event.detail), event.id))
+
+    def open(self) -> list[Transfer]:
+        """Oldest first."""
+        rows = {row[0]: row[1:] for row in self._db.execute("SELECT * FROM transfers")}
+        return [Transfer(event, *rows[event.id]) for event in self._events.with_ids(rows)]
+
+    def announce(self, target: int, message_id: str, batch: int, now: float) -> None:
+        self._db.execute("INSERT INTO announcements VALUES (?, ?, ?, ?)", (target, message_id, batch, now))
+
+    def announced(self, now: float) -> dict[tuple[int, str], list[tuple[int, int]]]:
+        """By target and Message-ID: (handle, batch), the latest last."""
+        self._db.execute("DELETE FROM announcements WHERE at < ?", (now - ANNOUNCED_SECONDS,))
+        found: dict[tuple[int, str], list[tuple[int, int]]] = {}
+        query = f"SELECT rowid, target, message_id, batch FROM announcements WHERE target IN {OWN_FOLDERS} ORDER BY 1"
+        for handle, target, message_id, batch in self._db.execute(query, (self._account,)):
+            found.setdefault((target, message_id), []).append((handle, batch))
+        return found
+
+    def any_announced(self) -> bool:
+        return bool(self._db.value(f"SELECT 1 FROM announcements WHERE target IN {OWN_FOLDERS} LIMIT 1", self._account))
+
+    def fulfilled(self, handle: int) -> None:
+        self._db.execute("DELETE FROM announcements WHERE rowid = ?", (handle,))
