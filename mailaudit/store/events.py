@@ -128,7 +128,7 @@ class Events:
     def _where(self, condition: str, *arguments: Any, index: str = "") -> list[Event]:
         """The index is named where the planner would otherwise read the whole account."""
         table = f"events INDEXED BY {index}" if index else "events NOT INDEXED"
-        query = f"SELECT {_COLUMNS}, id FROM {table} WHERE account = ? AND {condition} ORDER BY at, id"
+        query = f"SELECT {_COLUMNS}, id FROM {table} WHERE account = ? AND {condition} ORDER BY at, batch, id"
         return [
             Event(
                 batch,

@@ -210,7 +210,8 @@ MIGRATIONS = [
     ) WITHOUT ROWID;
     -- Moves that the mail client is about to make for the add-on.
     CREATE TABLE announcements (
-        target INTEGER NOT NULL REFERENCES folders ON DELETE CASCADE,
+        account INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
+        target TEXT NOT NULL,  -- a path, since the folder may be too new to have an id
         message_id TEXT NOT NULL,
         batch INTEGER NOT NULL,
         at REAL NOT NULL

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from mailaudit.domain import Key
 from mailaudit.store.database import Database
 from mailaudit.store.events import Event, Events, State
-from mailaudit.store.folders import OWN_FOLDERS
 
 # A mail client that is offline makes its move when it is back.
 ANNOUNCED_SECONDS = 86400
@@ -52,20 +51,23 @@ class Transfers:
         rows = {row[0]: row[1:] for row in self._db.execute("SELECT * FROM transfers")}
         return [Transfer(event, *rows[event.id]) for event in self._events.with_ids(rows)]
 
-    def announce(self, target: int, message_id: str, batch: int, now: float) -> None:
-        self._db.execute("INSERT INTO announcements VALUES (?, ?, ?, ?)", (target, message_id, batch, now))
+    def announce(self, target: str, message_id: str, batch: int, now: float) -> None:
+        row = (self._account, target, message_id, batch, now)
+        self._db.execute("INSERT INTO announcements VALUES (?, ?, ?, ?, ?)", row)
 
-    def announced(self, now: float) -> dict[tuple[int, str], list[tuple[int, int]]]:
+    def announced(self, now: float) -> dict[tuple[str, str], list[tuple[int, int]]]:
         """By target and Message-ID: (handle, batch), the latest last."""
         self._db.execute("DELETE FROM announcements WHERE at < ?", (now - ANNOUNCED_SECONDS,))
-        found: dict[tuple[int, str], list[tuple[int, int]]] = {}
-        query = f"SELECT rowid, target, message_id, batch FROM announcements WHERE target IN {OWN_FOLDERS} ORDER BY 1"
+        found: dict[tuple[str, str], list[tuple[int, int]]] = {}
+        query = "SELECT rowid, target, message_id, batch FROM announcements WHERE account = ? ORDER BY 1"
         for handle, target, message_id, batch in self._db.execute(query, (self._account,)):
             found.setdefault((target, message_id), []).append((handle, batch))
         return found
 
-    def any_announced(self) -> bool:
-        return bool(self._db.value(f"SELECT 1 FROM announcements WHERE target IN {OWN_FOLDERS} LIMIT 1", self._account))
+    def awaited(self, since: float = 0) -> list[tuple[str, str]]:
+        """(target, Message-ID) of the announced moves that no sync has seen yet."""
+        query = "SELECT target, message_id FROM announcements WHERE account = ? AND at >= ?"
+        return self._db.execute(query, (self._account, since)).fetchall()
 
     def fulfilled(self, handle: int) -> None:
         self._db.execute("DELETE FROM announcements WHERE rowid = ?", (handle,))

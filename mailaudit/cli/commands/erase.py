@@ -15,7 +15,7 @@ def erase(
     mailbox: Mailbox = None,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
 ) -> None:
-    """Remove an account's stored mail, answers, move journal and secret. The mail itself is not touched."""
+    """Remove an account's stored mail, answers, history and secret. The mail itself is not touched."""
     from mailaudit.jobs.admin import erase as job
 
     former = job.former_account(options.state_dir(state), account or "")

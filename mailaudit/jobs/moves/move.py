@@ -149,10 +149,8 @@ def announce(store: AccountStore, moves: Iterable[tuple[str, str]]) -> int:
 
     Only those that a sync then sees are recorded.
     """
-    ids = {one.folder.path: one.id for one in store.folders.present()}
     with store.transaction():
         batch = store.events.new_batch()
         for message_id, target in moves:
-            if target in ids:
-                store.transfers.announce(ids[target], message_id, batch, time.time())
+            store.transfers.announce(target, message_id, batch, time.time())
     return batch

@@ -60,7 +60,7 @@ def account_to_undo(works: Sequence[Workspace], ids: Sequence[str], batch: int |
                 else own_moves(store, unconfirmed=True)
             ):
                 latest[work.name] = (max(one.at for one in events), work)
-            elif not (ids or batch) and store.transfers.any_announced():
+            elif not (ids or batch) and store.transfers.awaited():
                 latest[work.name] = (0, work)
     if batch and not ids and len(latest) > 1:
         raise UsageError("Several accounts have that batch. Choose one with --account.")

@@ -82,7 +82,7 @@ class Changes:
             store.events.drop(event)
         store.mirror.account_for(arrival.message, departure.folder, arrival.folder)
         move = Event(0, self._now, Actor.OWNER, Change.MOVED, envelope.fingerprint, departure.folder, arrival.folder)
-        if announced := self._announced.get((arrival.folder, envelope.message_id)):
+        if announced := self._announced.get((self._folders[arrival.folder].folder.path, envelope.message_id)):
             handle, batch = announced.pop()
             store.transfers.fulfilled(handle)
             return store.events.add(replace(move, actor=Actor.MAILAUDIT, batch=batch))

@@ -16,6 +16,11 @@ async function showCount() {
   if (space) await messenger.spaces.update(space.id, "/review/review.html", { badgeText: count ? String(count) : "" });
 }
 
+function syncSoon() {
+  messenger.alarms.create("sync", { when: Date.now() + SYNC_AFTER_MS });
+  messenger.alarms.create("count after sync", { when: Date.now() + 4 * SYNC_AFTER_MS });
+}
+
 async function install() {
   if (!(await messenger.spaces.query({ name: SPACE, isSelfOwned: true })).length) {
     await messenger.spaces.create(SPACE, "/review/review.html", { title: t("spaceTitle"), defaultIcons: "/common/icon.svg" });
@@ -51,10 +56,9 @@ messenger.runtime.onMessage.addListener((request, sender) =>
 );
 messenger.commands.onCommand.addListener(() => openSuggestions());
 messenger.menus.onClicked.addListener(async (info) => openSuggestions(info.selectedMessages && (await allOf(info.selectedMessages))));
-messenger.messages.onMoved.addListener(() => {
-  messenger.alarms.create("sync", { when: Date.now() + SYNC_AFTER_MS });
-  messenger.alarms.create("count after sync", { when: Date.now() + 4 * SYNC_AFTER_MS });
-});
+messenger.messages.onMoved.addListener(syncSoon);
+// Ctrl+Z moves mail without saying so.
+messenger.folders.onFolderInfoChanged.addListener((_, change) => "totalMessageCount" in change && syncSoon());
 messenger.alarms.onAlarm.addListener((alarm) => (alarm.name === "sync" ? ask("sync", {}).catch(() => {}) : showCount()));
 messenger.runtime.onInstalled.addListener(({ reason }) => reason === "install" && messenger.runtime.openOptionsPage());
 // A listener is what makes Thunderbird run this script when it starts.

@@ -55,7 +55,7 @@ async function announce(moves) {
   const accountId = headers[0][0].folder?.accountId ?? "";
   const account = (await settings()).accounts[accountId];
   if (!account) return;
-  const paths = new Map((await knownDestinations(accountId, account)).map(({ id, known }) => [id, known ?? ""]));
+  const paths = new Map((await knownDestinations(accountId, account)).map(({ id, known, label }) => [id, known ?? label]));
   const intents = moves.flatMap(({ folderId }, at) => headers[at].map((one) => ({ message_id: messageId(one), to: paths.get(folderId) ?? "" })));
   await ask("moves/announce", { account, moves: intents });
 }
