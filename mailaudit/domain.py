@@ -8,8 +8,8 @@ from enum import StrEnum
 from itertools import chain, starmap
 
 ID_LENGTH = 12
-# Of a suggestion's confidence.
-SURE, GUESS_BELOW = 0.9, 0.5
+# A suggestion with less confidence is only a guess.
+GUESS_BELOW = 0.5
 # The Message-ID of every digest ends so, which keeps digests out of the audit wherever they are filed.
 DIGEST_DOMAIN = "digest.mailaudit.invalid"
 
@@ -184,22 +184,41 @@ class Suggestion:
     folder: str
     confidence: float
     reason: Reason = Reason()
+    sure: bool = False
 
-    @property
-    def sure(self) -> bool:
-        return self.confidence >= SURE
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    """Where one message belongs."""
+
+    suggestions: Sequence[Suggestion] = ()  # the best first
+    leave: float = 1.0  # the chance that it belongs in none of the folders
+
+
+@dataclass(frozen=True)
+class RunningScore:
+    """How the suggestions did on the latest mail, each asked before the message was learnt. None: nothing to count."""
+
+    answers: int = 0
+    top1: float | None = None
+    bar: float | None = None  # the confidence from which a suggestion is sure; None if none is
+    sure_share: float | None = None
+    sure_right: float | None = None
+
+    def is_sure(self, confidence: float) -> bool:
+        return self.bar is not None and confidence >= self.bar
 
 
 @dataclass(frozen=True)
 class JointSuggestions:
     """For several messages that are to go to one folder."""
 
-    each: Sequence[Sequence[Suggestion]]
+    each: Sequence[Ranking]
 
     @property
     def together(self) -> list[Suggestion]:
         means: defaultdict[str, float] = defaultdict(float)
-        for one in chain.from_iterable(self.each):
+        for one in chain.from_iterable(ranking.suggestions for ranking in self.each):
             means[one.folder] += one.confidence / len(self.each)
         return sorted(starmap(Suggestion, means.items()), key=lambda one: -one.confidence)
 
@@ -208,7 +227,7 @@ class JointSuggestions:
         return all(one.confidence < GUESS_BELOW for one in self.together)
 
     def best_for(self, folder: str) -> int:
-        return sum(bool(suggestions) and suggestions[0].folder == folder for suggestions in self.each)
+        return sum(best.folder == folder for ranking in self.each for best in ranking.suggestions[:1])
 
 
 @dataclass(frozen=True, slots=True)
@@ -243,6 +262,7 @@ class Explanation:
     finding: Finding | None  # None where it is not audited
     candidates: tuple[Suggestion, ...]
     nearest: tuple[Example, ...]
+    leave: float | None = None  # as in Ranking, where it is not audited
 
 
 @dataclass(frozen=True)
@@ -320,6 +340,7 @@ class Status:
     next_audit: float | None = None
     problems: list[str] = field(default_factory=list)
     obstacle: str = ""  # why the last audit could judge nothing
+    score: RunningScore = field(default_factory=RunningScore)
 
 
 def by_thread(findings: Iterable[Finding]) -> list[list[Finding]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from mailaudit.bridge.shown import Shown
-from mailaudit.domain import Envelope, Suggestion
+from mailaudit.domain import Envelope, Ranking
 from mailaudit.jobs.workspace import Workspace
 
 
@@ -15,16 +15,25 @@ class Suggests(Protocol):
 
     def refresh(self) -> None: ...
 
-    def suggest(self, raws: list[bytes], count: int) -> list[list[Suggestion]]: ...
+    def catch_up(self) -> None:
+        """Returns once the model has learnt all that is in the store."""
 
-    def sort_inbox(self) -> list[tuple[Envelope, str, Suggestion]]:
-        """Each message with its folder, and the best other one."""
+    def expect_moves(self, since: float) -> None: ...
+
+    def settle(self) -> None:
+        """Waits, not for long, until the moves that were announced have been seen."""
+
+    def suggest(self, raws: list[bytes], count: int) -> list[Ranking]: ...
+
+    def sort_inbox(self) -> list[tuple[Envelope, str, Ranking]]:
+        """Each message with its folder."""
 
 
 @dataclass(frozen=True)
 class AccountHandle:
     work: Workspace
     model: Suggests
+    sync_now: Callable[[], None]
     sync_soon: Callable[[], None]
     audit_soon: Callable[[], None]
     shown: Shown = field(default_factory=Shown)

@@ -1,10 +1,11 @@
 """The API's routes."""
 
+import time
 from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Query, Request
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.security import HTTPBearer
 from starlette.concurrency import run_in_threadpool
 
@@ -66,7 +67,6 @@ def _numbers(handle: AccountHandle, ids: list[str]) -> list[int]:
 def get_status(request: Request, handles: Handles) -> schema.Status:
     accounts: list[schema.AccountStatus] = []
     for handle in handles:
-        handle.model.refresh()
         account, state = handle.work.account, status(handle.work, request.app.state.schedule, daemon=True)
         accounts.append(
             {
@@ -94,8 +94,10 @@ async def suggest(
     request: Request, handle: OneHandle, count: Annotated[int, Query(ge=1, le=10)] = 3
 ) -> schema.Suggestions:
     """The best folders for the raw message in the body. Its first megabyte is enough."""
-    [suggestions] = await run_in_threadpool(handle.model.suggest, [await request.body()], count)
-    return rows.suggestions_row(suggestions, handle.work.name)
+    if not (raw := await request.body()):
+        raise UsageError("The body is empty. Send one raw message.")
+    [ranking] = await run_in_threadpool(handle.model.suggest, [raw], count)
+    return rows.suggestions_row(ranking, handle.work.name)
 
 
 @router.post("/suggest/several")
@@ -111,7 +113,7 @@ def get_inbox(request: Request, handle: OneHandle) -> list[schema.Unfiled]:
     """The newest 500 messages in the inbox, each with its best folder."""
     unfiled = handle.model.sort_inbox()
     with handle.work.store() as store:
-        shown = ((envelope.fingerprint, folder, best.folder) for envelope, folder, best in unfiled)
+        shown = ((envelope.fingerprint, folder, ranking.suggestions[0].folder) for envelope, folder, ranking in unfiled)
         handle.shown.remember(store, request.state.client.id, "inbox", shown)
     return [rows.unfiled_row(*one) for one in unfiled]
 
@@ -132,6 +134,7 @@ def get_folders(handles: Handles, roles: bool = False) -> Any:
     """The folders that mailaudit follows. Working out their roles takes a second or two in a large account."""
     listed: list[Mapping[str, Any]] = []
     for handle in handles:
+        handle.model.settle()
         if roles:
             from mailaudit.jobs.organise.folders import mirrored_folders
 
@@ -167,8 +170,11 @@ def post_moves(request: Request, asked: requests.Move) -> list[schema.Moved]:
 @router.post("/moves/announce")
 def post_announcement(request: Request, asked: requests.Announcement) -> schema.Announced:
     """Call it before you move mail yourself. The moves that a sync then sees are one batch, which `undo` knows."""
-    with _handle(request, asked.account).work.store() as store:
-        return {"batch": announce(store, ((one.message_id, one.to) for one in asked.moves))}
+    handle, since = _handle(request, asked.account), time.time()
+    with handle.work.store() as store:
+        batch = announce(store, ((one.message_id, one.to) for one in asked.moves))
+    handle.model.expect_moves(since)
+    return {"batch": batch}
 
 
 @router.post("/undo")
@@ -204,11 +210,16 @@ def post_history_undo(request: Request, asked: requests.UndoBatch) -> schema.Und
     }
 
 
-@router.post("/sync", status_code=202)
-def post_sync(handles: Handles) -> None:
-    """Asks for a sync soon, as after moving mail yourself."""
+@router.post("/sync", status_code=202, responses={200: {"description": "With wait: it is done"}})
+def post_sync(handles: Handles, response: Response, wait: bool = False) -> None:
+    """Asks for a sync soon, as after moving mail yourself. With wait, returns once the model has learnt from it."""
     for handle in handles:
-        handle.sync_soon()
+        if wait:
+            handle.sync_now()
+            handle.model.catch_up()
+            response.status_code = 200
+        else:
+            handle.sync_soon()
 
 
 @router.post("/audit", status_code=202)

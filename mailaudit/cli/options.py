@@ -1,5 +1,6 @@
 """The options that commands share."""
 
+import codecs
 import logging
 import sys
 from collections.abc import Callable, Iterator
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mailaudit.cli.output import Format, progress_bar
-from mailaudit.domain import EmbedderName, Message, Method
+from mailaudit.domain import EmbedderName, Method
 from mailaudit.errors import MailauditError, UsageError
 
 if TYPE_CHECKING:
@@ -30,7 +31,12 @@ EmbedderChoice = Annotated[
     EmbedderName | None, typer.Option(case_sensitive=False, help="Instead of the configured one.")
 ]
 OutputFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="jsonl is one object a line.")]
-Ids = Annotated[list[str] | None, typer.Argument(metavar="ID...", help="As shown by audit and in the digest.")]
+Ids = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="ID...", help="As shown by audit and in the digest; or a Message-ID; or - for a message on stdin."
+    ),
+]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be moved, and change nothing.")]
 Only = Annotated[bool, typer.Option("--only", help="Only these messages, not the rest of their findings' threads.")]
 Everything = Annotated[bool, typer.Option("--all", help="List every audited message, not only the findings.")]
@@ -88,24 +94,43 @@ def for_each(works: list["Workspace"], act: Callable[["Workspace"], None]) -> No
 
 
 @contextmanager
-def messages_in(files: list[str]) -> Iterator[Iterator[tuple[str, Message]]]:
-    """A file that cannot be read does not stop the others, but decides the exit code."""
-    from mailaudit.text.message import read_message
-    from mailaudit.text.mime import MAX_MESSAGE_BYTES
+def files_in(files: list[str], *, one_message: bool = True) -> Iterator[Iterator[tuple[str, bytes]]]:
+    """A file that is of no use does not stop the others, but decides the exit code."""
+    useless = []
 
-    unreadable = []
-
-    def read() -> Iterator[tuple[str, Message]]:
+    def read() -> Iterator[tuple[str, bytes]]:
         for file in files:
             try:
-                with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as stream:
-                    raw = stream.read(MAX_MESSAGE_BYTES + 1)
-            except OSError as error:
-                log.error("mailaudit: Cannot read %s: %s. Give a file that holds one message.", file, error.strerror)
-                unreadable.append(file)
-            else:
-                yield file, read_message(raw)
+                yield file, read_file(file, one_message=one_message)
+            except UsageError as error:
+                log.error("mailaudit: %s", error)
+                useless.append(file)
 
     yield read()
-    if unreadable:
+    if useless:
         raise typer.Exit(UsageError.exit_code)
+
+
+def read_file(file: str, *, one_message: bool = True) -> bytes:
+    """one_message: whether to refuse a file that holds none, or several."""
+    from mailaudit.sources.local.formats.mbox import holds_several
+    from mailaudit.text.mime import MAX_MESSAGE_BYTES
+
+    name = "Standard input" if file == "-" else file
+    try:
+        with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as stream:
+            raw = stream.read(MAX_MESSAGE_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"Cannot read {file}: {error.strerror}. Give a file that holds one message.") from None
+    if one_message and not raw.removeprefix(codecs.BOM_UTF8).strip():
+        raise UsageError(f"{name} is empty. Give one message.")
+    if one_message and holds_several(raw):
+        raise UsageError(f"{name} is an mbox of several messages. Give one at a time, as `formail -s` does.")
+    return raw
+
+
+def ids_of(works: list["Workspace"], names: list[str] | None) -> list[str]:
+    from mailaudit.jobs.sync.naming import as_ids
+    from mailaudit.text.message import read_message
+
+    return as_ids(works, [read_message(read_file(name)).envelope if name == "-" else name for name in names or ()])

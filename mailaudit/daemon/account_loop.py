@@ -12,7 +12,7 @@ from datetime import date, datetime
 
 from mailaudit.config import Config
 from mailaudit.domain import by_thread
-from mailaudit.errors import MailauditError, SignInError, UsageError, describe_fault
+from mailaudit.errors import FolderError, MailauditError, SignInError, UsageError, describe_fault
 from mailaudit.jobs.admin.status import next_audit
 from mailaudit.jobs.digest.deliver import send_digest
 from mailaudit.jobs.digest.schedule import night_of
@@ -48,6 +48,12 @@ class AccountLoop:
     def sync_soon(self) -> None:
         self._changed.set()
         self.wake()
+
+    def sync_now(self) -> None:
+        """From any thread. Its failure is the caller's to report."""
+        if problems := sync(self.work).problems:
+            path, why = next(iter(problems.items()))
+            raise FolderError(f"The folder {path} could not be read: {why}. The rest is up to date.")
 
     def audit_soon(self) -> None:
         self._audit_wanted.set()

@@ -1,124 +1,147 @@
-"""Keeps an account's suggester loaded in a process of its own, and swaps in a new one when the filing changes."""
+"""Keeps an account's live model loaded and up to date. Only a fresh build is left to another process."""
 
 import logging
 import threading
 import time
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 
-from mailaudit.domain import Envelope, Suggestion
-from mailaudit.errors import MailauditError, StillLearning
+from mailaudit.domain import Envelope, Ranking
+from mailaudit.errors import MailauditError, StillLearning, describe_fault
+from mailaudit.jobs.learning.live.follower import Follower, TooMuchHasChanged
+from mailaudit.jobs.learning.live.suggest import NOTHING_FILED, Suggester, has_topics
+from mailaudit.jobs.moves.announced import await_announced
 from mailaudit.jobs.worker import Worker, stopped
 from mailaudit.jobs.workspace import Workspace
-
-if TYPE_CHECKING:
-    from mailaudit.jobs.learning.suggest import Suggester
+from mailaudit.store.account import AccountStore
+from mailaudit.text.message import read_message
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
-
-WAIT_SECONDS = 3
-# After a load, rest this many times as long as it took, so that busy filing costs little of a core.
-REST = 5
+# How long a question waits for the model's first load, or for a move that the add-on has just made.
+WAIT_SECONDS = 4
+# The events would bring a saved model up to date, so it need not be saved after each.
+SAVE_AFTER_SECONDS = 60
 INBOX_MESSAGES = 500
 
 
 class ModelHost:
     def __init__(self, work: Workspace) -> None:
         self._work = work
-        self._worker: Worker | None = None
-        self._asking = threading.Lock()
-        self._stale, self._loaded = threading.Event(), threading.Event()
+        self._follower: Follower | None = None
+        self._following = threading.Lock()
+        self._stale, self._loaded, self._calm = threading.Event(), threading.Event(), threading.Event()
+        self._calm.set()
+        self._announced: list[float] = []
         self._obstacle = "mailaudit is still reading and learning your mail. Try again in a little while."
+        self._stale.set()
         threading.Thread(target=self._keep_fresh, daemon=True).start()
 
     @property
     def ready(self) -> bool:
-        return self._worker is not None
+        return self._follower is not None and has_topics(self._follower)
 
     def refresh(self) -> None:
         self._stale.set()
 
-    def suggest(self, raws: list[bytes], count: int) -> list[list[Suggestion]]:
-        return self._ask(_suggest, raws, count)
-
-    def sort_inbox(self) -> list[tuple[Envelope, str, Suggestion]]:
-        return self._ask(_sort_inbox, self._work)
-
-    def _ask(self, function: Callable[..., T], *arguments: Any) -> T:
-        if not self.ready:
-            self.refresh()
-            self._loaded.wait(WAIT_SECONDS)
-        with self._asking:
-            if self._worker is None:
-                raise StillLearning(self._obstacle)
+    def catch_up(self) -> None:
+        with self._following, self._work.store() as store:
+            if not store.notes.get("last sync"):
+                return
+            follower = self._follower or Follower.restored(store, self._work)
             try:
-                return self._worker.call(function, *arguments)
+                if follower:
+                    follower.catch_up(store)
+            except TooMuchHasChanged:
+                follower = None
+            self._follower = follower or self._built(store)
+            self._obstacle = NOTHING_FILED
+            self._loaded.set()
+
+    def expect_moves(self, since: float) -> None:
+        """The next question waits for those that the add-on has announced since then."""
+        self._announced.append(since)
+        self._calm.clear()
+        threading.Thread(target=self._await_moves, args=(since,), daemon=True).start()
+
+    def settle(self) -> None:
+        self._calm.wait(WAIT_SECONDS)
+
+    def save(self) -> None:
+        if self._following.acquire(blocking=False):
+            try:
+                if self._follower and self._follower.unsaved:
+                    with self._work.store() as store:
+                        self._follower.save(store)
             finally:
-                if self._worker.broken:
-                    self._worker = None
+                self._following.release()
+
+    def suggest(self, raws: list[bytes], count: int) -> list[Ranking]:
+        messages = list(map(read_message, raws))
+        with self._suggester() as suggester:
+            return suggester.suggest(messages, count)
+
+    def sort_inbox(self) -> list[tuple[Envelope, str, Ranking]]:
+        with self._suggester() as suggester:
+            return suggester.inbox(INBOX_MESSAGES)
+
+    @contextmanager
+    def _suggester(self) -> Iterator[Suggester]:
+        self._loaded.wait(WAIT_SECONDS)
+        self.settle()
+        with self._work.store() as store:
+            # A command may have moved or kept something. A long catching-up is not waited for.
+            if self._follower and self._follower.is_behind(store) and self._following.acquire(timeout=0.5):
+                try:
+                    with suppress(TooMuchHasChanged):
+                        self._follower.catch_up(store)
+                finally:
+                    self._following.release()
+                    self.refresh()
+            if not (self._follower and has_topics(self._follower)):
+                raise StillLearning(self._obstacle)
+            yield Suggester(self._follower, store)
+
+    def _built(self, store: AccountStore) -> Follower:
+        with closing(Worker()) as worker:
+            worker.call(_build, self._work)
+        if not (follower := Follower.restored(store, self._work)):
+            raise MailauditError("The live model's cache was removed while it was being built. Try again.")
+        follower.catch_up(store)
+        return follower
+
+    def _await_moves(self, since: float) -> None:
+        try:
+            with self._reporting():
+                await_announced(self._work, since)
+                self.catch_up()
+        finally:
+            self._announced.remove(since)
+            if not self._announced:
+                self._calm.set()
 
     def _keep_fresh(self) -> None:
-        loaded_mark = None
-        while self._stale.wait():
-            self._stale.clear()
-            began = time.monotonic()
-            try:
-                with self._work.store() as store:
-                    mark = store.mirror.filing_mark() if store.notes.get("last sync") else None
-                if mark and (mark != loaded_mark or not self.ready):
-                    self._load()
-                    loaded_mark = mark
-            except MailauditError as error:
-                self._obstacle = str(error)
-                if not stopped.is_set():
-                    log.warning("%s: no suggestions. %s", self._work.name, error)
-            time.sleep(min(REST * (time.monotonic() - began), 300))
+        saved = time.monotonic()
+        while True:
+            unsaved = self._follower is not None and self._follower.unsaved
+            with self._reporting():
+                if self._stale.wait(SAVE_AFTER_SECONDS if unsaved else None):
+                    self._stale.clear()
+                    self.catch_up()
+                if time.monotonic() - saved > SAVE_AFTER_SECONDS:
+                    saved = time.monotonic()
+                    self.save()
 
-    def _load(self) -> None:
-        spare: Worker | None = Worker()
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
         try:
-            if spare and spare.call(_load, self._work):
-                with self._asking:
-                    self._worker, spare = spare, self._worker
-                self._loaded.set()
-            else:
-                self._obstacle = "No mail is filed in a topic folder yet, so there is nothing to learn from."
-        finally:
-            if spare:
-                spare.close()
+            yield
+        except Exception as error:  # whatever it is, the daemon goes on and says so
+            self._obstacle = str(error) if isinstance(error, MailauditError) else describe_fault(error)
+            if not stopped.is_set():
+                log.warning("%s: the suggestions are not up to date. %s", self._work.name, self._obstacle)
 
 
-# What follows runs in the worker.
-_suggester: "Suggester"
-
-
-def _load(work: Workspace) -> bool:
-    from threadpoolctl import threadpool_limits
-
-    from mailaudit.jobs.learning.suggest import load_suggester
-
-    global _suggester
-    if (loaded := load_suggester(work)) is None:
-        return False
-    _suggester = loaded
-    # One message is too little to share out, and waiting for a busy second core is slow.
-    threadpool_limits(1)
-    # The first answer builds what later ones reuse.
-    _suggest([b""], 1)
-    return True
-
-
-def _suggest(raws: list[bytes], count: int) -> list[list[Suggestion]]:
-    from mailaudit.text.message import read_message
-
-    return _suggester.suggest([read_message(raw) for raw in raws], count)
-
-
-def _sort_inbox(work: Workspace) -> list[tuple[Envelope, str, Suggestion]]:
-    from mailaudit.jobs.learning.suggest import inbox_mail
-
-    messages = inbox_mail(work, INBOX_MESSAGES)
-    answers = zip(messages, _suggester.suggest([message for _, message in messages], 1), strict=True)
-    return [(message.envelope, folder, best) for (folder, message), (best,) in answers]
+def _build(work: Workspace) -> None:
+    with work.store() as store:
+        Follower.built(store, work)

@@ -23,7 +23,7 @@ from mailaudit.jobs.worker import stop_all_workers
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.store.daemon_lock import sole_daemon
 from mailaudit.store.database import open_database
-from mailaudit.store.tokens import clients
+from mailaudit.store.notes import forget_everywhere
 
 log = logging.getLogger(__name__)
 
@@ -36,11 +36,15 @@ def run(works: Sequence[Workspace], config: Config) -> None:
     stop, state = threading.Event(), works[0].state
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda number, frame: stop.set())
-    with open_database(state):
-        pass
-    with sole_daemon(state):
+    # While one connection stays open, the others need not each put the log back into the database.
+    with open_database(state) as database, sole_daemon(state):
+        # An earlier daemon's port may be anyone's by now.
+        forget_everywhere(database, "served")
         loops = [AccountLoop(work, config, stop) for work in works]
-        _open_bridge(loops, config)
+        hosts = [ModelHost(work) for work in works]
+        for loop, host in zip(loops, hosts, strict=True):
+            loop.after_sync = host.refresh
+        _open_bridge(loops, hosts, config)
         scheduler = _start(loops)
         log.info("Running. The audit is at %s each day.", f"{config.schedule.at:%H:%M}")
         # After the clock is set back, the scheduler would wait for it to catch up.
@@ -51,23 +55,26 @@ def run(works: Sequence[Workspace], config: Config) -> None:
         stop_all_workers()
         deadline = time.monotonic() + GRACE_SECONDS
         finished = all(loop.busy.acquire(timeout=max(0, deadline - time.monotonic())) for loop in loops)
+        for host in hosts:
+            host.save()
         log.info("Stopped.")
         if not finished:
             # A thread is waiting on a silent server. The state is safe at every point.
             os._exit(0)
 
 
-def _open_bridge(loops: list[AccountLoop], config: Config) -> None:
+def _open_bridge(loops: list[AccountLoop], hosts: list[ModelHost], config: Config) -> None:
     """The daemon goes on without it if its port is taken."""
     problem = ""
     if config.bridge.enabled:
         from mailaudit.bridge.server import serve
 
-        handles = [AccountHandle(loop.work, ModelHost(loop.work), loop.sync_soon, loop.audit_soon) for loop in loops]
-        for loop, handle in zip(loops, handles, strict=True):
-            loop.after_sync = partial(_refresh_if_paired, handle)
+        both = zip(loops, hosts, strict=True)
         try:
-            serve(handles, config)
+            serve(
+                [AccountHandle(loop.work, host, loop.sync_now, loop.sync_soon, loop.audit_soon) for loop, host in both],
+                config,
+            )
         except UsageError as error:
             log.error("%s", problem := str(error))
     for loop in loops:
@@ -75,11 +82,10 @@ def _open_bridge(loops: list[AccountLoop], config: Config) -> None:
             store.notes.worked("bridge")
             if problem:
                 store.notes.failed("bridge", problem, time.time(), needs_user=True)
-
-
-def _refresh_if_paired(handle: AccountHandle) -> None:
-    if clients(handle.work.state):
-        handle.model.refresh()
+            elif config.bridge.enabled:
+                store.notes.put(
+                    "served", {"port": config.bridge.port, "embedding": loop.work.embedding.model_dump(mode="json")}
+                )
 
 
 def _start(loops: list[AccountLoop]) -> BackgroundScheduler:

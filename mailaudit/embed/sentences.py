@@ -35,7 +35,7 @@ class Sentences:
 
     @classmethod
     def fit(cls, documents: Documents, shape: Shape, settings: Embedding) -> tuple["Sentences", np.ndarray]:
-        vectors = _encode(settings.model, documents.texts())
+        vectors = encode(settings.model, documents.texts())
         fitted = cls(commonest_columns(documents.weights, MAX_TERMS), vectors.mean(axis=0), settings.model)
         return fitted, fitted._centred(vectors)
 
@@ -47,16 +47,16 @@ class Sentences:
         return {"columns": self.columns, "centre": self.centre}
 
     def embed(self, documents: Documents) -> np.ndarray:
-        return self._centred(_encode(self.model, documents.texts()))
+        return self._centred(encode(self.model, documents.texts()))
 
     def term_vectors(self, terms: Sequence[str]) -> np.ndarray:
-        return self._centred(_encode(self.model, (terms[column] for column in self.columns)))
+        return self._centred(encode(self.model, (terms[column] for column in self.columns)))
 
     def _centred(self, vectors: np.ndarray) -> np.ndarray:
         return unit_rows(vectors - self.centre) * vectors.any(axis=1, keepdims=True)
 
 
-def _encode(model: str, texts: Iterable[str]) -> np.ndarray:
+def encode(model: str, texts: Iterable[str]) -> np.ndarray:
     parts, remaining = [], (" ".join(text[:CHARS].split()) for text in texts)
     while batch := list(islice(remaining, AT_ONCE)):
         vectors = _load(model).encode(batch, normalize_embeddings=True, show_progress_bar=False)

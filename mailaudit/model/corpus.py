@@ -32,15 +32,8 @@ class Corpus:
 
     @cached_property
     def tables(self) -> EvidenceTables:
-        return self.tables_for(self.weights)
-
-    def tables_for(self, weights: np.ndarray) -> EvidenceTables:
-        """With other weights for the placements; those of weight 0 are left out."""
-        kept = weights > 0
         shape = (len(self.mail), len(self.topics))
-        return EvidenceTables(
-            self.mail, membership(self.rows[kept], self.labels[kept], shape, weights[kept]), self.lexicon
-        )
+        return EvidenceTables(self.mail, membership(self.rows, self.labels, shape, self.weights), self.lexicon)
 
     def alone(self, rows: np.ndarray) -> sp.csr_array:
         """Leaves out each of these rows, for itself."""

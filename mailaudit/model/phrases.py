@@ -1,33 +1,14 @@
 """The phrases that set some messages apart from the rest."""
 
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Sequence
 
 import numpy as np
 
 from mailaudit.domain import Envelope
 from mailaudit.embed.recipe import SUBJECT
 from mailaudit.model.corpus import Corpus
+from mailaudit.model.wording import best_wording
 from mailaudit.text.terms import tokens
-
-
-def best_wording(ranked: Iterable[str], count: int) -> tuple[str, ...]:
-    """The first terms that are worth showing. A phrase takes the place of its words."""
-    chosen: list[str] = []
-    for term in islice(filter(_is_wording, ranked), 3 * count):
-        words = set(term.split())
-        if not any(words <= set(other.split()) for other in chosen):
-            replaced = [at for at, other in enumerate(chosen) if set(other.split()) <= words]
-            chosen = [
-                term if at in replaced[:1] else other for at, other in enumerate(chosen) if at not in replaced[1:]
-            ]
-            chosen += [] if replaced else [term]
-    return tuple(chosen[:count])
-
-
-def _is_wording(term: str) -> bool:
-    """Marked terms are not from the text."""
-    return term[0].isalpha() and not any(letter.isdigit() for letter in term) and (len(term) > 2 or not term.isascii())
 
 
 def telling_phrases(corpus: Corpus, rows: np.ndarray, count: int) -> tuple[str, ...]:

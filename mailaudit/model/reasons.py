@@ -1,4 +1,4 @@
-"""Reasons that a person can check against their own mail."""
+"""The reasons for the audit's findings."""
 
 import numpy as np
 
@@ -6,20 +6,21 @@ from mailaudit.domain import Example, Reason
 from mailaudit.embed.nearest import ABSENT
 from mailaudit.model.corpus import Corpus
 from mailaudit.model.evidence import Queries
-from mailaudit.model.phrases import best_wording
 from mailaudit.model.ties import NO_KEY, TIES
+from mailaudit.model.wording import (
+    EXAMPLES,
+    MOST_SIMILAR,
+    PHRASES,
+    SIMILAR,
+    TIE_WORDS,
+    Claim,
+    best_wording,
+    facts_for,
+    statement,
+)
 
-SIMILAR = 10
 # Below this cosine, nobody would call two messages similar.
 ALIKE_FROM = 0.3
-EXAMPLES, PHRASES = 3, 4
-
-_TIES = {
-    "thread": "in its thread",
-    "list": "from this list",
-    "subject": "with this subject",
-    "sender": "from this sender",
-}
 
 
 class ReasonBuilder:
@@ -35,14 +36,10 @@ class ReasonBuilder:
     def reason_for(self, topic: int, folder: str, instead_of: tuple[int, str] | None = None) -> Reason:
         """instead_of: the topic and folder where the message is now."""
         top = self._near[:SIMILAR]
-        claims = [(self._count(top, topic), len(top), "most similar {}")]
-        claims += [(self._count(tied, topic), len(tied), f"other {{}} {words}") for tied, words in self._tied()]
-        # The share, tempered for small counts; the first claim is the usual one, and wins ties.
-        claims.sort(key=lambda claim: -claim[0] / (claim[1] + 1) - 0.25 * claim[2].startswith("most"))
-        facts = [_statement(*claim, folder) for claim in claims if claim[0]]
+        claims = [Claim(self._count(top, topic), len(top), MOST_SIMILAR)]
+        claims += [Claim(self._count(tied, topic), len(tied), words) for tied, words in self._tied()]
         phrases = self._phrases(topic)
-        if not facts:
-            facts = [f"It shares words with the mail in {folder}." if phrases else f"Little points to {folder}."]
+        facts = facts_for(claims, folder, shares_words=bool(phrases))
         if instead_of and len(top) > 1 and not self._count(top, instead_of[0]):
             facts.insert(1, f"None of the {len(top)} most similar is in {instead_of[1]}.")
         examples = [self._example(at, topic) for at, row in enumerate(self._near) if self._tables.members[row, topic]]
@@ -53,7 +50,7 @@ class ReasonBuilder:
         if len(top) < 2:
             return Reason(("Hardly any of your filed mail resembles it.",), phrases=self._phrases(None))
         here, folders = self._count(top, topic), len(set(self._tables.members[top].indices) - {topic})
-        fact = _statement(here, len(top), "most similar {}", folder)
+        fact = statement(here, len(top), MOST_SIMILAR, folder)
         spread = (
             f"{'The others' if here else 'They'} are spread over {folders} folders."
             if folders > 1
@@ -75,7 +72,7 @@ class ReasonBuilder:
 
     def _tied(self) -> list[tuple[np.ndarray, str]]:
         found: list[tuple[np.ndarray, str]] = []
-        for tie, words in _TIES.items():
+        for tie, words in TIE_WORDS.items():
             if self._query.mail.keys[0, TIES.index(tie)] != NO_KEY:
                 rows = np.setdiff1d(self._tables.all_tied(tie, self._query.mail), self._query.left_out.indices)
                 if not any(np.array_equal(rows, earlier) for earlier, _ in found):
@@ -92,12 +89,3 @@ class ReasonBuilder:
             weights = weights * (share - usual) * np.log1p(inside) * (inside > 1)
         ranked = (self._corpus.lexicon.terms[columns[at]] for at in np.argsort(-weights) if weights[at] > 0)
         return best_wording(ranked, PHRASES)
-
-
-def _statement(count: int, total: int, messages: str, folder: str) -> str:
-    if total == 1:
-        return f"The {'only ' if messages.startswith('other') else ''}{messages.format('message')} is in {folder}."
-    if count == total:
-        return f"{'Both' if total == 2 else f'All {total}'} {messages.format('messages')} are in {folder}."
-    amount = count or ("Neither" if total == 2 else "None")
-    return f"{amount} of the {total} {messages.format('messages')} {'is' if count < 2 else 'are'} in {folder}."

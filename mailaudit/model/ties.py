@@ -33,26 +33,15 @@ def originals(envelopes: Sequence[Envelope]) -> np.ndarray:
     return first
 
 
-class Ties:
-    """Numbers the ties of a set of messages, and looks up those of others."""
-
-    def __init__(self, envelopes: Sequence[Envelope]) -> None:
-        subjects = [bare_subject(one.subject) for one in envelopes]
-        threads, self._thread_of_id = _threads(envelopes, subjects)
-        self._numbers: list[dict[Hashable, int]] = [{} for _ in TIES[1:]]
-        self.keys = np.empty((len(envelopes), len(TIES)), np.int64)
-        self.keys[:, 0] = threads
-        for tie, values in enumerate(zip(*map(_ties, envelopes, subjects), strict=True)):
-            numbers = self._numbers[tie]
-            self.keys[:, tie + 1] = [numbers.setdefault(value, len(numbers)) if value else NO_KEY for value in values]
-
-    def keys_of(self, envelope: Envelope) -> list[int]:
-        known = (self._thread_of_id.get(id_) for id_ in (envelope.message_id, *reversed(envelope.references)))
-        values = _ties(envelope, bare_subject(envelope.subject))
-        return [
-            next((thread for thread in known if thread is not None), NO_KEY),
-            *(numbers.get(value, NO_KEY) for numbers, value in zip(self._numbers, values, strict=True)),
-        ]
+def tie_keys(envelopes: Sequence[Envelope]) -> np.ndarray:
+    """(messages, len(TIES)): equal numbers are equal ties."""
+    subjects = [bare_subject(one.subject) for one in envelopes]
+    keys = np.empty((len(envelopes), len(TIES)), np.int64)
+    keys[:, 0] = _threads(envelopes, subjects)
+    for tie, values in enumerate(zip(*map(_ties, envelopes, subjects), strict=True), 1):
+        numbers: dict[Hashable, int] = {}
+        keys[:, tie] = [numbers.setdefault(value, len(numbers)) if value else NO_KEY for value in values]
+    return keys
 
 
 def _ties(envelope: Envelope, subject: str) -> tuple[Hashable, ...]:
@@ -61,7 +50,7 @@ def _ties(envelope: Envelope, subject: str) -> tuple[Hashable, ...]:
     return sender, subject, circle, envelope.sender.partition("@")[2], envelope.list_id, True
 
 
-def _threads(envelopes: Sequence[Envelope], subjects: list[str]) -> tuple[np.ndarray, dict[str, int]]:
+def _threads(envelopes: Sequence[Envelope], subjects: list[str]) -> np.ndarray:
     """Message-IDs are nodes too, so that a thread holds together across messages that are not here."""
     nodes: defaultdict[str, int] = defaultdict(count(len(envelopes)).__next__)
     starts: list[int] = []
@@ -81,4 +70,4 @@ def _threads(envelopes: Sequence[Envelope], subjects: list[str]) -> tuple[np.nda
         latest[subject] = at
     size, edges = len(envelopes) + len(nodes), np.array([starts, ends], np.int64)
     _, threads = connected_components(sp.coo_array((np.ones(len(ends), bool), edges), (size, size)), directed=False)
-    return threads[: len(envelopes)], dict(zip(nodes, threads[len(envelopes) :].tolist(), strict=True))
+    return threads[: len(envelopes)]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mailaudit.domain import SURE, Verdict
+from mailaudit.domain import Verdict
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,9 @@ class Card:
     sender_rule_top1: float | None
     sure_share: float | None
     sure_right: float | None
+    left: int  # replayed too: mail that was archived, deleted or left in the inbox
+    left_found: float | None
+    left_sure: float | None
     planted_misfiled: int
     misfiled_found: float | None
     right_home: float | None
@@ -60,9 +63,9 @@ class Card:
             "The first suggestion was your folder": self.top1,
             "One of the three was": self.top3,
             "For comparison: the sender's usual folder was": self.sender_rule_top1,
-            f"It was sure ({SURE:.0%} or more)": self.sure_share,
+            "It was sure": self.sure_share,
             "When sure, it was right": self.sure_right,
-        }
+        } | ({f"Of {self.left:,} that you did not file, it said to leave": self.left_found} if self.left else {})
 
     def audit_marks(self) -> dict[str, float | None]:
         return {

@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from mailaudit.domain import Status
+from mailaudit.domain import RunningScore, Status
 
 # Control characters, and the marks that reverse the text around them.
 _ACTIVE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -39,6 +39,16 @@ def moment(timestamp: float | None) -> str:
     return "never" if timestamp is None else f"{datetime.fromtimestamp(timestamp):%Y-%m-%d %H:%M}"
 
 
+def _score_lines(score: RunningScore) -> list[str]:
+    if not score.answers:
+        return []
+    sure = f"Sure: {percent(score.sure_share)} of them, and then right {score.sure_right or 0:.1%} of the time"
+    return [
+        f"First suggestion: right for {percent(score.top1)} of the last {counted(score.answers, 'filed message')}",
+        sure if score.bar else "Sure: never, until its record shows at most 1 in 50 wrong",
+    ]
+
+
 def status_text(status: Status, now: float) -> str:
     upcoming = moment(max(status.next_audit, now)) if status.next_audit else "none: the daemon is not running"
     size = f"{counted(status.messages, 'message')} in {counted(status.folders, 'folder')}"
@@ -49,6 +59,7 @@ def status_text(status: Status, now: float) -> str:
         f"Last audit: {moment(status.last_audit)}",
         f"Last digest: {moment(status.last_digest)}",
         f"Next audit: {upcoming}",
+        *_score_lines(status.score),
         *status.problems,
     ]
     return "\n  ".join(map(one_line, lines))

@@ -17,6 +17,7 @@ from mailaudit.domain import (
     Moved,
     Outlier,
     Proposal,
+    Ranking,
     Reason,
     Rule,
     Status,
@@ -127,12 +128,12 @@ def _suggestion_row(one: Suggestion) -> schema.Suggestion:
     return {"folder": one.folder, "confidence": one.confidence, "sure": one.sure, **_reason_row(one.reason)}
 
 
-def suggestions_row(suggestions: Iterable[Suggestion], account: str) -> schema.Suggestions:
-    return {"account": account, "suggestions": [_suggestion_row(one) for one in suggestions]}
-
-
-def file_suggestions_row(suggestions: Iterable[Suggestion], account: str, file: str) -> schema.FileSuggestions:
-    return {"file": file, **suggestions_row(suggestions, account)}
+def suggestions_row(ranking: Ranking, account: str) -> schema.Suggestions:
+    return {
+        "account": account,
+        "suggestions": [_suggestion_row(one) for one in ranking.suggestions],
+        "leave": ranking.leave,
+    }
 
 
 def joint_suggestions_row(joint: JointSuggestions, account: str) -> schema.JointSuggestions:
@@ -147,8 +148,13 @@ def joint_suggestions_row(joint: JointSuggestions, account: str) -> schema.Joint
     }
 
 
-def unfiled_row(envelope: Envelope, folder: str, best: Suggestion) -> schema.Unfiled:
-    return {**mail_row(envelope), "folder": folder, "suggestion": _suggestion_row(best)}
+def unfiled_row(envelope: Envelope, folder: str, ranking: Ranking) -> schema.Unfiled:
+    return {
+        **mail_row(envelope),
+        "folder": folder,
+        "suggestion": _suggestion_row(ranking.suggestions[0]),
+        "leave": ranking.leave,
+    }
 
 
 def explained_row(explanation: Explanation, account: str) -> Mapping[str, object]:
@@ -158,6 +164,7 @@ def explained_row(explanation: Explanation, account: str) -> Mapping[str, object
         "folders": list(explanation.folders),
         "candidates": [{**_suggestion_row(one), "facts": list(one.reason.facts)} for one in explanation.candidates],
         "nearest": _example_rows(explanation.nearest),
+        "leave": explanation.leave,
     }
     return {**audited_row(explanation.finding, account), **explained} if explanation.finding else explained
 
@@ -237,4 +244,5 @@ def health_row(status: Status) -> schema.Health:
         "last_audit": timestamp(status.last_audit),
         "last_digest": timestamp(status.last_digest),
         "next_audit": timestamp(status.next_audit),
+        "score": schema.Score(**asdict(status.score)),  # type: ignore[typeddict-item]
     }

@@ -50,12 +50,13 @@ class Reasoned(TypedDict):
 class Suggestion(Reasoned):
     folder: str
     confidence: float
-    sure: Annotated[bool, Field(description="Whether it can be followed without a look")]
+    sure: Annotated[bool, Field(description="By this account's own record, at most 1 in 50 of these is wrong")]
 
 
 class Suggestions(TypedDict):
     account: str
     suggestions: Annotated[list[Suggestion], Field(description="The best first")]
+    leave: Annotated[float, Field(description="The chance that it belongs in none of the folders")]
 
 
 class FileSuggestions(Suggestions):
@@ -78,6 +79,7 @@ class JointSuggestions(TypedDict):
 class Unfiled(Mail):
     folder: str
     suggestion: Suggestion
+    leave: float
 
 
 class _Judged(Mail, Reasoned):
@@ -110,6 +112,7 @@ class Explained(Mail):
     folders: list[str]
     candidates: list[Candidate]
     nearest: list[Example]
+    leave: float | None
 
 
 class Outlier(Mail):
@@ -221,6 +224,16 @@ class Digested(TypedDict):
     waiting: int
 
 
+class Score(TypedDict):
+    """How the suggestions did on the latest mail, each asked before the message was learnt."""
+
+    answers: int
+    top1: float | None
+    bar: Annotated[float | None, Field(description="The confidence from which a suggestion is sure; null if none is")]
+    sure_share: float | None
+    sure_right: float | None
+
+
 class Health(TypedDict):
     account: str
     ok: bool
@@ -233,6 +246,7 @@ class Health(TypedDict):
     last_audit: datetime | None
     last_digest: datetime | None
     next_audit: datetime | None
+    score: Score
 
 
 class AccountStatus(Health):

@@ -14,6 +14,7 @@ from mailaudit.store.database import CACHES, Database, open_database
 from mailaudit.store.events import Events
 from mailaudit.store.findings import StoredFindings
 from mailaudit.store.folders import Folders
+from mailaudit.store.lessons import Lessons
 from mailaudit.store.messages import Messages
 from mailaudit.store.mirror import Mirror
 from mailaudit.store.notes import Notes
@@ -36,10 +37,15 @@ class AccountStore:
         self.findings = StoredFindings(database, self.id, self.messages, self.folders)
         self.events = Events(database, self.id)
         self.transfers = Transfers(database, self.id, self.events)
+        self.lessons = Lessons(database, self.id)
         self.notes = Notes(database, self.id)
         self._database = database
         self.caches = database.directory / CACHES / str(self.id)
         self._lock = FileLock(database.directory / f"account-{self.id}.lock", is_singleton=True)
+
+    def live_lock(self) -> FileLock:
+        """For the live model's cache, which must not wait for an audit."""
+        return FileLock(self._database.directory / f"live-{self.id}.lock", is_singleton=True)
 
     @contextmanager
     def locked(self) -> Iterator[None]:

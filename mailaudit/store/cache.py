@@ -29,7 +29,7 @@ class Cached:
 
 
 class Cache:
-    """The caller holds the account's lock."""
+    """The caller holds a lock."""
 
     def __init__(self, directory: Path) -> None:
         self._directory = directory

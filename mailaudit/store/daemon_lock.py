@@ -27,7 +27,7 @@ def daemon_is_running(state: Path) -> bool:
     if not state.exists():
         return False
     try:
-        with FileLock(state / "daemon.lock", timeout=0.2):
+        with FileLock(state / "daemon.lock", timeout=0.03):
             return False
     except Timeout:
         return True

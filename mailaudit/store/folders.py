@@ -39,6 +39,11 @@ class Folders:
     def get(self, id_: int) -> Folder:
         return Folder(*self._db.execute("SELECT name, path, special_use FROM folders WHERE id = ?", (id_,)).fetchone())
 
+    def outline(self) -> list[tuple[object, ...]]:
+        """Changes whenever a folder comes, goes or is renamed."""
+        query = "SELECT id, path, special_use, present, successor FROM folders WHERE account = ? ORDER BY id"
+        return self._db.execute(query, (self._account,)).fetchall()
+
     def present(self) -> list[StoredFolder]:
         return [one for one in self.ever().values() if one.present]
 

@@ -44,12 +44,21 @@ class Messages:
         query = "SELECT id FROM messages WHERE account = ? AND fingerprint = ?"
         return self._db.value(query, self._account, fingerprint)
 
-    def newest(self) -> int:
-        return self._db.value("SELECT max(id) FROM messages WHERE account = ?", self._account)
-
     def starting_with(self, id_: str) -> list[int]:
         query = "SELECT id FROM messages WHERE account = ? AND fingerprint BETWEEN ? AND ? LIMIT 2"
         return self._db.column(query, self._account, id_, f"{id_}g")
+
+    def with_message_id(self, message_id: str) -> list[int]:
+        query = "SELECT id FROM messages INDEXED BY messages_by_message_id WHERE account = ? AND message_id = ?"
+        return self._db.column(query, self._account, message_id)
+
+    def seal(self) -> tuple[int, str] | None:
+        """For a cache that names messages by number: a restored database gives its numbers to other messages."""
+        newest = self._db.value("SELECT max(id) FROM messages NOT INDEXED WHERE account = ?", self._account)
+        return (newest, self.envelopes([newest])[0].fingerprint) if newest else None
+
+    def fits(self, seal: Sequence[Any] | None) -> bool:
+        return seal is None or self.number_of(seal[1]) == seal[0]
 
     def recognise(self, hint: bytes | None) -> int | None:
         numbers = self._db.column(

@@ -222,6 +222,7 @@ MIGRATIONS = [
         source INTEGER NOT NULL,
         target INTEGER NOT NULL
     );
+    CREATE INDEX messages_by_message_id ON messages (message_id);
     -- Whether a keep comes from a move, and so goes when the move is undone.
     ALTER TABLE keeps ADD COLUMN implied INTEGER NOT NULL DEFAULT 0;
     UPDATE keeps SET implied = 1 WHERE kind = 'message' AND subject IN (

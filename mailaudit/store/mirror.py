@@ -81,14 +81,6 @@ class Mirror:
             f"SELECT count(DISTINCT message) FROM locations WHERE folder IN {OWN_FOLDERS}", self._account
         )
 
-    def filing_mark(self) -> tuple[float, ...]:
-        """Changes when mail outside the inbox does."""
-        query = (
-            "SELECT count(*), total(message * folder) FROM locations JOIN folders ON id = folder "
-            "WHERE account = ? AND special_use != 'inbox' AND path != 'INBOX'"
-        )
-        return self._db.execute(query, (self._account,)).fetchone()
-
     def halves(self) -> tuple[list[Half], list[Half]]:
         """The departures, and the arrivals, of every message that has one not yet recorded."""
         unrecorded = " UNION ".join(

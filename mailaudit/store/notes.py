@@ -69,3 +69,7 @@ class Notes:
 
     def problems(self) -> list[Problem]:
         return [problem for activity in ACTIVITIES if (problem := self.problem(activity))]
+
+
+def forget_everywhere(database: Database, name: str) -> None:
+    database.execute("DELETE FROM notes WHERE name = ?", (name,))

@@ -3,11 +3,14 @@
 import hashlib
 import secrets
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from mailaudit.store.database import open_database
 
+_PASSING = "A command"
 _LIVE = "(expires IS NULL OR expires > ?)"
 
 
@@ -30,6 +33,17 @@ def issue_token(state: Path, name: str, lifetime: float | None = None) -> str:
         row = (name, _hashed(token), now, lifetime and now + lifetime)
         database.execute("INSERT INTO tokens (name, hash, created, expires) VALUES (?, ?, ?, ?)", row)
     return token
+
+
+@contextmanager
+def passing_token(state: Path) -> Iterator[str]:
+    """For a command that asks the daemon. It is gone afterwards."""
+    token = issue_token(state, _PASSING, 600)
+    try:
+        yield token
+    finally:
+        with open_database(state) as database:
+            database.execute("DELETE FROM tokens WHERE hash = ?", (_hashed(token),))
 
 
 def clients(state: Path, token: str | None = None) -> list[Client]:

@@ -8,7 +8,7 @@ from mailaudit.cli.output import Format, print_rows, print_view
 
 
 def explain(
-    id_: Annotated[str, typer.Argument(metavar="ID")],
+    id_: Annotated[str, typer.Argument(metavar="ID", help="Or a Message-ID, or - for a message on stdin.")],
     config: ConfigFile = None,
     state: StateDir = None,
     account: AccountName = None,
@@ -18,11 +18,19 @@ def explain(
     """Show why a message is, or is not, a finding."""
     from mailaudit.jobs.answers.lookup import locate
     from mailaudit.jobs.audit import explain as job
+    from mailaudit.jobs.sync.naming import as_ids
     from mailaudit.report.rows import explained_row
     from mailaudit.report.terminal.reasons import explanation_view
+    from mailaudit.text.message import read_message
 
-    work, number = locate(options.workspaces(config, state, account, mailbox), id_)
-    explanation = job.explain(work, number)
+    works = options.workspaces(config, state, account, mailbox)
+    message = read_message(options.read_file(id_)) if id_ == "-" else None
+    ids = as_ids(works, [message.envelope if message else id_], required=message is None)
+    if message and not ids:
+        explanation = job.explain_unfiled(work := options.only_one(works), message)
+    else:
+        work, number = locate(works, ids[0])
+        explanation = job.explain(work, number)
     if output == Format.JSONL:
         print_rows([explained_row(explanation, work.name)])
     else:

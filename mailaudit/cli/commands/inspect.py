@@ -9,9 +9,11 @@ def inspect(
     """Show what mailaudit reads in a message."""
     from mailaudit.report.rows import inspected_row
     from mailaudit.report.terminal.message import message_view
+    from mailaudit.text.message import read_message
 
-    with options.messages_in(files) as read:
-        for file, message in read:
+    with options.files_in(files, one_message=False) as read:
+        for file, raw in read:
+            message = read_message(raw)
             if output == Format.JSONL:
                 print_rows([inspected_row(message, file)])
             else:

@@ -45,7 +45,7 @@ def keep(
             given[work.name] = job.keep_folders(store, folders, forget=forget)
     else:
         kind = Keep.SENDER if sender else Keep.PAIR if pair else Keep.MESSAGE
-        for work, messages in locate_all(works, ids or (), threads=kind == Keep.MESSAGE and not only):
+        for work, messages in locate_all(works, options.ids_of(works, ids), threads=kind == Keep.MESSAGE and not only):
             with work.store() as store:
                 given[work.name] = job.keep(store, messages, kind, forget=forget)
     if output == Format.JSONL:

@@ -25,6 +25,7 @@ def move(
 ) -> None:
     """Move findings to their suggested folders. `undo` brings them back."""
     from mailaudit.jobs.answers.lookup import locate_all, locate_proposal
+    from mailaudit.jobs.learning.live.suggest import offer_sure_folders
     from mailaudit.jobs.moves import move as job
 
     if proposal and ids:
@@ -34,7 +35,9 @@ def move(
         work, name, members = locate_proposal(works, proposal)
         chosen, to, create = [(work, members)], to or name, True
     else:
-        chosen = locate_all(works, ids or (), threads=not only)
+        chosen = locate_all(works, options.ids_of(works, ids), threads=not only)
+        for work, messages in () if to else chosen:
+            offer_sure_folders(work, messages)
     show_moves(
         [
             (work.name, one)

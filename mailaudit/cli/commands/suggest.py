@@ -1,7 +1,11 @@
+from typing import Annotated
+
+import typer
+
 from mailaudit.cli import options
 from mailaudit.cli.options import AccountName, ConfigFile, EmbedderChoice, Mailbox, MessageFiles, OutputFormat, StateDir
 from mailaudit.cli.output import Format, print_rows, print_view
-from mailaudit.cli.shared import catch_up
+from mailaudit.report.plain import inert, one_line
 
 
 def suggest(
@@ -12,19 +16,28 @@ def suggest(
     mailbox: Mailbox = None,
     output: OutputFormat = Format.TABLE,
     embedder: EmbedderChoice = None,
+    sure: Annotated[
+        bool, typer.Option("--sure", help="Print only the folder, if it is sure, and otherwise nothing.")
+    ] = False,
+    sync: Annotated[bool, typer.Option(help="Look at the mailbox first.")] = True,
 ) -> None:
-    """Sync, then give the three best folders for each message."""
-    from mailaudit.jobs.learning.suggest import suggest_for
-    from mailaudit.report.rows import file_suggestions_row
-    from mailaudit.report.terminal.reasons import suggestions_view
+    """Give the three best folders for each message. A running daemon is asked; otherwise it syncs first."""
+    from mailaudit.jobs.learning.asking import suggestions_for
+    from mailaudit.report.schema import FileSuggestions
 
     work = options.only_one(options.workspaces(config, state, account, mailbox, embedder))
-    with options.messages_in(files) as read:
-        if not (asked := list(read)):
-            return
-        catch_up(work)
-        for (file, message), suggestions in zip(asked, suggest_for(work, [one for _, one in asked]), strict=True):
-            if output == Format.JSONL:
-                print_rows([file_suggestions_row(suggestions, work.name, file)])
+    with options.files_in(files) as read:
+        asked = list(read)
+        answers = suggestions_for(work, [raw for _, raw in asked], sync_first=sync) if asked else []
+        for (file, raw), answer in zip(asked, answers, strict=True):
+            row = FileSuggestions(file=file, **answer)
+            if sure:
+                for best in (one for one in row["suggestions"] if one["sure"]):
+                    print(f"{one_line(file)}\t" * (len(files) > 1) + inert(best["folder"]).replace("\n", " "))
+            elif output == Format.JSONL:
+                print_rows([row])
             else:
-                print_view(suggestions_view(message.envelope, file, suggestions))
+                from mailaudit.report.terminal.reasons import suggestions_view
+                from mailaudit.text.message import read_message
+
+                print_view(suggestions_view(read_message(raw).envelope.subject, row))

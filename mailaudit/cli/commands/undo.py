@@ -39,8 +39,9 @@ def undo(
             (f"{moment(at)}  {work.name}, batch {one.batch}: {describe_move(one)}" for at, work, one in made), nothing
         )
         return
-    work = job.account_to_undo(works, ids or (), batch)
-    undone = job.undo(work, ids or (), batch, dry_run=dry_run) if work else job.Undone()
+    ids = options.ids_of(works, ids)
+    work = job.account_to_undo(works, ids, batch)
+    undone = job.undo(work, ids, batch, dry_run=dry_run) if work else job.Undone()
     if work and undone.moved:
         show_moves([(work.name, one) for one in undone.moved], output)
     elif work and undone.rules and output == Format.JSONL:

@@ -4,7 +4,7 @@ import time
 from datetime import date, datetime
 
 from mailaudit.config import Schedule
-from mailaudit.domain import Status, by_thread
+from mailaudit.domain import RunningScore, Status, by_thread
 from mailaudit.jobs.digest.schedule import next_run
 from mailaudit.jobs.sync.exclusion import renamed_exclusions
 from mailaudit.jobs.workspace import Workspace
@@ -38,6 +38,7 @@ def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Stat
         )
         result.next_audit = next_audit(store, schedule).timestamp() if result.daemon else None
         result.obstacle = notes.get("obstacle", "")
+        result.score = RunningScore(**notes.get("running score", {}))
         problems, started = notes.problems(), notes.get("daemon started")
         waiting, renamed = notes.get("moves waiting", {}), renamed_exclusions(store, work.account)
     # A connection that is down fails the sync and the watch alike; once says it.

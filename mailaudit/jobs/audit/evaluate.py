@@ -1,17 +1,18 @@
 """A report card on the user's own mail. Faults are planted in memory only."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
 
-from mailaudit.domain import SURE, Finding, Verdict
+from mailaudit.domain import GUESS_BELOW, Finding, Verdict
+from mailaudit.jobs.audit.replay import Replayed, replay
 from mailaudit.jobs.audit.run import findings_of, too_little
 from mailaudit.jobs.learning.load import Model, load_model, load_placements
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.corpus import Corpus
 from mailaudit.model.quality import measure
-from mailaudit.model.quality.measure import Replay
 from mailaudit.report.card import Card, ConfidenceBand, FolderMark, MapPoint
 
 MAP_POINTS = 2000
@@ -28,9 +29,13 @@ def evaluate(work: Workspace, *, with_map: bool) -> Card | str:
         model = load_model(store, placements, work)
         with work.progress("Judging", None):
             verdicts = findings_of(store, model).verdicts()
-    corpus = model.corpus
-    with work.progress("Replaying your filing", None):
-        replay = measure.replay(corpus)
+    with work.store() as store:
+        replayed = replay(store, work)
+    corpus, filed, left = (
+        model.corpus,
+        [one for one in replayed if one.topics],
+        [one for one in replayed if not one.topics],
+    )
     runs = []
     rounds = int(np.clip(PLANTED_AMONG // len(corpus.rows), 1, MOST_ROUNDS))
     with work.progress("Planting faults in memory", rounds) as advance:
@@ -43,16 +48,19 @@ def evaluate(work: Workspace, *, with_map: bool) -> Card | str:
     def total(count: str) -> int:
         return sum(getattr(planted_run, count) for planted_run in runs)
 
-    hits, sure = _hits(corpus, replay), replay.confidence >= SURE
     return Card(
         account=work.name,
         messages=len(verdicts),
-        replayed=len(hits),
-        top1=_mean(hits[:, 0]),
-        top3=_mean(hits.sum(axis=1) > 0),
-        sender_rule_top1=_mean(_holds(corpus, replay, replay.by_sender)),
-        sure_share=_mean(sure),
-        sure_right=_mean(hits[sure, 0]),
+        replayed=len(filed),
+        top1=_mean(one.is_right for one in filed),
+        top3=_mean(not set(one.suggested).isdisjoint(one.topics) for one in filed),
+        sender_rule_top1=_mean(one.by_sender in one.topics for one in filed),
+        sure_share=_mean(one.sure for one in filed),
+        # Mail that belongs in no folder counts too: to be sure about it is to be wrong.
+        sure_right=_mean(one.is_right for one in replayed if one.sure),
+        left=len(left),
+        left_found=_mean(one.leave > max(one.confidence, GUESS_BELOW) for one in left),
+        left_sure=_mean(one.sure for one in left),
         planted_misfiled=total("misfiled"),
         misfiled_found=_ratio(total("misfiled_found"), total("misfiled")),
         right_home=_ratio(total("right_home"), total("misfiled_found")),
@@ -60,48 +68,43 @@ def evaluate(work: Workspace, *, with_map: bool) -> Card | str:
         strays_found=_ratio(total("strays_found"), total("strays")),
         report_precision=_ratio(total("misfiled_found") + total("strays_found"), total("reported")),
         findings=sum(one.verdict != Verdict.OK for one in verdicts),
-        bands=_bands(replay.confidence, hits[:, 0]),
-        folders=_folder_marks(corpus, replay, hits[:, 0], verdicts),
+        bands=_bands(replayed),
+        folders=_folder_marks(corpus, filed, verdicts),
         points=points,
     )
 
 
-def _mean(hits: np.ndarray) -> float | None:
-    return _ratio(int(hits.sum()), len(hits))
+def _mean(hits: Iterable[bool]) -> float | None:
+    counts = Counter(hits)
+    return _ratio(counts[True], counts.total())
 
 
 def _ratio(part: int, whole: int) -> float | None:
     return part / whole if whole else None
 
 
-def _holds(corpus: Corpus, replay: Replay, topics: np.ndarray) -> np.ndarray:
-    """Any of a message's folders is a right answer."""
-    count = len(corpus.topics)
-    return np.isin(corpus.rows[replay.placements] * count + topics, corpus.rows * count + corpus.labels)
-
-
-def _hits(corpus: Corpus, replay: Replay) -> np.ndarray:
-    return np.column_stack([_holds(corpus, replay, column) for column in replay.topics.T])
-
-
-def _bands(confidence: np.ndarray, right: np.ndarray) -> tuple[ConfidenceBand, ...]:
+def _bands(replayed: list[Replayed]) -> tuple[ConfidenceBand, ...]:
     bands = (
-        (low, high, right[(low <= confidence) & (confidence < high)])
-        for low, high in pairwise([0, 0.3, 0.5, 0.7, SURE, 1])
+        (low, high, [one.is_right for one in replayed if low < one.confidence <= high])
+        for low, high in pairwise([0, 0.3, 0.5, 0.7, 0.9, 1])
     )
-    return tuple(ConfidenceBand(low, high, len(hits), float(hits.mean())) for low, high, hits in bands if len(hits))
+    return tuple(ConfidenceBand(low, high, len(hits), sum(hits) / len(hits)) for low, high, hits in bands if hits)
 
 
-def _folder_marks(corpus: Corpus, replay: Replay, right: np.ndarray, verdicts: list[Finding]) -> tuple[FolderMark, ...]:
-    findings = Counter(one.folder for one in verdicts if one.verdict != Verdict.OK)
-    labels, sizes, marks = corpus.labels[replay.placements], np.bincount(corpus.labels), []
+def _folder_marks(corpus: Corpus, filed: list[Replayed], verdicts: list[Finding]) -> tuple[FolderMark, ...]:
+    findings, by_topic = Counter(one.folder for one in verdicts if one.verdict != Verdict.OK), defaultdict(list)
+    for one in filed:
+        by_topic[one.topics[0]].append(one)
+    sizes, marks = np.bincount(corpus.labels), []
     for label in np.flatnonzero(sizes).tolist():
-        topic, here = corpus.topics[label], labels == label
-        instead = replay.topics[here & ~right, 0]
-        mistaken_for = corpus.topics[int(np.bincount(instead).argmax())].name if len(instead) else None
-        found = sum(findings[folder] for folder in topic.folders)
+        topic = corpus.topics[label]
+        here, found = by_topic[topic.name], sum(findings[folder] for folder in topic.folders)
+        instead = Counter(one.suggested[0] for one in here if one.suggested and not one.is_right)
+        mistaken_for = instead.most_common(1)[0][0] if instead else None
         marks.append(
-            FolderMark(topic.name, int(sizes[label]), int(here.sum()), _mean(right[here]), mistaken_for, found)
+            FolderMark(
+                topic.name, int(sizes[label]), len(here), _mean(one.is_right for one in here), mistaken_for, found
+            )
         )
     return tuple(sorted(marks, key=lambda mark: -mark.replayed * (1 - (mark.top1 or 0))))
 

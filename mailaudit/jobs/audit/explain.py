@@ -2,14 +2,17 @@
 
 import numpy as np
 
-from mailaudit.domain import GUESS_BELOW, Explanation, Suggestion
+from mailaudit.domain import GUESS_BELOW, Explanation, Message, Suggestion
 from mailaudit.errors import MailauditError
 from mailaudit.jobs.answers.lookup import origin_of
 from mailaudit.jobs.answers.open import remember_offers
 from mailaudit.jobs.audit.run import findings_of, too_little
-from mailaudit.jobs.learning.suggest import load_suggester
+from mailaudit.jobs.learning.live.follower import up_to_date
+from mailaudit.jobs.learning.live.lessons import Labels
+from mailaudit.jobs.learning.live.suggest import Suggester, has_topics
+from mailaudit.jobs.learning.load import load_model, load_placements
 from mailaudit.jobs.workspace import Workspace
-from mailaudit.model.reasons import SIMILAR, ReasonBuilder
+from mailaudit.model.wording import SIMILAR
 
 CANDIDATES = 3
 
@@ -24,17 +27,30 @@ def explain(work: Workspace, number: int) -> Explanation:
     return told
 
 
-def _explanation(work: Workspace, number: int) -> Explanation:
-    with work.store() as store, store.locked():
-        [message] = store.messages.read([number])
-        if (suggester := load_suggester(work)) is None:
+def explain_unfiled(work: Workspace, message: Message, folders: tuple[str, ...] = ()) -> Explanation:
+    with work.store() as store:
+        if not has_topics(follower := up_to_date(store, work)):
             raise MailauditError("No mail is filed in a topic folder, so there is nothing to compare it with.")
-        model, placements, corpus = suggester.model, suggester.model.placements, suggester.model.corpus
-        folders = tuple(sorted(placements.folders[id_].path for id_ in store.mirror.folders_holding([number])))
-        nearest = ReasonBuilder(corpus, suggester.queries([message])).nearest(SIMILAR)
-        if number not in placements.numbers or placements.obstacle() or too_little(placements):
-            return Explanation(message.envelope, folders, None, tuple(suggester.suggest([message])[0]), nearest)
-        findings = findings_of(store, model)
+        suggester = Suggester(follower, store)
+        [ranking] = suggester.suggest([message])
+        return Explanation(
+            message.envelope, folders, None, tuple(ranking.suggestions), suggester.nearest(message), ranking.leave
+        )
+
+
+def _explanation(work: Workspace, number: int) -> Explanation:
+    with work.store() as store:
+        [message], paths = store.messages.read([number]), store.folders.paths()
+        holders, labels = store.mirror.folders_holding([number]), Labels.read(store, work.account)
+        folders = tuple(sorted(paths[id_] for id_ in holders))
+        if not any(map(labels.of_folder.get, holders)):
+            return explain_unfiled(work, message, folders)
+        with store.locked():
+            placements = load_placements(store, work.account)
+            if number not in placements.numbers or placements.obstacle() or too_little(placements):
+                return explain_unfiled(work, message, folders)
+            model = load_model(store, placements, work)
+            corpus, findings = model.corpus, findings_of(store, model)
     at = int(np.searchsorted(placements.numbers, number))
     placement = placements.first_placements[at]
     reasons = findings.reasons(placement)
@@ -47,4 +63,4 @@ def _explanation(work: Workspace, number: int) -> Explanation:
                 placements.path(placement) if column == 0 else corpus.folder_of(corpus.rows[placement], topics[column])
             )
             candidates.append(Suggestion(folder, float(chances[column]), reasons.reason_for(topics[column], folder)))
-    return Explanation(message.envelope, folders, findings.verdicts()[at], tuple(candidates), nearest)
+    return Explanation(message.envelope, folders, findings.verdicts()[at], tuple(candidates), reasons.nearest(SIMILAR))

@@ -10,7 +10,7 @@ from mailaudit.errors import UsageError
 from mailaudit.jobs.answers.lookup import folder_named
 from mailaudit.jobs.learning.space import mine_phrasebook
 from mailaudit.jobs.workspace import Workspace
-from mailaudit.model.phrases import best_wording
+from mailaudit.model.wording import best_wording
 
 FEWEST_MESSAGES = 10
 FEWEST_TERMS = 3

@@ -15,7 +15,6 @@ from mailaudit.jobs.learning.space import learn
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.audit.findings import Findings
 from mailaudit.model.audit.judge import REPORT_FROM, SMALLEST_FOLDER, judge
-from mailaudit.model.audit.scores import fit_ranker
 from mailaudit.model.placements import Placements
 from mailaudit.store.account import AccountStore
 from mailaudit.store.findings import Outcome
@@ -56,7 +55,7 @@ def _judge(store: AccountStore, work: Workspace, method: Method) -> Audit:
 
 def findings_of(store: AccountStore, model: Model) -> Findings:
     placements, outcomes = model.placements, store.findings.outcomes(RECENT_ANSWERS)
-    ranker = ranker_for(store, model, "audit", lambda: fit_ranker(model.corpus))
+    ranker = ranker_for(store, model)
     with score_cache(store, model, ranker) as score_topics:
         allowed = placements.kept_pairs + _rejected_pairs(placements, store.findings.outcomes())
         judgement = judge(model.corpus, ranker, allowed, score_topics)

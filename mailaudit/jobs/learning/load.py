@@ -1,7 +1,7 @@
-"""The mail model of one account, brought up to date with the mirror."""
+"""The audit's model of one account, brought up to date with the mirror."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -14,12 +14,13 @@ from mailaudit.index.space import Space
 from mailaudit.jobs.learning.space import learn
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.audit.score_cache import ScoreCache
+from mailaudit.model.audit.scores import fit_ranker
 from mailaudit.model.corpus import Corpus
 from mailaudit.model.folders.topics import name_words
 from mailaudit.model.placements import Placements, Snapshot, place
 from mailaudit.model.ranker import VERSION, Ranker
 from mailaudit.model.tables import Lexicon, MessageArrays
-from mailaudit.model.ties import DAY, Ties, originals
+from mailaudit.model.ties import DAY, originals, tie_keys
 from mailaudit.store.account import AccountStore
 from mailaudit.store.cache import Cache
 
@@ -32,9 +33,6 @@ class Model:
     placements: Placements
     corpus: Corpus
     space: Space
-    space_rows: np.ndarray  # by the corpus's row
-    ties: Ties
-    idf: np.ndarray  # of all terms, also those newer than the fit
 
 
 def load_placements(store: AccountStore, account: Account) -> Placements:
@@ -50,14 +48,19 @@ def load_placements(store: AccountStore, account: Account) -> Placements:
             refilings=store.events.refilings(),
             keeps=store.answers.keeps(),
         )
-    return place(snapshot, account)
+    placements = place(snapshot, account)
+    # The live model does not read all the mail to learn these.
+    store.notes.put(
+        "roles by mail", {str(one.id): one.choice.role for one in placements.folders.values() if one.choice.by_mail}
+    )
+    return placements
 
 
 def load_model(store: AccountStore, placements: Placements, work: Workspace) -> Model:
     """The caller holds the lock, and some mail is placed."""
     firsts, rows = np.unique(originals(placements.envelopes), return_inverse=True)
     space = learn(store, MAIL, placements.numbers[firsts], work)
-    space_rows, ties = space.rows_of(placements.numbers[firsts]), Ties(placements.envelopes)
+    space_rows, keys = space.rows_of(placements.numbers[firsts]), tie_keys(placements.envelopes)
     envelopes = [placements.envelopes[at] for at in firsts]
     counts = space.counts[space_rows]
     idf = inverse_frequency(counts)
@@ -67,24 +70,24 @@ def load_model(store: AccountStore, placements: Placements, work: Workspace) -> 
         topics=placements.topics,
         lexicon=lexicon,
         envelopes=envelopes,
-        mail=MessageArrays(days, ties.keys[firsts], MAIL.weigh(counts, idf, lexicon.marks)),
+        mail=MessageArrays(days, keys[firsts], MAIL.weigh(counts, idf, lexicon.marks)),
         vectors=space.vectors[space_rows],
         neighbours=space.lists_among(space_rows),
         rows=rows[placements.messages],
         labels=placements.labels,
         weights=placements.weights,
     )
-    return Model(placements, corpus, space, space_rows, ties, idf)
+    return Model(placements, corpus, space)
 
 
-def ranker_for(store: AccountStore, model: Model, purpose: str, fit: Callable[[], Ranker]) -> Ranker:
+def ranker_for(store: AccountStore, model: Model) -> Ranker:
     keys, maker = model.placements.keys, f"{VERSION} {type(model.space.embedder).__name__}"
-    cache = Cache(store.caches / f"{purpose}-weights")
+    cache = Cache(store.caches / "audit-weights")
     cached = cache.load()
     current = cached and cached.facts["made by"] == maker
     if cached and current and len(np.setxor1d(cached.array("placements"), keys)) < REWEIGH_SHARE * len(keys):
         return Ranker(cached.array("weights"))
-    ranker = fit()
+    ranker = fit_ranker(model.corpus)
     cache.save({"made by": maker}, {"weights": ranker.weights, "placements": keys})
     return ranker
 

@@ -21,8 +21,7 @@ def load_space(store: AccountStore, recipe: Recipe, settings: Embedding) -> Spac
     if cached is None or cached.facts["made by"] != _maker(recipe, settings):
         return None
     array = cached.array
-    # A database that was restored from a backup gives its numbers to other messages.
-    if store.messages.number_of(cached.facts["newest"][1]) != cached.facts["newest"][0]:
+    if not store.messages.fits(cached.facts["newest"]):
         return None
     vocabulary, vectors = Vocabulary.from_array(array("terms")), array("vectors")
     return Space(
@@ -59,8 +58,7 @@ def save_space(store: AccountStore, recipe: Recipe, settings: Embedding, space: 
         entries |= {_EMBEDDER + name: array for name, array in space.embedder.arrays().items()}
         entries |= {"forest": space.forest.save} if space.forest else {}
     facts = {"made by": _maker(recipe, settings), "fitted": space.fitted}
-    newest = store.messages.newest()
-    facts["newest"] = (newest, store.messages.envelopes([newest])[0].fingerprint)
+    facts["newest"] = store.messages.seal()
     Cache(store.caches / recipe.name).save(facts, entries, keep_others=not refitted)
 
 

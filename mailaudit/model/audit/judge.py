@@ -13,7 +13,8 @@ from mailaudit.model.audit.baseline import FolderBaseline
 from mailaudit.model.audit.scores import Holdout, TopicScores, by_thread, in_conversation, pooled, score_topics, singly
 from mailaudit.model.corpus import Corpus
 from mailaudit.model.ranker import Ranker
-from mailaudit.model.reasons import ALIKE_FROM, SIMILAR
+from mailaudit.model.reasons import ALIKE_FROM
+from mailaudit.model.wording import SIMILAR
 
 # Report what is out of place with at least this probability.
 REPORT_FROM = 0.72

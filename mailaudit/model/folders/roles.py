@@ -30,6 +30,7 @@ class Contents:
 class RoleChoice:
     role: Role
     why: str
+    by_mail: bool = False  # it is no topic, and only its mail tells that
 
 
 def assign_roles(contents: Sequence[Contents], account: Account) -> list[RoleChoice]:
@@ -56,11 +57,11 @@ def _by_name(folder: Folder, account: Account) -> RoleChoice | None:
 
 def _by_data(contents: Contents, buckets: set[str]) -> RoleChoice:
     if 2 * sum(one.subject.startswith(EXCHANGE_STUB) for one in contents.envelopes) > len(contents.envelopes):
-        return RoleChoice(Role.SYSTEM, "it holds calendar entries or contacts, not mail")
+        return RoleChoice(Role.SYSTEM, "it holds calendar entries or contacts, not mail", True)
     if contents.folder.path in buckets:
-        return RoleChoice(Role.TIME, "it and its siblings hold the same people's mail, one period after another")
+        return RoleChoice(Role.TIME, "it and its siblings hold the same people's mail, one period after another", True)
     if contents.moved_out >= max(PASSED_THROUGH, 2 * len(contents.envelopes)):
-        return RoleChoice(Role.WORKFLOW, f"mail passes through it: {contents.moved_out} messages have moved on")
+        return RoleChoice(Role.WORKFLOW, f"mail passes through it: {contents.moved_out} messages have moved on", True)
     return RoleChoice(Role.TOPIC, "its name and its mail suggest no other role")
 
 

@@ -1,28 +1,13 @@
-"""How well the mail model does on one mailbox, measured on its own history."""
+"""How well the audit does on one mailbox, with faults planted in it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from mailaudit.model import suggest
 from mailaudit.model.audit.judge import judge
-from mailaudit.model.audit.scores import blocks, fit_ranker
+from mailaudit.model.audit.scores import fit_ranker
 from mailaudit.model.corpus import Corpus
 from mailaudit.model.quality.planting import plant
-from mailaudit.model.tables import EvidenceTables, MessageArrays
-
-REPLAY_STEPS = 10
-MOST_REPLAYED = 5000
-
-
-@dataclass(frozen=True)
-class Replay:
-    """By replayed placement."""
-
-    placements: np.ndarray
-    topics: np.ndarray  # (placements, 3) as suggested
-    confidence: np.ndarray  # of the first
-    by_sender: np.ndarray  # where the sender's mail went lately
 
 
 @dataclass(frozen=True)
@@ -35,30 +20,6 @@ class PlantedRun:
     strays: int
     strays_found: int
     reported: int
-
-
-def replay(corpus: Corpus) -> Replay:
-    """Suggest folders for the later half of the mail, each step knowing only the filing before it."""
-    history = suggest.in_date_order(corpus)
-    start = max(len(history) // 2, len(history) - MOST_REPLAYED)
-    parts = []
-    for number, (first, stop) in enumerate(suggest.steps(start, len(history), REPLAY_STEPS)):
-        if number % 3 == 0:
-            ranker = suggest.fit_suggester(corpus, history[:first])
-        tables = suggest.as_of(corpus, history[:first])
-        step = history[first:stop]
-        for block in blocks(step[np.diff(tables.members.indptr)[corpus.rows[step]] == 0]):
-            queries = suggest.unseen(corpus, tables, block)
-            topics, chances = suggest.rank_topics(tables, queries, ranker)
-            parts.append((block, topics[:, :3], chances[:, 0], _sender_rule(tables, queries.mail)))
-    if not parts:
-        return Replay(np.zeros(0, int), np.zeros((0, 3), int), np.zeros(0), np.zeros(0, int))
-    return Replay(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def _sender_rule(tables: EvidenceTables, mail: MessageArrays) -> np.ndarray:
-    rows = tables.tied("sender", mail.keys, mail.days)
-    return (tables.votes(rows, np.ones(rows.shape)) + 1e-9 * tables.sizes).argmax(axis=1)
 
 
 def planted_run(corpus: Corpus, seed: int) -> PlantedRun:

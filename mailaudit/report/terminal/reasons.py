@@ -7,24 +7,40 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from mailaudit.domain import Envelope, Example, Explanation, Finding, Suggestion, Verdict
+from mailaudit.domain import Example, Explanation, Finding, Reason, Suggestion, Verdict
 from mailaudit.report.plain import confidence, day, percent
+from mailaudit.report.schema import FileSuggestions
 from mailaudit.report.terminal.cells import cell, table
 
-
-def suggestions_view(envelope: Envelope, file: str, suggestions: Sequence[Suggestion]) -> Iterator[RenderableType]:
-    yield Text.assemble(cell(envelope.subject or "(no subject)", "bold"), "  ", cell(file, "dim"))
-    yield from (_candidates(suggestions, facts=1), "")
+LEAVE_SHOWN_FROM = 0.1
 
 
-def _candidates(suggestions: Sequence[Suggestion], facts: int) -> RenderableType:
+def suggestions_view(subject: str, row: FileSuggestions) -> Iterator[RenderableType]:
+    yield Text.assemble(cell(subject or "(no subject)", "bold"), "  ", cell(row["file"], "dim"))
+    suggestions = [
+        Suggestion(
+            one["folder"], one["confidence"], Reason((one["reason"] or "",), (), tuple(one["phrases"])), one["sure"]
+        )
+        for one in row["suggestions"]
+    ]
+    yield from (_candidates(suggestions, row["leave"]), "")
+
+
+def _candidates(suggestions: Sequence[Suggestion], leave: float | None) -> RenderableType:
     grid = Table.grid(
         Column(justify="right"), Column(overflow="fold", max_width=36), Column(overflow="fold"), padding=(0, 2)
     )
+    rows = []
     for one in suggestions:
-        lines = [cell(fact) for fact in one.reason.facts[:facts]]
+        lines = [cell(fact) for fact in one.reason.facts[:4]]
         lines += [cell(f"Phrases: {', '.join(one.reason.phrases)}", "dim")] if one.reason.phrases else []
-        grid.add_row(confidence(one.confidence), cell(one.folder, "green"), Text("\n").join(lines))
+        rows.append(
+            (one.confidence, cell(one.folder, "green") + Text(" (sure)" * one.sure, "bold"), Text("\n").join(lines))
+        )
+    if leave and leave >= LEAVE_SHOWN_FROM:
+        rows.append((leave, Text("Leave it", "italic"), Text("It may belong in none of your folders.")))
+    for chance, folder, why in sorted(rows, key=lambda row: -row[0]):
+        grid.add_row(confidence(chance), folder, why)
     return Padding(grid, (0, 0, 0, 2), expand=False)
 
 
@@ -54,7 +70,12 @@ def explanation_view(explanation: Explanation) -> Iterator[RenderableType]:
         yield cell(
             f"{claim}. {finding.reason.summary} The chance that it is out of place is {confidence(finding.confidence)}."
         )
-    yield from ("", Text("Where mail like this goes", "bold"), _candidates(explanation.candidates, facts=4), "")
+    yield from (
+        "",
+        Text("Where mail like this goes", "bold"),
+        _candidates(explanation.candidates, explanation.leave),
+        "",
+    )
     if explanation.nearest:
         yield from (Text("The most similar messages", "bold"), examples_table(explanation.nearest))
 

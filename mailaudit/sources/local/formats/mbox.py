@@ -16,6 +16,9 @@ _BLOCK = 4 << 20
 _HEAD = 16 << 10
 # Not every writer escapes "From " in a text, so a header must follow.
 _SEPARATOR = re.compile(rb"\n(?:\xef\xbb\xbf)?From [^\n]{0,500}\n(?=>?[A-Za-z][\w-]{0,80}:)")
+_DATED_SEPARATOR = re.compile(
+    rb"\n\r?\nFrom \S{1,300} +\w{3} \w{3} [^\n]{0,60}\d\d:\d\d[^\n]{0,60}\n[A-Za-z][\w-]{0,80}:"
+)
 _OVERLAP = 1024
 _START = re.compile(rb"(?:\xef\xbb\xbf)?\s*From [^\n]*\n>?[A-Za-z][\w-]*:")
 _BLANK_LINE = re.compile(rb"\n\r?\n")
@@ -35,6 +38,11 @@ class Span(NamedTuple):
 
 def starts_like_one(start: bytes) -> bool:
     return bool(_START.match(start))
+
+
+def holds_several(raw: bytes) -> bool:
+    """Stricter than a scan, since a single message from a delivery agent has its From lines unquoted."""
+    return starts_like_one(raw) and bool(_DATED_SEPARATOR.search(raw))
 
 
 def watched(store: Path) -> list[Path]:

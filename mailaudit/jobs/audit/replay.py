@@ -1,0 +1,53 @@
+"""How the live model would have done on an account's latest mail. It is the very replay that builds it."""
+
+import time
+from dataclasses import dataclass
+
+from mailaudit.jobs.learning.live.build import build
+from mailaudit.jobs.learning.live.lessons import Labels, Lesson, lessons_of
+from mailaudit.jobs.workspace import Workspace
+from mailaudit.model.live.model import Answer, LiveModel
+from mailaudit.store.account import AccountStore
+
+
+@dataclass(frozen=True)
+class Replayed:
+    """Topics go by their names."""
+
+    topics: tuple[str, ...]  # where the owner filed it; none if it was left
+    suggested: tuple[str, ...]
+    confidence: float
+    sure: bool
+    leave: float
+    by_sender: str | None  # where the sender's mail mostly went
+
+    @property
+    def is_right(self) -> bool:
+        return bool(self.suggested) and self.suggested[0] in self.topics
+
+
+def replay(store: AccountStore, work: Workspace) -> list[Replayed]:
+    """The later half of what the build asks about, when the running score has had time to form."""
+    now = time.time()
+    replayed: list[Replayed] = []
+
+    def observe(model: LiveModel, answer: Answer, lesson: Lesson) -> None:
+        confidence = answer.chances[0] if answer.chances else 0.0
+        rows, _ = model.ledger.nearest_in_time(answer.case.tied["sender"], answer.case.day)
+        usual = [label for label in model.ledger.rows["label"][rows].tolist() if label in names]
+        replayed.append(
+            Replayed(
+                topics=tuple(names[label] for label in lesson.labels if label in names),
+                suggested=tuple(names[label] for label in answer.labels[:3]),
+                confidence=confidence,
+                sure=model.score.is_sure(confidence),
+                leave=answer.leave,
+                by_sender=names[max(usual, key=usual.count)] if usual else None,
+            )
+        )
+
+    with store.transaction(write=False):
+        labels = Labels.read(store, work.account)
+        names = {label: topic.name for label, topic in labels.topics.items()}
+        build(store, work, labels, lessons_of(store, labels, None, now), now, observe)
+    return replayed[len(replayed) // 2 :]

@@ -1,0 +1,1 @@
+"""The live model, kept in step with the store."""

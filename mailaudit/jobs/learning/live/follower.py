@@ -1,0 +1,185 @@
+"""Keeps a live model in step with the store's events, and across restarts."""
+
+import logging
+import threading
+import time
+import zlib
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
+
+from mailaudit.domain import EmbedderName
+from mailaudit.jobs.learning.live.build import build, name_topics, words_of
+from mailaudit.jobs.learning.live.lessons import Labels, Lesson, lessons_of
+from mailaudit.jobs.workspace import Workspace
+from mailaudit.model.live import scorer
+from mailaudit.model.live.ledger import LEAVE
+from mailaudit.model.live.model import VERSION, LiveModel
+from mailaudit.model.live.sketch import DAY, Links
+from mailaudit.store.account import AccountStore
+from mailaudit.store.cache import Cache
+
+log = logging.getLogger(__name__)
+
+# Time alone changes what some mail teaches, so all of it is looked at this often.
+REVIEW_SECONDS = 6 * 3600
+# From so many changes at once, it is quicker to start afresh.
+MOST_IN_PLACE = 5000
+# So many messages refiled at once are a new order of folders, and say nothing about the old answers.
+MOST_CORRECTIONS = 20
+
+
+class TooMuchHasChanged(Exception):
+    pass
+
+
+@dataclass
+class Position:
+    """How far the model has followed the store."""
+
+    event: int
+    reviewed: float
+    folders: int  # a checksum of what decides the labels
+
+
+class Follower:
+    """Hold `lock` while using `model` and `labels`. One thread at a time may call the methods."""
+
+    def __init__(self, work: Workspace, model: LiveModel, labels: Labels, position: Position) -> None:
+        self.work, self.model, self.labels, self._position = work, model, labels, position
+        self.lock = threading.Lock()
+        self.unsaved = False
+
+    @classmethod
+    def built(cls, store: AccountStore, work: Workspace) -> "Follower":
+        if store.notes.get("roles by mail") is None:
+            from mailaudit.jobs.learning.load import load_placements
+
+            load_placements(store, work.account)
+        now = time.time()
+        with store.transaction(write=False):
+            position, labels = (
+                Position(store.lessons.cursor(), now, _checksum(store, work)),
+                Labels.read(store, work.account),
+            )
+            model = build(store, work, labels, lessons_of(store, labels, None, now), now)
+        log.debug("Built the live model from %d messages.", len(model.ledger.rows))
+        follower = cls(work, model, labels, position)
+        follower.save(store)
+        return follower
+
+    @classmethod
+    def restored(cls, store: AccountStore, work: Workspace) -> "Follower | None":
+        with store.live_lock():
+            cached = Cache(store.caches / "live").load()
+            if not cached or cached.facts["made by"] != _maker(work) or not store.messages.fits(cached.facts["seal"]):
+                return None
+            model = LiveModel({name: cached.array(name) for name in cached.files})
+        follower = cls(work, model, Labels.read(store, work.account), Position(**cached.facts["position"]))
+        name_topics(model, follower.labels)
+        return follower
+
+    def save(self, store: AccountStore) -> None:
+        with self.lock:
+            arrays, self.unsaved = self.model.arrays(), False
+        facts = {"made by": _maker(self.work), "position": asdict(self._position), "seal": store.messages.seal()}
+        with store.live_lock():
+            Cache(store.caches / "live").save(facts, arrays)
+        self._publish_score(store)
+
+    def is_behind(self, store: AccountStore) -> bool:
+        return store.lessons.cursor() != self._position.event
+
+    def catch_up(self, store: AccountStore) -> None:
+        now, before = time.time(), self._position
+        with store.transaction(write=False):
+            position = Position(store.lessons.cursor(), before.reviewed, _checksum(store, self.work))
+            if position.folders != before.folders:
+                self._relabel(Labels.read(store, self.work.account))
+            # Until the first sync is through, there are no events.
+            review = (
+                position.folders != before.folders or position.event < before.event or not store.notes.get("last sync")
+            )
+            if review or abs(now - before.reviewed) > REVIEW_SECONDS:
+                messages, position.reviewed = None, now
+            else:
+                messages = store.lessons.touched(before.event)
+            changed = messages != [] and self._take(store, messages, now)
+        self._position = position
+        self.unsaved |= changed or position != before
+        if changed:
+            self._publish_score(store)
+
+    def _relabel(self, labels: Labels) -> None:
+        with self.lock:
+            for old in self.model.sizes.nonzero()[0].tolist():
+                if old not in (LEAVE, *labels.topics) and (new := labels.of_folder.get(old)):
+                    self.model.merge(old, new)
+            self.labels = labels
+            name_topics(self.model, labels)
+
+    def _take(self, store: AccountStore, messages: Collection[int] | None, now: float) -> bool:
+        model, lessons = self.model, lessons_of(store, self.labels, messages, now)
+        learnt = model.ledger.labels_of(messages)
+        stale = [
+            message for message, labels in learnt.items() if message not in lessons or lessons[message].labels != labels
+        ]
+        new = {message: lessons[message] for message in (*stale, *lessons.keys() - learnt.keys()) if message in lessons}
+        if sum(bool(one.labels) for one in new.values()) > MOST_IN_PLACE or len(new) > 4 * MOST_IN_PLACE:
+            raise TooMuchHasChanged
+        refiled = {message for message in stale if learnt[message].keys() - {LEAVE}}
+        with self.lock:
+            said = model.unlearn(stale) if stale else {}
+        if len(refiled) > MOST_CORRECTIONS:
+            said = {}
+        self._learn(store, new, {message: said.get(message) for message in refiled}, now)
+        return bool(stale or new)
+
+    def _learn(
+        self, store: AccountStore, new: dict[int, Lesson], said: dict[int, tuple[int, float] | None], now: float
+    ) -> None:
+        """said: for those that were filed before. The others are all asked about before any is learnt."""
+        model, order = self.model, sorted(new, key=lambda message: (new[message].sent, message))
+        links = {
+            message: Links.of(one, now / DAY)
+            for message, one in zip(order, store.messages.envelopes(order), strict=True)
+        }
+        teaching = [message for message in order if new[message].labels]
+        words = dict(zip(teaching, words_of(store.messages.read(teaching), self.work), strict=True))
+        for message in teaching:
+            if message not in said and new[message].is_proof:
+                with self.lock:
+                    said[message] = model.answer(model.case(links[message], words[message])).said
+        for message in order:
+            with self.lock:
+                if message in words:
+                    model.learn(message, new[message].labels, links[message], words[message], said.get(message))
+                else:
+                    model.note(message, {}, links[message])
+
+    def _publish_score(self, store: AccountStore) -> None:
+        with self.lock:
+            score = self.model.score
+        store.notes.put("running score", asdict(score))
+
+
+def up_to_date(store: AccountStore, work: Workspace) -> Follower:
+    """For a command. The daemon keeps its own."""
+    if not (follower := Follower.restored(store, work)):
+        return Follower.built(store, work)
+    try:
+        follower.catch_up(store)
+    except TooMuchHasChanged:
+        return Follower.built(store, work)
+    if follower.unsaved:
+        follower.save(store)
+    return follower
+
+
+def _checksum(store: AccountStore, work: Workspace) -> int:
+    return zlib.crc32(ascii((store.folders.outline(), store.notes.get("roles by mail"), work.account.roles)).encode())
+
+
+def _maker(work: Workspace) -> str:
+    """The running score is about one scorer's confidences."""
+    meanings = work.embedding.model if work.embedding.embedder == EmbedderName.MULTILINGUAL else ""
+    return f"{VERSION} {zlib.crc32(scorer.FILE.read_bytes())} {meanings}"

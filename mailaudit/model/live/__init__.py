@@ -1,0 +1,1 @@
+"""The live model: it takes each filed message in place, and says where the next belongs."""

@@ -1,0 +1,56 @@
+"""Facts that a person can check against their own mail, as sentences."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import NamedTuple
+
+SIMILAR, EXAMPLES, PHRASES = 10, 3, 4
+MOST_SIMILAR = "most similar {}"
+TIE_WORDS = {
+    "thread": "other {} in its thread",
+    "list": "other {} from this list",
+    "subject": "other {} with this subject",
+    "sender": "other {} from this sender",
+}
+
+
+class Claim(NamedTuple):
+    there: int
+    total: int
+    messages: str  # which ones, with {} for the noun
+
+
+def facts_for(claims: Iterable[Claim], folder: str, *, shares_words: bool) -> list[str]:
+    """The strongest first."""
+    # The share, tempered for small counts; the similar messages are the usual claim, and win ties.
+    ranked = sorted(claims, key=lambda one: -one.there / (one.total + 1) - 0.25 * (one.messages == MOST_SIMILAR))
+    facts = [statement(*one, folder) for one in ranked if one.there]
+    return facts or [f"It shares words with the mail in {folder}." if shares_words else f"Little points to {folder}."]
+
+
+def statement(count: int, total: int, messages: str, folder: str) -> str:
+    if total == 1:
+        return f"The {'only ' if messages.startswith('other') else ''}{messages.format('message')} is in {folder}."
+    if count == total:
+        return f"{'Both' if total == 2 else f'All {total}'} {messages.format('messages')} are in {folder}."
+    amount = count or ("Neither" if total == 2 else "None")
+    return f"{amount} of the {total} {messages.format('messages')} {'is' if count < 2 else 'are'} in {folder}."
+
+
+def best_wording(ranked: Iterable[str], count: int) -> tuple[str, ...]:
+    """The first terms that are worth showing. A phrase takes the place of its words."""
+    chosen: list[str] = []
+    for term in islice(filter(_is_wording, ranked), 3 * count):
+        words = set(term.split())
+        if not any(words <= set(other.split()) for other in chosen):
+            replaced = [at for at, other in enumerate(chosen) if set(other.split()) <= words]
+            chosen = [
+                term if at in replaced[:1] else other for at, other in enumerate(chosen) if at not in replaced[1:]
+            ]
+            chosen += [] if replaced else [term]
+    return tuple(chosen[:count])
+
+
+def _is_wording(term: str) -> bool:
+    """Marked terms are not from the text."""
+    return term[0].isalpha() and not any(letter.isdigit() for letter in term) and (len(term) > 2 or not term.isascii())

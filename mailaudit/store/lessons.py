@@ -1,0 +1,80 @@
+"""What the live model reads: where messages lie, how they got there, and which have changed."""
+
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from mailaudit.domain import DIGEST_DOMAIN
+from mailaudit.store.database import Database, as_list
+
+
+class Standing(NamedTuple):
+    """One message in one folder."""
+
+    message: int
+    sent: float | None
+    folder: int
+    has_left: bool  # then it is in no folder, and this is one that it was in
+
+
+class Lessons:
+    """Where `messages` is None, all are meant."""
+
+    def __init__(self, database: Database, account: int) -> None:
+        self._db, self._account = database, account
+
+    def cursor(self) -> int:
+        """The last event that will not change any more."""
+        return self._db.value(
+            "SELECT coalesce((SELECT min(event) - 1 FROM transfers), "
+            "(SELECT seq FROM sqlite_sequence WHERE name = 'events'), 0)"
+        )
+
+    def touched(self, after: int) -> list[int]:
+        return self._db.column(
+            "SELECT DISTINCT messages.id FROM events NOT INDEXED CROSS JOIN messages USING (account, fingerprint) "
+            "WHERE events.id > ? AND account = ?",
+            after,
+            self._account,
+        )
+
+    def standings(self, messages: Collection[int] | None) -> Iterator[Standing]:
+        mail = f"message_id NOT LIKE '%{DIGEST_DOMAIN}'"
+        nowhere = "NOT EXISTS (SELECT 1 FROM locations WHERE locations.message = messages.id)"
+        yield from map(
+            Standing._make, self._rows("sent, folder, 0", "locations ON message = messages.id", mail, messages)
+        )
+        left = self._rows("sent, folder, 1", "departures ON message = messages.id", f"{mail} AND {nowhere}", messages)
+        yield from map(Standing._make, left)
+
+    def placings(self, messages: Collection[int] | None) -> list[tuple[int, int | None, int, str, float]]:
+        """(message, source, target, actor, time) of the arrivals and moves that stand, oldest first."""
+        events = "events INDEXED BY events_by_message USING (account, fingerprint)"
+        standing = "kind IN ('arrived', 'moved') AND state IN ('done', 'stuck')"
+        return sorted(self._rows("source, target, actor, at", events, standing, messages), key=lambda row: row[-1])
+
+    def kept(self, folders: Collection[int], messages: Collection[int] | None) -> list[tuple[int, int]]:
+        """(message, folder), for the keeps in these folders."""
+        query = (
+            "SELECT messages.id, folder FROM json_each(?) AS folders CROSS JOIN keeps ON folder = folders.value "
+            "CROSS JOIN messages ON account = ? AND fingerprint = subject WHERE kind = 'message'"
+        )
+        if messages is not None:
+            query = (
+                "SELECT messages.id, folder FROM json_each(?3) AS wanted "
+                "CROSS JOIN messages ON messages.id = wanted.value CROSS JOIN json_each(?1) AS folders CROSS JOIN keeps "
+                "ON folder = folders.value AND kind = 'message' AND subject = fingerprint WHERE account = ?2"
+            )
+        return self._db.execute(
+            query, (as_list(folders), self._account, *([] if messages is None else [as_list(messages)]))
+        ).fetchall()
+
+    def _rows(self, columns: str, joined: str, condition: str, messages: Collection[int] | None) -> Iterator[Any]:
+        chosen = (
+            "messages"
+            if messages is None
+            else "json_each(:messages) AS wanted CROSS JOIN messages ON messages.id = wanted.value"
+        )
+        query = (
+            f"SELECT messages.id, {columns} FROM {chosen} CROSS JOIN {joined} WHERE account = :account AND {condition}"
+        )
+        return self._db.execute(query, {"account": self._account, "messages": as_list(messages or ())})
