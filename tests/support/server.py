@@ -57,6 +57,7 @@ class User:
     @contextmanager
     def client(self):
         with IMAPClient("127.0.0.1", self.server.plain_port, ssl=False, timeout=30) as client:
+            client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             client.normalise_times = False
             if self.password.isascii():
                 client.login(self.name, self.password)

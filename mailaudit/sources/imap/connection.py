@@ -89,6 +89,8 @@ def _open(account: Account, context: ssl.SSLContext) -> IMAPClient:
         raise SourceError(
             f"Cannot reach {where}: {getattr(error, 'strerror', None) or error}. Check the host, port and your network."
         ) from None
+    # imapclient writes a SEARCH in two pieces, and the second would wait for the server's delayed ACK.
+    client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     client.normalise_times = False
     # We decode names ourselves, since one invalid name fails imapclient's whole listing. Latin-1 keeps every byte.
     client.folder_encode = False
