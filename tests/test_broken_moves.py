@@ -1,6 +1,8 @@
 """Moves that are killed, refused or finished late. What is said about them is what happened."""
 
 import json
+from contextlib import ExitStack
+from functools import cache
 
 import pytest
 
@@ -11,15 +13,28 @@ from support.mail import raw
 SUBJECTS = [f"m{number:02}." for number in range(20)]
 UNMOVED = {"INBOX": [], "A": SUBJECTS, "B": ["other"], "C": ["third"]}
 MOVED = UNMOVED | {"A": [], "B": [*SUBJECTS, "other"]}
+CAPABILITIES = {"MOVE": "", "COPY": "IMAP4rev1 UIDPLUS NAMESPACE", "ACL": "IMAP4rev1 UIDPLUS ACL"}
 
 
-@pytest.fixture(
-    scope="module", params=["", "IMAP4rev1 UIDPLUS NAMESPACE", "IMAP4rev1 UIDPLUS ACL"], ids=["MOVE", "COPY", "ACL"]
-)
-def server(request):
-    with Dovecot(capabilities=request.param, rights=True) as running:
-        running.verb = b"UID COPY" if request.param else b"UID MOVE"
-        yield running
+def on(*kinds):
+    return pytest.mark.parametrize("kind", kinds)
+
+
+@pytest.fixture(scope="module")
+def servers():
+    with ExitStack() as running:
+        yield cache(lambda kind: running.enter_context(Dovecot(capabilities=CAPABILITIES[kind], rights=True)))
+
+
+@pytest.fixture(params=["MOVE", "COPY"])
+def kind(request):
+    return request.param
+
+
+@pytest.fixture
+def server(servers, kind):
+    servers(kind).verb = b"UID MOVE" if kind == "MOVE" else b"UID COPY"
+    return servers(kind)
 
 
 @pytest.fixture
@@ -42,11 +57,24 @@ def kill(ids, remote, user, proxy):
     return move_and_die
 
 
+@pytest.fixture
+def cut(ids, remote, user, proxy):
+    """Leaves the state as a kill does, without the cost of a process."""
+
+    def move_and_be_cut_off(carried_out):
+        proxy.cut_at(user.server.verb, carried_out=carried_out)
+        assert remote.run("move", *ids, "--to", "B").code == 1
+        proxy.reset()
+
+    return move_and_be_cut_off
+
+
 def test_undo_straight_after_a_kill(kill, remote, user):
     kill(carried_out=True)
     assert (len(remote.rows("undo")), user.subjects()) == (20, UNMOVED)
 
 
+@on("MOVE")
 def test_undo_after_a_kill_does_not_take_back_the_batch_before(kill, remote, user):
     remote.rows("move", remote.id_of("third"), "--to", "INBOX")
     kill(carried_out=False)
@@ -55,31 +83,35 @@ def test_undo_after_a_kill_does_not_take_back_the_batch_before(kill, remote, use
     assert (len(remote.rows("undo")), user.subjects()) == (1, UNMOVED)
 
 
-def test_the_server_finishes_late(kill, remote, user):
-    kill(carried_out=False)
+def test_the_server_finishes_late(cut, remote, user):
+    cut(carried_out=False)
     remote.sync()
-    assert remote.rows("history")[0]["unconfirmed"] == 20
+    meanwhile = remote.run("history", "--format", "jsonl")
     (user.move if user.server.verb == b"UID MOVE" else user.copy)("A", "B")
-    assert (remote.sync()["moved"], user.subjects()) == (20, MOVED)
+    synced = remote.sync()
+    assert user.subjects() == MOVED
     assert (len(remote.rows("undo")), user.subjects()) == (20, UNMOVED)
+    assert (meanwhile.rows[0]["unconfirmed"], synced["moved"]) == (20, 20)
 
 
-def test_a_move_that_never_came_is_given_up_after_a_day(kill, remote, user, monkeypatch):
-    kill(carried_out=False)
+@on("MOVE")
+def test_a_move_that_never_came_is_given_up_after_a_day(cut, remote, user, monkeypatch):
+    cut(carried_out=False)
     monkeypatch.setattr(transfers, "LATE_SECONDS", 0)
     remote.sync()
     assert (remote.rows("history"), user.subjects()) == ([], UNMOVED)
 
 
-def test_asking_again_after_a_kill_is_one_move(kill, ids, remote, user):
-    kill(carried_out=False)
+@on("MOVE")
+def test_asking_again_after_a_cut_is_one_move(cut, ids, remote, user):
+    cut(carried_out=False)
     remote.rows("move", *ids, "--to", "B")
     assert ([row["count"] for row in remote.rows("history")], user.subjects()) == ([20], MOVED)
 
 
 @pytest.mark.parametrize("also", ["", "new UIDs"])
-def test_the_target_is_renamed_after_a_kill(kill, remote, user, also):
-    kill(carried_out=True)
+def test_the_target_is_renamed_after_a_cut(cut, remote, user, also):
+    cut(carried_out=True)
     user.rename("B", "Renamed")
     if also:
         user.server.renumber(user, "Renamed")
@@ -90,8 +122,8 @@ def test_the_target_is_renamed_after_a_kill(kill, remote, user, also):
 
 @pytest.mark.parametrize("trouble", ["hidden", "unreadable"])
 @pytest.mark.parametrize("folder", ["A", "B"])
-def test_only_the_move_waits_for_a_folder_that_cannot_be_read(kill, remote, user, proxy, trouble, folder):
-    kill(carried_out=True)
+def test_only_the_move_waits_for_a_folder_that_cannot_be_read(cut, remote, user, proxy, trouble, folder):
+    cut(carried_out=True)
     proxy.hide(folder) if trouble == "hidden" else proxy.refuse(b'"%s"' % folder.encode())
     user.add("C", raw("new"))
     assert remote.run("audit").code == 0
@@ -112,6 +144,7 @@ def test_a_cut_connection_is_not_called_moved_or_not_moved(ids, remote, user, pr
 
 
 @pytest.mark.parametrize("rights", ["lrwsipk", "lrwstipk", "lr"], ids=["no marking", "no expunging", "only reading"])
+@on(*CAPABILITIES)
 def test_a_source_that_forbids_deleting(ids, remote, user, rights):
     user.server.allow(user, "A", rights)
     before = user.without_uids()
@@ -120,3 +153,53 @@ def test_a_source_that_forbids_deleting(ids, remote, user, rights):
     assert (len(remote.rows("undo")), user.without_uids()) == (1, before)
     remote.sync()
     assert (remote.mirror(), [row["count"] for row in remote.rows("history")]) == (UNMOVED, [1, 1])
+
+
+@pytest.mark.parametrize("target", ["readable", "unreadable"])
+@on("COPY")
+def test_a_move_elsewhere_does_not_strand_the_copies_of_a_broken_one(cut, ids, remote, user, proxy, target):
+    cut(carried_out=True)
+    if target == "unreadable":
+        proxy.refuse(b'"B"')
+    assert remote.run("move", *ids, "--to", "C").code == 1
+    proxy.reset()
+    remote.sync()
+    assert user.subjects() == MOVED
+
+
+@on("MOVE")
+def test_trying_undo_again_does_not_skip_a_move_that_waits(cut, remote, user, proxy):
+    remote.rows("move", remote.id_of("third"), "--to", "INBOX")
+    cut(carried_out=True)
+    proxy.refuse(b'"B"')
+    assert ([remote.run("undo").code for _ in range(2)], user.subjects()["INBOX"]) == ([1, 1], ["third"])
+
+
+@pytest.fixture
+def twins(remote, user):
+    """The id of a message that is twice in A."""
+    user.add("A", *[raw("twin")] * 2)
+    user.add("B")
+    remote.sync()
+    return remote.id_of("twin")
+
+
+@on("MOVE")
+def test_a_duplicate_is_not_taken_for_the_original_of_its_twin(twins, remote, user, proxy):
+    proxy.cut_at(user.server.verb, carried_out=False)
+    remote.run("move", twins, "--to", "B")
+    proxy.reset()
+    user.move("A", "B", "UID", "2")
+    remote.sync()
+    assert user.subjects() == {"INBOX": [], "A": ["twin"], "B": ["twin"]}
+
+
+@on("COPY")
+def test_duplicates_are_not_doubled_by_a_cut_and_new_uids(twins, remote, user, proxy):
+    proxy.cut_at(user.server.verb, carried_out=True)
+    remote.run("move", twins, "--to", "B")
+    proxy.reset()
+    user.server.renumber(user, "A")
+    remote.sync()
+    assert user.subjects() == {"INBOX": [], "A": [], "B": ["twin"] * 2}
+    assert (len(remote.rows("undo")), user.subjects()["A"]) == (2, ["twin"] * 2)

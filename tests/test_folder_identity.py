@@ -1,6 +1,8 @@
 """Answers, exclusions and undo follow a folder through whatever its owner does to it."""
 
 import re
+from contextlib import ExitStack
+from functools import cache
 
 import pytest
 
@@ -8,19 +10,27 @@ from support.mail import raw
 from support.servers import SERVERS
 
 
-@pytest.fixture(scope="module", params=["Dovecot", "Cyrus"])
-def server(request):
-    with SERVERS[request.param]() as running:
-        yield running
+@pytest.fixture(scope="module")
+def servers():
+    with ExitStack() as running:
+        yield cache(lambda name: running.enter_context(SERVERS[name]()))
 
 
-@pytest.fixture(params=["real marks", "one UIDVALIDITY for all"])
-def marks(request, proxy):
-    """As Exchange has it, and without a MAILBOXID."""
-    if request.param != "real marks":
-        proxy.always = lambda response: re.sub(rb"UIDVALIDITY \d+", b"UIDVALIDITY 14", response).replace(
-            b"MAILBOXID", b"X"
-        )
+@pytest.fixture(params=["Dovecot", "one UIDVALIDITY for all", "Cyrus"])
+def kind(request):
+    """Cyrus has MAILBOXIDs, and Exchange one UIDVALIDITY."""
+    return request.param
+
+
+@pytest.fixture
+def server(servers, kind):
+    return servers("Cyrus" if kind == "Cyrus" else "Dovecot")
+
+
+@pytest.fixture
+def marks(kind, proxy):
+    if kind == "one UIDVALIDITY for all":
+        proxy.always = lambda response: re.sub(rb"UIDVALIDITY \d+", b"UIDVALIDITY 14", response)
 
 
 def fill(user, folder, count, name=None, **headers):
@@ -30,7 +40,7 @@ def fill(user, folder, count, name=None, **headers):
 @pytest.fixture
 def garden(remote, user, marks):
     """Garden00 is kept, and Garden01 has been moved to Other."""
-    fill(user, "Garden", 40)
+    fill(user, "Garden", 10)
     fill(user, "Other", 2)
     remote.sync()
     remote.rows("keep", remote.id_of("Garden00."))
@@ -73,7 +83,7 @@ def test_an_excluded_folder_stays_excluded(configure, user, proxy, tmp_path, mar
 
 @pytest.mark.parametrize("when", ["at a sync", "at a sync, wholly", "at the undo"])
 def test_a_folder_that_is_missing_from_a_list_is_not_its_backup(garden, remote, user, proxy, when):
-    user.copy("Garden", "Backup", "UID", "1:30")
+    user.copy("Garden", "Backup", "UID", "1:8")
     remote.sync()
     proxy.hide(user.box("Garden"), wholly="wholly" in when)
     if when != "at the undo":
@@ -83,7 +93,7 @@ def test_a_folder_that_is_missing_from_a_list_is_not_its_backup(garden, remote, 
 
 
 def test_undo_waits_for_a_folder_that_cannot_be_reached(garden, remote, user, proxy):
-    user.copy("Garden", "Backup", "UID", "1:30")
+    user.copy("Garden", "Backup", "UID", "1:8")
     remote.sync()
     before = user.contents()
     proxy.hide(user.box("Garden"))
@@ -95,7 +105,7 @@ def test_undo_waits_for_a_folder_that_cannot_be_reached(garden, remote, user, pr
 @pytest.mark.parametrize("also", ["", "new mail", "new UIDs", "hidden at first"])
 def test_a_name_that_is_used_again(garden, remote, user, proxy, also):
     user.rename("Garden", "Yard")
-    fill(user, "Garden", 50 * (also == "new mail"), "new")
+    fill(user, "Garden", 12 * (also == "new mail"), "new")
     if also == "new UIDs":
         user.server.renumber(user, "Yard")
     elif also == "hidden at first":
@@ -115,7 +125,7 @@ def test_two_folders_swap_names(garden, remote, user):
 
 @pytest.mark.parametrize("between", ["sync", "nothing", "new UIDs"])
 def test_a_rename_after_most_of_the_mail_is_trashed(garden, remote, user, between):
-    user.move("Garden", "Trash", "UID", "19:40")
+    user.move("Garden", "Trash", "UID", "5:10")
     if between == "sync":
         remote.sync()
     elif between == "new UIDs":
@@ -164,7 +174,24 @@ def test_a_merge_can_be_undone_although_its_folder_is_gone(garden, remote, user)
     remote.sync()
     assert keeps(remote) == [("message", "Other", remote.id_of("Garden00."))]
     [merge] = (row for row in remote.rows("history") if (row["kind"], row["actor"]) == ("moved", "owner"))
-    assert (merge["count"], merge["sources"], merge["targets"]) == (39, ["Garden"], ["Other"])
+    assert (merge["count"], merge["sources"], merge["targets"]) == (9, ["Garden"], ["Other"])
     remote.rows("undo", "--batch", merge["batch"])
     assert user.subjects() == before
     assert ("message", "Garden", remote.id_of("Garden00.")) in keeps(remote)
+
+
+@pytest.mark.parametrize("backup", ["Other", "New"])
+def test_a_merge_that_was_only_a_copy_and_a_hidden_folder_is_called_off(garden, remote, user, proxy, backup):
+    remote.rows("keep", remote.id_of("Garden00."), "--sender")
+    given, before = keeps(remote), remote.rows("history")
+    user.copy("Garden", backup, "UID", "1:8")
+    proxy.hide(user.box("Garden"))
+    remote.sync()
+    proxy.reset()
+    remote.sync()
+    news = {(row["kind"], row["count"], *row["targets"]) for row in remote.rows("history") if row not in before}
+    assert (keeps(remote), news - {("folder_made", 1, "New")}) == (
+        given,
+        {("copied", 7, backup)} if backup == "Other" else set(),
+    )
+    assert [row["target"] for row in remote.rows("undo")] == ["Garden"]

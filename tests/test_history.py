@@ -11,7 +11,6 @@ from mailaudit.store import events
 from mailaudit.store.account import open_account
 from support.mail import raw
 from support.running import bridged
-from support.server import wait_until
 
 
 @pytest.fixture
@@ -172,10 +171,9 @@ def test_the_bridge(configure, user, letters, tmp_path):
     with bridged(configure, user.section(tmp_path)) as (mine, client):
 
         def by_hand(mail, source, target):
-            before = client.get("history").json()[:1]
             user.move(source, target, "HEADER", "Message-ID", mail["message_id"])
-            client.post("sync")
-            return wait_until(lambda: (now := client.get("history").json()[:1]) != before and now, "it is seen")[0]
+            mine.sync()
+            return client.get("history").json()[0]
 
         # From a stale list, by a client that names no source, and by one that does.
         stale = client.get("inbox").json()[0]

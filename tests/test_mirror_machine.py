@@ -123,12 +123,13 @@ class Mailbox(RuleBasedStateMachine):
 
     @rule(folder=choice, wholly=st.booleans())
     def sync_while_a_folder_is_hidden(self, folder, wholly):
-        if wholly and not self.seen:
-            # Mail that was copied just before its folder went cannot be told from mail that was moved.
-            self.sync()
+        unseen = wholly and not self.seen
         self.proxy.hide(self.names[self.folder(folder)], wholly=wholly)
         self.mine.sync()
         self.proxy.reset()
+        if unseen:
+            # Mail that was copied just before its folder went passes for moved, until the folder is back.
+            self.sync()
 
     @rule(after=st.integers(0, 60))
     def sync_over_a_connection_that_is_cut(self, after):

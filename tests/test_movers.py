@@ -10,6 +10,7 @@ from mailaudit.config import load_config
 from mailaudit.errors import UsageError
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.sources.base import Copies, Identity
+from mailaudit.sources.local.mover import MaildirMover
 from mailaudit.text.message import read_message
 from support.mail import as_mbox, deliver, raw, snapshot
 from support.mbsync import mbsync_settings
@@ -20,8 +21,10 @@ ARRIVED = datetime(2024, 3, 1, tzinfo=UTC)
 class OnServer:
     def __init__(self, user, directory):
         self.user, self.section = user, user.section(directory)
-        self.add = lambda folder, message: user.add(folder, message, flags=[b"\\Flagged", b"\\Seen"], arrived=ARRIVED)
         self.rename, self.contents = user.rename, user.without_uids
+
+    def add(self, folder, message, read=True):
+        self.user.add(folder, message, flags=[b"\\Flagged", *[b"\\Seen"] * read], arrived=ARRIVED)
 
 
 class OnDisk:
@@ -32,8 +35,8 @@ class OnDisk:
     def directory(self, folder):
         return self.root / (f".{folder.replace('/', '.')}" if self.dotted else folder)
 
-    def add(self, folder, message):
-        deliver(self.directory(folder), message, "FS")
+    def add(self, folder, message, read=True):
+        deliver(self.directory(folder), message, "FS" if read else "F")
 
     def rename(self, old, new):
         self.directory(old).rename(self.directory(new))
@@ -126,6 +129,17 @@ def test_move_and_undo_through_a_rename_and_a_new_folder(box, mine):
     assert box.contents()["Z"] == before["A"]
 
 
+def test_undo_takes_back_the_copy_that_was_moved(box, mine):
+    twin = raw("twin")
+    box.add("A", twin)
+    box.add("B", twin, read=False)
+    mine.sync()
+    before = box.contents()
+    mine.rows("move", mine.id_of("twin"), "--from", "A", "--to", "B")
+    mine.rows("undo")
+    assert box.contents() == before
+
+
 @pytest.fixture
 def disk(configure, mail):
     deliver(mail / "A", raw("one"), "Sa")
@@ -154,6 +168,30 @@ def test_what_a_rename_would_damage_is_refused(disk, mail, file, content, target
     before = snapshot(mail)
     outcome = disk.run("move", disk.id_of("one"), "--to", target)
     assert (outcome.code, why in outcome.out, snapshot(mail)) == (1, True, before)
+
+
+@pytest.mark.parametrize("meanwhile", ["flagged", "deleted"])
+def test_a_file_that_changes_during_a_move_does_not_stop_the_others(disk, mail, monkeypatch, meanwhile):
+    first, _ = (deliver(mail / "A", raw(subject)) for subject in ("first", "second"))
+    disk.sync()
+    apply = MaildirMover.apply
+
+    def late(*arguments, **options):
+        first.rename(f"{first}R") if meanwhile == "flagged" else first.unlink()
+        apply(*arguments, **options)
+
+    monkeypatch.setattr(MaildirMover, "apply", late)
+    outcome = disk.run("move", disk.id_of("first"), disk.id_of("second"), "--to", "B")
+    moved = ["first"] * (meanwhile == "flagged") + ["second"]
+    assert (outcome.out.count("Moved"), disk.mirror()["B"]) == (len(moved), sorted([*moved, "other"]))
+
+
+def test_a_copy_is_not_called_a_move_once_the_maildir_is_not_writable(disk, configure, mail, monkeypatch):
+    monkeypatch.setattr(MaildirMover, "apply", lambda *arguments, **options: None)
+    assert "Not confirmed" in disk.run("move", disk.id_of("one"), "--to", "B").out
+    deliver(mail / "B", next((mail / "A/cur").iterdir()).read_bytes())
+    configure(f'[accounts.work]\nmailbox = "{mail}"\n')
+    assert (disk.sync()["moved"], disk.mirror()["A"]) == (0, ["one"])
 
 
 def test_the_option_mailbox_never_writes(disk, mail):

@@ -50,6 +50,15 @@ class Answers:
         query = "UPDATE OR REPLACE keeps SET folder = ? WHERE folder = ? AND kind = ? AND subject = ?"
         self._db.executemany(query, [(folder, *one) for one, folder in keeps])
 
+    def withdraw_implied(self, folder: int, at: float) -> None:
+        """Those that the moves of that moment implied."""
+        self._db.execute("DELETE FROM keeps WHERE folder = ? AND at = ? AND implied", (folder, at))
+
+    def hand_back(self, keeps: Iterable[tuple[Kept, int, float]]) -> None:
+        """(keep, the folder that it was handed over from, when). One that was given later stays."""
+        query = "UPDATE OR REPLACE keeps SET folder = ? WHERE folder = ? AND kind = ? AND subject = ? AND at < ?"
+        self._db.executemany(query, [(folder, *one, at) for one, folder, at in keeps])
+
     def as_stored(self) -> list[Kept]:
         """Oldest first, with the ids that the folders had then."""
         query = f"SELECT folder, kind, subject FROM keeps WHERE folder IN {OWN_FOLDERS} ORDER BY at"

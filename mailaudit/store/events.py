@@ -66,6 +66,16 @@ class Events:
     def drop(self, event: int) -> None:
         self._db.execute("DELETE FROM events WHERE id = ?", (event,))
 
+    def drop_the_end_of(self, folder: int, path: str, since: float) -> set[int]:
+        """That it was removed, or that another folder is it under a new name. Returns any such other."""
+        dropped = self._db.execute(
+            "DELETE FROM events WHERE account = :account AND at >= :since AND iif(target = :folder, "
+            "kind = 'folder_removed', kind = 'folder_renamed' AND json_extract(detail, '$.was') = :path) "
+            "RETURNING target",
+            {"account": self._account, "since": since, "folder": folder, "path": path},
+        )
+        return {target for (target,) in dropped} - {folder}
+
     def with_ids(self, ids: Iterable[int]) -> list[Event]:
         return self._where("id IN (SELECT value FROM json_each(?))", as_list(ids))
 

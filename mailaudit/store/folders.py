@@ -80,6 +80,10 @@ class Folders:
         query = "UPDATE folders SET present = 0, token = '', vanished = ?, lost = ? WHERE id = ?"
         self._db.execute(query, (now, lost, folder))
 
+    def is_back(self, folder: int) -> None:
+        """What was made of its absence has been revised."""
+        self._db.execute("UPDATE folders SET vanished = 0 WHERE id = ?", (folder,))
+
     def succeed(self, folder: int, successor: int, *, by_its_mail: bool) -> None:
         """It lasts until the folder is back. Without by_its_mail, also only until its mail turns up elsewhere."""
         query = "UPDATE folders SET successor = ?, lost = iif(?, 0, lost) WHERE id = ?"

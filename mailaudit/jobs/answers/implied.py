@@ -40,6 +40,19 @@ def take_as_answers(store: AccountStore, moves: Sequence[Event]) -> None:
     _carry_keeps(store, [move for move in moves if move.kind == Change.MOVED])
 
 
+def call_off_answers(store: AccountStore, moves: Sequence[Event]) -> None:
+    """These moves have turned out to be copies."""
+    for target, at in {(move.target or 0, move.at) for move in moves}:
+        store.answers.withdraw_implied(target, at)
+    store.answers.hand_back(
+        (Kept(move.target or 0, Keep.MESSAGE, move.fingerprint), move.source or 0, move.at) for move in moves
+    )
+    for move in moves:
+        message = store.messages.number_of(move.fingerprint) or 0
+        if store.findings.outcome_of(message, move.source or 0) == "accepted":
+            store.findings.answer(message, move.source or 0, None, move.at)
+
+
 def follow_emptied_folder(store: AccountStore, gone: StoredFolder) -> None:
     """Its mail was moved out first, and the folder deleted later."""
     if not (gone.lost or gone.successor):

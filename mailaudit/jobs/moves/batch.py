@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
 from mailaudit.domain import Actor, Change, Envelope, Key, Moved
@@ -33,6 +33,17 @@ class Step:
         return Moved(self.envelope, self.source.folder.path, self.target.folder.path)
 
 
+def broken_off(store: AccountStore, unreadable: Container[str]) -> dict[str, str]:
+    """By fingerprint, why no other move may start: it would strand a copy that the broken one may have made."""
+    folders, now_is = store.folders.ever(), store.folders.successors()
+    return {
+        one.event.fingerprint: f"an earlier move of it was broken off, and waits until {path} can be read"
+        for one in store.transfers.open()
+        for end in (one.event.source, one.event.target)
+        if (path := folders[now_is[end or 0]].folder.path) in unreadable
+    }
+
+
 class BatchRun:
     """The caller holds the account's lock, and has just synced the folders of the steps."""
 
@@ -52,11 +63,9 @@ class BatchRun:
         try:
             with self._work.progress("Moving", len(steps)) as advance:
                 for group in alike.values():
-                    refusal = ""
                     for start in range(0, len(group), AT_ONCE):
                         chunk = group[start : start + AT_ONCE]
-                        refusal = refusal or self._send(chunk, batch)
-                        self._problems |= {step: refusal for step in chunk if refusal and step not in self._problems}
+                        self._send(chunk, batch)
                         advance(len(chunk))
             if self._events:
                 self._store.folders.distrust(folders)
@@ -68,8 +77,7 @@ class BatchRun:
         events = {event.id: event for event in self._store.events.with_ids(self._events.values())}
         return [self._outcome(step, events.get(self._events.get(step, 0)), trouble) for step in steps]
 
-    def _send(self, steps: list[Step], batch: int) -> str:
-        """Returns the mailbox's refusal, if it refuses."""
+    def _send(self, steps: list[Step], batch: int) -> None:
         store, source, target = self._store, steps[0].source, steps[0].target.folder
         identities = {
             step.key: Identity(step.envelope.fingerprint, store.messages.hints_of(step.message)) for step in steps
@@ -87,12 +95,15 @@ class BatchRun:
             with store.transaction():
                 for step in ready:
                     store.transfers.refused(self._events[step], str(error))
-            return str(error)
-        return ""
+            self._problems |= {step: str(error) for step in steps if step not in self._problems}
 
     def _transfer(self, step: Step, batch: int) -> Transfer:
         here, there = ((step.message, folder.id) for folder in (step.source, step.target))
         in_source, in_target = (len(self._store.mirror.keys_of(*place)) + self._sent[place] for place in (here, there))
+        detail: dict[str, object] = {"was_in_target": True} if in_target else {}
+        # A new UID is the highest, but file names have no order.
+        if beside := [ascii(key) for key in self._store.mirror.keys_of(*there) if isinstance(key, bytes)]:
+            detail["beside"] = beside
         self._sent[here] -= not step.copy_only
         self._sent[there] += 1
         # Undoing an undo is a move again.
@@ -105,7 +116,7 @@ class BatchRun:
             step.envelope.fingerprint,
             step.source.id,
             step.target.id,
-            detail={"was_in_target": True} if in_target else {},
+            detail=detail,
             undoes=step.undoes.id if step.undoes else None,
             state=State.BEGUN,
         )

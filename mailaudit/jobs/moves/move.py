@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from mailaudit.domain import Envelope, Folder, Moved
 from mailaudit.errors import UsageError
 from mailaudit.jobs.answers.lookup import folder_named, origin_of
-from mailaudit.jobs.moves.batch import BatchRun, Step
+from mailaudit.jobs.moves.batch import BatchRun, Step, broken_off
 from mailaudit.jobs.sync.exclusion import with_renamed_exclusions
 from mailaudit.jobs.sync.run import is_fetched, sync_from
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.sources.base import Mover
 from mailaudit.store.account import AccountStore
+from mailaudit.store.events import Event
 from mailaudit.store.folders import StoredFolder
 
 
@@ -43,7 +44,9 @@ def move(
         if not to and not any(wish.target for wish in wishes):
             raise UsageError(f"No folder is suggested for {envelopes[0].id}. Name one with --to.")
         now_is = store.folders.successors()
-        involved = {now_is[folder] for wish in wishes for folder in (wish.source, wish.target) if folder}
+        # A move that was broken off is settled first.
+        moves: list[Wish | Event] = [*wishes, *(one.event for one in store.transfers.open())]
+        involved = {now_is[folder] for one in moves for folder in (one.source, one.target) if folder}
         unreadable = sync_from(mover, work, involved, mover=mover).problems
         origin = folder_named(store, source).id if source and not named_source else None
         named = _target(mover, store, work, to, create=create, dry_run=dry_run) if to else None
@@ -81,7 +84,7 @@ def _completed(
 
 class _Planner:
     def __init__(self, store: AccountStore, unreadable: dict[str, str]) -> None:
-        self._mirror, self._unreadable = store.mirror, unreadable
+        self._mirror, self._unreadable, self._broken_off = store.mirror, unreadable, broken_off(store, unreadable)
         self._folders, self._now_is = store.folders.ever(), store.folders.successors()
         self.steps: list[Step] = []
         self.refused: list[Moved] = []
@@ -92,7 +95,7 @@ class _Planner:
     def add(self, message: int, envelope: Envelope, source_id: int | None, target: StoredFolder | None) -> None:
         source, places = self.folder(source_id), self._mirror.places(message)
         holders = {folder for folder, _ in places}
-        problem = self._obstacle(source, target, holders)
+        problem = self._broken_off.get(envelope.fingerprint) or self._obstacle(source, target, holders)
         if source and target and not problem:
             self.steps += [Step(message, envelope, source, key, target) for at, key in places if at == source.id]
         else:

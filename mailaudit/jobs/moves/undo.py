@@ -3,12 +3,13 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
-from mailaudit.domain import Actor, Change, Moved, Rule
+from mailaudit.domain import Actor, Change, Key, Moved, Rule
 from mailaudit.errors import FolderError, UsageError
 from mailaudit.jobs.answers.keep import take_back
 from mailaudit.jobs.answers.lookup import checked_id
-from mailaudit.jobs.moves.batch import BatchRun, Step
+from mailaudit.jobs.moves.batch import BatchRun, Step, broken_off
 from mailaudit.jobs.moves.history import own_moves
 from mailaudit.jobs.moves.move import cannot_use, create_folder
 from mailaudit.jobs.sync.run import sync_from
@@ -99,49 +100,52 @@ class _Undoing:
         self._mover, self._store, self._work, self._unreadable, self._dry_run = mover, store, work, unreadable, dry_run
         self._folders, self._now_is = store.folders.ever(), store.folders.successors()
         self._remade: dict[int, StoredFolder | str] = {}  # or why it could not be
+        self._broken_off = broken_off(store, unreadable)
+        self._taken: set[tuple[int, Key]] = set()
+        self._passed_over: list[Event] = []  # by the next bare undo
 
     def run(self, events: list[Event]) -> list[Moved]:
-        store, refused, taken = self._store, [], set()
-        steps: list[Step] = []
-        stuck, not_made = [], []
-        for event in events:
-            envelope, message = (
-                store.messages.named(event.fingerprint),
-                store.messages.number_of(event.fingerprint) or 0,
-            )
-            old, now = (self._folders[self._now_is[folder or 0]] for folder in (event.source, event.target))
-            keys = [key for key in store.mirror.keys_of(message, now.id) if (now.id, key) not in taken]
-            problem, unconfirmed = cannot_use(now, self._unreadable), event.state == State.BEGUN
-            if unconfirmed:
-                not_made.append(event)
-                if not (problem := problem or cannot_use(old, self._unreadable)):
-                    continue
-            elif not keys:
-                stuck.append(event)
-                problem = problem or "it is no longer there"
-            elif not problem and isinstance(home := self._home_of(event, now), StoredFolder):
-                key = next((key for key in keys if ascii(key) == event.detail.get("key")), keys[-1])
-                taken.add((now.id, key))
-                # A label that it had before the move must stay.
-                copy_only = bool(event.detail.get("was_in_target")) and self._mover.has_labels
-                steps.append(Step(message, envelope, now, key, home, copy_only, event))
-                continue
-            elif not problem:
-                problem = str(home)
-            refused.append(Moved(envelope, now.folder.path, old.folder.path, problem=problem))
-        if waiting := len(events) - len(steps) - len(refused):
+        outcomes = [self._plan(event) for event in events]
+        steps = [one for one in outcomes if isinstance(one, Step)]
+        refused = [one for one in outcomes if isinstance(one, Moved)]
+        if waiting := outcomes.count(None):
             log.info(
                 "%s had not been moved when the move was broken off. If the server still does it, undo again.",
                 counted(waiting, "message"),
             )
         if self._dry_run:
             return [step.as_planned() for step in steps] + refused
-        with store.transaction():
-            for event in stuck:
-                store.events.set_state(event.id, State.STUCK)
-            for event in not_made:
-                store.transfers.reported(event.id)
-        return BatchRun(self._mover, store, self._work).perform(steps) + refused
+        with self._store.transaction():
+            for event in self._passed_over:
+                if event.state == State.BEGUN:
+                    self._store.transfers.reported(event.id)
+                else:
+                    self._store.events.set_state(event.id, State.STUCK)
+        return BatchRun(self._mover, self._store, self._work).perform(steps) + refused
+
+    def _plan(self, event: Event) -> Step | Moved | None:
+        """The step back, or its refusal; None if the move has not happened."""
+        store = self._store
+        envelope, message = store.messages.named(event.fingerprint), store.messages.number_of(event.fingerprint) or 0
+        old, now = (self._folders[self._now_is[folder or 0]] for folder in (event.source, event.target))
+        refusal = partial(Moved, envelope, now.folder.path, old.folder.path)
+        if problem := self._broken_off.get(event.fingerprint):
+            return refusal(problem=problem)
+        problem = cannot_use(now, self._unreadable)
+        if event.state == State.BEGUN:
+            self._passed_over.append(event)
+            problem = problem or cannot_use(old, self._unreadable)
+            return refusal(problem=problem) if problem else None
+        if not (keys := [key for key in store.mirror.keys_of(message, now.id) if (now.id, key) not in self._taken]):
+            self._passed_over.append(event)
+            return refusal(problem=problem or "it is no longer there")
+        if isinstance(home := problem or self._home_of(event, now), str):
+            return refusal(problem=home)
+        key = next((key for key in keys if ascii(key) == event.detail.get("key")), keys[-1])
+        self._taken.add((now.id, key))
+        # A label that it had before the move must stay.
+        copy_only = bool(event.detail.get("was_in_target")) and self._mover.has_labels
+        return Step(message, envelope, now, key, home, copy_only, event)
 
     def _home_of(self, event: Event, now: StoredFolder) -> StoredFolder | str:
         """The folder to put it back in, or why there is none. One that was deleted or dissolved is made again."""

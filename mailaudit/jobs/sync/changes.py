@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from mailaudit.domain import Actor, Change
 from mailaudit.jobs.answers.implied import take_as_answers
+from mailaudit.jobs.sync.lineage import revise_for_returned_folders
 from mailaudit.jobs.sync.transfers import places_under_way
 from mailaudit.store.account import AccountStore
 from mailaudit.store.events import Event, State
@@ -29,6 +30,8 @@ class Changes:
     def record(self, renames: dict[int, int], *, complete: bool) -> list[Event]:
         """Returns the moves. complete: whether every folder was read, so that half a move is all there is."""
         store, moves = self._store, []
+        if complete:
+            revise_for_returned_folders(store)
         departures, arrivals = store.mirror.halves()
         halves: defaultdict[int, tuple[list[Half], list[Half]]] = defaultdict(lambda: ([], []))
         under_way = places_under_way(store)

@@ -4,7 +4,10 @@ Copies that lay elsewhere before say nothing. A successor lasts only until the f
 """
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 
+from mailaudit.domain import Actor, Change
+from mailaudit.jobs.answers.implied import call_off_answers
 from mailaudit.jobs.sync.transfers import places_under_way
 from mailaudit.store.account import AccountStore
 
@@ -42,3 +45,26 @@ def find_successors(store: AccountStore) -> dict[int, int]:
             if is_new and took[heir.id] >= RENAME_SHARE * took.total():
                 renames[gone.id] = heir.id
     return renames
+
+
+def revise_for_returned_folders(store: AccountStore) -> None:
+    """A folder that is back was only hidden. It was not removed or renamed, and what it still holds was copied."""
+    for back in (one for one in store.folders.present() if one.vanished):
+        if heirs := store.events.drop_the_end_of(back.id, back.folder.path, back.vanished):
+            for half in store.mirror.halves()[1]:
+                if half.folder == back.id and heirs & store.mirror.folders_holding([half.message]):
+                    store.mirror.account_for(half.message, None, back.id)
+        presumed = [
+            (move, message)
+            for move in store.events.moves_from(back.id)
+            if move.actor == Actor.OWNER
+            and move.at >= back.vanished
+            and (message := store.messages.number_of(move.fingerprint))
+            and {back.id, move.target} <= store.mirror.folders_holding([message])
+        ]
+        for move, message in presumed:
+            store.events.drop(move.id)
+            store.events.add(replace(move, kind=Change.COPIED, source=None))
+            store.mirror.account_for(message, None, back.id)
+        call_off_answers(store, [move for move, _ in presumed])
+        store.folders.is_back(back.id)

@@ -45,6 +45,17 @@ def places_under_way(store: AccountStore) -> set[tuple[int | None, int]]:
     }
 
 
+def _original(transfer: Transfer, source: StoredFolder, originals: list[Key]) -> Key | None:
+    """What has to go from the source, now that its copy has arrived."""
+    if transfer.copy_only:
+        return None
+    same_keys = (source.id, source.uidvalidity) == (transfer.event.source, transfer.uidvalidity) and source.present
+    if len(originals) >= transfer.in_source:
+        return transfer.key if same_keys else originals[transfer.in_source - 1]
+    # One that is not listed may be marked as deleted. If it is listed, a duplicate went in its place.
+    return transfer.key if same_keys and transfer.key not in originals else None
+
+
 class OpenTransfers:
     def __init__(self, store: AccountStore, mover: Callable[[], Mover | None], now: float) -> None:
         """mover: is asked only if one is needed, and gives None if the account takes no changes."""
@@ -107,9 +118,8 @@ class OpenTransfers:
         originals, copies = mirror.keys_of(message, source.id), mirror.keys_of(message, target.id)
         has_left = len(originals) < transfer.in_source
         if len(copies) > transfer.in_target:
-            same_keys = (source.id, source.uidvalidity) == (event.source, transfer.uidvalidity) and source.present
-            original = transfer.key if same_keys else None if has_left else originals[-1]
-            return _Arrived(transfer, message, None if transfer.copy_only else original, copies[transfer.in_target])
+            copies.sort(key=lambda key: ascii(key) not in event.detail.get("beside", ()))
+            return _Arrived(transfer, message, _original(transfer, source, originals), copies[transfer.in_target])
         if transfer.refusal or age > LATE_SECONDS or (has_left and self._came_to[message] - {source.id}):
             self._fail(event, transfer.refusal or "it is no longer there")
         return None
@@ -119,6 +129,9 @@ class OpenTransfers:
         doubtful = [one for one in arrived if one.original is not None and one.transfer.event.id not in self._ended]
         if doubtful and (mover := self._mover()):
             failed = self._remove_originals(mover, source, target, doubtful)
+        elif doubtful:
+            there = store.mirror.keys(source.id)
+            failed = {one: "another program has copied it" for one in doubtful if one.original in there}
         with store.transaction():
             made = []
             for one in (one for one in arrived if one.transfer.event.id not in self._ended):

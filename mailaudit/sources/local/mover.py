@@ -38,16 +38,18 @@ class MaildirMover(LocalSource):
         return obstacles
 
     def apply(self, originals: Copies, target: Folder, *, copy_only: bool) -> None:
-        destination, files = self._maildir(target), self._files[originals.folder.path]
+        destination, path, gone = self._maildir(target), originals.folder.path, False
         with self._reading(target):
             for key in originals.messages:
-                old = Path(files[key])
-                unique, info = maildir.split_name(old.name)
-                (destination / old.parent.name).mkdir(mode=0o700, exist_ok=True)
-                # mbsync and offlineimap tie a name to a UID in one folder, so the message needs a new one.
-                name = _new_name(unique.partition(".")[0]) + "".join(_SIZES.findall(unique)) + info
-                old.rename(destination / old.parent.name / name)
-                del files[key]
+                if key in self._files[path] and not Path(self._files[path][key]).exists():
+                    # Another program has renamed it since the plan, as for a new flag.
+                    self._files[path] = maildir.files(self._maildir(originals.folder))
+                if file := self._files[path].pop(key, None):
+                    _rename_into(destination, Path(file))
+                else:
+                    gone = True
+        if gone:
+            raise FolderError("it is no longer there")
 
     def check(self, copies: Copies) -> set[Key]:
         path = copies.folder.path
@@ -113,6 +115,14 @@ class MaildirMover(LocalSource):
             return self._root / ".".join(["", *levels])
         parent = existing.get(path.rpartition("/")[0], self._root)
         return self._root.joinpath(*levels) if parent == self._root else parent / levels[-1]
+
+
+def _rename_into(destination: Path, file: Path) -> None:
+    unique, info = maildir.split_name(file.name)
+    (destination / file.parent.name).mkdir(mode=0o700, exist_ok=True)
+    # mbsync and offlineimap tie a name to a UID in one folder, so the message needs a new one.
+    name = _new_name(unique.partition(".")[0]) + "".join(_SIZES.findall(unique)) + info
+    file.rename(destination / file.parent.name / name)
 
 
 def _new_name(seconds: str) -> str:
