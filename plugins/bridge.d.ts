@@ -47,6 +47,7 @@ export interface Schemas {
   Proposal?: Proposal;
   Role?: Role;
   Rule?: Rule;
+  Score?: Score;
   Session?: Session;
   Several?: Several;
   Status?: Status;
@@ -72,6 +73,7 @@ export interface AccountStatus {
   last_audit: string | null;
   last_digest: string | null;
   next_audit: string | null;
+  score: Score;
   user: string;
   on_disk: boolean;
   /**
@@ -86,6 +88,19 @@ export interface AccountStatus {
    * Why the last audit could judge nothing, if so
    */
   obstacle: string;
+}
+/**
+ * How the suggestions did on the latest mail, each asked before the message was learnt.
+ */
+export interface Score {
+  answers: number;
+  top1: number | null;
+  /**
+   * The confidence from which a suggestion is sure; null if none is
+   */
+  bar: number | null;
+  sure_share: number | null;
+  sure_right: number | null;
 }
 export interface Announced {
   batch: number;
@@ -299,6 +314,10 @@ export interface Suggestions {
    * The best first
    */
   suggestions: Suggestion[];
+  /**
+   * The chance that it belongs in none of the folders
+   */
+  leave: number;
 }
 export interface Suggestion {
   reason: string | null;
@@ -307,7 +326,7 @@ export interface Suggestion {
   folder: string;
   confidence: number;
   /**
-   * Whether it can be followed without a look
+   * By this account's own record, at most 1 in 50 of these is wrong
    */
   sure: boolean;
 }
@@ -432,4 +451,5 @@ export interface Unfiled {
   subject: string;
   folder: string;
   suggestion: Suggestion;
+  leave: number;
 }

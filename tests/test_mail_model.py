@@ -150,14 +150,13 @@ def test_a_reason_can_be_checked_against_the_long_form(local, files):
     assert [local.run("explain", wrong).code for wrong in ("0" * 12, "%")] == [2, 2]
 
 
-@pytest.mark.parametrize("open_ended", [False, True])
-def test_the_rankers_gradient_matches_finite_differences(open_ended):
+def test_the_rankers_gradient_matches_finite_differences():
     rng = np.random.default_rng(0)
     evidence = Evidence(np.zeros((20, 4), int), rng.random((20, 4, KINDS), np.float32), np.zeros((20, 4), np.float32))
-    targets = rng.integers(0, 4 + open_ended, 20)
+    targets = rng.integers(0, 4, 20)
     weights = Ranker.untrained().weights + rng.normal(0, 0.2, len(Ranker.untrained().weights))
-    numeric = approx_fprime(weights, lambda at: Ranker(at)._loss(_Table.of(evidence), targets, open_ended)[0], 1e-3)
-    np.testing.assert_allclose(Ranker(weights)._loss(_Table.of(evidence), targets, open_ended)[1], numeric, atol=0.03)
+    numeric = approx_fprime(weights, lambda at: Ranker(at)._loss(_Table.of(evidence), targets)[0], 1e-3)
+    np.testing.assert_allclose(Ranker(weights)._loss(_Table.of(evidence), targets)[1], numeric, atol=0.03)
 
 
 def test_a_lone_stray_in_a_tidy_mailbox_is_sent_nowhere(local, files):

@@ -9,8 +9,8 @@ from threadpoolctl import threadpool_limits
 from mailaudit.model import weights as constants
 from mailaudit.model.evidence import STARTING_WEIGHTS, Evidence
 
-# Cached weights are fitted again when this changes. Raise the 1 when a kind's meaning or the weights' layout does.
-VERSION = f"1-{zlib.crc32(ascii((STARTING_WEIGHTS, constants.FITTED.no_topic)).encode()):08x}"
+# Cached weights are fitted again when this changes. Raise the 2 when a kind's meaning or the weights' layout does.
+VERSION = f"2-{zlib.crc32(ascii(STARTING_WEIGHTS).encode()):08x}"
 KINDS = len(STARTING_WEIGHTS)
 HIDDEN = 8
 # The share of labels that the fit takes to be wrong at the least, so that they do not bend it.
@@ -42,28 +42,25 @@ class Ranker:
 
     @classmethod
     def untrained(cls) -> "Ranker":
-        linear, no_topic = constants.FITTED.starting(STARTING_WEIGHTS), constants.FITTED.no_topic
-        return cls(np.concatenate([linear, np.zeros((KINDS + 2) * HIDDEN), [no_topic]]))
+        return cls(np.concatenate([constants.FITTED.starting(STARTING_WEIGHTS), np.zeros((KINDS + 2) * HIDDEN)]))
 
     @classmethod
-    def fit(cls, evidence: Evidence, targets: np.ndarray, *, open_ended: bool) -> "Ranker":
-        """targets: (queries,) the right candidate's column. With open_ended, one past the last means a new topic."""
+    def fit(cls, evidence: Evidence, targets: np.ndarray) -> "Ranker":
+        """targets: (queries,) the right candidate's column."""
         from scipy.optimize import minimize
 
         anchor = cls.untrained().weights
         start = anchor.copy()
-        start[KINDS:-1] = np.random.default_rng(0).normal(0, 0.15, len(start) - KINDS - 1)
+        start[KINDS:] = np.random.default_rng(0).normal(0, 0.15, len(start) - KINDS)
 
-        wrong = WRONG_LABELS
-        if not open_ended:
-            # A mailbox that is tidy but for many plain mistakes must not teach doubt.
-            first = cls(anchor).probabilities(evidence, open_ended=False)
-            wrong = float(np.clip(np.mean((first[:, 0] < 0.1) & (first.max(axis=1) > 0.8)) * 1.5, WRONG_LABELS, 0.3))
+        # A mailbox that is tidy but for many plain mistakes must not teach doubt.
+        first = cls(anchor).probabilities(evidence)
+        wrong = float(np.clip(np.mean((first[:, 0] < 0.1) & (first.max(axis=1) > 0.8)) * 1.5, WRONG_LABELS, 0.3))
 
         table = _Table.of(evidence)
 
         def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            value, gradient = cls(weights)._loss(table, targets, open_ended, wrong)
+            value, gradient = cls(weights)._loss(table, targets, wrong)
             pull = weights - anchor
             return value + FIRMNESS / 2 * pull @ pull, gradient + FIRMNESS * pull
 
@@ -71,31 +68,27 @@ class Ranker:
         with threadpool_limits(1, "blas"):
             return cls(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": STEPS}).x)
 
-    def probabilities(self, evidence: Evidence, *, open_ended: bool) -> np.ndarray:
-        """(queries, m) for each candidate itself; the rest of 1 is with the other topics, or a new one."""
-        shares = self._forward(_Table.of(evidence), open_ended)[0][: evidence.topics.shape[1]].T
+    def probabilities(self, evidence: Evidence) -> np.ndarray:
+        """(queries, m) for each candidate itself; the rest of 1 is with the other topics."""
+        shares = self._forward(_Table.of(evidence))[0].T
         return shares * np.exp(-np.maximum(evidence.offsets, 0))
 
     def _parts(self) -> list[np.ndarray]:
-        linear, inner, bias, outer, no_topic = np.split(
-            self.weights.astype(np.float32), np.cumsum([KINDS, KINDS * HIDDEN, HIDDEN, HIDDEN])
+        linear, inner, bias, outer = np.split(
+            self.weights.astype(np.float32), np.cumsum([KINDS, KINDS * HIDDEN, HIDDEN])
         )
-        return [linear, inner.reshape(KINDS, HIDDEN), bias, outer, no_topic]
+        return [linear, inner.reshape(KINDS, HIDDEN), bias, outer]
 
-    def _forward(self, table: _Table, open_ended: bool) -> tuple[np.ndarray, np.ndarray]:
-        linear, inner, bias, outer, no_topic = self._parts()
+    def _forward(self, table: _Table) -> tuple[np.ndarray, np.ndarray]:
+        linear, inner, bias, outer = self._parts()
         # The hidden units see each kind of evidence less 1, which is about its middle.
         hidden = np.tanh(inner.T @ table.features + (bias - inner.sum(axis=0))[:, None])
         scores = (linear @ table.features + outer @ hidden).reshape(table.offsets.shape) + table.offsets
-        if open_ended:
-            scores = np.vstack([scores, np.full(scores.shape[1], no_topic[0])])
         shares = np.exp((scores - scores.max(axis=0)).astype(np.float64))
         return shares / shares.sum(axis=0), hidden
 
-    def _loss(
-        self, table: _Table, targets: np.ndarray, open_ended: bool, wrong: float = WRONG_LABELS
-    ) -> tuple[float, np.ndarray]:
-        shares, hidden = self._forward(table, open_ended)
+    def _loss(self, table: _Table, targets: np.ndarray, wrong: float = WRONG_LABELS) -> tuple[float, np.ndarray]:
+        shares, hidden = self._forward(table)
         right = (targets, np.arange(len(targets)))
         by_chance = wrong / table.topics
         likelihood = (1 - wrong) * shares[right] + by_chance
@@ -103,9 +96,9 @@ class Ranker:
         slopes = shares * believed
         slopes[right] -= believed
         # Numbers too small for float32's normal range would slow every product.
-        to_scores = np.where(np.abs(slopes) > 1e-12, slopes, 0)[: len(table.offsets)].astype(np.float32).ravel()
+        to_scores = np.where(np.abs(slopes) > 1e-12, slopes, 0).astype(np.float32).ravel()
         to_hidden = self._parts()[3][:, None] * to_scores * (1 - hidden**2)
-        to_bias, to_no_topic = to_hidden.sum(axis=1), slopes[-1].sum() if open_ended else 0
+        to_bias = to_hidden.sum(axis=1)
         to_inner = table.features @ to_hidden.T - to_bias
-        gradient = [table.features @ to_scores, to_inner.ravel(), to_bias, hidden @ to_scores, [to_no_topic]]
+        gradient = [table.features @ to_scores, to_inner.ravel(), to_bias, hidden @ to_scores]
         return -np.log(likelihood).sum(), np.concatenate(gradient, dtype=np.float64)

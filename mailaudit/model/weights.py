@@ -1,4 +1,4 @@
-"""Every fitted constant of the mail model. tests/benchmarks/fit.py fits them, and writes weights.json."""
+"""The audit's fitted constants. tests/benchmarks/fit.py fits them, and writes weights.json."""
 
 import json
 from collections.abc import Iterable
@@ -10,9 +10,8 @@ FILE = Path(__file__).with_suffix(".json")
 
 @dataclass(frozen=True)
 class Weights:
-    # Before a mailbox has had its say: the weight of each kind of evidence, and the score of a folder yet to be made.
+    # Before a mailbox has had its say: the weight of each kind of evidence.
     evidence: dict[str, float]
-    no_topic: float
     # The log odds of each verdict against "in place": a weight for each sign, and a constant.
     misfiled: dict[str, float]
     stray: dict[str, float]

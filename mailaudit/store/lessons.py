@@ -61,8 +61,8 @@ class Lessons:
         if messages is not None:
             query = (
                 "SELECT messages.id, folder FROM json_each(?3) AS wanted "
-                "CROSS JOIN messages ON messages.id = wanted.value CROSS JOIN json_each(?1) AS folders CROSS JOIN keeps "
-                "ON folder = folders.value AND kind = 'message' AND subject = fingerprint WHERE account = ?2"
+                "CROSS JOIN messages ON messages.id = wanted.value CROSS JOIN json_each(?1) AS folders "
+                "CROSS JOIN keeps ON folder = folders.value AND kind = 'message' AND subject = fingerprint WHERE account = ?2"
             )
         return self._db.execute(
             query, (as_list(folders), self._account, *([] if messages is None else [as_list(messages)]))

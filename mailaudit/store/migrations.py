@@ -178,7 +178,10 @@ MIGRATIONS = [
             iif(id IN (SELECT undoes FROM journal WHERE undoes AND state = 'done'), 'undone', state)
         FROM journal;
     INSERT INTO transfers (event, uidvalidity, key, in_source, in_target, copy_only)
-        SELECT id, uidvalidity, uid, 1, was_in_target, copy_only FROM journal WHERE state = 'begun';
+        SELECT id, uidvalidity, uid, 1, max(was_in_target, (
+            SELECT count(*) FROM locations JOIN messages ON messages.id = message
+            WHERE folder = journal.target AND messages.fingerprint = journal.fingerprint AND key < target_uidnext
+        )), copy_only FROM journal WHERE state = 'begun';
     -- Refilings also held mailaudit's own moves.
     INSERT INTO events (account, batch, at, actor, kind, fingerprint, source, target)
         SELECT account,

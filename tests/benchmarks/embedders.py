@@ -13,10 +13,9 @@ from sklearn.metrics import average_precision_score
 
 from corpora import OWNERS, corpus_of, folders_of, synced
 from mailaudit.domain import EmbedderName
-from mailaudit.jobs.learning.suggest import load_suggester
+from mailaudit.jobs.learning.live.suggest import suggest_for
 from mailaudit.model.audit.judge import judge
 from mailaudit.model.audit.scores import fit_ranker
-from mailaudit.model.quality.measure import replay
 from mailaudit.model.quality.planting import plant
 from mailaudit.text.message import read_message
 
@@ -29,9 +28,7 @@ def on_one_mailbox(folders, embedder):
         judgement, placed = judge(planted.corpus, fit_ranker(planted.corpus)), ~planted.stray
         misfiles = average_precision_score(planted.misfiled[placed], judgement.misfiled[placed])
         rankings.append([misfiles, average_precision_score(planted.stray, judgement.stray)])
-    past = replay(corpus)
-    hits = past.topics == corpus.labels[past.placements, None]
-    return [*np.mean(rankings, axis=0), hits[:, 0].mean(), hits.any(axis=1).mean(), seconds]
+    return [*np.mean(rankings, axis=0), seconds]
 
 
 def across_languages(embedder):
@@ -46,15 +43,14 @@ def across_languages(embedder):
         with synced(
             {name: list(map(message, texts[filed] + texts[asked][:1])) for name, texts in topics.items()}, embedder
         ) as work:
-            suggester = load_suggester(work)
-        for name, texts in topics.items():
-            answers = suggester.suggest([read_message(message(text)) for text in texts[asked][1:]])
-            right += [answer[0].folder == name for answer in answers]
+            for name, texts in topics.items():
+                answers = suggest_for(work, [read_message(message(text)) for text in texts[asked][1:]])
+                right += [answer.suggestions[0].folder == name for answer in answers]
     return np.mean(right)
 
 
 def main():
-    print("| Embedder | Misfile AP | Stray AP | Top 1 | Top 3 | Top 1 across languages | Seconds a mailbox |")
+    print("| Embedder | Misfile AP | Stray AP | Top 1 across languages | Seconds a mailbox |")
     for embedder in sys.argv[2:] or EmbedderName:
         mixed = across_languages(embedder)
         *scores, seconds = np.mean(

@@ -1,4 +1,4 @@
-"""Fit every constant in mailaudit/model/weights.json, and score the result on owners that it was not fitted on.
+"""Fit the constants in both weights.json files, and score the result on owners that it was not fitted on.
 
 python tests/benchmarks/fit.py CORPORA [--write]
 """
@@ -11,6 +11,7 @@ from dataclasses import asdict, replace
 from unittest.mock import patch
 
 import numpy as np
+from fit_live import fit_scorer, material
 from quality import letters_of, print_scores
 from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
@@ -23,9 +24,9 @@ from mailaudit.model.audit.baseline import FolderBaseline
 from mailaudit.model.audit.decision import COLUMNS
 from mailaudit.model.audit.scores import fit_ranker, score_topics, singly
 from mailaudit.model.evidence import KINDS
+from mailaudit.model.live import scorer
 from mailaudit.model.quality.planting import plant
 from mailaudit.model.ranker import FIRMNESS, Ranker, _Table
-from mailaudit.model.suggest import fit_suggester, in_date_order
 
 SEEDS = (1, 2, 3, 4)
 
@@ -61,28 +62,26 @@ def rounded(names, values):
 
 
 def lessons(corpus):
-    """(evidence, targets, open_ended): what the audit and the suggestions fit this mailbox's own weights to."""
+    """(evidence, targets): what the audit fits this mailbox's own weights to."""
     with patch.object(Ranker, "fit") as fit:
         fit_ranker(corpus)
-        fit_suggester(corpus, in_date_order(corpus))
-    return [(_Table.of(call.args[0]), call.args[1], call.kwargs["open_ended"]) for call in fit.call_args_list]
+    return [(_Table.of(call.args[0]), call.args[1]) for call in fit.call_args_list]
 
 
 def fit_start(owners):
     """The ranker without its hidden units, on all owners at once. It starts from zero, not from the shipped values."""
     pooled = [lesson for corpus in owners for lesson in lessons(corpus)]
     size = len(Ranker.untrained().weights)
-    free = [*range(len(KINDS)), size - 1]
-    # Kinds that say much the same are kept from cancelling out. The score of no topic is left free.
-    firmness = np.append(np.full(len(KINDS), FIRMNESS), 0)
+    free = np.arange(len(KINDS))
 
     def loss(values):
         ranker = Ranker(np.bincount(free, values, size))
         losses, gradients = zip(*(ranker._loss(*lesson) for lesson in pooled), strict=True)
-        return sum(losses) + firmness @ values**2 / 2, sum(gradients)[free] + firmness * values
+        # Kinds that say much the same are kept from cancelling out.
+        return sum(losses) + FIRMNESS * values @ values / 2, sum(gradients)[free] + FIRMNESS * values
 
-    *linear, no_topic = minimize(loss, np.zeros(len(free)), jac=True, method="L-BFGS-B").x
-    return {"evidence": rounded(KINDS, linear), "no_topic": round(float(no_topic), 2)}
+    linear = minimize(loss, np.zeros(len(free)), jac=True, method="L-BFGS-B").x
+    return {"evidence": rounded(KINDS, linear)}
 
 
 def fit_decision(mailboxes):
@@ -113,8 +112,7 @@ def fit(corpora):
 
 def by_name(constants):
     groups = asdict(constants)
-    no_topic = {"no topic": groups.pop("no_topic")}
-    return no_topic | {f"{group}: {name}": value for group, row in groups.items() for name, value in row.items()}
+    return {f"{group}: {name}": value for group, row in groups.items() for name, value in row.items()}
 
 
 def main():
@@ -126,13 +124,18 @@ def main():
     # The order of a sum, and so its last digits, would depend on the number of threads.
     with threadpool_limits(1):
         shipped, fresh = weights.FITTED, fit(arguments.corpora)
+        live = fit_scorer([one for lessons in material(arguments.corpora).values() for one in lessons])
     print("| Constant | Shipped | Fresh |\n|---|---|---|")
     for name, value in by_name(fresh).items():
         print(f"| {name} | {by_name(shipped).get(name, '–')} | {value} |", flush=True)
     if arguments.write:
         weights.FILE.write_text(json.dumps(asdict(fresh), indent=2) + "\n")
-    for title, constants in {"Fresh constants": fresh, "Shipped constants": shipped}.items():
-        with using(constants):
+        scorer.FILE.write_text(live.as_json())
+    for title, constants, weighs in (
+        ("Fresh constants", fresh, live),
+        ("Shipped constants", shipped, scorer.shipped()),
+    ):
+        with using(constants), patch.object(scorer, "shipped", return_value=weighs):
             print_scores(left_out, title)
 
 

@@ -15,7 +15,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from corpora import OTHER_OWNERS, OWNERS, folders_of, synced, write
 from mailaudit.domain import Message, Verdict
 from mailaudit.jobs.audit.run import audit
-from mailaudit.jobs.learning.suggest import load_suggester
+from mailaudit.jobs.learning.live.suggest import suggest_for
 from mailaudit.jobs.sync.run import sync
 from mailaudit.text.message import read_message
 
@@ -24,7 +24,6 @@ LARGEST_DISSOLVED = 20
 # Small mailboxes get more rounds, so that their figures rest on enough faults.
 PLANTED_AMONG, FEWEST_ROUNDS, MOST_ROUNDS = 4000, 3, 10
 REPLAY_STEPS = 10
-SURE = 0.9
 FIGURES = (
     *("Misfile AP", "Stray AUC", "Stray AP", "Precision", "Recall", "Accused"),
     *("Top 1", "Top 3", "Sure", "Right when sure"),
@@ -125,15 +124,15 @@ def suggest_figures(letters):
     with synced(by_folder(letters[: edges[0]])) as work:
         for first, stop in pairwise(edges):
             sync(work)
-            arrived, suggester = letters[first:stop], load_suggester(work)
-            answers += suggester.suggest([one.message for one in arrived]) if suggester else [[] for _ in arrived]
+            arrived = letters[first:stop]
+            answers += [one.suggestions for one in suggest_for(work, [one.message for one in arrived])]
             write(work.account.mailbox, by_folder(arrived), prefix=f"{first}-")
     hits = [
         [one.folder.casefold() == letter.folder.casefold() for one in answer]
         for letter, answer in zip(letters[edges[0] :], answers, strict=True)
     ]
     top1, top3 = (np.array([any(row[:count]) for row in hits]) for count in (1, 3))
-    sure = np.array([bool(answer) and answer[0].confidence >= SURE for answer in answers])
+    sure = np.array([bool(answer) and answer[0].sure for answer in answers])
     return [mean(top1), mean(top3), mean(sure), mean(top1[sure])]
 
 

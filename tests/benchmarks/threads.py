@@ -15,7 +15,6 @@ from sklearn.metrics import average_precision_score
 from corpora import corpus_of, edit_headers, folders_of
 from mailaudit.model.audit.judge import judge
 from mailaudit.model.audit.scores import fit_ranker
-from mailaudit.model.quality.measure import replay
 from mailaudit.text.message import read_message
 
 NEWEST_POSTS = 12_000
@@ -77,13 +76,12 @@ def measure(corpus, plantings):
         precision = (kinds[reported] > 0).mean()
         ranking = average_precision_score(kinds > 0, judgement.misfiled)
         rows.append([ranking, precision, reported[kinds == 1].mean(), reported[kinds == 2].mean()])
-    past = replay(corpus)
     untouched = judge(corpus, fit_ranker(corpus)).reported().mean()
-    return [*np.mean(rows, axis=0), untouched, (past.topics[:, 0] == corpus.labels[past.placements]).mean()]
+    return [*np.mean(rows, axis=0), untouched]
 
 
 def main():
-    print("| Mail | Threads | Misfile AP | Precision | Threads found | Singles found | Accused untouched | Top 1 |")
+    print("| Mail | Threads | Misfile AP | Precision | Threads found | Singles found | Accused untouched |")
     for load in (r_lists, spamassassin):
         corpus = corpus_of(load(sys.argv[1]))
         plantings = [misfile(corpus, seed) for seed in SEEDS]

@@ -93,13 +93,13 @@ def fit_ranker(corpus: Corpus) -> Ranker:
     if not parts:
         return Ranker.untrained()
     evidence = Evidence.joined(parts)
-    return Ranker.fit(evidence, np.zeros(len(evidence.topics), int), open_ended=False)
+    return Ranker.fit(evidence, np.zeros(len(evidence.topics), int))
 
 
 def score_topics(corpus: Corpus, holdout: Holdout, ranker: Ranker) -> TopicScores:
     def weigh(block: np.ndarray) -> tuple[np.ndarray, ...]:
         evidence = holdout.evidence(corpus, block)
-        chances = ranker.probabilities(evidence, open_ended=False)
+        chances = ranker.probabilities(evidence)
         return evidence.topics.astype(np.int32), chances, evidence.features[:, 0, _FAMILIARITY].copy()
 
     parts = on_two_cores(weigh, blocks(np.arange(len(holdout.placements))))

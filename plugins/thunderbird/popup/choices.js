@@ -60,7 +60,9 @@ export async function suggested(messages, accountId) {
   const account = accounts[accountId];
   if (!account) throw new BridgeError(t(pairing ? "accountUnknown" : "notPaired"), true);
   const asked = messages.filter((one) => one.folder?.accountId === accountId).slice(0, MOST_ASKED);
-  const [folders, { each, together, unsure }] = await Promise.all([knownDestinations(accountId, account), suggestionsFor(asked, account)]);
+  const { each, together, unsure } = await suggestionsFor(asked, account);
+  // Second, so that a folder which the daemon has just learnt is among them.
+  const folders = await knownDestinations(accountId, account);
   /** @param {Destination} folder */
   const bestFor = (folder) => asked.filter((_, at) => each[at].suggestions[0].folder === folder.known);
   const ranked = together.flatMap(({ folder: label, confidence, best_for }) => {
