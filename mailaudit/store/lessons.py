@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from mailaudit.domain import DIGEST_DOMAIN
 from mailaudit.store.database import Database, as_list
 
+_WANTED = "json_each(:messages) AS wanted CROSS JOIN messages ON messages.id = wanted.value"
+
 
 class Standing(NamedTuple):
     """One message in one folder."""
@@ -54,26 +56,18 @@ class Lessons:
 
     def kept(self, folders: Collection[int], messages: Collection[int] | None) -> list[tuple[int, int]]:
         """(message, folder), for the keeps in these folders."""
-        query = (
-            "SELECT messages.id, folder FROM json_each(?) AS folders CROSS JOIN keeps ON folder = folders.value "
-            "CROSS JOIN messages ON account = ? AND fingerprint = subject WHERE kind = 'message'"
-        )
-        if messages is not None:
-            query = (
-                "SELECT messages.id, folder FROM json_each(?3) AS wanted "
-                "CROSS JOIN messages ON messages.id = wanted.value CROSS JOIN json_each(?1) AS folders "
-                "CROSS JOIN keeps ON folder = folders.value AND kind = 'message' AND subject = fingerprint WHERE account = ?2"
-            )
+        if messages is None:
+            joined = "json_each(:folders) AS folders CROSS JOIN keeps CROSS JOIN messages"
+        else:
+            joined = f"{_WANTED} CROSS JOIN json_each(:folders) AS folders CROSS JOIN keeps"
         return self._db.execute(
-            query, (as_list(folders), self._account, *([] if messages is None else [as_list(messages)]))
+            f"SELECT messages.id, folder FROM {joined} WHERE account = :account AND folder = folders.value "
+            "AND kind = 'message' AND keeps.subject = fingerprint",
+            {"account": self._account, "folders": as_list(folders), "messages": as_list(messages or ())},
         ).fetchall()
 
     def _rows(self, columns: str, joined: str, condition: str, messages: Collection[int] | None) -> Iterator[Any]:
-        chosen = (
-            "messages"
-            if messages is None
-            else "json_each(:messages) AS wanted CROSS JOIN messages ON messages.id = wanted.value"
-        )
+        chosen = "messages" if messages is None else _WANTED
         query = (
             f"SELECT messages.id, {columns} FROM {chosen} CROSS JOIN {joined} WHERE account = :account AND {condition}"
         )
