@@ -28,11 +28,12 @@ def test_new_mail_gets_three_folders_with_the_right_one_first(ask, files):
     for answer in answers:
         confidences = [one["confidence"] for one in answer]
         assert (len(answer), confidences) == (3, sorted(confidences, reverse=True))
-        assert 0.5 < sum(confidences) <= 1
+        assert sum(confidences) <= 1
+    assert sum(answer[0]["confidence"] for answer in answers) > 0.8 * len(answers)
 
 
 def test_it_is_unsure_about_mail_like_no_other_and_still_gives_three(ask, files):
-    for answer in ask(raw("Quantum chromodynamics", "Gluons confine quarks.", sent=LATER), b""):
+    for answer in ask(raw("Quantum chromodynamics", "Gluons confine quarks.", sent=LATER), b"\xff\0"):
         assert (len(answer), answer[0]["confidence"] < 0.5) == (3, True)
 
 

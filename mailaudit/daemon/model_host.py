@@ -48,6 +48,7 @@ class ModelHost:
         with self._following, self._work.store() as store:
             if not store.notes.get("last sync"):
                 return
+            store.commit_lazily()
             follower = self._follower or Follower.restored(store, self._work)
             try:
                 if follower:

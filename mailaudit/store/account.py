@@ -29,7 +29,7 @@ class AccountStore:
         if database.value(find, name) is None:
             database.execute("INSERT OR IGNORE INTO accounts (name) VALUES (?)", (name,))
         self.id: int = database.value(find, name)
-        self.transaction = database.transaction
+        self.transaction, self.commit_lazily = database.transaction, database.commit_lazily
         self.messages = Messages(database, self.id)
         self.mirror = Mirror(database, self.id)
         self.folders = Folders(database, self.id)

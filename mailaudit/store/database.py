@@ -42,6 +42,10 @@ class Database:
     def value(self, query: str, *arguments: Any) -> Any:
         return next(iter(self.column(query, *arguments)), None)
 
+    def commit_lazily(self) -> None:
+        """For work that would be done again: a power cut may undo this connection's last commits, but tears none."""
+        self.execute("PRAGMA synchronous = NORMAL")
+
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[None]:
         """All or nothing; one inside another joins it. Without write, a consistent view."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
 
 from mailaudit.domain import Folder, FolderStatus
 from mailaudit.store.database import Database
@@ -22,6 +24,11 @@ class StoredFolder:
     lost: int = 0  # how much mail vanished with it; 0 once it is known where that went
 
 
+@lru_cache(maxsize=4096)
+def _stored(row: tuple[Any, ...]) -> StoredFolder:
+    return StoredFolder(row[0], Folder(*row[1:4]), row[4], FolderStatus(*row[5:9]), *row[9:])
+
+
 class Folders:
     def __init__(self, database: Database, account: int) -> None:
         self._db, self._account = database, account
@@ -32,9 +39,7 @@ class Folders:
             "born, vanished, lost FROM folders WHERE account = ? ORDER BY path, id",
             (self._account,),
         )
-        return {
-            row[0]: StoredFolder(row[0], Folder(*row[1:4]), row[4], FolderStatus(*row[5:9]), *row[9:]) for row in rows
-        }
+        return {row[0]: _stored(row) for row in rows}
 
     def get(self, id_: int) -> Folder:
         return Folder(*self._db.execute("SELECT name, path, special_use FROM folders WHERE id = ?", (id_,)).fetchone())

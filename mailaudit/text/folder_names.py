@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from mailaudit.domain import Folder
 
@@ -30,6 +31,7 @@ _ROOTS = ("inbox", "[gmail]", "[google mail]")
 NEVER_FETCHED = ("drafts", "trash", "junk", "flagged", "important", "groupware", "labels")
 
 
+@lru_cache(maxsize=4096)
 def folded(name: str) -> str:
     """A name without case, accents and the choice of separator."""
     letters = (letter for letter in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(letter))
@@ -109,6 +111,7 @@ def is_archive(level: str) -> bool:
     return _OWN_NAMES.get(folded(level).lstrip("0123456789 ")) == "archive"
 
 
+@lru_cache(maxsize=4096)
 def split_period(path: str) -> tuple[tuple[str, ...], tuple[int, ...]]:
     """The folded levels without their dates, and the years: 2023/Q1/Acme gives (acme,) and (2023,)."""
     stem: list[str] = []

@@ -47,6 +47,14 @@ def folders_of(corpora, name):
     )
 
 
+def inbox_of(corpora, owner):
+    """What an Enron owner left in the inbox."""
+    for path in _named(Path(corpora), {f"{owner}.tar.xz", owner, owner.removeprefix("enron-")}):
+        if inbox := [raw for file, raw in _files(path) if file.rpartition("/")[0] in ("inbox", "notes_inbox")]:
+            return inbox
+    raise SystemExit(f"{corpora} holds no copy of {owner} with an inbox. docs/benchmarks.md says where to get one.")
+
+
 def _named(root, names):
     """Breadth first, since a corpus can hold half a million files."""
     waiting, seen = deque([root] if root.is_dir() else []), set()

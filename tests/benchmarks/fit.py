@@ -11,13 +11,12 @@ from dataclasses import asdict, replace
 from unittest.mock import patch
 
 import numpy as np
-from fit_live import fit_scorer, material
-from quality import letters_of, print_scores
 from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from corpora import OTHER_OWNERS, OWNERS, corpus_of, folders_of
+from fit_live import fit_scorer, material
 from mailaudit.demo.mailbox import generate
 from mailaudit.model import weights
 from mailaudit.model.audit.baseline import FolderBaseline
@@ -27,6 +26,7 @@ from mailaudit.model.evidence import KINDS
 from mailaudit.model.live import scorer
 from mailaudit.model.quality.planting import plant
 from mailaudit.model.ranker import FIRMNESS, Ranker, _Table
+from quality import letters_of, print_scores
 
 SEEDS = (1, 2, 3, 4)
 

@@ -2,10 +2,9 @@
 
 import random
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from threads import r_lists
 
 from corpora import OWNERS, folders_of
 from mailaudit.demo.mailbox import generate
@@ -15,9 +14,10 @@ from mailaudit.model.live.model import LiveModel
 from mailaudit.model.live.scorer import Scorer, as_matrix, kinds_in
 from mailaudit.model.live.sketch import Links, Words
 from mailaudit.text.message import read_message
+from threads import r_lists
 
 HIDDEN, EPOCHS, BATCH, RATE, DECAY = 24, 14, 128, 0.004, 2e-3
-LIST_POSTS = 2500
+LIST_POSTS, TERSE = 2500, 0.1
 LEFT = ""
 
 
@@ -29,8 +29,17 @@ class Lessons:
     targets: np.ndarray
 
 
+def terse(reply, rng):
+    """Only its thread tells where it belongs. Without such mail, the fit would rely on subjects alone."""
+    stranger = f"{rng.random()}@example.org" if rng.random() < 0.5 else reply.envelope.sender
+    envelope = replace(reply.envelope, subject="", sender=stranger, sender_name="", list_id="", recipients=())
+    return replace(reply, envelope=envelope, text=" ".join(reply.text.split()[: rng.randrange(8)]))
+
+
 def in_date_order(folders):
+    rng = random.Random(0)
     mail = [(read_message(raw), folder) for folder, raws in sorted(folders.items()) for raw in sorted(raws)]
+    mail = [(terse(one, rng) if one.envelope.references and rng.random() < TERSE else one, to) for one, to in mail]
     return sorted(
         ((Links.of(one.envelope, 1e6), Words.of(one), folder) for one, folder in mail), key=lambda one: one[0].day
     )

@@ -118,7 +118,7 @@ def audit_figures(letters):
     return [*map(mean, np.transpose(rankings)), *report]
 
 
-def suggest_figures(letters):
+def replay_figures(letters):
     """The later half of the mail arrives in steps. Each is asked about, and then filed where its owner put it."""
     edges, answers = np.linspace(len(letters) // 2, len(letters), REPLAY_STEPS + 1).astype(int), []
     with synced(by_folder(letters[: edges[0]])) as work:
@@ -127,9 +127,13 @@ def suggest_figures(letters):
             arrived = letters[first:stop]
             answers += [one.suggestions for one in suggest_for(work, [one.message for one in arrived])]
             write(work.account.mailbox, by_folder(arrived), prefix=f"{first}-")
+    return suggestion_figures(letters[edges[0] :], answers)
+
+
+def suggestion_figures(letters, answers):
     hits = [
         [one.folder.casefold() == letter.folder.casefold() for one in answer]
-        for letter, answer in zip(letters[edges[0] :], answers, strict=True)
+        for letter, answer in zip(letters, answers, strict=True)
     ]
     top1, top3 = (np.array([any(row[:count]) for row in hits]) for count in (1, 3))
     sure = np.array([bool(answer) and answer[0].sure for answer in answers])
@@ -149,7 +153,7 @@ def print_scores(mailboxes, title):
     print_heading(title)
     rows = []
     for owner, letters in mailboxes.items():
-        rows.append(audit_figures(letters) + suggest_figures(letters))
+        rows.append(audit_figures(letters) + replay_figures(letters))
         print_row(f"{owner.removeprefix('enron-')} ({len(letters):,})", rows[-1])
     print_row("**Mean**", map(mean, np.transpose(rows)))
 

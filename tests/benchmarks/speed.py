@@ -68,10 +68,11 @@ def audits(options, scratch):
     figures = bridge_latency.measure(mailbox, scratch)
     row(
         "Suggestion, 95th percentile",
-        "< 100 ms",
+        "≤ 20 ms",
         f"{figures['at rest']:.0f} ms; {figures['during an audit']:.0f} ms during an audit",
     )
-    row("Idle daemon", "", f"{figures['daemon']:.0f} MB, and {figures['model']:.0f} MB for the model once paired")
+    row("A filed message learnt, 95th percentile", "≤ 50 ms", f"{figures['learning']:.0f} ms")
+    row("The daemon, with its live model", "", f"{figures['daemon']:.0f} MB")
     neighbours(Workspace("big", Account(mailbox=mailbox), state))
 
 

@@ -77,6 +77,7 @@ def sync_from(
     if len(listed) > MAX_FOLDERS:
         raise SourceError(f"The account has {len(listed):,} folders; mailaudit reads at most {MAX_FOLDERS:,}.")
     with work.store() as store, store.locked(), ExitStack() as connections:
+        store.commit_lazily()
 
         @cache
         def open_mover() -> Mover | None:
@@ -92,11 +93,12 @@ class _Sync:
         self._is_first = not store.notes.get("last sync")
 
     def run(self, listed: list[Folder], only: Container[int] | None, mover: Callable[[], Mover | None]) -> Synced:
-        store, result, before = self._store, self._result, self._store.folders.present()
+        store, result, rows = self._store, self._result, self._store.folders.ever().values()
+        before = [one for one in rows if one.present]
         if before and not listed:
             raise SourceError("The account lists no folders at all, so nothing was changed. Try again later.")
         listed = listed + left_out(self._look, before, listed)
-        identifier = Identifier(self._look, store.mirror, store.folders.ever().values())
+        identifier = Identifier(self._look, store.mirror, rows)
         chosen = [one for one in before if only is not None and one.id in only]
         complete = (
             only is None
@@ -108,8 +110,8 @@ class _Sync:
             chosen = store.folders.present()
         fetcher = Fetcher(self._look, store, self._work.progress, result, self._now)
         fetcher.catch_up(chosen)
-        result.folders = len(store.folders.present())
-        for folder in self._followed(listed):
+        result.folders = len(chosen if complete else before)
+        for folder in self._followed(listed) if self._look.failures else ():
             if failure := self._look.failures.get(folder.name):
                 result.problems[folder.path] = failure
                 log.warning("Could not read the folder %s, which is kept as last seen: %s", folder.path, failure)
@@ -142,9 +144,8 @@ class _Sync:
             for id_, folder in changed.items():
                 if rows[id_].folder.path != folder.path:
                     self._note_rename(id_, rows[id_].folder.path, folder.path)
-            namesakes = {
-                row.folder.name: row for row in store.folders.ever().values() if not (row.present or row.successor)
-            }
+            former = store.folders.ever().values() if found.new else ()
+            namesakes = {row.folder.name: row for row in former if not (row.present or row.successor)}
             for folder in found.new:
                 namesake = namesakes.get(folder.name)
                 id_ = store.folders.add(folder, 0 if self._is_first else self._now)
@@ -165,10 +166,9 @@ class _Sync:
         store, result = self._store, self._result
         with store.transaction():
             renames = {} if result.postponed else find_successors(store)
-            folders = store.folders.ever()
             for old, new in renames.items():
-                if folders[old].folder.path != folders[new].folder.path:
-                    self._note_rename(new, folders[old].folder.path, folders[new].folder.path)
+                if (was := store.folders.get(old).path) != (path := store.folders.get(new).path):
+                    self._note_rename(new, was, path)
             if not result.postponed:
                 self._note_folders_made_and_removed(renames)
         transfers = OpenTransfers(store, mover, self._now)

@@ -11,7 +11,7 @@ ANSWERS, COUNTED_FROM = 1000, 0.5
 LOWEST_BAR = 0.9
 # The bar is set where the record looks best, and the future is never quite the past. So it must hold with this many
 # further errors, and by this share of what is promised.
-PRESUMED_ERRORS, MARGIN = 0.5, 0.8
+PRESUMED_ERRORS, MARGIN = 1, 0.8
 
 
 def running_score(confidence: np.ndarray, right: np.ndarray, filed: np.ndarray) -> RunningScore:

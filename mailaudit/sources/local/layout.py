@@ -5,6 +5,7 @@ import os
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from mailaudit.sources.base import decode_folder_name
@@ -63,28 +64,30 @@ def find_folders(root: Path) -> dict[str, LocalFolder]:
 class _Walk:
     def __init__(self, found: dict[tuple[str, ...], LocalFolder]) -> None:
         self._found = found
-        self._visited: set[Path] = set()
+        self._visited: set[object] = set()
 
     def directory(self, path: Path, levels: tuple[str, ...]) -> None:
-        if path.resolve() in self._visited:
-            return
-        self._visited.add(path.resolve())
         if len(levels) > MAX_LEVELS:
             log.warning("Skipped folders nested more than %d deep.", MAX_LEVELS)
             return
         try:
+            status = path.stat()
+            # Some network file systems have no inodes.
+            if (identity := (status.st_dev, status.st_ino) if status.st_ino else path.resolve()) in self._visited:
+                return
+            self._visited.add(identity)
             entries = sorted(os.scandir(path), key=lambda entry: (entry.is_symlink(), entry.name))
         except OSError as error:
             self._found.setdefault(levels, LocalFolder()).unreadable = error.strerror or "unreadable"
             return
         names = {entry.name for entry in entries}
-        is_maildir = maildir.is_one(path)
+        is_maildir = maildir.has_its_parts({entry.name for entry in entries if entry.is_dir()})
         if is_maildir:
             self._found.setdefault(levels, LocalFolder()).stores.append((maildir, path))
         for entry in entries:
-            child = Path(entry.path)
             if entry.name.lower().endswith(_NOT_MAIL) or (is_maildir and entry.name in maildir.PARTS):
                 continue
+            child = path / entry.name
             if entry.is_dir():
                 if not entry.name.startswith("."):
                     self.directory(child, levels + _levels(entry.name))
@@ -128,5 +131,6 @@ def _levels(name: str) -> tuple[str, ...]:
     return (_decoded(_STORE_ENDING.sub("", name)),)
 
 
+@lru_cache(maxsize=4096)
 def _decoded(name: str) -> str:
     return unicodedata.normalize("NFC", decode_folder_name(os.fsencode(name)))

@@ -4,13 +4,14 @@ import os
 import re
 import secrets
 import time
+from functools import partial
 from pathlib import Path
 
 from mailaudit.domain import Folder, Key
 from mailaudit.errors import FolderError, UsageError
 from mailaudit.sources.base import Copies, encode_folder_path, still_there
 from mailaudit.sources.local import layout
-from mailaudit.sources.local.formats import maildir
+from mailaudit.sources.local.formats import eml, maildir
 from mailaudit.sources.local.source import LocalSource
 
 _SIZES = re.compile(r",[SW]=\d+")
@@ -60,7 +61,7 @@ class MaildirMover(LocalSource):
                 self._files[path] = maildir.files(self._maildir(copies.folder))
         present = copies.only(copies.messages.keys() & self._files[path].keys())
         self._readers.setdefault(path, {}).update(
-            {key: maildir.reader(self._files[path][key]) for key in present.messages}
+            {key: partial(eml.read, self._files[path][key]) for key in present.messages}
         )
         return still_there(self, present)
 

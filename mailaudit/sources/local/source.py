@@ -1,9 +1,10 @@
 """Reading a directory or file of mail."""
 
 import hashlib
+import os
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mailaudit.domain import Folder, FolderStatus, Key, Listing
@@ -14,7 +15,7 @@ from mailaudit.sources.local.formats import eml
 from mailaudit.sources.local.formats.base import Reader
 
 # File systems round their times, so a later change might leave a time this fresh as it is.
-_SETTLED_NS = 2_000_000_000
+_SETTLED_NS, _SETTLED_IN_WHOLE_SECONDS_NS = 30_000_000, 2_000_000_000
 
 
 class LocalSource:
@@ -75,7 +76,12 @@ class LocalSource:
 
 
 def _token(folder: layout.LocalFolder) -> str:
-    marks = [(path.name, path.stat()) for kind, store in folder.stores for path in kind.watched(store) if path.exists()]
-    if any(time.time_ns() - status.st_ctime_ns < _SETTLED_NS for _, status in marks):
-        return ""
-    return hashlib.sha256(ascii([(name, s.st_size, s.st_ctime_ns, s.st_ino) for name, s in marks]).encode()).hexdigest()
+    marks = []
+    for path in (path for kind, store in folder.stores for path in kind.watched(store)):
+        with suppress(FileNotFoundError, NotADirectoryError):
+            status = os.stat(path)  # noqa: PTH116, since making a Path takes longer than the call
+            is_fine = status.st_ctime_ns % 10_000_000
+            if time.time_ns() - status.st_ctime_ns < (_SETTLED_NS if is_fine else _SETTLED_IN_WHOLE_SECONDS_NS):
+                return ""
+            marks.append((os.path.split(path)[1], status.st_size, status.st_ctime_ns, status.st_ino))
+    return hashlib.sha256(ascii(marks).encode()).hexdigest()

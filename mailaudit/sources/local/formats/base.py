@@ -13,8 +13,8 @@ Reader = Callable[[], tuple[bytes, float | None] | None]
 class Format(Protocol):
     """A module. store: one file or directory in its format."""
 
-    def watched(self, store: Path) -> Iterable[Path]:
-        """The files and directories of which one changes whenever the store does."""
+    def watched(self, store: Path) -> Iterable[Path | str]:
+        """The files and directories of which one changes whenever the store does. Some may be missing."""
 
     def messages(self, store: Path) -> Mapping[Key, Reader]:
         """Oldest first, without those marked as deleted, under names that outlast a change of flags."""

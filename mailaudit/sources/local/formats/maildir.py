@@ -2,7 +2,8 @@
 
 import os
 import re
-from functools import partial
+from contextlib import suppress
+from functools import lru_cache, partial
 from pathlib import Path
 
 from mailaudit.domain import Key
@@ -14,32 +15,35 @@ _FLAGS = re.compile(r"[:!;]2,(\w*)$")
 
 
 def is_one(path: Path) -> bool:
-    return (path / "cur").is_dir() or ((path / "new").is_dir() and (path / "tmp").is_dir())
+    return has_its_parts({part for part in PARTS if (path / part).is_dir()})
 
 
-def watched(store: Path) -> list[Path]:
+def has_its_parts(directories: set[str]) -> bool:
+    return "cur" in directories or {"new", "tmp"} <= directories
+
+
+def watched(store: Path) -> list[str]:
     # new before cur: a message that a client moves meanwhile is then seen twice, not never.
-    return [store / part for part in ("new", "cur") if (store / part).is_dir()]
+    return [f"{store}/new", f"{store}/cur"]
 
 
 def messages(store: Path) -> dict[Key, Reader]:
-    return {key: reader(path) for key, path in files(store).items()}
-
-
-def reader(path: str) -> Reader:
-    return partial(eml.read, path)
+    return {key: partial(eml.read, path) for key, path in files(store).items()}
 
 
 def files(store: Path) -> dict[Key, str]:
-    entries = [
-        entry for part in watched(store) for entry in os.scandir(part) if entry.is_file() and entry.name[0] != "."
-    ]
-    found: dict[Key, str] = {}
-    for entry in sorted(entries, key=lambda entry: entry.name):
-        unique, info = split_name(entry.name)
-        if "T" not in info:
-            found[os.fsencode(unique)] = entry.path
-    return found
+    paths: dict[str, str] = {}
+    for part in watched(store):
+        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(part) as entries:
+            paths |= {entry.name: entry.path for entry in entries if entry.is_file()}
+    return {key: paths[name] for name in sorted(paths) if (key := _key(name))}
+
+
+@lru_cache(maxsize=1 << 15)
+def _key(name: str) -> bytes:
+    """Empty for a hidden file, and for mail that is marked as deleted."""
+    unique, info = split_name(name)
+    return b"" if name[0] == "." or "T" in info else os.fsencode(unique)
 
 
 def split_name(name: str) -> tuple[str, str]:
