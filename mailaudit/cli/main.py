@@ -1,5 +1,6 @@
 """The mailaudit command."""
 
+import atexit
 import gc
 import inspect
 import io
@@ -7,7 +8,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -40,11 +41,6 @@ def _with_verbose(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for name in COMMANDS.split():
-    app.command()(_with_verbose(getattr(import_module(f"mailaudit.cli.commands.{name}"), name)))
-
-
 def _show_version(asked: bool) -> None:
     if asked:
         from importlib.metadata import version
@@ -53,7 +49,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _before(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
     verbose: Verbose = False,
@@ -62,14 +57,25 @@ def _before(
     be_verbose(verbose)
 
 
+@cache
+def _app(first_argument: str) -> typer.Typer:
+    """With only the command that is called, if one is: setting up the others would hold up a pipeline."""
+    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_before)
+    for name in [first_argument] if first_argument in COMMANDS.split() else COMMANDS.split():
+        app.command()(_with_verbose(getattr(import_module(f"mailaudit.cli.commands.{name}"), name)))
+    return app
+
+
 def main() -> None:
     start_logging()
     # Hundreds of thousands of small objects stay alive to the end; looking them over again and again is slow.
     gc.set_threshold(50_000, 20, 20)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        app(prog_name="mailaudit")
+        _app("".join(sys.argv[1:2]))(prog_name="mailaudit")
     except MailauditError as error:
         log.error("mailaudit: %s", error)
         sys.exit(error.exit_code)

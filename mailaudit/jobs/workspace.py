@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mailaudit.config import Account, Config, Embedding
 from mailaudit.domain import Progress, no_progress
 from mailaudit.errors import UsageError
-from mailaudit.sources.base import Mover, Source
-from mailaudit.sources.local.layout import thunderbird_accounts
-from mailaudit.sources.local.mover import MaildirMover
-from mailaudit.sources.local.source import LocalSource
 from mailaudit.store.account import AccountStore, open_account
 from mailaudit.store.database import account_names
+
+# The sources are imported where they are used, so that a command which only asks the daemon starts quickly.
+if TYPE_CHECKING:
+    from mailaudit.sources.base import Mover, Source
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,10 @@ class Workspace:
         return self.name in account_names(self.state)
 
     @contextmanager
-    def source(self) -> Iterator[Source]:
+    def source(self) -> Iterator["Source"]:
         if self.account.mailbox:
+            from mailaudit.sources.local.source import LocalSource
+
             yield LocalSource(self._apart_from_the_state(self.account.mailbox))
             return
         from mailaudit.sources.imap.connection import connect
@@ -46,7 +49,7 @@ class Workspace:
             yield ImapSource(client, self.account)
 
     @contextmanager
-    def mover(self) -> Iterator[Mover]:
+    def mover(self) -> Iterator["Mover"]:
         """The only way to change mail."""
         if not self.account.takes_changes:
             raise UsageError(
@@ -54,6 +57,8 @@ class Workspace:
                 "Set that, or move the message in your mail client."
             )
         if self.account.mailbox:
+            from mailaudit.sources.local.mover import MaildirMover
+
             yield MaildirMover(self._apart_from_the_state(self.account.mailbox))
             return
         from mailaudit.sources.imap.connection import connect
@@ -74,14 +79,14 @@ class Workspace:
 def accounts_at(mailbox: Path) -> dict[str, Account]:
     """Mail on disk is known by its path. A Thunderbird profile holds several accounts."""
     root = mailbox.expanduser().resolve()
-    paths = [path for path in thunderbird_accounts(root) if _holds_mail(path)] or [root]
+    paths = _profile_parts(root) or [root]
     return {os.fsencode(path).decode("utf-8", "backslashreplace"): Account(mailbox=path) for path in paths}
 
 
 def configured_accounts(config: Config) -> dict[str, Account]:
     accounts = {}
     for name, account in config.accounts.items():
-        parts = [path for path in thunderbird_accounts(account.mailbox) if _holds_mail(path)] if account.mailbox else []
+        parts = _profile_parts(account.mailbox) if account.mailbox else []
         accounts.update({f"{name}/{path.name}": account.model_copy(update={"mailbox": path}) for path in parts})
         if not parts:
             accounts[name] = account
@@ -106,7 +111,15 @@ def pick(accounts: dict[str, Account], wanted: str | None) -> dict[str, Account]
     return chosen
 
 
+def _profile_parts(root: Path) -> list[Path]:
+    from mailaudit.sources.local.layout import thunderbird_accounts
+
+    return list(filter(_holds_mail, thunderbird_accounts(root)))
+
+
 def _holds_mail(path: Path) -> bool:
+    from mailaudit.sources.local.source import LocalSource
+
     try:
         LocalSource(path)
     except UsageError:
