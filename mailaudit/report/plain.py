@@ -42,10 +42,10 @@ def moment(timestamp: float | None) -> str:
 def _score_lines(score: RunningScore) -> list[str]:
     if not score.answers:
         return []
-    sure = f"Sure: {percent(score.sure_share)} of them, and then right {score.sure_right or 0:.1%} of the time"
+    sure = f"Sure: of {percent(score.sure_share)} of those, and then right {score.sure_right or 0:.1%} of the time"
     return [
         f"First suggestion: right for {percent(score.top1)} of the last {counted(score.answers, 'filed message')}",
-        sure if score.bar else "Sure: never, until its record shows at most 1 in 50 wrong",
+        sure if score.bar else "Sure: of nothing yet. That takes a record of at most 1 in 50 wrong",
     ]
 
 

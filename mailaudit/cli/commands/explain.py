@@ -1,3 +1,4 @@
+import logging
 from typing import Annotated
 
 import typer
@@ -5,6 +6,9 @@ import typer
 from mailaudit.cli import options
 from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, OutputFormat, StateDir
 from mailaudit.cli.output import Format, print_rows, print_view
+from mailaudit.errors import SourceError
+
+log = logging.getLogger(__name__)
 
 
 def explain(
@@ -18,6 +22,7 @@ def explain(
     """Show why a message is, or is not, a finding."""
     from mailaudit.jobs.answers.lookup import locate
     from mailaudit.jobs.audit import explain as job
+    from mailaudit.jobs.learning.asking import STALE
     from mailaudit.jobs.sync.naming import as_ids
     from mailaudit.report.rows import explained_row
     from mailaudit.report.terminal.reasons import explanation_view
@@ -25,7 +30,13 @@ def explain(
 
     works = options.workspaces(config, state, account, mailbox)
     message = read_message(options.read_file(id_)) if id_ == "-" else None
-    ids = as_ids(works, [message.envelope if message else id_], required=message is None)
+    try:
+        ids = as_ids(works, [message.envelope if message else id_], required=message is None)
+    except SourceError as error:
+        if not (message and all(work.is_known() for work in works)):
+            raise
+        log.warning(STALE, error)
+        ids = []
     if message and not ids:
         explanation = job.explain_unfiled(work := options.only_one(works), message)
     else:

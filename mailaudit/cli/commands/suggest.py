@@ -1,11 +1,15 @@
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from mailaudit.cli import options
 from mailaudit.cli.options import AccountName, ConfigFile, EmbedderChoice, Mailbox, MessageFiles, OutputFormat, StateDir
 from mailaudit.cli.output import Format, print_rows, print_view
+from mailaudit.errors import UsageError
 from mailaudit.report.plain import inert, one_line
+
+if TYPE_CHECKING:
+    from mailaudit.report.schema import FileSuggestions
 
 
 def suggest(
@@ -23,14 +27,15 @@ def suggest(
 ) -> None:
     """Give the three best folders for each message. A running daemon is asked; otherwise it syncs first."""
     from mailaudit.jobs.learning.asking import suggestions_for
-    from mailaudit.report.schema import FileSuggestions
 
+    if sure and output == Format.JSONL:
+        raise UsageError("Choose either --sure or --format jsonl, where each suggestion has `sure`.")
     work = options.only_one(options.workspaces(config, state, account, mailbox, embedder))
     with options.files_in(files) as read:
         asked = list(read)
         answers = suggestions_for(work, [raw for _, raw in asked], sync_first=sync) if asked else []
-        for (file, raw), answer in zip(asked, answers, strict=True):
-            row = FileSuggestions(file=file, **answer)
+        for (file, _), (subject, answer) in zip(asked, answers, strict=True):
+            row: FileSuggestions = {"file": file, **answer}
             if sure:
                 for best in (one for one in row["suggestions"] if one["sure"]):
                     print(f"{one_line(file)}\t" * (len(files) > 1) + inert(best["folder"]).replace("\n", " "))
@@ -38,6 +43,5 @@ def suggest(
                 print_rows([row])
             else:
                 from mailaudit.report.terminal.reasons import suggestions_view
-                from mailaudit.text.message import read_message
 
-                print_view(suggestions_view(read_message(raw).envelope.subject, row))
+                print_view(suggestions_view(subject, row))

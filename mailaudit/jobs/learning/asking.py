@@ -1,69 +1,102 @@
 """Suggestions for a command: from the daemon if one runs, since it has the model loaded. Imports are kept light."""
 
 import http.client
+import json
 import logging
 from collections.abc import Sequence
 from contextlib import closing
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlencode
 
-from pydantic import TypeAdapter
-
-from mailaudit.errors import SourceError
+from mailaudit.errors import SourceError, UsageError
 from mailaudit.jobs.workspace import Workspace
-from mailaudit.report import schema
 from mailaudit.store.daemon_lock import daemon_is_running
 from mailaudit.store.tokens import passing_token
+from mailaudit.text.mime import MAX_MESSAGE_BYTES
+
+if TYPE_CHECKING:
+    from mailaudit.report.schema import Suggestions
 
 log = logging.getLogger(__name__)
 
 PATIENCE_SECONDS = 30
+HEADER_BYTES = 1 << 20
+STALE = "%s This goes by the last sync."
 
 
-def suggestions_for(work: Workspace, raws: Sequence[bytes], *, sync_first: bool) -> list[schema.Suggestions]:
+class Answer(NamedTuple):
+    subject: str
+    row: "Suggestions"
+
+
+class _Refused(http.client.HTTPException):
+    pass
+
+
+def suggestions_for(work: Workspace, raws: Sequence[bytes], *, sync_first: bool) -> list[Answer]:
     return _from_the_daemon(work, raws, sync_first) or _by_ourselves(work, raws, sync_first)
 
 
-def _from_the_daemon(work: Workspace, raws: Sequence[bytes], sync_first: bool) -> list[schema.Suggestions] | None:
+def _from_the_daemon(work: Workspace, raws: Sequence[bytes], sync_first: bool) -> list[Answer] | None:
     if not (work.is_known() and daemon_is_running(work.state)):
         return None
     with work.store() as store:
         served = store.notes.get("served")
     if not served or served["embedding"] != work.embedding.model_dump(mode="json"):
         return None
-    answers, account = [], urlencode({"account": work.name})
+    account = urlencode({"account": work.name})
     try:
         with (
             passing_token(work.state) as token,
             closing(http.client.HTTPConnection("127.0.0.1", served["port"], PATIENCE_SECONDS)) as bridge,
         ):
 
-            def post(route: str, body: bytes) -> bytes:
+            def post(route: str, body: bytes = b"") -> Any:
                 bridge.request("POST", f"/api/v1/{route}", body, {"Authorization": f"Bearer {token}"})
-                if (answer := bridge.getresponse()).status != 200:
-                    raise ConnectionError(answer.status)
-                return answer.read()
+                content = json.load(response := bridge.getresponse())
+                if response.status != 200:
+                    raise _Refused(content["detail"])
+                return content
 
             # The daemon watches a server, but looks at mail on disk only now and then.
             if sync_first and work.account.mailbox:
-                post(f"sync?wait=true&{account}", b"")
-            answers = [post(f"suggest?{account}", raw) for raw in raws]
-    except (OSError, http.client.HTTPException) as error:
+                try:
+                    post(f"sync?wait=true&{account}")
+                except _Refused as refusal:
+                    log.warning(STALE, refusal)
+            answers = [
+                Answer(
+                    post("identify", raw[:HEADER_BYTES])["subject"], post(f"suggest?{account}", raw[:MAX_MESSAGE_BYTES])
+                )
+                for raw in raws
+            ]
+    except (OSError, ValueError, http.client.HTTPException) as error:
         log.debug("The daemon gave no answer (%s).", error)
-    return list(map(TypeAdapter(schema.Suggestions).validate_json, answers))
+        return None
+    log.debug("The daemon answered.")
+    return answers
 
 
-def _by_ourselves(work: Workspace, raws: Sequence[bytes], sync_first: bool) -> list[schema.Suggestions]:
+def _by_ourselves(work: Workspace, raws: Sequence[bytes], sync_first: bool) -> list[Answer]:
     from mailaudit.jobs.learning.live.suggest import suggest_for
     from mailaudit.jobs.sync.run import sync
     from mailaudit.report.lines import describe_sync
     from mailaudit.report.rows import suggestions_row
     from mailaudit.text.message import read_message
 
+    if not (sync_first or work.is_known()):
+        raise UsageError(
+            f"The account {work.name} has never been synced. Run `mailaudit sync`, or leave out --no-sync."
+        )
     try:
         if sync_first:
             log.info("%s", describe_sync(work.name, sync(work)))
     except SourceError as error:
         if not work.is_known():
             raise
-        log.warning("%s These suggestions go by the last sync.", error)
-    return [suggestions_row(one, work.name) for one in suggest_for(work, list(map(read_message, raws)))]
+        log.warning(STALE, error)
+    messages = list(map(read_message, raws))
+    return [
+        Answer(message.envelope.subject, suggestions_row(ranking, work.name))
+        for message, ranking in zip(messages, suggest_for(work, messages), strict=True)
+    ]

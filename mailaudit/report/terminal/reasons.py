@@ -1,6 +1,7 @@
 """Where one message belongs, and why."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
 from rich.padding import Padding
@@ -9,14 +10,18 @@ from rich.text import Text
 
 from mailaudit.domain import Example, Explanation, Finding, Reason, Suggestion, Verdict
 from mailaudit.report.plain import confidence, day, percent
-from mailaudit.report.schema import FileSuggestions
 from mailaudit.report.terminal.cells import cell, table
+
+if TYPE_CHECKING:
+    from mailaudit.report.schema import FileSuggestions
 
 LEAVE_SHOWN_FROM = 0.1
 
 
-def suggestions_view(subject: str, row: FileSuggestions) -> Iterator[RenderableType]:
-    yield Text.assemble(cell(subject or "(no subject)", "bold"), "  ", cell(row["file"], "dim"))
+def suggestions_view(subject: str, row: "FileSuggestions") -> Iterator[RenderableType]:
+    yield Text.assemble(
+        cell(subject or "(no subject)", "bold"), "  ", cell("" if row["file"] == "-" else row["file"], "dim")
+    )
     suggestions = [
         Suggestion(
             one["folder"], one["confidence"], Reason((one["reason"] or "",), (), tuple(one["phrases"])), one["sure"]
