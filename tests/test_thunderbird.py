@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 import zipfile
 from dataclasses import replace
 
@@ -33,7 +34,9 @@ def titled(letter, subject):
 def desk(request, configure, letters, tmp_path):
     with Dovecot(prefix=request.param) as server:
         user, prefix = server.new_user(), "INBOX/" if request.param else ""
-        user.add_letters([replace(one, folder=RENAMED.get(one.folder, one.folder)) for one in letters])
+        # Mail that has long lain in the inbox, though its like is filed, would make the model slow to be sure.
+        filed = (one for one in letters if one.folder != "INBOX")
+        user.add_letters([replace(one, folder=RENAMED.get(one.folder, one.folder)) for one in filed])
         with user.client() as client:
             # Thunderbird looks into folders with unread mail by itself.
             for name in user.contents():
@@ -83,6 +86,7 @@ def test_filing_with_one_key_and_undoing_it(desk):
     bird.press_button()
     assert bird.wait_for("popup", "li b")[0] == "Büro/Rechnungen 2024"
     assert len(bird.texts("popup", "li .quiet")) == 3
+    assert ["sure" in one for one in bird.texts("popup", "li b + span")] == [True, False, False]
     bird.xdotool("key", "1")
     desk.wait_in("Büro/Rechnungen 2024", bank)
     bird.xdotool("key", "ctrl+z")
@@ -133,6 +137,40 @@ def test_filing_with_one_key_and_undoing_it(desk):
     bird.xdotool("type", "buro rech")
     bird.xdotool("key", "Return")
     desk.wait_in("Büro/Rechnungen 2024", bank)
+
+
+@pytest.mark.parametrize("desk", [""], indirect=True, ids=["plain"])
+def test_a_move_is_learnt_before_the_next_question(desk):
+    bird, thread = desk.bird, {"In_Reply_To": "<hive@bees.example>", "References": "<hive@bees.example>"}
+    sent = time.time()
+    first = raw("Swarm", "The queen has left.", "keeper@bees.example", sent - 60, Message_ID="<hive@bees.example>")
+    desk.user.add("INBOX", first, raw("Caught them", "They hung in a pear tree.", "ida@wax.example", sent, **thread))
+    desk.user.add("INBOX", raw("Quantum chromodynamics", "Gluons confine quarks.", sent=sent))
+    bird.chrome("server.rootFolder.descendants.find(one => one.name == 'Home').parent.createSubfolder('Bees', null)")
+    wait_until(
+        lambda: bird.chrome("return server.rootFolder.descendants.some(one => one.name == 'Bees')"), "it is made"
+    )
+
+    bird.show("INBOX", "Quantum chromodynamics")
+    bird.press_button()
+    bird.wait_for("popup", "#notice", "none of your folders")
+    assert len(bird.texts("popup", "li b")) == 3
+    assert not any("sure" in one for one in bird.texts("popup", "li b + span"))
+    bird.xdotool("key", "Escape")
+
+    bird.chrome("tabmail.currentAbout3Pane.sortController.sortUnthreaded()")
+    bird.show("INBOX", "Swarm")
+    bird.press_button()
+    assert "Bees" not in bird.wait_for("popup", "li b")
+    bird.xdotool("type", "bees")
+    wait_until(lambda: bird.texts("popup", "li b") == ["Bees"], "the search shows the folder")
+    bird.xdotool("key", "Return")
+    wait_until(lambda: not bird.texts("popup", "li b"), "the popup has closed")
+    # Nothing here waits for the server or the daemon, and the popup asks only once.
+    bird.show("INBOX", "Caught them")
+    bird.xdotool("key", "alt+shift+s")
+    assert bird.wait_for("popup", "li b")[0] == "Bees"
+    desk.wait_in("Bees", "Swarm")
 
 
 def test_the_review_page_the_banner_and_sorting_the_inbox(desk):

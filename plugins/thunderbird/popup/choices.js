@@ -2,9 +2,9 @@
 import { BridgeError } from "../common/bridge.js";
 import { knownDestinations } from "../common/folders.js";
 import { ask, settings } from "../common/settings.js";
-import { t } from "../common/text.js";
+import { percent, t } from "../common/text.js";
 
-/** @typedef {{label: string, moves: {ids: number[], folderId: string}[], confidence?: number, reason?: string}} Choice */
+/** @typedef {{label: string, moves: {ids: number[], folderId: string}[], confidence?: number, sure?: boolean, reason?: string}} Choice */
 
 const SUGGESTIONS = 3;
 const MATCHES = 8;
@@ -69,12 +69,15 @@ export async function suggested(messages, accountId) {
     const folder = folders.find((one) => one.known === label);
     const alone = each[0].suggestions.find((one) => one.folder === label)?.reason ?? "";
     const reason = asked.length > 1 ? t("suggestedForSome", best_for, asked.length) : alone;
-    return folder ? [{ label, moves: movesTo(messages, folder), confidence, reason }] : [];
+    const sure = asked.length === messages.length && each.every(({ suggestions: [best] }) => best.sure && best.folder === label);
+    return folder ? [{ label, moves: movesTo(messages, folder), confidence, sure, reason }] : [];
   });
   /** @type {Choice[]} */
   const choices = ranked.filter((choice) => choice.moves.length).slice(0, SUGGESTIONS);
   const scattered = folders.flatMap((folder) => movesTo(bestFor(folder), folder));
   if (scattered.length > 1 && asked.length === messages.length) choices.push({ label: t("eachToItsOwn"), moves: scattered });
+  const leave = each.reduce((sum, one) => sum + one.leave, 0) / each.length;
+  if (leave > together[0].confidence) return { choices, note: t(asked.length > 1 ? "leaveThem" : "leaveIt", percent(leave)) };
   const note = unsure || ranked[0]?.label !== together[0].folder ? t("unsure") : ranked[0].moves.length ? "" : t("alreadyThere");
   return { choices, note };
 }

@@ -40,7 +40,7 @@ const item = (choice, at, selected) =>
     { id: `choice-${at}`, role: "option", ariaSelected: String(selected), onclick: () => file(choice) },
     !search.value && h("kbd", {}, String(at + 1)),
     h("b", {}, choice.label),
-    choice.confidence !== undefined && h("span", {}, percent(choice.confidence)),
+    choice.confidence !== undefined && h("span", {}, choice.sure ? t("sure", percent(choice.confidence)) : percent(choice.confidence)),
     choice.reason && h("span", { className: "quiet" }, choice.reason),
   );
 
