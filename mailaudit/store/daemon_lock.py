@@ -27,7 +27,7 @@ def daemon_is_running(state: Path) -> bool:
     if not state.exists():
         return False
     try:
-        with FileLock(state / "daemon.lock", timeout=0.03):
+        with FileLock(state / "daemon.lock").acquire(timeout=0.03, poll_interval=0.005):
             return False
     except Timeout:
         return True
