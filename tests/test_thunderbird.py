@@ -141,36 +141,40 @@ def test_filing_with_one_key_and_undoing_it(desk):
 
 @pytest.mark.parametrize("desk", [""], indirect=True, ids=["plain"])
 def test_a_move_is_learnt_before_the_next_question(desk):
-    bird, thread = desk.bird, {"In_Reply_To": "<hive@bees.example>", "References": "<hive@bees.example>"}
-    sent = time.time()
-    first = raw("Swarm", "The queen has left.", "keeper@bees.example", sent - 60, Message_ID="<hive@bees.example>")
-    desk.user.add("INBOX", first, raw("Caught them", "They hung in a pear tree.", "ida@wax.example", sent, **thread))
+    bird, sent = desk.bird, time.time()
+    for name in ("Todo", "Bees", "Boat"):
+        bird.chrome("server.rootFolder.createSubfolder(args[0], null)", name)
+        made = "return server.rootFolder.descendants.some(one => one.name == args[0])"
+        wait_until(lambda name=name, made=made: bird.chrome(made, name), f"{name} is made")
+    # The daemon would notice a move out of the inbox by itself, but it watches no other folder.
+    threads = [("INBOX", "Swarm", "Caught them", "Bees"), ("Todo", "Mooring", "Varnish", "Boat")]
+    for source, first, second, target in threads:
+        root = f"<{target}@example.org>"
+        opening = raw(first, first, f"one@{first}.example", sent - 60, Message_ID=root)
+        desk.user.add(source, opening, raw(second, second, f"two@{target}.example", sent, In_Reply_To=root))
     desk.user.add("INBOX", raw("Quantum chromodynamics", "Gluons confine quarks.", sent=sent))
-    bird.chrome("server.rootFolder.descendants.find(one => one.name == 'Home').parent.createSubfolder('Bees', null)")
-    wait_until(
-        lambda: bird.chrome("return server.rootFolder.descendants.some(one => one.name == 'Bees')"), "it is made"
-    )
 
     bird.show("INBOX", "Quantum chromodynamics")
     bird.press_button()
     bird.wait_for("popup", "#notice", "none of your folders")
-    assert len(bird.texts("popup", "li b")) == 3
-    assert not any("sure" in one for one in bird.texts("popup", "li b + span"))
+    assert ["sure" in one for one in bird.texts("popup", "li b + span")] == [False] * 3
     bird.xdotool("key", "Escape")
 
-    bird.chrome("tabmail.currentAbout3Pane.sortController.sortUnthreaded()")
-    bird.show("INBOX", "Swarm")
-    bird.press_button()
-    assert "Bees" not in bird.wait_for("popup", "li b")
-    bird.xdotool("type", "bees")
-    wait_until(lambda: bird.texts("popup", "li b") == ["Bees"], "the search shows the folder")
-    bird.xdotool("key", "Return")
-    wait_until(lambda: not bird.texts("popup", "li b"), "the popup has closed")
-    # Nothing here waits for the server or the daemon, and the popup asks only once.
-    bird.show("INBOX", "Caught them")
-    bird.xdotool("key", "alt+shift+s")
-    assert bird.wait_for("popup", "li b")[0] == "Bees"
-    desk.wait_in("Bees", "Swarm")
+    for source, first, second, target in threads:
+        bird.show(source, first)
+        bird.chrome("tabmail.currentAbout3Pane.sortController.sortUnthreaded()")
+        bird.show(source, first)
+        bird.press_button()
+        assert target not in bird.wait_for("popup", "li b")
+        bird.xdotool("type", target)
+        wait_until(lambda target=target: bird.texts("popup", "li b") == [target], "the search shows the folder")
+        bird.xdotool("key", "Return")
+        wait_until(lambda: not bird.texts("popup", "li b"), "the popup has closed")
+        # Nothing here waits for the server or the daemon, and the popup asks only once.
+        bird.show(source, second)
+        bird.xdotool("key", "alt+shift+s")
+        assert bird.wait_for("popup", "li b")[0] == target
+        desk.wait_in(target, first)
 
 
 def test_the_review_page_the_banner_and_sorting_the_inbox(desk):
