@@ -201,6 +201,16 @@ def test_procmail_files_what_is_sure_and_names_stay_text(desk):
     assert not list(desk.home.rglob("pwned"))
 
 
+def test_what_procmail_files_is_no_proof(desk):
+    desk.mine.sync()
+    before = desk.mine.rows("status")[0]["score"]["answers"]
+    procmail(desk.home, (letter := fresh("Money/Bank")).raw)
+    desk.client.post("sync?wait=true").raise_for_status()
+    [latest] = desk.mine.rows("history", "--all", "--limit", 1)
+    assert (latest["actor"], latest["examples"][0]["message_id"]) == ("automatic", letter.message_id)
+    assert desk.mine.rows("status")[0]["score"]["answers"] == before
+
+
 def test_procmail_with_maildir_plus_plus(local, letters, tmp_path):
     mail, (recipe, changes) = tmp_path / "Mail", recipes("procmailrc")
     write_maildirs(mail, [replace(one, folder=f".{one.folder.replace('/', '.')}") for one in tidy(letters)])

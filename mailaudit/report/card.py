@@ -65,7 +65,7 @@ class Card:
             "For comparison: the sender's usual folder was": self.sender_rule_top1,
             "It was sure": self.sure_share,
             "When sure, it was right": self.sure_right,
-        } | ({f"Of {self.left:,} that you did not file, it said to leave": self.left_found} if self.left else {})
+        } | ({f"It said to leave what you did not file ({self.left:,})": self.left_found} if self.left else {})
 
     def audit_marks(self) -> dict[str, float | None]:
         return {

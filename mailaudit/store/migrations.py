@@ -219,6 +219,14 @@ MIGRATIONS = [
         batch INTEGER NOT NULL,
         at REAL NOT NULL
     );
+    -- Mail whose sure folder was handed to a filter: if it turns up there, that was mailaudit's own doing.
+    CREATE TABLE referrals (
+        account INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
+        message_id TEXT NOT NULL,
+        target TEXT NOT NULL,
+        at REAL NOT NULL,
+        PRIMARY KEY (account, message_id, target)
+    ) WITHOUT ROWID;
     -- Where the user was last told that a message belongs.
     CREATE TABLE offers (
         message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE,

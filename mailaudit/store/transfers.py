@@ -1,6 +1,7 @@
 """Moves that are under way: those sent to the mailbox, and those that a mail client has announced."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from mailaudit.domain import Key
@@ -9,6 +10,7 @@ from mailaudit.store.events import Event, Events, State
 
 # A mail client that is offline makes its move when it is back.
 ANNOUNCED_SECONDS = 86400
+REFERRED_SECONDS = 90 * 86400
 
 
 @dataclass(frozen=True)
@@ -71,3 +73,13 @@ class Transfers:
 
     def fulfilled(self, handle: int) -> None:
         self._db.execute("DELETE FROM announcements WHERE rowid = ?", (handle,))
+
+    def refer(self, referrals: Iterable[tuple[str, str]], now: float) -> None:
+        """(Message-ID, target): a filter has been told to deliver it there."""
+        self._db.execute("DELETE FROM referrals WHERE at < ?", (now - REFERRED_SECONDS,))
+        rows = [(self._account, *one, now) for one in referrals]
+        self._db.executemany("INSERT OR REPLACE INTO referrals VALUES (?, ?, ?, ?)", rows)
+
+    def take_referral(self, message_id: str, target: str) -> bool:
+        query = "DELETE FROM referrals WHERE account = ? AND message_id = ? AND target = ? RETURNING 1"
+        return bool(self._db.column(query, self._account, message_id, target))

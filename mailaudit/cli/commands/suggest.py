@@ -26,7 +26,7 @@ def suggest(
     sync: Annotated[bool, typer.Option(help="Look at the mailbox first.")] = True,
 ) -> None:
     """Give the three best folders for each message. A running daemon is asked; otherwise it syncs first."""
-    from mailaudit.jobs.learning.asking import suggestions_for
+    from mailaudit.jobs.learning.asking import note_referrals, suggestions_for
 
     if sure and output == Format.JSONL:
         raise UsageError("Choose either --sure or --format jsonl, where each suggestion has `sure`.")
@@ -34,7 +34,9 @@ def suggest(
     with options.files_in(files) as read:
         asked = list(read)
         answers = suggestions_for(work, [raw for _, raw in asked], sync_first=sync) if asked else []
-        for (file, _), (subject, answer) in zip(asked, answers, strict=True):
+        if sure:
+            note_referrals(work, answers)
+        for (file, _), (subject, _, answer) in zip(asked, answers, strict=True):
             row: FileSuggestions = {"file": file, **answer}
             if sure:
                 for best in (one for one in row["suggestions"] if one["sure"]):

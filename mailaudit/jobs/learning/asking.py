@@ -3,6 +3,7 @@
 import http.client
 import json
 import logging
+import time
 from collections.abc import Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -26,6 +27,7 @@ STALE = "%s This goes by the last sync."
 
 class Answer(NamedTuple):
     subject: str
+    message_id: str
     row: "Suggestions"
 
 
@@ -35,6 +37,13 @@ class _Refused(http.client.HTTPException):
 
 def suggestions_for(work: Workspace, raws: Sequence[bytes], *, sync_first: bool) -> list[Answer]:
     return _from_the_daemon(work, raws, sync_first) or _by_ourselves(work, raws, sync_first)
+
+
+def note_referrals(work: Workspace, answers: Sequence[Answer]) -> None:
+    """What a filter delivers on mailaudit's word must not count as the owner's agreement."""
+    if sure := [(one.message_id, best["folder"]) for one in answers for best in one.row["suggestions"] if best["sure"]]:
+        with work.store() as store, store.transaction():
+            store.transfers.refer(sure, time.time())
 
 
 def _from_the_daemon(work: Workspace, raws: Sequence[bytes], sync_first: bool) -> list[Answer] | None:
@@ -64,12 +73,10 @@ def _from_the_daemon(work: Workspace, raws: Sequence[bytes], sync_first: bool) -
                     post(f"sync?wait=true&{account}")
                 except _Refused as refusal:
                     log.warning(STALE, refusal)
-            answers = [
-                Answer(
-                    post("identify", raw[:HEADER_BYTES])["subject"], post(f"suggest?{account}", raw[:MAX_MESSAGE_BYTES])
-                )
-                for raw in raws
-            ]
+            answers = []
+            for raw in raws:
+                mail, row = post("identify", raw[:HEADER_BYTES]), post(f"suggest?{account}", raw[:MAX_MESSAGE_BYTES])
+                answers.append(Answer(mail["subject"], mail["message_id"], row))
     except (OSError, ValueError, http.client.HTTPException) as error:
         log.debug("The daemon gave no answer (%s).", error)
         return None
@@ -97,6 +104,6 @@ def _by_ourselves(work: Workspace, raws: Sequence[bytes], sync_first: bool) -> l
         log.warning(STALE, error)
     messages = list(map(read_message, raws))
     return [
-        Answer(message.envelope.subject, suggestions_row(ranking, work.name))
+        Answer(message.envelope.subject, message.envelope.message_id, suggestions_row(ranking, work.name))
         for message, ranking in zip(messages, suggest_for(work, messages), strict=True)
     ]

@@ -121,9 +121,16 @@ class Changes:
             event = self._add(self._about(half, Actor.OWNER, Change.COPIED, target=half.folder))
             self._store.mirror.recorded(half, event.id, arrival=True)
             return
-        delivered = half.is_new and system_use(self._folders[half.folder].folder) != "sent"
-        self._add(self._about(half, Actor.SERVER if delivered else Actor.OWNER, Change.ARRIVED, target=half.folder))
+        self._add(self._about(half, self._deliverer(half), Change.ARRIVED, target=half.folder))
         self._store.mirror.account_for(half.message, None, half.folder)
+
+    def _deliverer(self, half: Half) -> Actor:
+        folder, [envelope] = self._folders[half.folder].folder, self._store.messages.envelopes([half.message])
+        if not half.is_new or system_use(folder) == "sent":
+            return Actor.OWNER
+        return (
+            Actor.AUTOMATIC if self._store.transfers.take_referral(envelope.message_id, folder.path) else Actor.SERVER
+        )
 
     def _about(
         self, half: Half, actor: Actor, kind: Change, source: int | None = None, target: int | None = None

@@ -18,6 +18,8 @@ from mailaudit.store.account import AccountStore
 log = logging.getLogger(__name__)
 
 SUGGESTIONS = 3
+# Below this chance, a few shared words are no reason.
+FAINT = 0.02
 NOTHING_FILED = "No mail is filed in a topic folder yet, so there is nothing to suggest."
 
 
@@ -84,7 +86,9 @@ class Suggester:
                 for other, one in zip(known, alike, strict=True)
             )
             phrases = phrases_of(message, merits, alike)
-            reason = Reason(tuple(facts_for(claims, folder, shares_words=bool(phrases))), examples, phrases)
+            reason = Reason(
+                tuple(facts_for(claims, folder, shares_words=bool(phrases) and chance >= FAINT)), examples, phrases
+            )
             suggestions.append(Suggestion(folder, chance, reason, score.is_sure(chance)))
         return Ranking(suggestions, answer.leave)
 
