@@ -8,7 +8,7 @@ import numpy as np
 
 from mailaudit.domain import GUESS_BELOW, Finding, Verdict
 from mailaudit.jobs.audit.replay import Replayed, replay
-from mailaudit.jobs.audit.run import findings_of, too_little
+from mailaudit.jobs.audit.singles import findings_of, too_little
 from mailaudit.jobs.learning.load import Model, load_model, load_placements
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.corpus import Corpus

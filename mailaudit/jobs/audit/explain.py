@@ -6,7 +6,7 @@ from mailaudit.domain import GUESS_BELOW, Explanation, Message, Suggestion
 from mailaudit.errors import MailauditError
 from mailaudit.jobs.answers.lookup import origin_of
 from mailaudit.jobs.answers.open import remember_offers
-from mailaudit.jobs.audit.run import findings_of, too_little
+from mailaudit.jobs.audit.singles import findings_of, too_little
 from mailaudit.jobs.learning.live.follower import up_to_date
 from mailaudit.jobs.learning.live.lessons import Labels
 from mailaudit.jobs.learning.live.suggest import Suggester, has_topics
