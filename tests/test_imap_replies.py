@@ -98,13 +98,13 @@ def test_a_folder_too_large_for_one_search_reply_is_listed_whole(source, proxy):
 
     proxy.answer = search
     proxy.rewrite = lambda command, response: response.replace(b"* 1 EXISTS", b"* %d EXISTS" % size)
-    assert source.listing(Folder(b"A", "A"), "").keys == list(range(first_uid + size, first_uid, -1))
+    assert source.listing(Folder(b"A", "A")).keys == list(range(first_uid + size, first_uid, -1))
 
 
 def test_no_command_is_too_long(source, proxy):
     folder = Folder(b"A", "A")
     uids = [1, *range(4_000_000_000, 4_000_020_000, 2)]
-    assert [one.key for one in source.stubs_of(folder, source.listing(folder, "").uidvalidity, uids)] == [1]
+    assert [one.key for one in source.stubs_of(folder, source.listing(folder).uidvalidity, uids)] == [1]
     assert max(map(len, proxy.commands)) < 8000
 
 

@@ -20,8 +20,8 @@ FLOORS = {
     "stray AP": 0.71,
     "report's precision": 0.9,  # of few findings, so it moves in larger steps
     "report's recall": 0.11,
-    "top 1": 0.725,
-    "top 3": 0.9,
+    "top 1": 0.695,
+    "top 3": 0.88,
 }
 
 

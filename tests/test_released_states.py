@@ -94,7 +94,8 @@ def test_a_refiling_still_teaches(answered, remote, tmp_path):
         return sum(one["confidence"] for one in row["suggestions"] if one["folder"] == refiled["target"])
 
     taught, untaught = confidence(remote), confidence(Installation(tmp_path / "fresh", *remote.options))
-    assert taught > untaught + 0.1
+    # Five later issues are still in the old folder, so the new one only gains.
+    assert taught > 1.3 * untaught
 
 
 def test_the_digest_tells_only_what_is_new(answered, remote, user):
