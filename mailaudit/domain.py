@@ -12,6 +12,8 @@ ID_LENGTH = 12
 GUESS_BELOW = 0.5
 # The Message-ID of every digest ends so, which keeps digests out of the audit wherever they are filed.
 DIGEST_DOMAIN = "digest.mailaudit.invalid"
+# In the stored facts about a mishap, these stand for the folder that its mail is in, and for the one it belongs in.
+HERE, HOME = "\x01", "\x02"
 
 # Names a message within one folder: an IMAP UID, or a name derived from a local file.
 Key = int | bytes
@@ -69,6 +71,14 @@ class Change(StrEnum):
     FOLDER_REMOVED = "folder_removed"
 
 
+class Cause(StrEnum):
+    """Why many messages are one finding."""
+
+    DRAG = "drag"
+    FILTER = "filter"
+    SPLIT = "split"  # no accident: the owner has begun a new folder, and these are like its mail
+
+
 class EmbedderName(StrEnum):
     LSA = "lsa"
     JOSE = "jose"
@@ -103,6 +113,11 @@ class Envelope:
     @property
     def is_digest(self) -> bool:
         return self.message_id.endswith(DIGEST_DOMAIN)
+
+    @property
+    def origin(self) -> str:
+        """What a filter would know it by."""
+        return self.list_id or self.sender
 
     @property
     def author(self) -> str:
@@ -165,6 +180,23 @@ class Reason:
 
 
 @dataclass(frozen=True, slots=True)
+class Mishap:
+    """What the open messages of one such finding share."""
+
+    cause: Cause
+    size: int
+    at: float | None  # when a sync saw it happen; None if that was before mailaudit
+    first: float | None  # the dates of its mail
+    last: float | None
+    homes: tuple[str, ...]
+    senders: tuple[str, ...]  # or lists
+
+    @property
+    def is_accident(self) -> bool:
+        return self.cause != Cause.SPLIT
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     """The verdict on one audited message."""
 
@@ -177,6 +209,7 @@ class Finding:
     confidence: float | None = None  # that it is out of place
     reason: Reason = Reason()
     lead: str = ""  # the id that stands for all of its thread's messages with this verdict
+    mishap: Mishap | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -334,6 +367,7 @@ class Status:
     folders: int = 0
     messages: int = 0
     findings: int = 0
+    mishaps: list[str] = field(default_factory=list)  # each in a sentence
     last_sync: float | None = None
     last_audit: float | None = None
     last_digest: float | None = None

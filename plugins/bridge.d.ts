@@ -42,6 +42,7 @@ export interface Schemas {
   JointSuggestions?: JointSuggestions;
   Keep?: Keep;
   Mail?: Mail;
+  Mishap?: Mishap;
   Move?: Move;
   Moved?: Moved;
   Proposal?: Proposal;
@@ -69,6 +70,10 @@ export interface AccountStatus {
   folders: number;
   messages: number;
   findings: number;
+  /**
+   * How many of the findings are mishaps
+   */
+  mishaps: number;
   last_sync: string | null;
   last_audit: string | null;
   last_digest: string | null;
@@ -216,15 +221,29 @@ export interface Finding {
   suggested: string | null;
   misfile_score: number;
   stray_score: number;
+  cause: ("drag" | "filter") | null;
+  mishap: Mishap | null;
   confidence: number;
   /**
-   * The same id for the messages of one thread
+   * The same id for the messages of one thread, or of one mishap
    */
   finding: string;
 }
+/**
+ * What the messages of a mishap share, or those that are offered for a new folder.
+ */
+export interface Mishap {
+  size: number;
+  /**
+   * When a sync saw it happen; null if that was before mailaudit
+   */
+  date: string | null;
+  headline: string;
+  question: string;
+}
 export interface Findings {
   /**
-   * The unanswered ones of the last audit, surest first
+   * The unanswered ones: mishaps, and then the last audit's, surest first
    */
   findings: Finding[];
   proposals: Proposal[];

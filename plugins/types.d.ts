@@ -4,6 +4,7 @@ type Finding = import("./bridge").Finding;
 type Findings = import("./bridge").Findings;
 type JointSuggestions = import("./bridge").JointSuggestions;
 type Mail = import("./bridge").Mail;
+type Mishap = import("./bridge").Mishap;
 type Moved = import("./bridge").Moved;
 type Proposal = import("./bridge").Proposal;
 type Unfiled = import("./bridge").Unfiled;

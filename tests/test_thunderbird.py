@@ -177,6 +177,30 @@ def test_a_move_is_learnt_before_the_next_question(desk):
         desk.wait_in(target, first)
 
 
+@pytest.mark.parametrize("desk", [""], indirect=True, ids=["plain"])
+def test_a_drag_is_shown_at_once_and_put_back_with_one_click(desk):
+    bird, before = desk.bird, desk.user.without_uids()
+    bird.chrome("Services.prefs.setBoolPref('alerts.useSystemBackend', false)")
+    bird.show("Travel")
+    bird.chrome(
+        "const [from, to] = args.map(name => server.rootFolder.descendants.find(one => one.name == name));"
+        "MailServices.copy.copyMessages(from, [...from.messages].slice(5, 25), to, true, null, null, true)",
+        "Travel",
+        "School",
+    )
+    alert = (
+        "return Services.wm.getMostRecentWindow('alert:alert')?.document.getElementById('alertTextLabel')?.textContent"
+    )
+    assert wait_until(lambda: bird.chrome(alert), "the alert shows").startswith(
+        "20 messages went from Travel to School"
+    )
+    bird.open_review()
+    assert "Put them back?" in bird.wait_for("review", ".finding b")[0]
+    bird.click("review", ".mishap .move")
+    bird.wait_for("review", "#done-text", "Moved 20")
+    assert desk.user.without_uids() == before
+
+
 def test_the_review_page_the_banner_and_sorting_the_inbox(desk):
     bird = desk.bird
     accepted, kept, opened, banished = [one for one in desk.findings() if one["suggested"]][:4]

@@ -91,6 +91,7 @@ class AccountLoop:
     def _audit(self) -> None:
         with closing(Worker(niceness=10)) as worker:
             log.info("%s: audited, with %d findings.", self.work.name, worker.call(_count_findings, self.work))
+        self.after_sync()
 
     def _night(self) -> None:
         schedule, began = self._config.schedule, datetime.now()

@@ -1,7 +1,7 @@
 """Which messages are filed under which topics."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -28,6 +28,7 @@ class Snapshot:
     moved_out: dict[int, int]  # see Contents
     refilings: list[tuple[int, int, int]]  # (message, source, target)
     keeps: Sequence[tuple[int, Keep, Any]]  # (folder, kind, subject)
+    held: Container[tuple[int, int]] = ()  # (message, folder): in an open mishap, and so no placement
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,11 @@ def place(snapshot: Snapshot, account: Account) -> Placements:
     ids = {folder.path: folder.id for folder in folders.values() if folder.choice.role == Role.TOPIC}
     topics = group_into_topics(ids)
     label_of = {ids[path]: label for label, topic in enumerate(topics) for path in topic.folders}
-    filed = {(number, label_of[folder]): folder for number, folder in locations if folder in label_of}
+    filed = {
+        (number, label_of[folder]): folder
+        for number, folder in locations
+        if folder in label_of and (number, folder) not in snapshot.held
+    }
     label_of |= {
         folder: label_of[successor] for folder, successor in snapshot.successors.items() if successor in label_of
     }

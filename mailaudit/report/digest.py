@@ -36,6 +36,8 @@ class Digest:
     def headline(self) -> str:
         if self.notices:
             return "something needs your attention"
+        if lost := sum(one.size for lead, *_ in self.threads if (one := lead.mishap) and one.is_accident):
+            return f"{counted(lost, 'message')} may have gone to the wrong folder"
         if self.threads:
             return f"{counted(len(self.threads), 'finding')} to look at"
         return "advice on your folders" if self else "nothing new"

@@ -7,6 +7,7 @@ from typing import Any
 import jinja2
 
 from mailaudit.report.card import Card, MapPoint
+from mailaudit.report.mishaps import headline, question
 from mailaudit.report.plain import confidence, counted, day, inert, one_line, percent
 
 # Told apart with the common kinds of colour blindness. Red is kept for findings.
@@ -22,7 +23,13 @@ _templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 _templates.filters.update(
-    percent=percent, day=day, confidence=confidence, line=lambda text: one_line(text)[:300], counted=counted
+    percent=percent,
+    day=day,
+    confidence=confidence,
+    line=lambda text: one_line(text)[:300],
+    counted=counted,
+    headline=headline,
+    question=question,
 )
 
 

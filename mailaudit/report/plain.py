@@ -60,6 +60,7 @@ def status_text(status: Status, now: float) -> str:
         f"Last digest: {moment(status.last_digest)}",
         f"Next audit: {upcoming}",
         *_score_lines(status.score),
+        *(f"{mishap} Answer with `mailaudit review`." for mishap in status.mishaps),
         *status.problems,
     ]
     return "\n  ".join(map(one_line, lines))

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
-from typing import overload
+from typing import Literal, overload
 
 from mailaudit.domain import (
     Audit,
     Batch,
+    Cause,
     Envelope,
     Example,
     Explanation,
@@ -27,6 +28,9 @@ from mailaudit.domain import (
 )
 from mailaudit.report import schema
 from mailaudit.report.card import Card
+from mailaudit.report.mishaps import headline, question
+
+_CAUSES: dict[Cause, Literal["drag", "filter"]] = {Cause.DRAG: "drag", Cause.FILTER: "filter"}
 
 
 @overload
@@ -75,6 +79,12 @@ def _reason_row(reason: Reason) -> schema.Reasoned:
     }
 
 
+def _mishap_row(finding: Finding) -> schema.Mishap | None:
+    if not (one := finding.mishap):
+        return None
+    return {"size": one.size, "date": timestamp(one.at), "headline": headline(finding), "question": question(one)}
+
+
 def audited_row(finding: Finding, account: str) -> schema.Audited:
     return {
         **mail_row(finding.envelope),
@@ -86,6 +96,8 @@ def audited_row(finding: Finding, account: str) -> schema.Audited:
         "stray_score": finding.stray_score,
         "confidence": finding.confidence,
         "finding": finding.lead or None,
+        "cause": _CAUSES.get(finding.mishap.cause) if finding.mishap else None,
+        "mishap": _mishap_row(finding),
         **_reason_row(finding.reason),
     }
 
@@ -97,7 +109,7 @@ def findings_row(audits: Sequence[Audit]) -> schema.Findings:
         for one in audit.findings
     ]
     return {
-        "findings": sorted(findings, key=lambda row: -row["confidence"]),
+        "findings": sorted(findings, key=lambda row: (not row["cause"], not row["mishap"], -row["confidence"])),
         "proposals": [_proposal_row(one, audit.account) for audit in audits for one in audit.proposals],
         "twins": [_twins_row(one, audit.account) for audit in audits for one in audit.twins],
     }
@@ -240,6 +252,7 @@ def health_row(status: Status) -> schema.Health:
         "folders": status.folders,
         "messages": status.messages,
         "findings": status.findings,
+        "mishaps": len(status.mishaps),
         "last_sync": timestamp(status.last_sync),
         "last_audit": timestamp(status.last_audit),
         "last_digest": timestamp(status.last_digest),

@@ -82,6 +82,15 @@ class Unfiled(Mail):
     leave: float
 
 
+class Mishap(TypedDict):
+    """What the messages of a mishap share, or those that are offered for a new folder."""
+
+    size: int
+    date: Annotated[datetime | None, Field(description="When a sync saw it happen; null if that was before mailaudit")]
+    headline: str
+    question: str
+
+
 class _Judged(Mail, Reasoned):
     account: str
     folder: str
@@ -89,6 +98,8 @@ class _Judged(Mail, Reasoned):
     suggested: str | None
     misfile_score: float
     stray_score: float
+    cause: Literal["drag", "filter"] | None
+    mishap: Mishap | None
 
 
 class Audited(_Judged):
@@ -98,7 +109,7 @@ class Audited(_Judged):
 
 class Finding(_Judged):
     confidence: float
-    finding: Annotated[str, Field(description="The same id for the messages of one thread")]
+    finding: Annotated[str, Field(description="The same id for the messages of one thread, or of one mishap")]
 
 
 class Candidate(Suggestion):
@@ -138,7 +149,9 @@ class Twins(TypedDict):
 
 
 class Findings(TypedDict):
-    findings: Annotated[list[Finding], Field(description="The unanswered ones of the last audit, surest first")]
+    findings: Annotated[
+        list[Finding], Field(description="The unanswered ones: mishaps, and then the last audit's, surest first")
+    ]
     proposals: list[Proposal]
     twins: list[Twins]
 
@@ -242,6 +255,7 @@ class Health(TypedDict):
     folders: int
     messages: int
     findings: int
+    mishaps: Annotated[int, Field(description="How many of the findings are mishaps")]
     last_sync: datetime | None
     last_audit: datetime | None
     last_digest: datetime | None

@@ -38,6 +38,9 @@ class Source(Protocol):
     def stubs_of(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> list[MessageStub]:
         """Leaves out messages that have gone or cannot be had."""
 
+    def headers(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> Iterator[tuple[Key, bytes]]:
+        """Leaves out those that cannot be had."""
+
     def fetch(
         self, folder: Folder, uidvalidity: int, wanted: Sequence[MessageStub]
     ) -> Iterator[tuple[MessageStub, bytes]]:

@@ -17,6 +17,7 @@ from mailaudit.store.folders import Folders
 from mailaudit.store.lessons import Lessons
 from mailaudit.store.messages import Messages
 from mailaudit.store.mirror import Mirror
+from mailaudit.store.mishaps import Mishaps
 from mailaudit.store.notes import Notes
 from mailaudit.store.transfers import Transfers
 
@@ -35,6 +36,7 @@ class AccountStore:
         self.folders = Folders(database, self.id)
         self.answers = Answers(database, self.id, self.folders)
         self.findings = StoredFindings(database, self.id, self.messages, self.folders)
+        self.mishaps = Mishaps(database, self.id)
         self.events = Events(database, self.id)
         self.transfers = Transfers(database, self.id, self.events)
         self.lessons = Lessons(database, self.id)

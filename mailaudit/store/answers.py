@@ -66,6 +66,15 @@ class Answers:
             Kept(folder, Keep(kind), subject) for folder, kind, subject in self._db.execute(query, (self._account,))
         ]
 
+    def rules(self) -> list[Kept]:
+        """The keeps of senders and pairs, with the ids that the folders go by now."""
+        now = self._folders.successors()
+        query = f"SELECT folder, kind, subject FROM keeps WHERE folder IN {OWN_FOLDERS} AND kind IN ('sender', 'pair')"
+        return [
+            Kept(now[folder], Keep(kind), now[what] if kind == Keep.PAIR else what)
+            for folder, kind, what in self._db.execute(query, (self._account,))
+        ]
+
     def keeps(self) -> list[Kept]:
         """Oldest first, with the ids that the folders go by now."""
         now = self._folders.successors()

@@ -93,6 +93,15 @@ class Events:
             "kind = 'moved' AND actor IN ('mailaudit', 'automatic') AND state NOT IN ('undone', 'failed')"
         )
 
+    def after(self, event: int) -> list[Event]:
+        return self._where("id > ?", event)
+
+    def last_id(self) -> int:
+        return self._db.value("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'events'")
+
+    def moves_into(self, folder: int) -> list[Event]:
+        return self._where("kind = 'moved' AND target = ? AND state = 'done'", folder)
+
     def moves_from(self, folder: int) -> list[Event]:
         return self._where("kind = 'moved' AND source = ? AND state = 'done'", folder)
 

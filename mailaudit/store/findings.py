@@ -1,11 +1,12 @@
 """What has been reported, and what became of it."""
 
 import json
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
-from mailaudit.domain import Example, Finding, Reason, Verdict
+from mailaudit.domain import HERE, HOME, Cause, Envelope, Example, Finding, Mishap, Reason, Verdict
 from mailaudit.store.database import Database
 from mailaudit.store.folders import OWN_FOLDERS, Folders
 from mailaudit.store.messages import Messages
@@ -26,14 +27,49 @@ class Outcome:
     accepted: bool
 
 
+class _Row(NamedTuple):
+    message: int
+    folder: int
+    digested: int
+    lead: str
+    suggested: int | None
+    misfile_score: float
+    stray_score: float
+    reason: str
+    cause: str | None
+    happened: float | None
+
+
+def _mishaps(found: list[tuple[_Row, Envelope]], paths: dict[int, str]) -> dict[tuple[str, int], Mishap]:
+    """By lead and folder."""
+    groups, mishaps = defaultdict(list), {}
+    for row, envelope in found:
+        if row.cause:
+            groups[row.lead, row.folder].append((row, envelope))
+    for key, group in groups.items():
+        dates = [envelope.sent for _, envelope in group if envelope.sent]
+        homes = Counter(paths[row.suggested or 0] for row, _ in group)
+        senders = Counter(envelope.origin for _, envelope in group)
+        mishaps[key] = Mishap(
+            Cause(group[0][0].cause or ""),
+            len(group),
+            min((row.happened for row, _ in group if row.happened), default=None),
+            min(dates, default=None),
+            max(dates, default=None),
+            *(tuple(name for name, _ in counted.most_common()) for counted in (homes, senders)),
+        )
+    return mishaps
+
+
 class StoredFindings:
     def __init__(self, database: Database, account: int, messages: Messages, folders: Folders) -> None:
         self._db, self._account, self._messages, self._folders = database, account, messages, folders
 
     def replace(self, findings: Iterable[Finding]) -> None:
-        """The result of an audit. What was answered while it ran stays answered."""
+        """An audit's findings about single messages and threads. What was answered while it ran stays answered."""
         ids = {stored.folder.path: stored.id for stored in self._folders.present()}
-        self._db.execute(f"UPDATE findings SET current = 0 WHERE folder IN {OWN_FOLDERS}", (self._account,))
+        query = f"UPDATE findings SET current = 0 WHERE folder IN {OWN_FOLDERS} AND cause IS NULL"
+        self._db.execute(query, (self._account,))
         for one in findings:
             examples = [
                 (example.envelope.fingerprint, ids[example.folder], example.similarity)
@@ -45,7 +81,7 @@ class StoredFindings:
                 "INSERT INTO findings (message, folder, current, lead, suggested, misfile_score, stray_score, reason) "
                 "VALUES (?, ?, 1, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET current = 1, lead = excluded.lead, "
                 "suggested = excluded.suggested, misfile_score = excluded.misfile_score, "
-                "stray_score = excluded.stray_score, reason = excluded.reason",
+                "stray_score = excluded.stray_score, reason = excluded.reason, cause = NULL",
                 (*place, one.lead, ids.get(one.suggested or ""), one.misfile_score, one.stray_score, reason),
             )
 
@@ -57,42 +93,55 @@ class StoredFindings:
             {"folder": folder, "successor": successor},
         )
 
-    def open(self) -> list[Reported]:
-        """Those of the last audit that are unanswered and still in place, surest first."""
+    def open(self, *, only_mishaps: bool = False) -> list[Reported]:
+        """Those that are unanswered and still in place: mishaps, and then the last audit's, surest first."""
         with self._db.transaction(write=False):
-            rows = self._db.execute(
-                "SELECT message, folder, digested, lead, suggested, misfile_score, stray_score, reason FROM findings "
-                f"WHERE folder IN {OWN_FOLDERS} AND current AND outcome IS NULL AND {_IN_PLACE} "
-                "ORDER BY misfile_score + stray_score DESC, message",
-                (self._account,),
-            ).fetchall()
-            paths, reported = self._folders.paths(), []
-            present = {one.folder.path for one in self._folders.present()}
+            query = (
+                f"SELECT {', '.join(_Row._fields)} FROM findings WHERE folder IN {OWN_FOLDERS} AND {IS_OPEN} "
+                f"{'AND cause IS NOT NULL' * only_mishaps} "
+                "ORDER BY coalesce(cause, 'split') = 'split', cause IS NULL, misfile_score + stray_score DESC, message"
+            )
+            paths, present = self._folders.paths(), {one.folder.path for one in self._folders.present()}
             # Since the audit, the suggested folder may have been deleted, or merged with the message's own.
-            rows = [row for row in rows if not row[4] or (paths[row[4]] in present and paths[row[4]] != paths[row[1]])]
-            for row, envelope in zip(rows, self._messages.envelopes(row[0] for row in rows), strict=True):
-                message, folder, digested, lead, suggested, misfiled, stray, reason = row
-                verdict = Verdict.MISFILED if suggested else Verdict.STRAY
-                scores = (misfiled, stray, misfiled + stray)
-                finding = Finding(
-                    envelope,
-                    paths[folder],
-                    verdict,
-                    paths.get(suggested),
-                    *scores,
-                    self._reason(json.loads(reason), paths),
-                    lead,
+            rows = [
+                row
+                for row in map(_Row._make, self._db.execute(query, (self._account,)))
+                if not row.suggested or (paths[row.suggested] in present and paths[row.suggested] != paths[row.folder])
+            ]
+            found = list(zip(rows, self._messages.envelopes(row.message for row in rows), strict=True))
+            mishaps = _mishaps(found, paths)
+            return [
+                Reported(
+                    row.message,
+                    row.folder,
+                    Finding(
+                        envelope,
+                        paths[row.folder],
+                        Verdict.MISFILED if row.suggested else Verdict.STRAY,
+                        paths.get(row.suggested or 0),
+                        row.misfile_score,
+                        row.stray_score,
+                        row.misfile_score + row.stray_score,
+                        self._reason(row, paths),
+                        row.lead,
+                        mishaps.get((row.lead, row.folder)) if row.cause else None,
+                    ),
+                    bool(row.digested),
                 )
-                reported.append(Reported(message, folder, finding, bool(digested)))
-            return reported
+                for row, envelope in found
+            ]
 
-    def _reason(self, stored: dict[str, Any], paths: dict[int, str]) -> Reason:
+    def _reason(self, row: _Row, paths: dict[int, str]) -> Reason:
+        stored = json.loads(row.reason)
         examples = [
             Example(self._messages.envelopes([number])[0], paths[folder], similarity)
             for fingerprint, folder, similarity in stored["examples"]
             if (number := self._messages.number_of(fingerprint))
         ]
-        return Reason(tuple(stored["facts"]), tuple(examples), tuple(stored["phrases"]))
+        facts = stored["facts"]
+        if row.cause:  # it is not written again when a folder is renamed
+            facts = [fact.replace(HOME, paths[row.suggested or 0]).replace(HERE, paths[row.folder]) for fact in facts]
+        return Reason(tuple(facts), tuple(examples), tuple(stored["phrases"]))
 
     def outcome_of(self, message: int, folder: int) -> str | None:
         """accepted, rejected or open; None if it was never reported there."""
@@ -139,10 +188,10 @@ class StoredFindings:
         self._db.executemany("UPDATE findings SET digested = 1 WHERE message = ? AND folder = ?", places)
 
     def outcomes(self, most: int = -1) -> list[Outcome]:
-        """The latest first; a thread counts once."""
+        """The latest first; a thread counts once, and a mishap not at all."""
         rows = self._db.execute(
             f"SELECT folder, suggested, outcome = 'accepted' FROM findings WHERE folder IN {OWN_FOLDERS} "
-            "AND outcome IS NOT NULL GROUP BY lead, folder ORDER BY max(answered_at) DESC LIMIT ?",
+            "AND outcome IS NOT NULL AND cause IS NULL GROUP BY lead, folder ORDER BY max(answered_at) DESC LIMIT ?",
             (self._account, most),
         )
         return [Outcome(folder, suggested, bool(accepted)) for folder, suggested, accepted in rows]
@@ -151,3 +200,4 @@ class StoredFindings:
 _IN_PLACE = (
     "EXISTS (SELECT 1 FROM locations WHERE locations.message = findings.message AND locations.folder = findings.folder)"
 )
+IS_OPEN = f"current AND outcome IS NULL AND {_IN_PLACE}"

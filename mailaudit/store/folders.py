@@ -22,6 +22,7 @@ class StoredFolder:
     born: float = 0.0  # 0 if it was there at the first sync
     vanished: float = 0.0
     lost: int = 0  # how much mail vanished with it; 0 once it is known where that went
+    is_bin: bool = False  # the trash or junk folder, of which only misdelivered mail is known
 
 
 @lru_cache(maxsize=4096)
@@ -36,7 +37,7 @@ class Folders:
     def ever(self) -> dict[int, StoredFolder]:
         rows = self._db.execute(
             "SELECT id, name, path, special_use, uidvalidity, token, mark, mailbox_id, uidnext, present, successor, "
-            "born, vanished, lost FROM folders WHERE account = ? ORDER BY path, id",
+            "born, vanished, lost, is_bin FROM folders WHERE account = ? ORDER BY path, id",
             (self._account,),
         )
         return {row[0]: _stored(row) for row in rows}
@@ -50,7 +51,11 @@ class Folders:
         return self._db.execute(query, (self._account,)).fetchall()
 
     def present(self) -> list[StoredFolder]:
-        return [one for one in self.ever().values() if one.present]
+        """Those that are followed."""
+        return [one for one in self.ever().values() if one.present and not one.is_bin]
+
+    def bins(self) -> list[StoredFolder]:
+        return [one for one in self.ever().values() if one.present and one.is_bin]
 
     def successors(self) -> dict[int, int]:
         """For every folder that there has been, the id that it goes by now."""
@@ -68,9 +73,11 @@ class Folders:
         paths = dict(self._db.execute("SELECT id, path FROM folders WHERE account = ?", (self._account,)))
         return {folder: paths[successor] for folder, successor in self.successors().items()}
 
-    def add(self, folder: Folder, born: float) -> int:
-        query = "INSERT INTO folders (account, name, path, special_use, born) VALUES (?, ?, ?, ?, ?) RETURNING id"
-        return self._db.value(query, self._account, folder.name, folder.path, folder.special_use, born)
+    def add(self, folder: Folder, born: float, *, is_bin: bool = False) -> int:
+        query = "INSERT INTO folders (account, name, path, special_use, born, is_bin) VALUES (?, ?, ?, ?, ?, ?)"
+        return self._db.value(
+            f"{query} RETURNING id", self._account, folder.name, folder.path, folder.special_use, born, is_bin
+        )
 
     def name(self, folders: dict[int, Folder]) -> None:
         """These are present, under these names. They may have swapped them."""

@@ -32,6 +32,16 @@ class Messages:
             self._db.execute("INSERT OR IGNORE INTO hints VALUES (?, ?)", (number, hint))
         return number, known is None
 
+    def drop(self, numbers: Iterable[int]) -> None:
+        self._db.execute("DELETE FROM messages WHERE id IN (SELECT value FROM json_each(?))", (as_list(numbers),))
+
+    def with_the_headers_of(self, envelope: Envelope) -> list[int]:
+        query = (
+            "SELECT id FROM messages INDEXED BY messages_by_message_id "
+            "WHERE account = ? AND message_id = ? AND sender = ? AND subject = ?"
+        )
+        return self._db.column(query, self._account, envelope.message_id, envelope.sender, envelope.subject)
+
     def hints_of(self, number: int) -> frozenset[bytes]:
         return frozenset(self._db.column("SELECT hint FROM hints WHERE message = ?", number))
 

@@ -234,6 +234,13 @@ MIGRATIONS = [
         target INTEGER NOT NULL
     );
     CREATE INDEX messages_by_message_id ON messages (message_id);
+    CREATE INDEX messages_by_origin ON messages (iif(list_id = '', sender, list_id), sent);
+    -- For the messages of a mishap, which outlast audits: its cause, and when a sync saw it happen.
+    ALTER TABLE findings ADD COLUMN cause TEXT;
+    ALTER TABLE findings ADD COLUMN happened REAL;
+    CREATE INDEX findings_in_mishaps ON findings (message) WHERE cause IS NOT NULL;
+    -- The trash or junk folder. Only the mail that seems to have been misdelivered there has locations.
+    ALTER TABLE folders ADD COLUMN is_bin INTEGER NOT NULL DEFAULT 0;
     -- Whether a keep comes from a move, and so goes when the move is undone.
     ALTER TABLE keeps ADD COLUMN implied INTEGER NOT NULL DEFAULT 0;
     UPDATE keeps SET implied = 1 WHERE kind = 'message' AND subject IN (

@@ -60,6 +60,10 @@ class Mirror:
         query = "SELECT folder, key FROM locations WHERE message = ? ORDER BY 1, 2"
         return self._db.execute(query, (message,)).fetchall()
 
+    def messages_at(self, folder: int, keys: Iterable[Key]) -> list[int]:
+        query = "SELECT message FROM locations WHERE folder = ? AND key = ?"
+        return [message for key in keys for message in self._db.column(query, folder, key)]
+
     def keys_of(self, message: int, folder: int) -> list[Key]:
         return [key for at, key in self.places(message) if at == folder]
 
@@ -72,6 +76,13 @@ class Mirror:
             "SELECT DISTINCT id FROM locations, messages WHERE id = message AND folder = ? ORDER BY sent DESC LIMIT ?"
         )
         return self._db.column(query, folder, most)
+
+    def nearest_in_time(self, folder: int, sent: float, most: int) -> list[int]:
+        query = (
+            "SELECT DISTINCT id FROM locations, messages WHERE id = message AND folder = ? "
+            "ORDER BY abs(coalesce(sent, 0) - ?), id LIMIT ?"
+        )
+        return self._db.column(query, folder, sent, most)
 
     def size_of(self, folder: int) -> int:
         return self._db.value("SELECT count(DISTINCT message) FROM locations WHERE folder = ?", folder)

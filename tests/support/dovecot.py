@@ -50,6 +50,13 @@ userdb {{
   driver = static
   args = uid={uid} gid={gid} home={root}/mail/%u allow_all_users=yes
 }}
+protocol lda {{
+  mail_plugins = sieve
+  postmaster_address = postmaster@localhost
+}}
+plugin {{
+  sieve = file:{root}/sieve/%u.sieve
+}}
 service anvil {{
   chroot =
   unix_listener anvil-auth-penalty {{
@@ -81,6 +88,7 @@ class Dovecot:
         self._owner = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
         (self.root / "users").mkdir()
         (self.root / "mail").mkdir()
+        (self.root / "sieve").mkdir()
         self.own(self.root / "mail")
         layout = "maildir++" if prefix else "fs"
         config = CONFIG.format(**vars(self), layout=layout, uid=self._owner.pw_uid, gid=self._owner.pw_gid)
@@ -132,6 +140,18 @@ class Dovecot:
 
     def home(self, user):
         return self.root / "mail" / user.name
+
+    def set_sieve(self, user, script):
+        for old in (self.root / "sieve").glob(f"{user.name}.*"):
+            old.unlink()
+        (self.root / "sieve" / f"{user.name}.sieve").write_bytes(script.encode())
+        self.own(self.root / "sieve")
+
+    def deliver(self, user, *messages):
+        """Through the user's Sieve script."""
+        command = ["/usr/lib/dovecot/dovecot-lda", "-c", self.root / "dovecot.conf", "-d", user.name]
+        for message in messages:
+            subprocess.run(command, input=message, check=True)
 
     def allow(self, user, path, rights):
         """Needs rights=True. In Dovecot's letters, t marks as deleted and e expunges."""

@@ -61,7 +61,7 @@ def review(
         print_heading(work.name, works)
         if not result.findings:
             print(result.obstacle or "There is nothing to review.")
-        _Walk(work, by_thread(sorted(result.findings, key=lambda one: -(one.confidence or 0)))).run()
+        _Walk(work, by_thread(sorted(result.findings, key=lambda one: (not one.mishap, -(one.confidence or 0))))).run()
 
     options.for_each(works, review_one)
 

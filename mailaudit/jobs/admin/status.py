@@ -8,6 +8,7 @@ from mailaudit.domain import RunningScore, Status, by_thread
 from mailaudit.jobs.digest.schedule import next_run
 from mailaudit.jobs.sync.exclusion import renamed_exclusions
 from mailaudit.jobs.workspace import Workspace
+from mailaudit.report.mishaps import headline
 from mailaudit.report.plain import counted, moment
 from mailaudit.store.account import AccountStore
 from mailaudit.store.daemon_lock import daemon_is_running
@@ -32,7 +33,11 @@ def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Stat
     with work.store() as store:
         notes = store.notes
         result.folders, result.messages = len(store.folders.present()), store.mirror.message_count()
-        result.findings = len(by_thread(one.finding for one in store.findings.open()))
+        leads = [lead for lead, *_ in by_thread(one.finding for one in store.findings.open())]
+        result.findings, result.mishaps = (
+            len(leads),
+            [headline(one) for one in leads if one.mishap and one.mishap.is_accident],
+        )
         result.last_sync, result.last_audit, result.last_digest = (
             notes.get(f"last {job}") for job in ("sync", "audit", "digest")
         )

@@ -15,7 +15,7 @@ def keep(store: AccountStore, messages: Sequence[int], kind: Keep, *, forget: bo
     """Keep these messages, or their senders, in their folders; or the pairs of folders that they are findings about."""
     rules, alongside = [], []
     with store.transaction():
-        now_is = store.folders.successors()
+        now_is, bins = store.folders.successors(), {one.id for one in store.folders.bins()}
         for message, envelope in zip(messages, store.messages.envelopes(messages), strict=True):
             if not (folders := store.mirror.folders_holding([message])):
                 raise UsageError(f"{envelope.id} is no longer in any folder.")
@@ -28,6 +28,8 @@ def keep(store: AccountStore, messages: Sequence[int], kind: Keep, *, forget: bo
                 subject = now_is[other]
             rules += [Kept(folder, kind, subject) for folder in folders]
             alongside += [Kept(folder, Keep.MESSAGE, envelope.fingerprint) for folder in folders]
+            # The trash is emptied, and an answer about its messages alone would go with them.
+            rules += [Kept(folder, Keep.SENDER, envelope.origin) for folder in folders & bins if kind == Keep.MESSAGE]
         _answer(store, dict.fromkeys(rules + alongside, forget))
         return _describe(store, dict.fromkeys(rules))
 

@@ -1,5 +1,7 @@
 """Everything that the mail model has to say about one message."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mailaudit.domain import GUESS_BELOW, Explanation, Message, Suggestion
@@ -7,8 +9,8 @@ from mailaudit.errors import MailauditError
 from mailaudit.jobs.answers.lookup import origin_of
 from mailaudit.jobs.answers.open import remember_offers
 from mailaudit.jobs.audit.singles import findings_of, too_little
+from mailaudit.jobs.labels import Labels
 from mailaudit.jobs.learning.live.follower import up_to_date
-from mailaudit.jobs.learning.live.lessons import Labels
 from mailaudit.jobs.learning.live.suggest import Suggester, has_topics
 from mailaudit.jobs.learning.load import load_model, load_placements
 from mailaudit.jobs.workspace import Workspace
@@ -19,6 +21,9 @@ CANDIDATES = 3
 
 def explain(work: Workspace, number: int) -> Explanation:
     told = _explanation(work, number)
+    with work.store() as store:
+        mishaps = (one.finding for one in store.findings.open(only_mishaps=True) if one.message == number)
+        told = replace(told, finding=next(mishaps, told.finding))
     best = told.candidates[0].folder if told.candidates and told.candidates[0].confidence >= GUESS_BELOW else None
     home = (told.finding and told.finding.suggested) or best
     with work.store() as store:

@@ -3,8 +3,9 @@
 import time
 from dataclasses import dataclass
 
+from mailaudit.jobs.labels import Labels
 from mailaudit.jobs.learning.live.build import build
-from mailaudit.jobs.learning.live.lessons import Labels, Lesson, lessons_of
+from mailaudit.jobs.learning.live.lessons import Lesson, lessons_of
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.live.model import Answer, LiveModel
 from mailaudit.store.account import AccountStore

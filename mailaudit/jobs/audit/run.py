@@ -8,10 +8,12 @@ import numpy as np
 from mailaudit.domain import Audit, Finding, Method, Verdict
 from mailaudit.embed.recipe import PAPER
 from mailaudit.jobs.answers.open import remember_offers
+from mailaudit.jobs.audit.accidents import notice_old_drags, notice_old_filters
 from mailaudit.jobs.audit.paper import judge_by_the_paper
 from mailaudit.jobs.audit.singles import findings_of, too_little
 from mailaudit.jobs.learning.load import load_model, load_placements
 from mailaudit.jobs.learning.space import learn
+from mailaudit.jobs.mishaps.splits import offer_the_rest
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.store.account import AccountStore
 
@@ -19,11 +21,17 @@ from mailaudit.store.account import AccountStore
 def audit(work: Workspace, method: Method = Method.MAIL, *, shown: bool = False) -> Audit:
     """Works from the mirror as it stands. shown: whether the user is about to see the findings."""
     with work.store() as store, store.locked():
+        if method == Method.MAIL:
+            notice_old_filters(store, work.account)
+            offer_the_rest(store, work.account)
         result = _judge(store, work, method)
         if method == Method.MAIL:
             with store.transaction():
                 store.findings.replace(result.findings)
                 store.notes.audited(time.time(), result)
+            mishaps = {one.finding.envelope.id: one.finding for one in store.findings.open(only_mishaps=True)}
+            others = (one for one in result.verdicts if one.envelope.id not in mishaps)
+            result = replace(result, verdicts=[*mishaps.values(), *others])
         if shown:
             remember_offers(store, ((one.envelope, one.folder, one.suggested) for one in result.findings))
         return result
@@ -39,6 +47,9 @@ def _judge(store: AccountStore, work: Workspace, method: Method) -> Audit:
         with work.progress("Judging", None):
             return replace(result, verdicts=sorted(judge_by_the_paper(space, placements), key=_rank))
     model = load_model(store, placements, work)
+    if notice_old_drags(store, work.account, model):
+        del model
+        return _judge(store, work, method)
     with work.progress("Judging", None):
         findings = findings_of(store, model)
         verdicts = sorted(findings.verdicts(), key=_rank)

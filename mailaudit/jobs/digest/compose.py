@@ -1,6 +1,6 @@
 """What the digest has to say, and remembering that it was said."""
 
-from mailaudit.domain import by_thread
+from mailaudit.domain import Finding, by_thread
 from mailaudit.jobs.answers.open import open_findings
 from mailaudit.report.digest import Digest, Notice
 from mailaudit.store.account import AccountStore
@@ -17,9 +17,7 @@ def compose(store: AccountStore, account: str, now: float) -> Digest:
     """What the user has not been told yet."""
     left, outcomes = open_findings(store, account), store.findings.outcomes(RECENT_ANSWERS)
     told = {one.finding.envelope.fingerprint for one in store.findings.open() if one.digested}
-    threads = [
-        thread for thread in by_thread(left.findings) if not any(one.envelope.fingerprint in told for one in thread)
-    ]
+    threads = [thread for thread in by_thread(left.findings) if _is_news(thread, told)]
     advised = set(store.notes.get("advised", []))
     return Digest(
         account=account,
@@ -33,6 +31,12 @@ def compose(store: AccountStore, account: str, now: float) -> Digest:
         answered=len(outcomes),
         accepted=sum(one.accepted for one in outcomes),
     )
+
+
+def _is_news(thread: list[Finding], told: set[str]) -> bool:
+    """A filter that goes on failing is told again each time that it has doubled."""
+    known = sum(one.envelope.fingerprint in told for one in thread)
+    return 2 * known <= len(thread) if thread[0].mishap else not known
 
 
 def notices(store: AccountStore, now: float) -> list[Notice]:

@@ -47,6 +47,7 @@ def load_placements(store: AccountStore, account: Account) -> Placements:
             moved_out=store.events.moved_out(),
             refilings=store.events.refilings(),
             keeps=store.answers.keeps(),
+            held={(one.message, one.folder) for one in store.mishaps.members() if one.is_open},
         )
     placements = place(snapshot, account)
     # The live model does not read all the mail to learn these.

@@ -3,12 +3,13 @@
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mailaudit.domain import Envelope, Folder, Moved
 from mailaudit.errors import UsageError
 from mailaudit.jobs.answers.lookup import folder_named, origin_of
 from mailaudit.jobs.moves.batch import BatchRun, Step, broken_off
+from mailaudit.jobs.sync.bins import read_in_full
 from mailaudit.jobs.sync.exclusion import with_renamed_exclusions
 from mailaudit.jobs.sync.run import is_fetched, sync_from
 from mailaudit.jobs.workspace import Workspace
@@ -38,7 +39,9 @@ def move(
 ) -> list[Moved]:
     """One batch. to and source are paths, and hold for every wish. A message that has left its source stays."""
     with work.mover() as mover, work.store() as store, store.locked():
-        named_source = _id_of(store, source)
+        named_source = _id_of(store, source) or next(
+            (one.id for one in store.folders.bins() if one.folder.path == source), None
+        )
         wishes = _completed(store, wishes, named_source, _id_of(store, to), has_target=bool(to))
         envelopes = store.messages.envelopes(wish.message for wish in wishes)
         if not to and not any(wish.target for wish in wishes):
@@ -50,6 +53,10 @@ def move(
         unreadable = sync_from(mover, work, involved, mover=mover).problems
         origin = folder_named(store, source).id if source and not named_source else None
         named = _target(mover, store, work, to, create=create, dry_run=dry_run) if to else None
+        if not dry_run and (numbers := read_in_full(mover, store, (wish.message for wish in wishes))):
+            whole = dict(zip(numbers, store.messages.envelopes(numbers.values()), strict=True))
+            envelopes = [whole.get(wish.message, one) for wish, one in zip(wishes, envelopes, strict=True)]
+            wishes = [replace(wish, message=numbers.get(wish.message, wish.message)) for wish in wishes]
         planner = _Planner(store, unreadable)
         for wish, envelope in zip(wishes, envelopes, strict=True):
             planner.add(wish.message, envelope, origin or wish.source, named or planner.folder(wish.target))

@@ -11,6 +11,8 @@ from mailaudit.config import Account
 from mailaudit.domain import Actor, Change, Folder, Role, Synced
 from mailaudit.errors import ConnectionLost, SourceError, Throttled
 from mailaudit.jobs.answers.implied import follow_emptied_folder
+from mailaudit.jobs.mishaps.watch import watch
+from mailaudit.jobs.sync.bins import Bins, bins_among
 from mailaudit.jobs.sync.changes import Changes
 from mailaudit.jobs.sync.exclusion import excluded_marks, follow_exclusions, with_renamed_exclusions
 from mailaudit.jobs.sync.fetch import Fetcher
@@ -93,7 +95,8 @@ class _Sync:
         self._is_first = not store.notes.get("last sync")
 
     def run(self, listed: list[Folder], only: Container[int] | None, mover: Callable[[], Mover | None]) -> Synced:
-        store, result, rows = self._store, self._result, self._store.folders.ever().values()
+        store, result = self._store, self._result
+        rows = [one for one in store.folders.ever().values() if not one.is_bin]
         before = [one for one in rows if one.present]
         if before and not listed:
             raise SourceError("The account lists no folders at all, so nothing was changed. Try again later.")
@@ -105,11 +108,16 @@ class _Sync:
             or set(self._followed(listed)) != {one.folder for one in before}
             or not all(identifier.is_still(one, one.folder) for one in chosen)
         )
+        bins = Bins(self._look, store, self._work.account, self._now)
         if complete:
+            bins.retire_all_but(self._bins(listed))
             self._follow_folders(listed, identifier)
             chosen = store.folders.present()
         fetcher = Fetcher(self._look, store, self._work.progress, result, self._now)
         fetcher.catch_up(chosen)
+        bins.catch_up(
+            self._bins(listed) if complete else [one.folder for one in store.folders.bins() if one.id in (only or ())]
+        )
         result.folders = len(chosen if complete else before)
         for folder in self._followed(listed) if self._look.failures else ():
             if failure := self._look.failures.get(folder.name):
@@ -117,12 +125,16 @@ class _Sync:
                 log.warning("Could not read the folder %s, which is kept as last seen: %s", folder.path, failure)
         if result.removed and not store.mirror.message_count():
             log.warning("The account lists no mail at all. What was stored is kept for 30 days, in case it comes back.")
-        self._settle(fetcher.up_to_date, mover, complete=complete)
+        self._settle(fetcher.up_to_date | bins.up_to_date, mover, bins.origins, complete=complete)
         return result
 
     def _followed(self, listed: list[Folder]) -> list[Folder]:
         account = with_renamed_exclusions(self._store, self._work.account)
         return [folder for folder in listed if is_fetched(folder, account)]
+
+    def _bins(self, listed: list[Folder]) -> list[Folder]:
+        account = with_renamed_exclusions(self._store, self._work.account)
+        return bins_among((folder for folder in listed if not is_fetched(folder, account)), account)
 
     def _follow_folders(self, listed: list[Folder], identifier: Identifier) -> None:
         store, followed = self._store, self._followed(listed)
@@ -162,7 +174,7 @@ class _Sync:
         if self._store.mirror.forget_mail_of(private):
             self._store.clear_copies()
 
-    def _settle(self, read: set[int], mover: Callable[[], Mover | None], *, complete: bool) -> None:
+    def _settle(self, read: set[int], mover: Callable[[], Mover | None], binned: list[str], *, complete: bool) -> None:
         store, result = self._store, self._result
         with store.transaction():
             renames = {} if result.postponed else find_successors(store)
@@ -175,7 +187,9 @@ class _Sync:
         transfers.resolve(read)
         with store.transaction():
             changes = Changes(store, self._now, cache(partial(daemon_is_running, self._work.state)))
+            seen = store.events.last_id()
             moves = [] if result.postponed else changes.record(renames, complete=complete)
+            watch(store, self._work.account, store.events.after(seen), binned, self._now)
             result.moved += len(moves) + len(transfers.done)
             if complete:
                 store.notes.synced(time.time(), result.problems, transfers.waiting)

@@ -7,9 +7,11 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from mailaudit.domain import Audit, Envelope, Finding, Outlier, Verdict, by_thread
+from mailaudit.report.mishaps import headline, question
 from mailaudit.report.plain import confidence, counted, day
 from mailaudit.report.terminal.cells import cell, table
 
+MISHAP_EXAMPLES = 3
 _HEADINGS = {
     Verdict.MISFILED: "Misfiled: these seem to belong in another folder",
     Verdict.STRAY: "Strays: these fit none of your folders",
@@ -18,19 +20,31 @@ _HEADINGS = {
 
 
 def audit_view(audit: Audit, *, everything: bool) -> Iterator[RenderableType]:
+    for thread in by_thread(one for one in audit.verdicts if one.mishap):
+        id_ = thread[0].envelope.id
+        yield from mishap_view(thread)
+        yield from (f"Yes: mailaudit move {id_}    No, leave them: mailaudit keep {id_}", "")
     if audit.obstacle:
         yield cell(audit.obstacle)
         return
     groups = {verdict: [one for one in audit.verdicts if one.verdict == verdict] for verdict in Verdict}
     for verdict, heading in _HEADINGS.items():
-        if groups[verdict] and (everything or verdict != Verdict.OK):
-            yield from (Text(heading, "bold"), findings_table(groups[verdict]), "")
+        if (single := [one for one in groups[verdict] if not one.mishap]) and (everything or verdict != Verdict.OK):
+            yield from (Text(heading, "bold"), findings_table(single), "")
     yield from advice_view(audit)
     outcome = f"{len(groups[Verdict.MISFILED]):,} misfiled, {len(groups[Verdict.STRAY]):,} stray"
     yield Text(
         f"Audited {counted(len(audit.verdicts), 'message')} in {counted(audit.topics, 'folder')}: "
         f"{outcome if audit.findings else 'nothing looks out of place'}. No mail was changed."
     )
+
+
+def mishap_view(members: Sequence[Finding]) -> Iterator[RenderableType]:
+    lead = members[0]
+    yield cell(f"{headline(lead)} {question(lead.mishap) if lead.mishap else ''}", "bold")
+    yield cell(lead.reason.summary)
+    for one in members[:MISHAP_EXAMPLES]:
+        yield cell(f"· {day(one.envelope.sent)} {one.envelope.subject[:60] or '(no subject)'}", "dim")
 
 
 def advice_view(audit: Audit) -> Iterator[RenderableType]:

@@ -9,7 +9,9 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from mailaudit.domain import Example, Explanation, Finding, Reason, Suggestion, Verdict
+from mailaudit.report.mishaps import headline
 from mailaudit.report.plain import confidence, day, percent
+from mailaudit.report.terminal.audit import mishap_view
 from mailaudit.report.terminal.cells import cell, table
 
 if TYPE_CHECKING:
@@ -67,6 +69,8 @@ def explanation_view(explanation: Explanation) -> Iterator[RenderableType]:
     yield ""
     if finding is None:
         yield "It is not audited where it is."
+    elif finding.mishap:
+        yield cell(f"It is one of many: {headline(finding)} {finding.reason.summary}")
     elif finding.verdict == Verdict.OK:
         chance = percent(finding.misfile_score + finding.stray_score)
         yield f"Not a finding. The chance that it is out of place is {chance}."
@@ -86,6 +90,9 @@ def explanation_view(explanation: Explanation) -> Iterator[RenderableType]:
 
 
 def finding_view(thread: Sequence[Finding], position: str) -> Iterator[RenderableType]:
+    if thread[0].mishap:
+        yield from ("", Text(position, "dim"), *mishap_view(thread))
+        return
     finding, more = thread[0], f", and {len(thread) - 1} more in its thread" * (len(thread) > 1)
     yield from ("", Text.assemble((f"{position}  ", "dim"), cell(finding.envelope.subject or "(no subject)", "bold")))
     yield cell(f"{finding.envelope.author}, {day(finding.envelope.sent)}{more}")

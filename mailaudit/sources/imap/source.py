@@ -142,6 +142,12 @@ class ImapSource:
                 stubs.append(MessageStub(uid, size, received, hint))
         return stubs
 
+    def headers(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> Iterator[tuple[Key, bytes]]:
+        self._enter(folder, uidvalidity)
+        for uid, reply in self._fetch(keys, [f"BODY.PEEK[HEADER]<0.{WHOLE_BELOW}>"]):
+            if header := _section(reply, "HEADER]"):
+                yield uid, header
+
     def fetch(
         self, folder: Folder, uidvalidity: int, wanted: Sequence[MessageStub]
     ) -> Iterator[tuple[MessageStub, bytes]]:

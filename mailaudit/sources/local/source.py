@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -61,6 +62,10 @@ class LocalSource:
 
     def stubs_of(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> list[MessageStub]:
         return [MessageStub(key) for key in keys]
+
+    def headers(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> Iterator[tuple[Key, bytes]]:
+        for stub, raw in self.fetch(folder, uidvalidity, self.stubs_of(folder, uidvalidity, keys)):
+            yield stub.key, re.split(rb"(?<=\n)\r?\n", raw, maxsplit=1)[0]
 
     def fetch(
         self, folder: Folder, uidvalidity: int, wanted: Sequence[MessageStub]

@@ -25,6 +25,8 @@ async function shownFinding(tabId) {
 export async function bannerFor(tabId) {
   const { finding } = (await shownFinding(tabId)) ?? {};
   if (!finding) return {};
+  // It takes one answer for all its messages.
+  if (finding.mishap) return { text: finding.mishap.headline, reason: finding.reason, review: t("review") };
   return {
     text: finding.suggested ? t("bannerMisfiled", finding.suggested) : t("bannerStray"),
     reason: finding.reason,

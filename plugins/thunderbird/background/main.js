@@ -3,6 +3,7 @@ import { allOf, moveAll } from "../common/messages.js";
 import { ask } from "../common/settings.js";
 import { explain, t } from "../common/text.js";
 import { bannerFor, keepShown, moveShown } from "./banner.js";
+import { alertToMishaps } from "./mishaps.js";
 
 const SPACE = "review";
 // The server has the move a moment after Thunderbird shows it.
@@ -14,6 +15,12 @@ async function showCount() {
   const count = new Set(findings.map((one) => one.finding)).size;
   const [space] = await messenger.spaces.query({ name: SPACE, isSelfOwned: true });
   if (space) await messenger.spaces.update(space.id, "/review/review.html", { badgeText: count ? String(count) : "" });
+  await alertToMishaps(findings);
+}
+
+async function openReview() {
+  const [space] = await messenger.spaces.query({ name: SPACE, isSelfOwned: true });
+  await messenger.spaces.open(space.id);
 }
 
 function syncSoon() {
@@ -26,7 +33,7 @@ async function install() {
     await messenger.spaces.create(SPACE, "/review/review.html", { title: t("spaceTitle"), defaultIcons: "/common/icon.svg" });
     await messenger.menus.removeAll();
     messenger.menus.create({ id: "suggest", title: t("menuSuggest"), contexts: ["message_list"] });
-    messenger.alarms.create("count", { periodInMinutes: 5 });
+    messenger.alarms.create("count", { periodInMinutes: 1 });
   }
   if (!(await messenger.scripting.messageDisplay.getRegisteredScripts()).length) {
     await messenger.scripting.messageDisplay.registerScripts([{ id: "banner", js: ["/banner/banner.js"], css: ["/banner/banner.css"] }]);
@@ -46,6 +53,7 @@ const REQUESTS = {
   // The popup closes at once, so it cannot make the move itself.
   file: ({ moves }) => moveAll(moves),
   changed: showCount,
+  review: openReview,
   banner: (_, tabId) => bannerFor(tabId),
   moveShown: (_, tabId) => moveShown(tabId),
   keepShown: (_, tabId) => keepShown(tabId).then(showCount),
@@ -56,6 +64,7 @@ messenger.runtime.onMessage.addListener((request, sender) =>
 );
 messenger.commands.onCommand.addListener(() => openSuggestions());
 messenger.menus.onClicked.addListener(async (info) => openSuggestions(info.selectedMessages && (await allOf(info.selectedMessages))));
+messenger.notifications.onClicked.addListener(openReview);
 messenger.messages.onMoved.addListener(syncSoon);
 // Ctrl+Z moves mail without saying so.
 messenger.folders.onFolderInfoChanged.addListener((_, change) => "totalMessageCount" in change && syncSoon());

@@ -1,4 +1,4 @@
-// The findings, one card for each thread, and the advice on folders.
+// The findings, one card for each thread or mishap, and the advice on folders.
 import { button, h } from "../common/dom.js";
 import { byline, day, percent, t } from "../common/text.js";
 
@@ -37,10 +37,44 @@ function details({ actions, perform }, thread, folders) {
 }
 
 /** @param {Page} page @param {Finding[]} thread @param {ServerFolder[]} folders */
+function aboutThread(page, thread, folders) {
+  const [lead] = thread;
+  const notes = [byline(lead), page.actions.accounts.length > 1 && lead.account, thread.length > 1 && t("moreInThread", thread.length - 1)];
+  return h(
+    "div",
+    { className: "grow" },
+    h("b", {}, lead.subject || t("noSubject")),
+    h("p", { className: "quiet" }, notes.filter(Boolean).join(" · ")),
+    h(
+      "p",
+      {},
+      `${lead.folder} → `,
+      lead.suggested ? h("span", { className: "target" }, lead.suggested) : h("i", {}, t("fitsNoFolder")),
+      h("span", { className: "quiet" }, ` · ${t("sure", percent(lead.confidence))}`),
+    ),
+    h("p", { className: "quiet" }, lead.reason),
+    details(page, thread, folders),
+  );
+}
+
+/** @param {Finding[]} members @param {Mishap} mishap */
+function aboutMany(members, mishap) {
+  const list = h("div", { className: "quiet members" });
+  const ontoggle = () => list.replaceChildren(...members.map((one) => h("p", {}, `${one.subject || t("noSubject")} · ${byline(one)}`)));
+  return h(
+    "div",
+    { className: "grow" },
+    h("b", {}, `${mishap.headline} ${mishap.question}`),
+    h("p", { className: "quiet" }, members[0].reason),
+    h("details", { ontoggle }, h("summary", {}, t("showMessages", members.length)), list),
+  );
+}
+
+/** @param {Page} page @param {Finding[]} thread @param {ServerFolder[]} folders */
 function card(page, thread, folders) {
   const { actions, perform, complain } = page;
   const [lead] = thread;
-  const tick = h("input", { type: "checkbox", ariaLabel: lead.subject });
+  const tick = h("input", { type: "checkbox", ariaLabel: lead.mishap?.headline ?? lead.subject });
   /** @type {Record<string, () => unknown>} */
   const keys = {
     x: () => tick.click(),
@@ -50,32 +84,18 @@ function card(page, thread, folders) {
     ArrowDown: () => /** @type {HTMLElement | null} */ (element.nextElementSibling)?.focus(),
     ArrowUp: () => /** @type {HTMLElement | null} */ (element.previousElementSibling)?.focus(),
   };
-  const notes = [byline(lead), actions.accounts.length > 1 && lead.account, thread.length > 1 && t("moreInThread", thread.length - 1)];
+  const { mishap } = lead;
   /** @type {HTMLElement} */
   const element = h(
     "li",
-    { className: "card finding", tabIndex: 0 },
+    { className: `card finding${lead.cause ? " mishap" : ""}`, tabIndex: 0 },
     tick,
-    h(
-      "div",
-      { className: "grow" },
-      h("b", {}, lead.subject || t("noSubject")),
-      h("p", { className: "quiet" }, notes.filter(Boolean).join(" · ")),
-      h(
-        "p",
-        {},
-        `${lead.folder} → `,
-        lead.suggested ? h("span", { className: "target" }, lead.suggested) : h("i", {}, t("fitsNoFolder")),
-        h("span", { className: "quiet" }, ` · ${t("sure", percent(lead.confidence))}`),
-      ),
-      h("p", { className: "quiet" }, lead.reason),
-      details(page, thread, folders),
-    ),
+    mishap ? aboutMany(thread, mishap) : aboutThread(page, thread, folders),
     h(
       "div",
       { className: "row" },
-      lead.suggested && actions.canMove(lead.account) && button(t("move"), keys.m, "primary move"),
-      button(t("keepHere"), keys.k, "keep"),
+      lead.suggested && actions.canMove(lead.account) && button(mishap ? t("yesAll", thread.length) : t("move"), keys.m, "primary move"),
+      button(t(lead.cause ? "meantIt" : mishap ? "leaveThese" : "keepHere"), keys.k, "keep"),
       actions.host.open && button(t("open"), keys.o, "open"),
     ),
   );
@@ -130,7 +150,7 @@ export async function findingsView(page) {
   /** @type {Map<string, Finding[]>} */
   const threads = new Map();
   for (const one of findings.filter((one) => !actions.isJustFiled(one))) {
-    const key = `${one.account}\n${one.finding}`;
+    const key = `${one.account}\n${one.finding}\n${one.folder}`;
     const others = threads.get(key) ?? [];
     threads.set(key, one.id === one.finding ? [one, ...others] : [...others, one]);
   }

@@ -7,7 +7,8 @@ import numpy as np
 
 from mailaudit.domain import EmbedderName, Message
 from mailaudit.embed.registry import embedder_class
-from mailaudit.jobs.learning.live.lessons import Labels, Lesson
+from mailaudit.jobs.labels import Labels
+from mailaudit.jobs.learning.live.lessons import Lesson
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.live.ledger import NO_LABEL
 from mailaudit.model.live.memory import KEPT, worth_keeping

@@ -8,8 +8,10 @@ from collections.abc import Collection
 from dataclasses import asdict, dataclass
 
 from mailaudit.domain import EmbedderName
+from mailaudit.jobs.labels import Labels
 from mailaudit.jobs.learning.live.build import build, name_topics, words_of
-from mailaudit.jobs.learning.live.lessons import Labels, Lesson, lessons_of
+from mailaudit.jobs.learning.live.lessons import Lesson, lessons_of
+from mailaudit.jobs.mishaps.held import held
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.live import scorer
 from mailaudit.model.live.ledger import LEAVE
@@ -39,6 +41,7 @@ class Position:
     event: int
     reviewed: float
     folders: int  # a checksum of what decides the labels
+    held: list[int]  # the messages that teach nothing where they lie
 
 
 class Follower:
@@ -58,7 +61,7 @@ class Follower:
         now = time.time()
         with store.transaction(write=False):
             position, labels = (
-                Position(store.lessons.cursor(), now, _checksum(store, work)),
+                Position(store.lessons.cursor(), now, _checksum(store, work), _held(store, now)),
                 Labels.read(store, work.account),
             )
             model = build(store, work, labels, lessons_of(store, labels, None, now), now)
@@ -92,7 +95,7 @@ class Follower:
     def catch_up(self, store: AccountStore) -> None:
         now, before = time.time(), self._position
         with store.transaction(write=False):
-            position = Position(store.lessons.cursor(), before.reviewed, _checksum(store, self.work))
+            position = Position(store.lessons.cursor(), before.reviewed, _checksum(store, self.work), _held(store, now))
             if position.folders != before.folders:
                 self._relabel(Labels.read(store, self.work.account))
             # Until the first sync is through, there are no events.
@@ -102,7 +105,7 @@ class Follower:
             if review or abs(now - before.reviewed) > REVIEW_SECONDS:
                 messages, position.reviewed = None, now
             else:
-                messages = store.lessons.touched(before.event)
+                messages = sorted({*store.lessons.touched(before.event), *set(before.held) ^ set(position.held)})
             changed = messages != [] and self._take(store, messages, now)
         self._position = position
         self.unsaved |= changed or position != before
@@ -173,6 +176,10 @@ def up_to_date(store: AccountStore, work: Workspace) -> Follower:
     if follower.unsaved:
         follower.save(store)
     return follower
+
+
+def _held(store: AccountStore, now: float) -> list[int]:
+    return sorted(message for message, _ in held(store, now))
 
 
 def _checksum(store: AccountStore, work: Workspace) -> int:

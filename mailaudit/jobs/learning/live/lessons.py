@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from mailaudit.config import Account
-from mailaudit.domain import Actor, Role
-from mailaudit.model.folders.roles import Contents, assign_roles
-from mailaudit.model.folders.topics import Topic, group_into_topics
+from mailaudit.domain import Actor
+from mailaudit.jobs.labels import Labels
+from mailaudit.jobs.mishaps.held import held
 from mailaudit.model.live.ledger import LEAVE
 from mailaudit.model.placements import CORRECTION_WEIGHT
 from mailaudit.store.account import AccountStore
@@ -17,32 +16,6 @@ from mailaudit.store.lessons import Standing
 LEFT_AFTER_SECONDS = 7 * 86400
 # What mailaudit filed by itself teaches once the owner has had this long to object. It never proves anything.
 UNCONFIRMED_SECONDS = 14 * 86400
-
-
-@dataclass(frozen=True)
-class Labels:
-    """A topic's label is the lowest id of its folders, so it outlasts a rename."""
-
-    of_folder: dict[int, int]  # LEAVE for an archive; also for former folders
-    topics: dict[int, Topic]
-    inboxes: frozenset[int]
-
-    @classmethod
-    def read(cls, store: AccountStore, account: Account) -> "Labels":
-        present, by_mail = store.folders.present(), store.notes.get("roles by mail", {})
-        named = assign_roles([Contents(one.folder) for one in present], account)
-        roles = {
-            one.id: choice.role
-            if account.role_of(one.folder.path) or choice.role != Role.TOPIC
-            else by_mail.get(str(one.id), Role.TOPIC)
-            for one, choice in zip(present, named, strict=True)
-        }
-        ids = {one.folder.path: one.id for one in present if roles[one.id] == Role.TOPIC}
-        topics = {min(ids[path] for path in topic.folders): topic for topic in group_into_topics(ids)}
-        labels = {ids[path]: label for label, topic in topics.items() for path in topic.folders}
-        labels |= {id_: LEAVE for id_, role in roles.items() if role == Role.TIME}
-        labels |= {id_: labels[now] for id_, now in store.folders.successors().items() if now in labels}
-        return cls(labels, topics, frozenset(id_ for id_, role in roles.items() if role == Role.INBOX))
 
 
 @dataclass(slots=True)
@@ -64,8 +37,15 @@ def lessons_of(store: AccountStore, labels: Labels, messages: Collection[int] | 
     kept = {(message, label_of[folder]) for message, folder in store.lessons.kept(label_of, messages)}
     considered |= kept
     standings: defaultdict[int, list[Standing]] = defaultdict(list)
+    withheld, in_mishaps = held(store, now), {one.message for one in store.mishaps.members()}
     for one in store.lessons.standings(messages):
-        standings[one.message].append(one)
+        # It is the accident that teaches nothing. Where the owner had filed it before still does.
+        folder = (
+            one.folder
+            if (one.message, label_of.get(one.folder)) in kept
+            else withheld.get((one.message, one.folder), one.folder)
+        )
+        standings[one.message].append(one._replace(folder=folder or 0))
 
     def is_left(one: Standing) -> bool:
         if one.folder not in labels.inboxes:
@@ -75,7 +55,7 @@ def lessons_of(store: AccountStore, labels: Labels, messages: Collection[int] | 
 
     lessons = {}
     for message, places in standings.items():
-        lesson = lessons[message] = Lesson(places[0].sent or now)
+        lesson = lessons[message] = Lesson(places[0].sent or now, is_proof=message not in in_mishaps)
         filed = {label_of[one.folder] for one in places if not one.has_left and label_of.get(one.folder)}
         for label in sorted(filed):
             actor, at = came.get((message, label), ("", 0.0))

@@ -1,0 +1,49 @@
+"""Mishaps that no sync saw happen."""
+
+import time
+
+import numpy as np
+
+from mailaudit.config import Account
+from mailaudit.domain import HERE, HOME, Cause
+from mailaudit.jobs.learning.load import Model
+from mailaudit.jobs.mishaps.filters import notice_filters
+from mailaudit.jobs.mishaps.scene import Scene
+from mailaudit.model.mishaps.buried import buried_runs
+from mailaudit.model.mishaps.runs import USUAL_LEAST
+from mailaudit.store.account import AccountStore
+
+
+def notice_old_filters(store: AccountStore, account: Account) -> None:
+    """Once. From then on, every sync looks."""
+    if store.notes.get("old filters sought"):
+        return
+    with store.transaction():
+        origins = dict.fromkeys(store.mishaps.origins(USUAL_LEAST), 0)
+        notice_filters(Scene(store, account, time.time()), origins, unwitnessed=True)
+        store.notes.put("old filters sought", True)
+
+
+def notice_old_drags(store: AccountStore, account: Account, model: Model) -> bool:
+    """Returns whether there are any, and so whether the model has learnt from an accident."""
+    placements, found = model.placements, False
+    numbers = placements.numbers[placements.messages]
+    witnessed = np.isin(numbers, store.mishaps.witnessed())
+    runs = buried_runs(model.corpus, ~(placements.kept | placements.shared | witnessed))
+    ids = {one.path: one.id for one in placements.folders.values()}
+    with store.transaction():
+        scene = Scene(store, account, time.time())
+        for run in runs:
+            folder = int(np.bincount(placements.folder_ids[run.placements]).argmax())
+            homes = {
+                int(numbers[at]): ids[model.corpus.folder_of(model.corpus.rows[at], run.home)]
+                for at in run.placements
+                if placements.folder_ids[at] == folder
+            }
+            if scene.unexcused(list(homes), folder, next(iter(homes.values()))):
+                facts = [
+                    f"{HOME} has no mail of that time, and these are more like its mail than like the rest of {HERE}."
+                ]
+                scene.report(Cause.DRAG, folder, homes, None, facts, (len(homes), run.among))
+                found = True
+    return found

@@ -1,0 +1,36 @@
+"""Which folders are one topic, read without reading their mail."""
+
+from dataclasses import dataclass
+
+from mailaudit.config import Account
+from mailaudit.domain import Role
+from mailaudit.model.folders.roles import Contents, assign_roles
+from mailaudit.model.folders.topics import Topic, group_into_topics
+from mailaudit.model.live.ledger import LEAVE
+from mailaudit.store.account import AccountStore
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A topic's label is the lowest id of its folders, so it outlasts a rename."""
+
+    of_folder: dict[int, int]  # LEAVE for an archive; also for former folders
+    topics: dict[int, Topic]
+    inboxes: frozenset[int]
+
+    @classmethod
+    def read(cls, store: AccountStore, account: Account) -> "Labels":
+        present, by_mail = store.folders.present(), store.notes.get("roles by mail", {})
+        named = assign_roles([Contents(one.folder) for one in present], account)
+        roles = {
+            one.id: choice.role
+            if account.role_of(one.folder.path) or choice.role != Role.TOPIC
+            else by_mail.get(str(one.id), Role.TOPIC)
+            for one, choice in zip(present, named, strict=True)
+        }
+        ids = {one.folder.path: one.id for one in present if roles[one.id] == Role.TOPIC}
+        topics = {min(ids[path] for path in topic.folders): topic for topic in group_into_topics(ids)}
+        labels = {ids[path]: label for label, topic in topics.items() for path in topic.folders}
+        labels |= {id_: LEAVE for id_, role in roles.items() if role == Role.TIME}
+        labels |= {id_: labels[now] for id_, now in store.folders.successors().items() if now in labels}
+        return cls(labels, topics, frozenset(id_ for id_, role in roles.items() if role == Role.INBOX))

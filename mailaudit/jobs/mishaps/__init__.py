@@ -1,0 +1,1 @@
+"""Noticing accidents that befall many messages, before anything learns from them."""

@@ -1,0 +1,1 @@
+"""Accidents that befall many messages at once."""

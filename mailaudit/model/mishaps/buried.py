@@ -1,0 +1,112 @@
+"""Drags from before mailaudit. One leaves a gap in its folder's dates, and the mail of that gap lies in one other."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from mailaudit.embed.nearest import ABSENT
+from mailaudit.model.corpus import Corpus
+from mailaudit.model.mishaps.likeness import closeness
+
+FEWEST, SMALLEST_HOME, FEWEST_BESIDE = 8, 12, 3
+# So many messages of a gap, and this share, must point to its folder by their neighbours for it to be looked at.
+POINTING, POINTING_SHARE = 4, 0.15
+# The run is at least this share of what its folder has of that time,
+SHARE = 0.5
+# and nearly as close to its home as the home's mail on either side of the gap is.
+FIT = 0.85
+# It is closer to its home than to its folder's other mail by this much: if the home should have had so many
+# messages in that time, and otherwise.
+LEAN, MISSED, LEAN_WITHOUT_A_GAP = 0.15, 6, 0.33
+MOST_COMPARED, PACE_OVER = 2000, 15
+
+
+@dataclass(frozen=True)
+class BuriedRun:
+    placements: np.ndarray
+    home: int
+    among: int  # how many messages its folder has of that time
+    lean: float
+
+
+def buried_runs(corpus: Corpus, movable: np.ndarray) -> list[BuriedRun]:
+    """movable: by placement, whether an accident may have put it there. No message is in two runs."""
+    search, taken, runs = _Search(corpus, movable), set[int](), []
+    for run in sorted(filter(None, (search.judge(*gap) for gap in search.gaps())), key=lambda one: -one.lean):
+        if taken.isdisjoint(run.placements.tolist()):
+            taken.update(run.placements.tolist())
+            runs.append(run)
+    return runs
+
+
+class _Search:
+    def __init__(self, corpus: Corpus, movable: np.ndarray) -> None:
+        self._corpus, self._movable, self._days = corpus, movable, corpus.mail.days[corpus.rows]
+        by_date = np.lexsort((self._days, corpus.labels))
+        self._of_topic = np.split(by_date, np.cumsum(np.bincount(corpus.labels, minlength=len(corpus.topics)))[:-1])
+        self._all_days, self._points_to = np.sort(self._days), _best_other_topic(corpus)
+
+    def gaps(self) -> Iterator[tuple[int, int, int, int]]:
+        """(topic, home, how much of the home's mail is older, how many messages point there)"""
+        for home, theirs in enumerate(self._of_topic):
+            if len(theirs) >= SMALLEST_HOME:
+                pointing = np.flatnonzero((self._points_to == home) & self._movable)
+                gaps = np.searchsorted(self._days[theirs], self._days[pointing])
+                counts = Counter(zip(self._corpus.labels[pointing].tolist(), gaps.tolist(), strict=True))
+                yield from ((topic, home, gap, count) for (topic, gap), count in counts.items() if count >= POINTING)
+
+    def judge(self, topic: int, home: int, gap: int, pointing: int) -> BuriedRun | None:
+        """The run is judged without any of its folder's mail of that time."""
+        theirs, own = self._of_topic[home], self._of_topic[topic]
+        start, end = np.concatenate([[-np.inf], self._days[theirs], [np.inf]])[gap : gap + 2]
+        in_gap = (self._days[own] >= start) & (self._days[own] <= end)
+        suspects, beside = own[in_gap & self._movable[own]], own[~(in_gap & self._movable[own])]
+        if len(suspects) < FEWEST or len(beside) < FEWEST_BESIDE or pointing < POINTING_SHARE * len(suspects):
+            return None
+        to_home = self._closeness(suspects, theirs)
+        leans = to_home - self._closeness(suspects, beside)
+        run, close, lean = suspects[leans > 0], to_home[leans > 0], leans[leans > 0]
+        if not max(FEWEST, SHARE * in_gap.sum()) <= len(run) <= len(theirs):
+            return None
+        is_gap = 0 < gap < len(theirs) and self._missed(theirs, gap, run) >= MISSED
+        rivals = set(self._points_to[run].tolist()) - {home, ABSENT}
+        if (
+            lean.mean() < (LEAN if is_gap else LEAN_WITHOUT_A_GAP)
+            or close.mean() < FIT * self._usual_closeness(theirs, gap, len(run))
+            or any(self._closeness(run, self._of_topic[rival]).mean() >= close.mean() for rival in rivals)
+        ):
+            return None
+        return BuriedRun(run, home, int(in_gap.sum()), float(lean.mean()))
+
+    def _closeness(self, placements: np.ndarray, others: np.ndarray) -> np.ndarray:
+        apart = np.abs(self._days[others] - np.median(self._days[placements]))
+        near = others[np.argsort(apart, kind="stable")[:MOST_COMPARED]]
+        vectors, rows = self._corpus.vectors, self._corpus.rows
+        blocks = np.array_split(placements, len(placements) // MOST_COMPARED + 1)
+        return np.concatenate([closeness(vectors[rows[block]] @ vectors[rows[near]].T) for block in blocks])
+
+    def _missed(self, theirs: np.ndarray, gap: int, run: np.ndarray) -> float:
+        """How many messages the home would have had during the run, at its pace around the gap."""
+        steps = np.diff(np.searchsorted(self._all_days, self._days[theirs]))
+        pace = np.concatenate([steps[: gap - 1][-PACE_OVER:], steps[gap:][:PACE_OVER]]).mean()
+        days = self._days[run]
+        during = np.searchsorted(self._all_days, days.max(), "right") - np.searchsorted(self._all_days, days.min())
+        return float(during / (pace + 0.01))
+
+    def _usual_closeness(self, theirs: np.ndarray, gap: int, size: int) -> float:
+        size = min(size, len(theirs) // 3)
+        sides = (side for side in (theirs[:gap][-size:], theirs[gap:][:size]) if len(side))
+        return float(np.concatenate([self._closeness(side, np.setdiff1d(theirs, side)) for side in sides]).mean())
+
+
+def _best_other_topic(corpus: Corpus) -> np.ndarray:
+    """By placement, from its neighbours' votes; ABSENT if they are all in its own."""
+    topic_of = np.full(len(corpus.mail) + 1, ABSENT, np.int32)
+    topic_of[corpus.rows] = corpus.labels
+    topics, cosines = topic_of[corpus.neighbours.rows[corpus.rows]], corpus.neighbours.cosines[corpus.rows]
+    voter, rank = np.nonzero((topics != corpus.labels[:, None]) & (topics != ABSENT) & (cosines > 0))
+    votes = sp.csr_array((cosines[voter, rank] ** 3, (voter, topics[voter, rank])), (len(topics), len(corpus.topics)))
+    return np.where(np.diff(votes.indptr) > 0, votes.argmax(axis=1), ABSENT)
