@@ -197,6 +197,12 @@ def test_a_mishap_comes_first_and_follows_a_rename(owner, tmp_path):
     assert owner.mine.rows("status")[0]["mishaps"] == 1
 
 
+def test_a_drag_is_seen_in_a_mailbox_that_was_copied_meanwhile(owner, tmp_path):
+    owner.move(owner.by_date[KESTREL][10:40], "Museum")
+    shutil.copytree(owner.mail.rename(tmp_path / "original"), owner.mail)
+    assert owner.mishaps() == [("drag", 30, "Museum", KESTREL)]
+
+
 def test_putting_it_back_by_hand_answers_it(owner):
     dragged = owner.move(owner.by_date[KESTREL][10:30], "School")
     assert owner.mishaps()
@@ -216,6 +222,11 @@ def test_filing_from_the_inbox_and_a_filter_that_the_owner_changed_are_none(owne
     owner.mishaps()
     owner.move(unfiled, "Home")
     owner.add("Home", issues(4))
+    assert owner.mishaps() == []
+
+
+def test_a_new_folder_for_a_regular_sender_is_none(owner):
+    owner.add("Exhibitions", issues(12))
     assert owner.mishaps() == []
 
 

@@ -182,6 +182,9 @@ def test_a_drag_is_shown_at_once_and_put_back_with_one_click(desk):
     bird, before = desk.bird, desk.user.without_uids()
     bird.chrome("Services.prefs.setBoolPref('alerts.useSystemBackend', false)")
     bird.show("Travel")
+    wait_until(
+        lambda: bird.chrome("return tabmail.currentAbout3Pane.gFolder.getTotalMessages(false) == 50"), "it is read"
+    )
     bird.chrome(
         "const [from, to] = args.map(name => server.rootFolder.descendants.find(one => one.name == name));"
         "MailServices.copy.copyMessages(from, [...from.messages].slice(5, 25), to, true, null, null, true)",

@@ -12,10 +12,12 @@ from mailaudit.text.folder_names import system_use
 from mailaudit.text.subjects import bare_subject, is_reply
 
 # How many deliveries in a row make a mishap: as a rule; in the inbox, if a filter used to file them;
-# and where other causes are likely, such as a new folder, or a run that is over or that no sync saw begin.
+# and where other causes are likely, as for a run that is over, or that no sync saw begin.
 FEWEST, FEWEST_IN_THE_INBOX, FEWEST_IN_DOUBT = 3, 5, 8
 # Mail that the owner files by hand has piled up once it has waited this long, while other mail was filed.
 PILED_UP_SECONDS = 14 * 86400
+# A folder that is new, or has fewer messages than this besides the run, was made for it.
+FEWEST_BESIDE = 5
 LONGEST_RECORD = 5000
 
 
@@ -84,11 +86,15 @@ class _Case:
             one.moved_from is not None for one in self._traces
         ):
             return True
+        if self._is_topic and (
+            self._scene.is_young(self._folder)
+            or self._scene.store.mirror.size_of(self._folder) - len(self._messages) < FEWEST_BESIDE
+        ):
+            return True
         return len(self._scene.unexcused(self._messages, self._folder, self._home)) < len(self._messages)
 
     def is_a_first_sign(self) -> bool:
-        is_short = self._run.goes_on and self.delivered == len(self._traces) < FEWEST
-        return is_short and self._is_topic and not self._scene.is_young(self._folder)
+        return self._is_topic and self._run.goes_on and self.delivered == len(self._traces) < FEWEST
 
     def is_a_mishap(self) -> bool:
         scene, messages = self._scene, self._messages
@@ -97,8 +103,7 @@ class _Case:
             return not known.issuperset(messages)
         if self._is_inbox:
             return self._run.goes_on and self._has_piled_up()
-        plain = self._run.goes_on and self.delivered and not scene.is_young(self._folder)
-        if self._conversations() < (FEWEST if plain else FEWEST_IN_DOUBT):
+        if self._conversations() < (FEWEST if self._run.goes_on and self.delivered else FEWEST_IN_DOUBT):
             return False
         if self._is_bin:
             return True

@@ -13,6 +13,7 @@ from mailaudit.store.account import AccountStore
 NEARER_HOME = 0.7
 # So many of its messages are compared with so many of each folder, the nearest in time.
 COMPARED, EXAMPLES = 100, 300
+REPLACED_WITHIN_SECONDS = 3600
 
 
 class Scene:
@@ -28,8 +29,14 @@ class Scene:
         self.open = [one for one in store.mishaps.members() if one.is_open]
         self._rules = set(store.answers.rules())
 
-    def is_young(self, folder: int) -> bool:
-        return self.now - self.folders[folder].born < YOUNG_SECONDS
+    def is_young(self, folder: int, seconds: float = YOUNG_SECONDS) -> bool:
+        """One that has taken another's place, as after a restore, is as old as that."""
+        born = self.folders[folder].born
+        return self.now - born < seconds and all(
+            self.is_young(one.id, seconds)
+            for one in self.folders.values()
+            if one.successor == folder and abs(one.vanished - born) < REPLACED_WITHIN_SECONDS
+        )
 
     def unexcused(self, messages: Sequence[int], folder: int, home: int) -> list[int]:
         """Without those that the owner has said are fine there."""

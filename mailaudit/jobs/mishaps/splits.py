@@ -23,6 +23,7 @@ def offer_the_rest(store: AccountStore, account: Account) -> None:
     if not (young or offers):
         return
     scene, judged = Scene(store, account, now), store.notes.get("splits judged", {})
+    young = {one for one in young if scene.is_young(one, OFFERED_SECONDS)}
     with store.transaction():
         store.mishaps.withdraw(one for one in offers if one.is_open and scene.now_is[one.home] not in young)
     offered, sizes = {(one.folder, scene.now_is[one.home]) for one in offers}, {}

@@ -1,0 +1,102 @@
+"""How many planted mishaps are found in real owners' folders, and how many alerts their untouched mail raises.
+
+python tests/benchmarks/mishaps.py CORPORA [OWNER...]
+"""
+
+import random
+import shutil
+import sys
+from collections import defaultdict
+from dataclasses import replace
+from itertools import groupby
+from unittest.mock import patch
+
+import numpy as np
+
+from corpora import OTHER_OWNERS, OWNERS, synced, write
+from mailaudit.domain import by_thread
+from mailaudit.jobs.audit.run import audit
+from mailaudit.jobs.sync.run import sync
+from quality import by_folder, letters_of
+
+ROUNDS = 3
+DRAGGED, SMALLEST_TARGET = (10, 80), 10
+REGULAR, MISDELIVERED = 20, (4, 30)
+WEEK = 7 * 86400
+
+
+def planted(letters, victims, rng):
+    sizes, chosen = by_folder(letters), set(map(id, victims))
+    target = rng.choice(
+        [name for name in sorted(sizes) if len(sizes[name]) >= SMALLEST_TARGET and name != victims[0].folder]
+    )
+    return [replace(one, folder=target) if id(one) in chosen else one for one in letters]
+
+
+def dragged(letters, rng):
+    """Messages that follow each other by date, from a folder that is picked by its size."""
+    sizes = by_folder(letters)
+    home = rng.choice([one.folder for one in letters if len(sizes[one.folder]) >= 3 * DRAGGED[0]])
+    inside = [one for one in letters if one.folder == home]
+    count = min(rng.randint(*DRAGGED), len(inside) // 3)
+    return inside[(start := rng.randrange(len(inside) - count + 1)) : start + count]
+
+
+def misdelivered(letters, rng):
+    """The latest of a sender whose mail is all in one folder."""
+    sent = defaultdict(list)
+    for one in letters:
+        sent[one.message.envelope.origin].append(one)
+    regulars = [own for own in sent.values() if len(own) >= REGULAR and len({one.folder for one in own}) == 1]
+    own = rng.choice(regulars or [[]])
+    return own[-min(rng.randint(*MISDELIVERED), len(own) // 3) :]
+
+
+def found(before, after, victims):
+    """The share of the victims that are in a mishap with their own folder as its home."""
+    with synced(by_folder(before or after)) as work:
+        if before:
+            for folder in work.account.mailbox.rglob("cur"):
+                shutil.rmtree(folder)
+            write(work.account.mailbox, by_folder(after), prefix="later-")
+            sync(work)
+        with work.store() as store:
+            findings = [one.finding for one in store.findings.open()] if before else audit(work).findings
+    homes = {one.envelope.fingerprint: one.suggested for one in findings if one.mishap}
+    return np.mean([homes.get(one.message.envelope.fingerprint) == one.folder for one in victims])
+
+
+def caught(letters, seed):
+    rng = random.Random(seed)
+    victims = dragged(letters, rng)
+    after = planted(letters, victims, rng)
+    shares = [found(letters, after, victims), found(None, after, victims), np.nan]
+    if victims := misdelivered(letters, rng):
+        gone = set(map(id, victims))
+        shares[2] = found([one for one in letters if id(one) not in gone], planted(letters, victims, rng), victims)
+    return shares
+
+
+def alerts(letters):
+    """On the whole mailbox at its first audit; and when its later half is delivered, week by week."""
+    with synced(by_folder(letters)) as work:
+        at_first = len(by_thread(one for one in audit(work).findings if one.mishap))
+    half, seen, weeks = len(letters) // 2, set(), 0
+    with synced(by_folder(letters[:half])) as work, work.store() as store:
+        for week, mail in groupby(letters[half:], lambda one: (one.message.envelope.sent or 0) // WEEK):
+            write(work.account.mailbox, by_folder(mail), prefix=f"{week}-")
+            with patch("time.time", return_value=(week + 1) * WEEK):
+                sync(work)
+            seen |= {one.lead for one in store.mishaps.members()}
+            weeks += 1
+    return at_first, len(seen), weeks
+
+
+if __name__ == "__main__":
+    print("| Owner | New drag | Old drag | Filter | Alerts at the first audit | Alerts later | In weeks |")
+    print("|---|---|---|---|---|---|---|")
+    for owner in sys.argv[2:] or OWNERS + OTHER_OWNERS:
+        letters = letters_of(sys.argv[1], owner)
+        shares = np.mean([caught(letters, seed) for seed in range(ROUNDS)], axis=0)
+        cells = [*(f"{one:.2f}".replace("nan", "") for one in shares), *map(str, alerts(letters))]
+        print(f"| {owner.removeprefix('enron-')} | {' | '.join(cells)} |", flush=True)
