@@ -1,22 +1,20 @@
-"""The API's routes."""
+"""The routes for suggestions, findings, moves and the daemon."""
 
 import time
 from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Query, Request, Response
-from fastapi.security import HTTPBearer
+from fastapi import Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from mailaudit.bridge import requests
-from mailaudit.bridge.handle import AccountHandle
+from mailaudit.bridge.routing import Handles, OneHandle, handle_of, new_router, numbers_of
 from mailaudit.domain import JointSuggestions
 from mailaudit.errors import UsageError
 from mailaudit.jobs.admin.pairing import start_session
 from mailaudit.jobs.admin.status import status
 from mailaudit.jobs.answers.keep import keep
-from mailaudit.jobs.answers.lookup import locate_all
 from mailaudit.jobs.answers.open import open_findings
 from mailaudit.jobs.moves.history import history
 from mailaudit.jobs.moves.move import announce, move
@@ -25,42 +23,7 @@ from mailaudit.report import rows, schema
 from mailaudit.sources.base import encode_folder_path
 
 _RAW_MESSAGE = {"requestBody": {"required": True, "content": {"message/rfc822": {"schema": {"type": "string"}}}}}
-_FAILURES = {
-    400: "A wrong request",
-    401: "No valid token",
-    413: "Too large",
-    429: "Too many requests at once",
-    502: "The mail server failed",
-    503: "Still learning",
-}
-router = APIRouter(
-    prefix="/api/v1",
-    # The guard checks the token; this puts it in the description.
-    dependencies=[Depends(HTTPBearer(auto_error=False))],
-    responses={code: {"model": schema.Failure, "description": text} for code, text in _FAILURES.items()},
-)
-
-
-def _handles(request: Request, account: str | None = None) -> list[AccountHandle]:
-    handles: dict[str, AccountHandle] = request.app.state.handles
-    if account is not None and account not in handles:
-        raise UsageError(f"There is no account {account!r}. Choose from: {', '.join(handles)}.")
-    return list(handles.values()) if account is None else [handles[account]]
-
-
-def _handle(request: Request, account: str | None = None) -> AccountHandle:
-    handle, *others = _handles(request, account)
-    if others:
-        raise UsageError("There are several accounts. Name one in `account`.")
-    return handle
-
-
-Handles = Annotated[list[AccountHandle], Depends(_handles)]
-OneHandle = Annotated[AccountHandle, Depends(_handle)]
-
-
-def _numbers(handle: AccountHandle, ids: list[str]) -> list[int]:
-    return locate_all([handle.work], ids, threads=False)[0][1]
+router = new_router()
 
 
 @router.get("/status")
@@ -103,7 +66,7 @@ async def suggest(
 @router.post("/suggest/several")
 def suggest_several(request: Request, asked: requests.Several) -> schema.JointSuggestions:
     """The best folders for each of these messages, and for all of them together."""
-    handle = _handle(request, asked.account)
+    handle = handle_of(request, asked.account)
     joint = JointSuggestions(handle.model.suggest(asked.messages, asked.count))
     return rows.joint_suggestions_row(joint, handle.work.name)
 
@@ -148,19 +111,19 @@ def get_folders(handles: Handles, roles: bool = False) -> Any:
 @router.post("/answers")
 def post_answer(request: Request, answer: requests.Answer) -> list[schema.Rule]:
     """Says that these messages are fine where they are."""
-    handle = _handle(request, answer.account)
+    handle = handle_of(request, answer.account)
     with handle.work.store() as store:
-        rules = keep(store, _numbers(handle, answer.ids), answer.keep, forget=answer.forget)
+        rules = keep(store, numbers_of(handle, answer.ids), answer.keep, forget=answer.forget)
     return [rows.rule_row(rule, handle.work.name) for rule in rules]
 
 
 @router.post("/moves")
 def post_moves(request: Request, asked: requests.Move) -> list[schema.Moved]:
     """Moves exactly these messages, as one batch."""
-    handle = _handle(request, asked.account)
+    handle = handle_of(request, asked.account)
     with handle.work.store() as store:
         wishes = handle.shown.wishes(
-            store, request.state.client.id, _numbers(handle, asked.ids), use_up=not asked.dry_run
+            store, request.state.client.id, numbers_of(handle, asked.ids), use_up=not asked.dry_run
         )
     moved = move(handle.work, wishes, asked.to, source=asked.source, create=asked.create, dry_run=asked.dry_run)
     handle.model.refresh()
@@ -170,7 +133,7 @@ def post_moves(request: Request, asked: requests.Move) -> list[schema.Moved]:
 @router.post("/moves/announce")
 def post_announcement(request: Request, asked: requests.Announcement) -> schema.Announced:
     """Call it before you move mail yourself. The moves that a sync then sees are one batch, which `undo` knows."""
-    handle, since = _handle(request, asked.account), time.time()
+    handle, since = handle_of(request, asked.account), time.time()
     with handle.work.store() as store:
         batch = announce(store, ((one.message_id, one.to) for one in asked.moves))
     handle.model.expect_moves(since)
@@ -179,7 +142,7 @@ def post_announcement(request: Request, asked: requests.Announcement) -> schema.
 
 @router.post("/undo")
 def post_undo(request: Request, asked: requests.Undo) -> list[schema.Moved]:
-    handle = _handle(request, asked.account)
+    handle = handle_of(request, asked.account)
     undone = undo(handle.work, asked.ids, asked.batch, dry_run=asked.dry_run, answers=False)
     if not undone.moved:
         raise UsageError("There is no move left to undo.")
@@ -201,7 +164,7 @@ def get_history(
 @router.post("/history/undo")
 def post_history_undo(request: Request, asked: requests.UndoBatch) -> schema.Undone:
     """Takes back any batch of moves or answers, whoever made it."""
-    handle = _handle(request, asked.account)
+    handle = handle_of(request, asked.account)
     undone, account = undo(handle.work, batch=asked.batch, dry_run=asked.dry_run), handle.work.name
     handle.model.refresh()
     return {

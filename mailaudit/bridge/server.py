@@ -11,9 +11,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
+from mailaudit.bridge import routes
 from mailaudit.bridge.guard import Guard
 from mailaudit.bridge.handle import AccountHandle
-from mailaudit.bridge.routes import router
 from mailaudit.config import Config
 from mailaudit.errors import MailauditError, SourceError, StillLearning, UsageError, describe_fault
 from mailaudit.jobs.admin.addon import addon_directory
@@ -28,7 +28,8 @@ def bare_api() -> FastAPI:
     app = FastAPI(
         title="mailaudit bridge", version="1", openapi_url="/api/v1/openapi.json", docs_url=None, redoc_url=None
     )
-    app.include_router(router)
+    for module in (routes,):
+        app.include_router(module.router)
     return app
 
 
