@@ -22,7 +22,7 @@ from pydantic import (
     model_validator,
 )
 
-from mailaudit.domain import EmbedderName, Role
+from mailaudit.domain import AutoFile, EmbedderName, Role
 from mailaudit.errors import UsageError
 
 MAX_CONFIG_BYTES = 1 << 20
@@ -60,6 +60,12 @@ def _time_of_day(value: Any) -> Any:
         with suppress(ValueError):
             return datetime.strptime(value.replace(" ", ""), spelling).time()
     raise ValueError(f'{value!r} is no time of day; write it like "06:30"')
+
+
+def _not_a_switch(value: Any) -> Any:
+    if value is True:
+        raise ValueError('say when to file: "read", once you have read it, or "new", on arrival')
+    return AutoFile.OFF if value is False else value
 
 
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
@@ -105,6 +111,8 @@ class Account(Section):
     timeout: float = Field(60, gt=0, le=3600)
     mailbox: FilePath | None = None
     writable: bool = False
+    auto_file: Annotated[AutoFile, AnyCase, BeforeValidator(_not_a_switch)] = AutoFile.OFF
+    auto_file_limit: int = Field(200, ge=1, le=10_000)
     exclude: Annotated[tuple[str, ...], OneOrMany] = ()
     roles: dict[str, Annotated[Role, AnyCase]] = {}
 
@@ -116,6 +124,8 @@ class Account(Section):
             raise ValueError("set 'host' and 'user' for a server, or 'mailbox' for mail on disk")
         if self.writable and not self.mailbox:
             raise ValueError("'writable' is for mail on disk; on a server, mail is moved whenever you ask")
+        if self.auto_file != AutoFile.OFF and not self.takes_changes:
+            raise ValueError("'auto_file' needs `writable = true` for mail on disk")
         if self.oauth and not (self.client_id or self.password_command):
             raise ValueError("oauth needs your 'client_id', or a 'password_command' that prints an access token")
         return self

@@ -10,6 +10,8 @@ from itertools import chain, starmap
 ID_LENGTH = 12
 # A suggestion with less confidence is only a guess.
 GUESS_BELOW = 0.5
+# Of what is called sure.
+MOST_WRONG = 1 / 50
 # The Message-ID of every digest ends so, which keeps digests out of the audit wherever they are filed.
 DIGEST_DOMAIN = "digest.mailaudit.invalid"
 # In the stored facts about a mishap, these stand for the folder that its mail is in, and for the one it belongs in.
@@ -77,6 +79,18 @@ class Cause(StrEnum):
     DRAG = "drag"
     FILTER = "filter"
     SPLIT = "split"  # no accident: the owner has begun a new folder, and these are like its mail
+
+
+class Band(StrEnum):
+    SURE = "sure"
+    LIKELY = "likely"
+    NO_IDEA = "no_idea"
+
+
+class AutoFile(StrEnum):
+    OFF = "off"
+    READ = "read"
+    NEW = "new"
 
 
 class EmbedderName(StrEnum):
@@ -228,6 +242,48 @@ class Ranking:
     leave: float = 1.0  # the chance that it belongs in none of the folders
 
 
+@dataclass(frozen=True, slots=True)
+class Sorting:
+    """Where one message of a heap belongs."""
+
+    envelope: Envelope
+    suggested: str | None = None
+    confidence: float = 0.0
+    sure: bool = False
+    wrong: float = 1.0  # the share expected to be wrong, of the heap's mail with at least this confidence
+    stays: str = ""  # why it is not moved at any bar
+
+    @property
+    def band(self) -> Band:
+        return Band.SURE if self.sure else Band.LIKELY if self.reaches(GUESS_BELOW) else Band.NO_IDEA
+
+    def reaches(self, bar: float | None) -> bool:
+        """None: whether it is sure."""
+        return self.sure if bar is None else bool(self.suggested) and not self.stays and self.confidence >= bar
+
+
+@dataclass(frozen=True)
+class SortPlan:
+    folder: str
+    sortings: Sequence[Sorting]  # the surest first
+    obstacle: str = ""  # why nothing could be suggested
+
+    def chosen(self, bar: float | None) -> list[Sorting]:
+        return [one for one in self.sortings if one.reaches(bar)]
+
+    def wrong_at(self, bar: float | None) -> float | None:
+        return next((one.wrong for one in reversed(self.sortings) if one.reaches(bar)), None)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What filing by itself would have done with the latest month of mail whose fate is known."""
+
+    messages: int
+    filed: int
+    wrong: int
+
+
 @dataclass(frozen=True)
 class RunningScore:
     """How the suggestions did on the latest mail, each asked before the message was learnt. None: nothing to count."""
@@ -375,6 +431,9 @@ class Status:
     problems: list[str] = field(default_factory=list)
     obstacle: str = ""  # why the last audit could judge nothing
     score: RunningScore = field(default_factory=RunningScore)
+    auto_file: AutoFile = AutoFile.OFF
+    auto_filed: int = 0  # in the last 24 hours
+    needs_folders: bool = False  # there is mail, but too little of it is in topics to learn from
 
 
 def by_thread(findings: Iterable[Finding]) -> list[list[Finding]]:

@@ -11,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
-from mailaudit.bridge import routes
+from mailaudit.bridge import routes, sorting
 from mailaudit.bridge.guard import Guard
 from mailaudit.bridge.handle import AccountHandle
 from mailaudit.config import Config
@@ -28,7 +28,7 @@ def bare_api() -> FastAPI:
     app = FastAPI(
         title="mailaudit bridge", version="1", openapi_url="/api/v1/openapi.json", docs_url=None, redoc_url=None
     )
-    for module in (routes,):
+    for module in (routes, sorting):
         app.include_router(module.router)
     return app
 
@@ -36,6 +36,7 @@ def bare_api() -> FastAPI:
 def build_app(handles: Sequence[AccountHandle], config: Config) -> FastAPI:
     app = bare_api()
     app.state.handles = {handle.work.name: handle for handle in handles}
+    app.state.sort_plans = {}
     app.state.schedule, app.state.directory = config.schedule, handles[0].work.state
     app.add_middleware(Guard, port=config.bridge.port, state=app.state.directory)
     for kind in (MailauditError, RequestValidationError, Exception):

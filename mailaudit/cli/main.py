@@ -20,8 +20,8 @@ from mailaudit.errors import MailauditError, describe_fault
 log = logging.getLogger(__name__)
 
 # In the order of --help. Each is the function of that name in its module under commands/.
-COMMANDS = """demo setup audit review explain keep move undo history suggest folders advice evaluate outliers sync
-    inspect run digest status addon pair erase"""
+COMMANDS = """demo setup audit review explain keep move undo history suggest sort autofile folders advice evaluate
+    outliers sync inspect run digest status addon pair erase"""
 
 Verbose = Annotated[
     bool, typer.Option("--verbose", "-v", help="Log each step with its time. No mail text or secret is logged.")
@@ -53,7 +53,7 @@ def _before(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
     verbose: Verbose = False,
 ) -> None:
-    """Finds misfiled and stray mail in your folders."""
+    """Helps you file your mail: suggests folders, sorts backlogs, and finds what went to the wrong place."""
     be_verbose(verbose)
 
 

@@ -40,7 +40,11 @@ def show_moves(results: list[tuple[str, Moved]], output: Format) -> None:
         print_rows(moved_row(moved, name) for name, moved in results)
     else:
         print("\n".join(describe_move(moved) for _, moved in results))
-    if failures := sum(bool(moved.problem) for _, moved in results):
+    fail_unless_all_moved([moved for _, moved in results])
+
+
+def fail_unless_all_moved(moves: list[Moved]) -> None:
+    if failures := sum(bool(one.problem) for one in moves):
         raise MailauditError(
-            f"{failures} of {len(results)} were not moved, or not confirmed. `mailaudit history` shows what was."
+            f"{failures} of {len(moves)} were not moved, or not confirmed. `mailaudit history` shows what was."
         )

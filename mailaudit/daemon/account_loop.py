@@ -1,6 +1,7 @@
 """Keeps one account synced, audited and reported on."""
 
 import logging
+import math
 import shutil
 import subprocess
 import threading
@@ -11,11 +12,12 @@ from dataclasses import replace
 from datetime import date, datetime
 
 from mailaudit.config import Config
-from mailaudit.domain import by_thread
+from mailaudit.domain import Ranking, by_thread
 from mailaudit.errors import FolderError, MailauditError, SignInError, UsageError, describe_fault
 from mailaudit.jobs.admin.status import next_audit
 from mailaudit.jobs.digest.deliver import send_digest
 from mailaudit.jobs.digest.schedule import night_of
+from mailaudit.jobs.filing.auto import Ask, file_new_mail
 from mailaudit.jobs.sync.run import sync
 from mailaudit.jobs.worker import Worker
 from mailaudit.jobs.workspace import Workspace
@@ -26,6 +28,8 @@ log = logging.getLogger(__name__)
 # Seconds before the first retry, which double up to the limit. Providers lock accounts after many wrong passwords.
 RETRY, RETRY_SLOWLY = (2, 900), (300, 3600)
 SYNC_AT_MOST_EVERY = 2
+# A message is marked as read when it is opened, and should not vanish under the owner's eyes.
+READING_SECONDS = 120
 
 
 class Stopping(BaseException):
@@ -37,6 +41,8 @@ class AccountLoop:
         self.work, self._config, self._stop = work, config, stop
         self.wake: Callable[[], None] = lambda: None
         self.after_sync: Callable[[], None] = lambda: None
+        self.ask: Ask = lambda messages: [Ranking()] * len(messages)
+        self._file_again_at = math.inf
         self.busy = threading.Lock()
         self._changed, self._audit_wanted = threading.Event(), threading.Event()
         self._last_sync = 0.0
@@ -51,7 +57,9 @@ class AccountLoop:
 
     def sync_now(self) -> None:
         """From any thread. Its failure is the caller's to report."""
-        if problems := sync(self.work).problems:
+        problems = sync(self.work).problems
+        self._file(grace=0)
+        if problems:
             path, why = next(iter(problems.items()))
             raise FolderError(f"The folder {path} could not be read: {why}. The rest is up to date.")
 
@@ -77,7 +85,7 @@ class AccountLoop:
     def _sync_if_due(self) -> None:
         since = abs(time.time() - self._last_sync)
         wanted = "sync" in self._failures or (self._changed.is_set() and since >= SYNC_AT_MOST_EVERY)
-        if wanted or since >= 60 * self._config.schedule.sync_minutes:
+        if wanted or time.time() >= self._file_again_at or since >= 60 * self._config.schedule.sync_minutes:
             self._attempt("sync", self._sync)
 
     def _sync(self) -> None:
@@ -87,6 +95,16 @@ class AccountLoop:
         if synced.fetched or synced.recognised or synced.removed:
             log.info("%s: synced %d new and %d moved messages.", self.work.name, synced.fetched, synced.recognised)
         self.after_sync()
+        self._file(min(READING_SECONDS, 60 * self._config.schedule.sync_minutes))
+
+    def _file(self, grace: float) -> None:
+        self._file_again_at = math.inf
+        filed = file_new_mail(self.work, self.ask, grace)
+        if filed.again:
+            self._file_again_at = time.time() + max(grace, SYNC_AT_MOST_EVERY)
+        if filed.moved:
+            done = sum(not one.problem for one in filed.moved)
+            log.info("%s: filed %d of %d sure messages.", self.work.name, done, len(filed.moved))
 
     def _audit(self) -> None:
         with closing(Worker(niceness=10)) as worker:
@@ -174,5 +192,8 @@ class AccountLoop:
 
 def _count_findings(work: Workspace) -> int:
     from mailaudit.jobs.audit.run import audit
+    from mailaudit.jobs.filing.backlog import look_for_a_backlog
 
-    return len(by_thread(audit(work).findings))
+    findings = audit(work).findings
+    look_for_a_backlog(work)
+    return len(by_thread(findings))

@@ -3,10 +3,10 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 
-from mailaudit.domain import Envelope, Ranking
+from mailaudit.domain import Envelope, Message, Ranking
 from mailaudit.errors import MailauditError, StillLearning, describe_fault
 from mailaudit.jobs.learning.live.follower import Follower, TooMuchHasChanged
 from mailaudit.jobs.learning.live.suggest import NOTHING_FILED, Suggester, has_topics
@@ -81,6 +81,14 @@ class ModelHost:
         messages = list(map(read_message, raws))
         with self._suggester() as suggester:
             return suggester.suggest(messages, count)
+
+    def rank(self, messages: Sequence[Message]) -> list[Ranking]:
+        """By a model that has learnt all that is in the store, however long that takes."""
+        self.catch_up()
+        with self._work.store() as store:
+            return (
+                Suggester(self._follower, store).suggest(messages, 1) if self._follower else [Ranking()] * len(messages)
+            )
 
     def sort_inbox(self) -> list[tuple[Envelope, str, Ranking]]:
         with self._suggester() as suggester:

@@ -43,7 +43,7 @@ def run(works: Sequence[Workspace], config: Config) -> None:
         loops = [AccountLoop(work, config, stop) for work in works]
         hosts = [ModelHost(work) for work in works]
         for loop, host in zip(loops, hosts, strict=True):
-            loop.after_sync = host.refresh
+            loop.after_sync, loop.ask = host.refresh, host.rank
         _open_bridge(loops, hosts, config)
         scheduler = _start(loops)
         log.info("Running. The audit is at %s each day.", f"{config.schedule.at:%H:%M}")

@@ -48,14 +48,17 @@ class Workspace:
         with connect(self.account) as client:
             yield ImapSource(client, self.account)
 
-    @contextmanager
-    def mover(self) -> Iterator["Mover"]:
-        """The only way to change mail."""
+    def check_takes_changes(self) -> None:
         if not self.account.takes_changes:
             raise UsageError(
                 "mailaudit never writes to mail on disk, unless it is a Maildir whose account has `writable = true`. "
                 "Set that, or move the message in your mail client."
             )
+
+    @contextmanager
+    def mover(self) -> Iterator["Mover"]:
+        """The only way to change mail."""
+        self.check_takes_changes()
         if self.account.mailbox:
             from mailaudit.sources.local.mover import MaildirMover
 

@@ -3,10 +3,12 @@
 import re
 from datetime import datetime
 
-from mailaudit.domain import RunningScore, Status
+from mailaudit.domain import AutoFile, RunningScore, Status
 
 # Control characters, and the marks that reverse the text around them.
 _ACTIVE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+ORGANISE = "`mailaudit organise` proposes some, and moves nothing until you agree."
 
 
 def inert(text: str) -> str:
@@ -52,14 +54,18 @@ def _score_lines(score: RunningScore) -> list[str]:
 def status_text(status: Status, now: float) -> str:
     upcoming = moment(max(status.next_audit, now)) if status.next_audit else "none: the daemon is not running"
     size = f"{counted(status.messages, 'message')} in {counted(status.folders, 'folder')}"
+    state = "no folders to learn from" if status.needs_folders else "OK"
+    filing = f"Filed by itself ({status.auto_file}): {counted(status.auto_filed, 'message')} in the last 24 hours"
     lines = [
-        f"{status.account}: {'needs attention' if status.problems else 'OK'}",
+        f"{status.account}: {'needs attention' if status.problems else state}",
         f"{size}, {counted(status.findings, 'open finding')}",
         f"Last good sync: {moment(status.last_sync)}",
         f"Last audit: {moment(status.last_audit)}",
         f"Last digest: {moment(status.last_digest)}",
         f"Next audit: {upcoming}",
         *_score_lines(status.score),
+        *[filing] * (status.auto_file != AutoFile.OFF),
+        *[f"Too little of your mail is in folders of your own. {ORGANISE}"] * status.needs_folders,
         *(f"{mishap} Answer with `mailaudit review`." for mishap in status.mishaps),
         *status.problems,
     ]

@@ -257,5 +257,8 @@ def health_row(status: Status) -> schema.Health:
         "last_audit": timestamp(status.last_audit),
         "last_digest": timestamp(status.last_digest),
         "next_audit": timestamp(status.next_audit),
+        "auto_file": status.auto_file,
+        "auto_filed": status.auto_filed,
+        "needs_folders": status.needs_folders,
         "score": schema.Score(**asdict(status.score)),  # type: ignore[typeddict-item]
     }

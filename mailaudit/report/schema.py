@@ -9,7 +9,7 @@ from typing import Annotated, Literal, NotRequired
 from pydantic import Field
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
-from mailaudit.domain import Actor, Change, Keep, Role, Verdict
+from mailaudit.domain import Actor, AutoFile, Change, Keep, Role, Verdict
 
 
 class Failure(TypedDict):
@@ -261,6 +261,9 @@ class Health(TypedDict):
     last_digest: datetime | None
     next_audit: datetime | None
     score: Score
+    auto_file: AutoFile
+    auto_filed: Annotated[int, Field(description="How many messages it has filed by itself in the last 24 hours")]
+    needs_folders: Annotated[bool, Field(description="There is mail, and next to none of it in topics: see organise")]
 
 
 class AccountStatus(Health):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from imapclient import imap_utf7
 
@@ -17,6 +17,11 @@ class MessageStub:
     size: int = 0
     received: float | None = None
     hint: bytes | None = None
+
+
+class Flags(NamedTuple):
+    seen: bool
+    flagged: bool
 
 
 class Source(Protocol):
@@ -73,6 +78,9 @@ class Mover(Source, Protocol):
     @property
     def has_labels(self) -> bool:
         """Whether folders are labels, so that a message is in each at most once."""
+
+    def flags(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> dict[Key, Flags]:
+        """Of those that are there. Changes nothing."""
 
     def plan(self, originals: Copies, target: Folder) -> dict[Key, str]:
         """Why each that cannot be moved now cannot. Changes nothing."""

@@ -102,6 +102,14 @@ class Events:
     def moves_into(self, folder: int) -> list[Event]:
         return self._where("kind = 'moved' AND target = ? AND state = 'done'", folder)
 
+    def automatic_moves(self, most: int) -> list[Event]:
+        """The latest of those that were made, or may have been; oldest first."""
+        latest = (
+            "SELECT id FROM events NOT INDEXED WHERE account = ? AND kind = 'moved' AND actor = 'automatic' "
+            "AND state != 'failed' ORDER BY id DESC LIMIT ?"
+        )
+        return self.with_ids(self._db.column(latest, self._account, most))
+
     def moves_from(self, folder: int) -> list[Event]:
         return self._where("kind = 'moved' AND source = ? AND state = 'done'", folder)
 
@@ -169,3 +177,4 @@ class Events:
 
 
 _CHOSEN = "account = ? AND kind = 'moved' AND actor IN ('owner', 'mailaudit') AND state IN ('done', 'stuck')"
+_CHOSEN += " AND json_extract(detail, '$.unseen') IS NULL"

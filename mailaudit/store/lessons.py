@@ -52,7 +52,20 @@ class Lessons:
         """(message, source, target, actor, time) of the arrivals and moves that stand, oldest first."""
         events = "events INDEXED BY events_by_message USING (account, fingerprint)"
         standing = "kind IN ('arrived', 'moved') AND state IN ('done', 'stuck')"
-        return sorted(self._rows("source, target, actor, at", events, standing, messages), key=lambda row: row[-1])
+        # Mail that was sorted in bulk is as little the owner's choice as mail that mailaudit filed by itself.
+        actor = "iif(json_extract(detail, '$.unseen'), 'automatic', actor)"
+        return sorted(self._rows(f"source, target, {actor}, at", events, standing, messages), key=lambda row: row[-1])
+
+    def taken_back(self, messages: Collection[int] | None) -> set[int]:
+        """Those that mailaudit has filed by itself, and the owner has moved or put back since."""
+        events = "events INDEXED BY events_by_message USING (account, fingerprint)"
+        later = (
+            "SELECT 1 FROM events AS later INDEXED BY events_by_message WHERE later.fingerprint = events.fingerprint "
+            "AND later.account = :account AND later.id > events.id AND later.kind IN ('moved', 'put_back') "
+            "AND later.state IN ('done', 'stuck')"
+        )
+        condition = f"kind = 'moved' AND actor = 'automatic' AND state != 'failed' AND EXISTS ({later})"
+        return {message for message, _ in self._rows("0", events, condition, messages)}
 
     def kept(self, folders: Collection[int], messages: Collection[int] | None) -> list[tuple[int, int]]:
         """(message, folder), for the keeps in these folders."""

@@ -62,6 +62,12 @@ class Messages:
         query = "SELECT id FROM messages INDEXED BY messages_by_message_id WHERE account = ? AND message_id = ?"
         return self._db.column(query, self._account, message_id)
 
+    def newest_date(self, now: float) -> float:
+        """Not after now."""
+        return self._db.value(
+            "SELECT min(?1, coalesce(max(sent), ?1)) FROM messages WHERE account = ?2", now, self._account
+        )
+
     def seal(self) -> tuple[int, str] | None:
         """For a cache that names messages by number: a restored database gives its numbers to other messages."""
         newest = self._db.value("SELECT max(id) FROM messages NOT INDEXED WHERE account = ?", self._account)

@@ -84,6 +84,9 @@ class Mirror:
         )
         return self._db.column(query, folder, sent, most)
 
+    def holds_any(self, folder: int) -> bool:
+        return bool(self._db.value("SELECT 1 FROM locations WHERE folder = ? LIMIT 1", folder))
+
     def size_of(self, folder: int) -> int:
         return self._db.value("SELECT count(DISTINCT message) FROM locations WHERE folder = ?", folder)
 

@@ -27,6 +27,7 @@ def digest(
     """Sync, audit, and deliver the digest now, if there is anything new to say."""
     from mailaudit.jobs.audit.run import audit
     from mailaudit.jobs.digest.deliver import preview_digest, send_digest
+    from mailaudit.jobs.filing.backlog import look_for_a_backlog
     from mailaudit.report.schema import Digested
 
     settings, works = options.read_config(config, mailbox), options.workspaces(config, state, account, mailbox)
@@ -36,6 +37,7 @@ def digest(
     def digest_one(work: "Workspace") -> None:
         catch_up(work)
         audit(work)
+        look_for_a_backlog(work)
         if preview:
             result, content = preview_digest(work, settings.digest, preview.suffix)
             write_private(preview, content)

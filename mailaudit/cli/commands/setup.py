@@ -13,8 +13,11 @@ from mailaudit.cli.options import (
     StateDir,
 )
 from mailaudit.cli.output import print_view
+from mailaudit.cli.shared import catch_up
+from mailaudit.domain import AutoFile, Role
 from mailaudit.errors import UsageError
-from mailaudit.report.plain import one_line
+from mailaudit.report.lines import describe_trial
+from mailaudit.report.plain import ORGANISE, one_line
 
 log = logging.getLogger(__name__)
 
@@ -67,6 +70,9 @@ def setup(
     oauth: Annotated[OAuthProvider | None, typer.Option(case_sensitive=False)] = None,
     client_id: Annotated[str | None, typer.Option(help="Of your own OAuth app.")] = None,
     device: Annotated[bool, typer.Option("--device", help="Give consent on another device (Microsoft).")] = False,
+    auto_file: Annotated[
+        AutoFile | None, typer.Option(case_sensitive=False, help="File sure mail by itself: once read, or when new.")
+    ] = None,
     service: Annotated[bool | None, typer.Option(help="Install and start the background service.")] = None,
     prompts: Annotated[bool, typer.Option(help="Ask for what is missing, if there is a terminal.")] = True,
 ) -> None:
@@ -85,6 +91,7 @@ def setup(
         "client_id": client_id,
         "ca_file": str(ca_file.absolute()) if ca_file else None,
         "password_command": password_command,
+        "auto_file": auto_file and auto_file.value,
     }
     name, folders = add_account(file, account, address, given, ask, device=device)
     print_view([folders_table(folders), ""])
@@ -93,9 +100,38 @@ def setup(
             f"The sign-in works, and {name} is in {file}. Only topics are audited; `roles` there overrides a role."
         )
     )
+    if sum(one["role"] == Role.TOPIC for one in folders) < 2:
+        print(f"You have few folders of your own. {ORGANISE}")
+    elif not auto_file and ask.prompts:
+        _offer_auto_file(file, state, name)
+    elif not auto_file:
+        print("`mailaudit autofile` shows what it could file by itself. That is off until you switch it on.")
     if service or (
         service is None and ask.prompts and typer.confirm("Run mailaudit in the background?", True, err=True)
     ):
         print(f"The service is running ({install_service(file, options.state_dir(state))}). See `mailaudit status`.")
     else:
         print("Next: `mailaudit audit`, or `mailaudit run` for the daemon.")
+
+
+def _offer_auto_file(file: Path, state: Path | None, name: str) -> None:
+    from mailaudit.jobs.admin.setup import set_auto_file
+    from mailaudit.jobs.filing.trial import try_last_month
+
+    [work] = options.workspaces(file, state, name, None)
+    if work.account.auto_file != AutoFile.OFF or not typer.confirm(
+        "Read your mail now, to see what mailaudit could file by itself?", True, err=True
+    ):
+        return
+    catch_up(work)
+    print(describe_trial(trial := try_last_month(work)))
+    if trial.filed:
+        question = "File sure mail by itself? (off; read: once you have read it; new: on arrival)"
+        set_auto_file(file, name, typer.prompt(question, "off", err=True, value_proc=_mode))
+
+
+def _mode(answer: str) -> AutoFile:
+    try:
+        return AutoFile(answer.strip().lower())
+    except ValueError:
+        raise typer.BadParameter("Answer off, read or new.") from None

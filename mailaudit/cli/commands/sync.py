@@ -1,14 +1,20 @@
+import logging
+from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from mailaudit.cli import options
 from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, OutputFormat, StateDir
 from mailaudit.cli.output import Format, print_rows
+from mailaudit.domain import Message, Ranking
 from mailaudit.errors import SourceError
 from mailaudit.report.lines import describe_sync
-from mailaudit.report.plain import counted
+from mailaudit.report.plain import counted, one_line
 
 if TYPE_CHECKING:
     from mailaudit.jobs.workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 
 def sync(
@@ -18,7 +24,8 @@ def sync(
     mailbox: Mailbox = None,
     output: OutputFormat = Format.TABLE,
 ) -> None:
-    """Fetch what is new, and follow moves and deletions. Changes nothing in the mailbox."""
+    """Fetch what is new, and follow moves and deletions. Changes nothing in the mailbox, unless auto_file is on."""
+    from mailaudit.jobs.filing.auto import file_new_mail
     from mailaudit.jobs.sync import run as job
     from mailaudit.report.rows import synced_row
 
@@ -28,9 +35,22 @@ def sync(
             print_rows([synced_row(synced, work.name)])
         else:
             print(describe_sync(work.name, synced))
+        for moved in file_new_mail(work, partial(_suggest, work)).moved:
+            log.info(
+                "%s",
+                f"Could not file {moved.envelope.id}: {moved.problem}."
+                if moved.problem
+                else one_line(f"Filed {moved.envelope.id} in {moved.target}."),
+            )
         if synced.problems:
             raise SourceError(
                 f"{counted(len(synced.problems), 'folder')} could not be read. Try again, or exclude them."
             )
 
     options.for_each(options.workspaces(config, state, account, mailbox), sync_one)
+
+
+def _suggest(work: "Workspace", messages: Sequence[Message]) -> list[Ranking]:
+    from mailaudit.jobs.learning.live.suggest import suggest_for
+
+    return suggest_for(work, messages)

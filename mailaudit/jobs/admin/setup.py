@@ -7,6 +7,7 @@ from typing import Any
 import tomlkit
 
 from mailaudit.config import Account, load_config, parse_config
+from mailaudit.domain import AutoFile
 from mailaudit.jobs.admin.presets import preset_for
 from mailaudit.jobs.admin.sign_in import Dialogue, sign_in
 from mailaudit.report.schema import ListedFolder
@@ -32,6 +33,10 @@ def add_account(
     folders = sign_in(name, account, user, device=device)
     _write_config(file, text)
     return name, folders
+
+
+def set_auto_file(file: Path, name: str, mode: AutoFile) -> None:
+    _write_config(file, _with_account(file, name, {"auto_file": mode.value})[0])
 
 
 def _find_server(address: str, user: Dialogue) -> dict[str, Any]:

@@ -4,8 +4,10 @@ import time
 from datetime import date, datetime
 
 from mailaudit.config import Schedule
-from mailaudit.domain import RunningScore, Status, by_thread
+from mailaudit.domain import AutoFile, RunningScore, Status, by_thread
 from mailaudit.jobs.digest.schedule import next_run
+from mailaudit.jobs.filing.backlog import needs_folders
+from mailaudit.jobs.filing.watchdog import filed_today, why_stopped
 from mailaudit.jobs.sync.exclusion import renamed_exclusions
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.report.mishaps import headline
@@ -44,6 +46,9 @@ def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Stat
         result.next_audit = next_audit(store, schedule).timestamp() if result.daemon else None
         result.obstacle = notes.get("obstacle", "")
         result.score = RunningScore(**notes.get("running score", {}))
+        result.auto_file, result.needs_folders = work.account.auto_file, needs_folders(store, work.account)
+        result.auto_filed = filed_today(store, work.account, time.time()) if result.auto_file != AutoFile.OFF else 0
+        stopped = why_stopped(store, work.account, time.time())
         problems, started = notes.problems(), notes.get("daemon started")
         waiting, renamed = notes.get("moves waiting", {}), renamed_exclusions(store, work.account)
     # A connection that is down fails the sync and the watch alike; once says it.
@@ -61,6 +66,7 @@ def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Stat
         f"or, to have it read, take {old} out of `exclude`."
         for path, old in renamed.items()
     ]
+    result.problems += [stopped] * bool(stopped)
     if started and not result.daemon:
         result.problems.append("The daemon is not running. Start the service, or run `mailaudit run`.")
     elif started and not problems and result.next_audit:

@@ -15,6 +15,7 @@ from mailaudit.store.account import AccountStore
 class Replayed:
     """Topics go by their names."""
 
+    sent: float
     topics: tuple[str, ...]  # where the owner filed it; none if it was left
     suggested: tuple[str, ...]
     confidence: float
@@ -38,6 +39,7 @@ def replay(store: AccountStore, work: Workspace) -> list[Replayed]:
         usual = [label for label in model.ledger.rows["label"][rows].tolist() if label in names]
         replayed.append(
             Replayed(
+                sent=min(lesson.sent, now),
                 topics=tuple(names[label] for label in lesson.labels if label in names),
                 suggested=tuple(names[label] for label in answer.labels[:3]),
                 confidence=confidence,

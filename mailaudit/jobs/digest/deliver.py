@@ -18,7 +18,7 @@ def send_digest(work: Workspace, configured: config.Config, *, only_trouble: boo
     inboxes = [replace(work, name=name, account=one) for name, one in configured.accounts.items() if one.takes_changes]
     with work.store() as store, store.locked():
         now = time.time()
-        digest = Digest(work.name, notices=notices(store, now)) if only_trouble else compose(store, work.name, now)
+        digest = Digest(work.name, notices=notices(store, now)) if only_trouble else compose(store, work, now)
         if settings.deliver == "none" or not digest:
             return Digest(work.name)
         own_inbox = next((one for one in inboxes if one.name == settings.account), work)
@@ -36,7 +36,7 @@ def send_digest(work: Workspace, configured: config.Config, *, only_trouble: boo
 def preview_digest(work: Workspace, settings: config.Digest, suffix: str) -> tuple[Digest, bytes]:
     """As a file with that ending would hold it. Nothing is used up."""
     with work.store() as store:
-        digest = compose(store, work.name, time.time())
+        digest = compose(store, work, time.time())
     if suffix.lower() == ".eml":
         return digest, digest.as_mail(settings.sender, settings.to, datetime.now().astimezone()).as_bytes()
     return digest, (digest.text() if suffix.lower() == ".txt" else digest.html()).encode()

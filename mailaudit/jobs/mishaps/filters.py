@@ -105,7 +105,8 @@ class _Case:
             return self._run.goes_on and self._has_piled_up()
         if self._conversations() < (FEWEST if self._run.goes_on and self.delivered else FEWEST_IN_DOUBT):
             return False
-        if self._is_bin:
+        is_plain = self._run.at_home == self._run.looked_at and self._run.goes_on and self.delivered >= FEWEST_IN_DOUBT
+        if self._is_bin or is_plain:
             return True
         nearer, compared = scene.nearer_home(messages, self._folder, self._home)
         return nearer >= NEARER_HOME * compared

@@ -28,6 +28,7 @@ class Step:
     target: StoredFolder
     copy_only: bool = False
     undoes: Event | None = None
+    unseen: bool = False  # the owner has not looked at it, so its move is no evidence
 
     def as_planned(self) -> Moved:
         return Moved(self.envelope, self.source.folder.path, self.target.folder.path)
@@ -53,10 +54,11 @@ class BatchRun:
         self._problems: dict[Step, str] = {}
         self._sent: Counter[tuple[int, int]] = Counter()  # by message and folder: copies gained, or lost
 
-    def perform(self, steps: Sequence[Step]) -> list[Moved]:
+    def perform(self, steps: Sequence[Step], batch: int | None = None) -> list[Moved]:
+        """batch: one that they join."""
         if not steps:
             return []
-        batch, alike, trouble = self._store.events.new_batch(), defaultdict(list), ""
+        batch, alike, trouble = batch or self._store.events.new_batch(), defaultdict(list), ""
         for step in steps:
             alike[step.source.id, step.target.id, step.copy_only].append(step)
         folders = {folder for source, target, _ in alike for folder in (source, target)}
@@ -101,6 +103,7 @@ class BatchRun:
         here, there = ((step.message, folder.id) for folder in (step.source, step.target))
         in_source, in_target = (len(self._store.mirror.keys_of(*place)) + self._sent[place] for place in (here, there))
         detail: dict[str, object] = {"was_in_target": True} if in_target else {}
+        detail |= {"unseen": True} if step.unseen else {}
         # A new UID is the highest, but file names have no order.
         if beside := [ascii(key) for key in self._store.mirror.keys_of(*there) if isinstance(key, bytes)]:
             detail["beside"] = beside

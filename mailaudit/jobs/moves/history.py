@@ -30,11 +30,11 @@ def undoable_moves(works: Sequence[Workspace]) -> list[tuple[float, Workspace, M
     made = []
     for work in (work for work in works if work.is_known()):
         with work.store() as store:
-            made += [(at, work, moved) for at, moved in _as_moved(store, own_moves(store))]
+            made += [(at, work, moved) for at, moved in as_moved(store, own_moves(store))]
     return sorted(made, key=lambda one: one[0])
 
 
-def _as_moved(store: AccountStore, events: Iterable[Event]) -> list[tuple[float, Moved]]:
+def as_moved(store: AccountStore, events: Iterable[Event]) -> list[tuple[float, Moved]]:
     paths = store.folders.paths()
     return [
         (

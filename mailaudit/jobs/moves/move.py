@@ -26,6 +26,7 @@ class Wish:
     message: int
     source: int | None = None  # where the user saw it; by default where it was reported, or last seen
     target: int | None = None  # by default where the user was told that it belongs
+    unseen: bool = False  # as in Step
 
 
 def move(
@@ -59,7 +60,7 @@ def move(
             wishes = [replace(wish, message=numbers.get(wish.message, wish.message)) for wish in wishes]
         planner = _Planner(store, unreadable)
         for wish, envelope in zip(wishes, envelopes, strict=True):
-            planner.add(wish.message, envelope, origin or wish.source, named or planner.folder(wish.target))
+            planner.add(wish, envelope, origin or wish.source, named or planner.folder(wish.target))
         steps = planner.steps
         return (
             [step.as_planned() for step in steps] if dry_run else BatchRun(mover, store, work).perform(steps)
@@ -85,7 +86,7 @@ def _completed(
             told_in, target = next((offer for offer in offers if now_is[offer[0]] in holders), offers[0])
             origin = origin or told_in
         origin = origin or reported.get(wish.message) or origin_of(store, wish.message, target)
-        completed.append(Wish(wish.message, origin, target))
+        completed.append(replace(wish, source=origin, target=target))
     return completed
 
 
@@ -99,12 +100,16 @@ class _Planner:
     def folder(self, id_: int | None) -> StoredFolder | None:
         return self._folders[self._now_is[id_]] if id_ else None
 
-    def add(self, message: int, envelope: Envelope, source_id: int | None, target: StoredFolder | None) -> None:
-        source, places = self.folder(source_id), self._mirror.places(message)
+    def add(self, wish: Wish, envelope: Envelope, source_id: int | None, target: StoredFolder | None) -> None:
+        source, places = self.folder(source_id), self._mirror.places(wish.message)
         holders = {folder for folder, _ in places}
         problem = self._broken_off.get(envelope.fingerprint) or self._obstacle(source, target, holders)
         if source and target and not problem:
-            self.steps += [Step(message, envelope, source, key, target) for at, key in places if at == source.id]
+            self.steps += [
+                Step(wish.message, envelope, source, key, target, unseen=wish.unseen)
+                for at, key in places
+                if at == source.id
+            ]
         else:
             where = source.folder.path if source else ", ".join(sorted(self._folders[at].folder.path for at in holders))
             self.refused.append(Moved(envelope, where, target.folder.path if target else "", problem=problem))

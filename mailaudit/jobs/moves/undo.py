@@ -1,6 +1,7 @@
 """Taking a batch back, whoever made it."""
 
 import logging
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,6 +22,8 @@ from mailaudit.store.events import ANSWERS, MOVES, Event, State
 from mailaudit.store.folders import StoredFolder
 
 log = logging.getLogger(__name__)
+
+REGRET_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,11 @@ def account_to_undo(works: Sequence[Workspace], ids: Sequence[str], batch: int |
 def _of_batch(store: AccountStore, batch: int | None) -> list[Event]:
     if batch is None:
         told = {one.event.id for one in store.transfers.open() if one.reported}
-        last = [one for one in own_moves(store, unconfirmed=True) if one.id not in told][-1:]
+        moves = [one for one in own_moves(store, unconfirmed=True) if one.id not in told]
+        # What mailaudit has filed by itself meanwhile is not what the user has just regretted.
+        last = (
+            [one for one in moves if one.actor != Actor.AUTOMATIC and time.time() - one.at < REGRET_SECONDS] or moves
+        )[-1:]
         if not last:
             return []
         batch = last[0].batch

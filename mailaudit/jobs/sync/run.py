@@ -193,6 +193,9 @@ class _Sync:
             result.moved += len(moves) + len(transfers.done)
             if complete:
                 store.notes.synced(time.time(), result.problems, transfers.waiting)
+                if self._is_first:
+                    store.notes.put("lull before the first sync", self._now - store.messages.newest_date(self._now))
+                store.notes.put("sync was whole", not (result.postponed or result.unavailable or result.problems))
                 self._tidy_up()
 
     def _note_folders_made_and_removed(self, renames: dict[int, int]) -> None:

@@ -1,12 +1,13 @@
 """The commands that change a server. They never delete a message that has not been copied."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from imapclient import imap_utf7
 
 from mailaudit.domain import Folder, Key
 from mailaudit.errors import FolderError, SourceError, UsageError
-from mailaudit.sources.base import Copies, still_there
+from mailaudit.sources.base import Copies, Flags, still_there
 from mailaudit.sources.imap.connection import talking_to
 from mailaudit.sources.imap.source import ImapSource
 
@@ -17,6 +18,15 @@ class ImapMover(ImapSource):
     @property
     def has_labels(self) -> bool:
         return self.quirks.gmail
+
+    def flags(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> dict[Key, Flags]:
+        self._enter(folder, uidvalidity)
+        found = {
+            uid: set(map(bytes.lower, reply[b"FLAGS"]))
+            for uid, reply in self._fetch(keys, ["FLAGS"])
+            if b"FLAGS" in reply
+        }
+        return {uid: Flags(b"\\seen" in flags, b"\\flagged" in flags) for uid, flags in found.items()}
 
     def plan(self, originals: Copies, target: Folder) -> dict[Key, str]:
         if not (self._client.has_capability("MOVE") or self._client.has_capability("UIDPLUS")):

@@ -4,12 +4,13 @@ import os
 import re
 import secrets
 import time
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from mailaudit.domain import Folder, Key
 from mailaudit.errors import FolderError, UsageError
-from mailaudit.sources.base import Copies, encode_folder_path, still_there
+from mailaudit.sources.base import Copies, Flags, encode_folder_path, still_there
 from mailaudit.sources.local import layout
 from mailaudit.sources.local.formats import eml, maildir
 from mailaudit.sources.local.source import LocalSource
@@ -24,6 +25,12 @@ class MaildirMover(LocalSource):
         super().__init__(root)
         self._root = root
         self._files: dict[str, dict[Key, str]] = {}
+
+    def flags(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> dict[Key, Flags]:
+        with self._reading(folder):
+            files = maildir.files(self._maildir(folder))
+        letters = {key: maildir.split_name(files[key])[1] for key in keys if key in files}
+        return {key: Flags("S" in info, "F" in info) for key, info in letters.items()}
 
     def plan(self, originals: Copies, target: Folder) -> dict[Key, str]:
         source, destination = self._maildir(originals.folder), self._maildir(target)

@@ -47,11 +47,14 @@ def lessons_of(store: AccountStore, labels: Labels, messages: Collection[int] | 
         )
         standings[one.message].append(one._replace(folder=folder or 0))
 
+    taken_back, lull = store.lessons.taken_back(messages), store.notes.get("lull before the first sync", 0)
+
     def is_left(one: Standing) -> bool:
         if one.folder not in labels.inboxes:
             return not one.has_left and label_of.get(one.folder) == LEAVE
-        arrived = came.get((one.message, -one.folder), ("", 0.0))[1]
-        return one.has_left or now - max(one.sent or now, arrived) > LEFT_AFTER_SECONDS
+        # Of mail from before the first sync only the date is known, and a mailbox's newest mail may be long past.
+        arrived = came.get((one.message, -one.folder), ("", (one.sent or now) + lull))[1]
+        return one.has_left or one.message in taken_back or now - max(one.sent or now, arrived) > LEFT_AFTER_SECONDS
 
     lessons = {}
     for message, places in standings.items():
@@ -64,5 +67,5 @@ def lessons_of(store: AccountStore, labels: Labels, messages: Collection[int] | 
             if actor != Actor.AUTOMATIC or (message, label) in kept or now - at > UNCONFIRMED_SECONDS:
                 lesson.labels[label] = CORRECTION_WEIGHT if (message, label) in considered else 1.0
         if not filed and any(map(is_left, places)):
-            lesson.labels[LEAVE] = 1.0
+            lesson.labels[LEAVE] = CORRECTION_WEIGHT if message in taken_back else 1.0
     return lessons

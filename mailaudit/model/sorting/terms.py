@@ -1,0 +1,67 @@
+"""The sketches of many messages, as one matrix."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from mailaudit.embed.recipe import PERSON, SUBJECT
+from mailaudit.model.live.sketch import PARTS, Sketch
+from mailaudit.model.tables import Lexicon
+from mailaudit.text.terms import terms
+
+_MARKS = {"subject": SUBJECT, "people": PERSON, "sender": PERSON, "name": PERSON}
+
+
+class Packed(NamedTuple):
+    """Sketches end to end."""
+
+    sizes: np.ndarray
+    hashes: np.ndarray
+    weights: np.ndarray
+    parts: np.ndarray
+
+    @classmethod
+    def of(cls, sketches: Iterable[Sketch]) -> "Packed":
+        each = (
+            cls(np.array([len(one.hashes)]), one.hashes, one.weights, one.parts.astype(np.int8)) for one in sketches
+        )
+        return cls.joined(each)
+
+    @classmethod
+    def joined(cls, packs: Iterable["Packed"]) -> "Packed":
+        return cls(*map(np.concatenate, zip(*packs, strict=True)))
+
+    def matrix(self) -> tuple[sp.csr_array, np.ndarray]:
+        """With the hash of each column."""
+        hashes, columns = np.unique(self.hashes, return_inverse=True)
+        starts = np.append(0, np.cumsum(self.sizes)).astype(np.int32)
+        return sp.csr_array(
+            (self.weights, columns.astype(np.int32), starts), (len(self.sizes), max(1, len(hashes)))
+        ), hashes
+
+
+def terms_and_lexicon(packed: Packed, names: Sequence[str]) -> tuple[sp.csr_array, Lexicon]:
+    """names: each topic's own."""
+    matrix, hashes = packed.matrix()
+    marks = np.zeros(matrix.shape[1], np.int32)
+    marks[matrix.indices] = np.array([ord(_MARKS.get(part, "a")) for part in PARTS])[packed.parts]
+    words = [set(terms(name)) for name in names]
+    uses = Counter(word for name in words for word in name)
+    named = {}
+    for kind, part in {"text": "text", "subject": "subject", "sender": "name"}.items():
+        cells = sp.dok_array((matrix.shape[1], len(names)), dtype=np.float32)
+        for topic, name in enumerate(words):
+            telling = [
+                zlib.crc32(word.encode(), list(PARTS).index(part))
+                for word in name
+                if uses[word] <= max(3, len(names) // 5)
+            ]
+            for wanted in telling:
+                if (column := np.searchsorted(hashes, np.uint32(wanted))) < len(hashes) and hashes[column] == wanted:
+                    cells[column, topic] = 1 / len(telling)
+        named[kind] = cells.tocsr()
+    return matrix, Lexicon((), marks, named)
