@@ -14,10 +14,10 @@ FIRMNESS, FOLDS = 30, 4
 # However well the heap fits the folders, this share of it is taken to belong in none.
 LEAST_HOMELESS = 0.02
 # The promise must hold by this share, and on so many answers of the practice.
-MARGIN, FEWEST_ANSWERS = 0.9, 50
+MARGIN, FEWEST_ANSWERS = 0.8, 50
 # The heap may have this many times its share of unfamiliar mail before the excess is taken to belong in none.
-SLACK = 1.25
-NO_DIFFERENCE = 0.02  # between cosines
+SLACK = 1.1
+NO_DIFFERENCE = 0.01  # between cosines
 # The most confidence in a message that is less familiar than all that were placed rightly.
 UNLIKE_ANY = 0.8
 

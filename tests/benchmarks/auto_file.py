@@ -1,0 +1,64 @@
+"""A replay of each owner's last messages with auto_file = "new". The owner corrects only every other mistake.
+
+python tests/benchmarks/auto_file.py CORPORA [OWNER...]
+"""
+
+import sys
+from dataclasses import replace
+from unittest.mock import patch
+
+from corpora import OTHER_OWNERS, OWNERS, synced, write
+from live import LAST
+from mailaudit.domain import AutoFile
+from mailaudit.jobs.filing.auto import file_new_mail
+from mailaudit.jobs.filing.watchdog import why_stopped
+from mailaudit.jobs.learning.live.follower import up_to_date
+from mailaudit.jobs.learning.live.suggest import Suggester
+from mailaudit.jobs.sync.run import sync
+from quality import by_folder, letters_of
+
+
+def replay(letters):
+    """For each message whether it was filed rightly, wrongly, or (None) not at all; and whether filing has stopped."""
+    first, outcomes = len(letters) - min(LAST, len(letters) // 2), []
+    with synced(by_folder(letters[:first]) | {"INBOX": []}) as work, work.store() as store:
+        root, switched_on = work.account.mailbox, {"writable": True, "auto_file": AutoFile.NEW, "auto_file_limit": LAST}
+        work, follower = replace(work, account=work.account.model_copy(update=switched_on)), up_to_date(store, work)
+
+        def ask(messages):
+            follower.catch_up(store)
+            return Suggester(follower, store).suggest(messages, 1)
+
+        file_new_mail(work, ask)
+        # The clock runs as the mail's dates do, so that what was filed unseen teaches in its time.
+        start = store.notes.get("last sync") - letters[first].message.envelope.sent
+        for number, letter in enumerate(letters[first:]):
+            with patch("time.time", return_value=start + letter.message.envelope.sent + number):
+                write(root, {"INBOX": [letter.raw]}, prefix=f"{number}-")
+                sync(work)
+                filed = next((one.target for one in file_new_mail(work, ask).moved if not one.problem), None)
+                outcomes.append(filed and filed == letter.folder)
+                if not filed or (filed != letter.folder and outcomes.count(False) % 2):
+                    file = max((root / (filed or "INBOX")).glob("cur/*"), key=lambda one: one.stat().st_ctime_ns)
+                    write(root, {letter.folder: []})
+                    file.rename(root / letter.folder / "cur" / file.name)
+                    sync(work)
+                follower.catch_up(store)
+        return outcomes, bool(why_stopped(store, work.account, 1e12))
+
+
+def wrong_of_filed(outcomes):
+    return f"{outcomes.count(False)} of {len(outcomes) - outcomes.count(None)}"
+
+
+if __name__ == "__main__":
+    print("| Owner | Messages | Wrong, of those filed | In the first half | In the second | Stopped itself |")
+    print("|---|---|---|---|---|---|")
+    for owner in sys.argv[2:] or OWNERS + OTHER_OWNERS:
+        outcomes, stopped = replay(letters_of(sys.argv[1], owner))
+        half = len(outcomes) // 2
+        cells = map(wrong_of_filed, (outcomes, outcomes[:half], outcomes[half:]))
+        print(
+            f"| {owner.removeprefix('enron-')} | {len(outcomes)} | {' | '.join(cells)} | {'yes' * stopped} |",
+            flush=True,
+        )
