@@ -167,6 +167,18 @@ class ListedFolder(_FolderName):
     why: str
 
 
+class FilingRule(_FolderName):
+    kind: Literal["sender", "list"]
+    what: str
+    name: str
+    mailbox: str
+    year: int | None
+    filed: int
+    messages: int
+    first: datetime
+    last: datetime
+
+
 class Folder(_FolderName):
     encoded: Annotated[str, Field(description="The same with each level in modified UTF-7")]
 

@@ -1,0 +1,124 @@
+"""What became of each sender's and list's mail, and the habits that a server's filter could take over."""
+
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from mailaudit.domain import Envelope
+from mailaudit.errors import FolderError
+from mailaudit.jobs.labels import Labels
+from mailaudit.jobs.learning.live.lessons import lessons_of
+from mailaudit.jobs.mishaps.held import held
+from mailaudit.jobs.sync.bins import bins_among
+from mailaudit.jobs.sync.exclusion import with_renamed_exclusions
+from mailaudit.jobs.sync.run import is_fetched
+from mailaudit.jobs.workspace import Workspace
+from mailaudit.model.folders.habits import DAY, Fate, Habit, find_habits, likely_owner
+from mailaudit.model.live.ledger import LEAVE
+from mailaudit.report.rows import timestamp
+from mailaudit.report.schema import FilingRule
+from mailaudit.sources.base import decode_folder_name
+from mailaudit.store.account import AccountStore
+from mailaudit.text.folder_names import system_use
+from mailaudit.text.message import read_message
+
+log = logging.getLogger(__name__)
+
+# Of the trash, and of the junk folder, so many of the newest messages are looked at.
+MOST_THROWN_AWAY = 5000
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How the server names the folders of mail on disk, which the disk does not tell."""
+
+    prefix: str = ""
+    separator: str = "/"
+
+    def of(self, path: str) -> str:
+        return self.prefix + path.replace("/", self.separator).removeprefix(self.prefix)
+
+
+def filing_rules(work: Workspace, spelling: Spelling) -> list[FilingRule]:
+    """The longest record first. The caller has synced."""
+    thrown_away, now = list(_thrown_away(work)), time.time()
+    with work.store() as store, store.locked():
+        labels, folders = Labels.read(store, work.account), [one.folder for one in store.folders.present()]
+        fates, sent = _fates(store, labels, now)
+    known = {_identity(one.envelope) for one in fates}
+    fates += (Fate(_date(one, now), one, {}) for one in thrown_away if _identity(one) not in known)
+    own = {one.sender for one in sent} or likely_owner(one.envelope for one in fates)
+    names = {
+        one.path: spelling.of(one.path) if work.account.mailbox else decode_folder_name(one.name) for one in folders
+    }
+    habits = find_habits(fates, labels.topics, own | {work.account.user.lower()}, now)
+    return [_row(one, work.name, names[one.folder]) for one in habits]
+
+
+def _fates(store: AccountStore, labels: Labels, now: float) -> tuple[list[Fate], list[Envelope]]:
+    """Of the mail that came; and the mail in Sent."""
+    lessons, withheld, folders = lessons_of(store, labels, None, now), held(store, now), store.folders.ever()
+    sent_folders = {id_ for id_, one in folders.items() if system_use(one.folder) == "sent"}
+    places: defaultdict[int, set[int]] = defaultdict(set)
+    for message, folder in store.mirror.placements():
+        places[message].add(folder)
+    in_mishaps = {message for message, _ in withheld}
+    fates, sent = [], []
+    for (message, lesson), envelope in zip(lessons.items(), store.messages.envelopes(lessons), strict=True):
+        if places[message] & sent_folders:
+            sent.append(envelope)
+            continue
+        paths = {labels.of_folder.get(folder): folders[folder].folder.path for folder in places[message]}
+        topics: dict[int, str] | None = {
+            label: paths[label] for label in lesson.labels if label != LEAVE and label in paths
+        }
+        # It teaches nothing, but has not gone to a topic either: it is in a folder such as To do, or in the trash.
+        set_aside = lesson.is_proof and places[message] - labels.inboxes
+        if message in in_mishaps or not (lesson.labels or set_aside):
+            topics = None
+        fates.append(Fate(_date(envelope, now), envelope, topics, lesson.is_proof))
+    return fates, sent
+
+
+def _thrown_away(work: Workspace) -> Iterator[Envelope]:
+    """The mirror knows only what was deleted while it watched. These headers are not stored."""
+    with work.store() as store:
+        account = with_renamed_exclusions(store, work.account)
+    with work.source() as source:
+        for folder in bins_among((one for one in source.folders() if not is_fetched(one, account)), account):
+            try:
+                listing = source.listing(folder)
+                keys = listing.keys[:MOST_THROWN_AWAY]
+                with work.progress("Counting deleted mail", len(keys)) as advance:
+                    for _, header in source.headers(folder, listing.uidvalidity, keys):
+                        yield read_message(header).envelope
+                        advance(1)
+            except FolderError as error:
+                log.warning("Could not read %s, so its mail does not count against a rule: %s", folder.path, error)
+
+
+def _identity(envelope: Envelope) -> tuple[str, str, str, float | None]:
+    """Without its text a message has another fingerprint."""
+    return envelope.message_id, envelope.sender, envelope.subject, None if envelope.message_id else envelope.sent
+
+
+def _date(envelope: Envelope, now: float) -> float:
+    return envelope.sent if envelope.sent and envelope.sent < now + DAY else 0
+
+
+def _row(habit: Habit, account: str, mailbox: str) -> FilingRule:
+    return {
+        "account": account,
+        "kind": "list" if habit.is_list else "sender",
+        "what": habit.origin,
+        "name": habit.name,
+        "folder": habit.folder,
+        "mailbox": mailbox,
+        "year": habit.year,
+        "filed": habit.filed,
+        "messages": habit.messages,
+        "first": timestamp(habit.first),
+        "last": timestamp(habit.last),
+    }
