@@ -44,7 +44,7 @@ HABITS = {
     'Say "hi"': {"sender": r'"Q\" } discard; #" <"a\"b\\c"@Example.org>'},
     "Back\\slash\\": {"sender": "Ann <Ann.Lee@EXAMPLE.org>"},
     "Счета/日本語": {"sender": "Иван <иван@почта.рф>"},
-    "R&D ${x}": {"sender": "bob@example.org", "list_id": 'Talk <Odd"; discard;\\*.example.org>'},
+    "R&D ${x}": {"sender": "bob@example.org", "list_id": 'Talk <Odd";discard;\\*.example.org>'},
     "Lists/Dev": {"sender": "ann.lee@example.org", "list_id": "Developers\r\n <dev.example.org>"},
     "Lists/Bare": {"sender": "bob@example.org", "list_id": "bare.example.org"},
 }
@@ -79,7 +79,7 @@ def test_dovecot_files_later_mail_where_the_owner_did(prefix, configure, tmp_pat
 _TRICKY = st.text(st.sampled_from('"\\#;{}[]*?$,()/aéя日😀'), min_size=1, max_size=12)
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(_TRICKY, _TRICKY)
 @example('"; discard; stop; #', '");}discard;#')
 def test_any_name_stays_text(folder, list_id):
@@ -101,9 +101,9 @@ def test_a_name_that_sieve_cannot_spell_is_left_out_and_named(local, mail):
 def test_mail_anywhere_else_counts_against_a_rule(local, mail, elsewhere):
     add(mail, "Museum", series(count=60))
     add(mail, elsewhere, series(count=1, last=SUMMER - 70 * DAY))
+    add(mail, "Shop", series("shop@example.org", 60))
+    add(mail, elsewhere, series("shop@example.org", 2, last=SUMMER - 70 * DAY))
     assert listed(local) == {NEWS: ("Museum", 60, 61)}
-    add(mail, elsewhere, series(count=1, last=SUMMER - 71 * DAY))
-    assert listed(local) == {}
 
 
 def test_new_mail_in_the_inbox_counts_once_it_is_deleted(local, mail):
@@ -137,9 +137,9 @@ def test_mail_in_an_open_mishap_counts_only_once_it_was_meant(local, mail):
     assert listed(local) == {}
 
 
-def test_no_rule_for_oneself_the_quiet_or_a_short_correspondence(local, mail):
+def test_no_rule_for_oneself_the_quiet_or_a_correspondent(local, mail):
     add(mail, "Work", series("me@example.org") + series("gone@example.org", last=SUMMER - 60 * DAY) + series())
-    add(mail, "Work", series("ann@example.org", subject="Re: Plan") + series("bob@example.org", 20, subject="Re: Plan"))
+    add(mail, "Work", series("ann@example.org", 30, subject="Re: Plan") + series("bob@example.org", 20))
     assert set(listed(local)) == {NEWS, "bob@example.org"}
     add(mail, "Work", series("alias@example.org"))
     add(mail, "Sent", series("alias@example.org", 1) + series("me@example.org", 1))

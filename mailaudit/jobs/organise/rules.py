@@ -75,7 +75,7 @@ def _fates(store: AccountStore, labels: Labels, now: float) -> tuple[list[Fate],
             label: paths[label] for label in lesson.labels if label != LEAVE and label in paths
         }
         # It teaches nothing, but has not gone to a topic either: it is in a folder such as To do, or in the trash.
-        set_aside = lesson.is_proof and places[message] - labels.inboxes
+        set_aside = any(not labels.of_folder.get(folder) for folder in places[message] - labels.inboxes)
         if message in in_mishaps or not (lesson.labels or set_aside):
             topics = None
         fates.append(Fate(_date(envelope, now), envelope, topics, lesson.is_proof))

@@ -17,9 +17,10 @@ DAY = 86400
 RECORD_DAYS, SHORTEST_RECORD = 365, 100
 # So much of the record is in the folder, and all of its latest messages are.
 ALWAYS, LATEST = 0.98, 10
-# It takes mail on so many days, or with so many subjects. Whoever often replies is a person with
-# more than one thing to say, and needs the subjects.
-DAYS, SUBJECTS, MOST_REPLIES = 10, 20, 0.15
+# It takes mail on so many days, or with so many subjects.
+DAYS, SUBJECTS = 10, 20
+# Whoever replies or forwards more often is a correspondent, whose next matter may belong elsewhere.
+MOST_REPLIES = 0.15
 # A sender has gone quiet after so many of its usual pauses, within these bounds.
 PAUSES, QUIET_DAYS = 4, (30, 400)
 # So many of an account's newest dates may be wrong, but at most one in 50.
@@ -101,11 +102,9 @@ def _has_gone_quiet(mail: Sequence[Fate], present: float) -> bool:
 
 def _is_enough(proof: Sequence[Fate]) -> bool:
     subjects = [one.envelope.subject for one in proof]
-    if len(set(map(bare_subject, subjects))) >= SUBJECTS:
-        return True
-    return len({one.sent // DAY for one in proof}) >= DAYS and (
-        bool(proof[0].envelope.list_id) or sum(map(is_reply, subjects)) <= MOST_REPLIES * len(proof)
-    )
+    if len({one.sent // DAY for one in proof}) < DAYS and len(set(map(bare_subject, subjects))) < SUBJECTS:
+        return False
+    return bool(proof[0].envelope.list_id) or sum(map(is_reply, subjects)) <= MOST_REPLIES * len(proof)
 
 
 def _target(topic: Topic, filed: Sequence[tuple[float, str]], present: float) -> tuple[str, int | None] | None:
