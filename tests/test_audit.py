@@ -1,6 +1,7 @@
 """The audit from the command line, on mail on disk."""
 
 import math
+import re
 import sqlite3
 import subprocess
 import sys
@@ -25,6 +26,12 @@ def test_the_demo_finds_what_was_planted(letters, method):
     assert any(
         rows[one.message_id]["verdict"] == "stray" for one in letters if one.fault == "stray" and one.message_id in rows
     )
+
+
+def test_the_demo_goes_on_to_sort_a_heap_and_to_catch_a_drag():
+    shown = mailaudit("demo").out
+    assert re.search(r"Archive: 200 messages. Sure of 1\d\d,", shown)
+    assert "14 messages went from School to Travel" in shown
 
 
 @methods

@@ -25,6 +25,8 @@ _DAMAGED = (
     "The database {path} is damaged, and has been left as it is. Your mail is not affected. Restore the file from a "
     "backup, or salvage it with `sqlite3 FILE .recover`, or move it away to start afresh without your earlier answers."
 )
+# Nothing that the user could do to the file would mend these.
+_OUR_FAULTS = (sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_MISUSE, sqlite3.SQLITE_RANGE, sqlite3.SQLITE_MISMATCH)
 
 
 class Database:
@@ -84,6 +86,8 @@ def open_database(directory: Path) -> Iterator[Database]:
     except zlib.error as error:
         raise StateError(_DAMAGED.format(path=path)) from error
     except sqlite3.DatabaseError as error:
+        if _code(error) in _OUR_FAULTS:
+            raise
         raise StateError(_explain(error, path)) from error
 
 
@@ -112,8 +116,12 @@ def _migrate(connection: sqlite3.Connection, path: Path) -> None:
             connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT")
 
 
+def _code(error: sqlite3.DatabaseError) -> int:
+    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_MISUSE) & 0xFF
+
+
 def _explain(error: sqlite3.DatabaseError, path: Path) -> str:
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    code = _code(error)
     if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
         return _DAMAGED.format(path=path)
     if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
