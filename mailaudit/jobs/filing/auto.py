@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mailaudit.domain import Actor, AutoFile, Change, Key, Message, Moved, Ranking
-from mailaudit.jobs.filing.watchdog import check_the_promise, filed_today, is_sure_enough, why_stopped
+from mailaudit.jobs.filing.watchdog import check_the_promise, filed_today, why_stopped
 from mailaudit.jobs.moves.batch import BatchRun, Step
 from mailaudit.jobs.sync.run import sync_from
 from mailaudit.jobs.workspace import Workspace
@@ -91,7 +91,7 @@ class _Filer:
             number: (message.envelope, best.folder)
             for number, message, ranking in zip(ready, messages, ask(messages) if ready else (), strict=True)
             for best in ranking.suggestions[:1]
-            if is_sure_enough(best.sure, best.confidence) and not message.envelope.is_digest
+            if best.sure and not message.envelope.is_digest
         }
         if not sure:
             return []

@@ -2,7 +2,6 @@
 
 from mailaudit.domain import Trial
 from mailaudit.jobs.audit.replay import replay
-from mailaudit.jobs.filing.watchdog import is_sure_enough
 from mailaudit.jobs.learning.load import load_placements
 from mailaudit.jobs.workspace import Workspace
 
@@ -15,5 +14,4 @@ def try_last_month(work: Workspace) -> Trial:
         load_placements(store, work.account)
         replayed = replay(store, work)
     month = [one for one in replayed if one.sent > replayed[-1].sent - MONTH_SECONDS]
-    filed = [one for one in month if is_sure_enough(one.sure, one.confidence)]
-    return Trial(len(month), len(filed), sum(not one.is_right for one in filed))
+    return Trial(len(month), sum(one.sure for one in month), sum(one.sure and not one.is_right for one in month))

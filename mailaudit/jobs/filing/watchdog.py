@@ -1,4 +1,4 @@
-"""What filing by itself may take, and when it must stop."""
+"""When filing by itself must stop."""
 
 import time
 from math import comb
@@ -10,13 +10,7 @@ from mailaudit.store.account import AccountStore
 DAY_SECONDS = 86400
 # Of the latest so many: it stops once a kept promise would give that many corrections this rarely.
 WINDOWS, BY_CHANCE, FEWEST_CORRECTIONS = (10, 50, 200), 0.02, 3
-# What is filed unseen adds nothing to the running score, which therefore notices late when habits change.
-LEAST_CONFIDENCE = 0.95
 _STOPPED, _JUDGED_FROM = "auto file stopped", "auto file judged from"
-
-
-def is_sure_enough(sure: bool, confidence: float) -> bool:
-    return sure and confidence >= LEAST_CONFIDENCE
 
 
 def filed_today(store: AccountStore, account: Account, now: float) -> int:
