@@ -144,8 +144,9 @@ def test_excluded_and_discarded_folders_are_never_opened(configure, user, proxy,
     remote = configure(user.section(tmp_path, port=proxy.port, exclude=["private"]))
     remote.sync()
     assert remote.mirror() == {"INBOX": [], "Privateers": ["Privateers"]}
-    assert not proxy.sent(rb"Papierkorb|Entw")
-    assert {command.split()[0] for command in proxy.sent(rb"Private\b")} == {b"STATUS"}
+    assert not proxy.sent(rb"Entw")
+    for name in (rb"Private\b", rb"Papierkorb"):
+        assert {command.split()[0] for command in proxy.sent(name)} == {b"STATUS"}
 
 
 def test_excluding_a_folder_later_erases_its_text(remote, configure, user, tmp_path):

@@ -123,7 +123,8 @@ def test_what_mailaudit_filed_by_itself_teaches_late_and_proves_nothing(owner):
     with patch("time.time", return_value=time.time() + 15 * 86400):
         owner.settle()
     assert owner.best(raw("Hive", "Honey.", "keeper@bees.example", time.time())).folder == "Choir"
-    assert owner.follower.model.score == score
+    # Other mail has been left in the inbox meanwhile, which moves the bar.
+    assert (owner.follower.model.score.answers, owner.follower.model.score.top1) == (score.answers, score.top1)
 
 
 def test_a_correction_counts_against_the_running_score(owner):

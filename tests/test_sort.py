@@ -51,7 +51,7 @@ def test_an_archive_is_sorted_as_one_batch_that_proves_nothing_and_is_undone(rem
     assert {row["id"] for row in remote.rows("sort", "Archive")} == left.keys()
     assert remote.rows("evaluate")[0]["replayed"] <= len(tidy) - len(rows)
     assert not [row for row in remote.rows("audit") if row["mishap"]]
-    remote.rows("undo")
+    assert remote.run("undo").out.startswith(f"Moved {len(sure)} messages into 1 folder.")
     assert user.without_uids() == before
 
 

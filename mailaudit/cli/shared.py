@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 from mailaudit.cli.output import Format, print_rows, print_view
 from mailaudit.domain import Audit, Moved
 from mailaudit.errors import MailauditError
-from mailaudit.report.lines import describe_move, describe_sync
+from mailaudit.report.lines import describe_batch, describe_move, describe_sync
 
 if TYPE_CHECKING:
     from mailaudit.jobs.workspace import Workspace
 
 log = logging.getLogger(__name__)
+
+MOST_LISTED = 30
 
 
 def catch_up(work: "Workspace") -> None:
@@ -38,6 +40,8 @@ def show_moves(results: list[tuple[str, Moved]], output: Format) -> None:
 
     if output == Format.JSONL:
         print_rows(moved_row(moved, name) for name, moved in results)
+    elif len(results) > MOST_LISTED and len(dict(results)) == 1 and any(moved.batch for _, moved in results):
+        print("\n".join(describe_batch([moved for _, moved in results])))
     else:
         print("\n".join(describe_move(moved) for _, moved in results))
     fail_unless_all_moved([moved for _, moved in results])

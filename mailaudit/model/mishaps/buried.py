@@ -69,7 +69,9 @@ class _Search:
         to_home = self._closeness(suspects, theirs)
         leans = to_home - self._closeness(suspects, beside)
         run, close, lean = suspects[leans > 0], to_home[leans > 0], leans[leans > 0]
-        if not max(FEWEST, SHARE * in_gap.sum()) <= len(run) <= len(theirs):
+        # Many gaps are looked at, and the messages of one thread lean the same way by the same chance.
+        threads = len(np.unique(self._corpus.mail.threads[self._corpus.rows[run]]))
+        if threads < FEWEST or not SHARE * in_gap.sum() <= len(run) <= len(theirs):
             return None
         is_gap = 0 < gap < len(theirs) and self._missed(theirs, gap, run) >= MISSED
         rivals = set(self._points_to[run].tolist()) - {home, ABSENT}
