@@ -275,6 +275,41 @@ class SortPlan:
         return next((one.wrong for one in reversed(self.sortings) if one.reaches(bar)), None)
 
 
+@dataclass(frozen=True, slots=True)
+class Member:
+    """One message of a proposed folder."""
+
+    envelope: Envelope
+    folder: str  # where it is now
+    ticked: bool = True
+
+
+@dataclass(frozen=True)
+class ProposedFolder:
+    number: int  # stays the same through edits
+    name: str  # a path
+    why: str
+    members: tuple[Member, ...]  # the newest first
+    exists: bool = False
+
+    @property
+    def ticked(self) -> list[Member]:
+        return [one for one in self.members if one.ticked]
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A plan to organise a heap, or to split a folder."""
+
+    id: str
+    made: float
+    folders: tuple[str, ...]  # that hold the heap
+    messages: int  # in the heap
+    proposals: tuple[ProposedFolder, ...]
+    is_split: bool = False
+    is_edited: bool = False
+
+
 @dataclass(frozen=True)
 class Trial:
     """What filing by itself would have done with the latest month of mail whose fate is known."""

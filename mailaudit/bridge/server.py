@@ -11,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
-from mailaudit.bridge import routes, sorting
+from mailaudit.bridge import organise, routes, sorting
 from mailaudit.bridge.guard import Guard
 from mailaudit.bridge.handle import AccountHandle
 from mailaudit.config import Config
@@ -28,7 +28,7 @@ def bare_api() -> FastAPI:
     app = FastAPI(
         title="mailaudit bridge", version="1", openapi_url="/api/v1/openapi.json", docs_url=None, redoc_url=None
     )
-    for module in (routes, sorting):
+    for module in (routes, sorting, organise):
         app.include_router(module.router)
     return app
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from mailaudit.domain import HERE, HOME, Cause
 from mailaudit.jobs.mishaps.held import doubt
 from mailaudit.jobs.mishaps.scene import NEARER_HOME, Scene
+from mailaudit.model.live.ledger import LEAVE
 from mailaudit.model.mishaps.runs import USUAL_MOST, Run, runs_astray, usual_topic
 from mailaudit.store.mishaps import Trace
 from mailaudit.text.folder_names import system_use
@@ -91,6 +92,9 @@ class _Case:
             or self._scene.store.mirror.size_of(self._folder) - len(self._messages) < FEWEST_BESIDE
         ):
             return True
+        # After a split, a filter that has not changed goes on delivering to the old folder.
+        if self._is_topic and 2 * self._taken_from_here() > len(self._usual):
+            return True
         return len(self._scene.unexcused(self._messages, self._folder, self._home)) < len(self._messages)
 
     def is_a_first_sign(self) -> bool:
@@ -117,10 +121,15 @@ class _Case:
         starts = [bare_subject(one.subject) for one in envelopes if not (one.references or is_reply(one.subject))]
         return len(starts) + len({bare_subject(one.subject) for one in envelopes}.difference(starts))
 
-    def _has_piled_up(self) -> bool:
+    def _taken_from_here(self) -> int:
+        """How much of its usual mail the owner has moved out of this folder."""
         put_back = {one.message for one in self._scene.store.mishaps.members()}
-        if not any(one.moved_from == self._folder and one.message not in put_back for one in self._usual):
-            by_a_filter = sum(one.was_delivered for one in self._usual) >= FEWEST
+        return sum(one.moved_from == self._folder and one.message not in put_back for one in self._usual)
+
+    def _has_piled_up(self) -> bool:
+        by_a_filter = sum(one.was_delivered for one in self._usual) >= FEWEST
+        was_archived = any(self._scene.labels.of_folder.get(one.moved_from or 0) == LEAVE for one in self._usual)
+        if not self._taken_from_here() and (by_a_filter or not was_archived):
             return self.delivered >= (FEWEST_IN_THE_INBOX if by_a_filter else FEWEST_IN_DOUBT)
         if self.delivered < FEWEST_IN_DOUBT:
             return False

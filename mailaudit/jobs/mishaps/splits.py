@@ -41,7 +41,8 @@ def _taken_into(scene: Scene, new: int) -> dict[int, list[int]]:
     for move in store.events.moves_into(new) if label else ():
         source, message = scene.now_is[move.source or 0], store.messages.number_of(move.fingerprint)
         is_own = scene.labels.of_folder.get(source, label) != label or source in scene.labels.inboxes
-        if message and is_own and move.actor != Actor.AUTOMATIC and store.mirror.keys_of(message, new):
+        is_a_start = move.actor != Actor.AUTOMATIC and not move.detail.get("settled")
+        if message and is_own and is_a_start and store.mirror.keys_of(message, new):
             taken[source].append(message)
     return taken
 

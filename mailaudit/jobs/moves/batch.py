@@ -29,6 +29,7 @@ class Step:
     copy_only: bool = False
     undoes: Event | None = None
     unseen: bool = False  # the owner has not looked at it, so its move is no evidence
+    settled: bool = False  # the owner has decided about all of its folder, so no more of that is offered
 
     def as_planned(self) -> Moved:
         return Moved(self.envelope, self.source.folder.path, self.target.folder.path)
@@ -104,6 +105,7 @@ class BatchRun:
         in_source, in_target = (len(self._store.mirror.keys_of(*place)) + self._sent[place] for place in (here, there))
         detail: dict[str, object] = {"was_in_target": True} if in_target else {}
         detail |= {"unseen": True} if step.unseen else {}
+        detail |= {"settled": True} if step.settled else {}
         # A new UID is the highest, but file names have no order.
         if beside := [ascii(key) for key in self._store.mirror.keys_of(*there) if isinstance(key, bytes)]:
             detail["beside"] = beside

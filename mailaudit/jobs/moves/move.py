@@ -27,6 +27,7 @@ class Wish:
     source: int | None = None  # where the user saw it; by default where it was reported, or last seen
     target: int | None = None  # by default where the user was told that it belongs
     unseen: bool = False  # as in Step
+    settled: bool = False  # as in Step
 
 
 def move(
@@ -106,7 +107,7 @@ class _Planner:
         problem = self._broken_off.get(envelope.fingerprint) or self._obstacle(source, target, holders)
         if source and target and not problem:
             self.steps += [
-                Step(wish.message, envelope, source, key, target, unseen=wish.unseen)
+                Step(wish.message, envelope, source, key, target, unseen=wish.unseen, settled=wish.settled)
                 for at, key in places
                 if at == source.id
             ]

@@ -1,5 +1,6 @@
 """Findings, outliers and advice on folders."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
@@ -56,7 +57,9 @@ def advice_view(audit: Audit) -> Iterator[RenderableType]:
                 f"{', '.join(proposal.phrases[:4])}, such as “{proposal.members[0].subject[:80]}”."
             )
         for twins in audit.twins:
-            yield cell(f"• The mail in {' and '.join(twins.folders)} cannot be told apart. You could merge them.")
+            command = shlex.join(["mailaudit", "merge", *twins.folders])
+            yield cell(f"• The mail in {' and '.join(twins.folders)} cannot be told apart. To merge them: {command}")
+        yield cell("`mailaudit split FOLDER` proposes subfolders for a folder that has grown too mixed.", "dim")
         yield ""
 
 

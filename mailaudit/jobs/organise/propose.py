@@ -1,0 +1,93 @@
+"""Proposing folders for a heap. It works from the mirror, and moves nothing."""
+
+import secrets
+import time
+from collections import defaultdict
+
+from mailaudit.config import Account
+from mailaudit.domain import Folder, Member, Outline, ProposedFolder, Role
+from mailaudit.errors import UsageError
+from mailaudit.jobs.answers.lookup import folder_named
+from mailaudit.jobs.labels import Labels
+from mailaudit.jobs.learning.live.lessons import LEFT_AFTER_SECONDS, lessons_of
+from mailaudit.jobs.learning.load import load_placements
+from mailaudit.jobs.organise.kept import keep
+from mailaudit.jobs.sync.exclusion import with_renamed_exclusions
+from mailaudit.jobs.sync.run import is_fetched
+from mailaudit.jobs.workspace import Workspace
+from mailaudit.model.folders.roles import Contents, assign_roles
+from mailaudit.model.live.ledger import LEAVE
+from mailaudit.model.organise.grouping import Reader
+from mailaudit.model.organise.proposer import Proposer
+from mailaudit.model.organise.tree import Tree
+from mailaudit.store.account import AccountStore
+from mailaudit.store.folders import StoredFolder
+
+
+def propose(work: Workspace, path: str | None, *, split: bool = False) -> Outline:
+    """path: by default the archives and the inbox. The outline is kept, to be edited and applied."""
+    with work.store() as store:
+        if store.notes.get("roles by mail") is None:
+            load_placements(store, work.account)
+        # The lock keeps a sync from erasing mail while it is read.
+        with store.locked():
+            labels, account = Labels.read(store, work.account), with_renamed_exclusions(store, work.account)
+            sources = [folder_named(store, path or "")] if path or split else _unsorted_folders(store, labels)
+            within = sources[0].folder.path if split else ""
+            heap = _heap(store, labels, sources, spare_new_mail=not path)
+            filed = _filed(store, labels, sources, within)
+            taken = {one.folder.path.casefold() for one in store.folders.present()}
+            tree = Tree(list(filed), lambda new: new.casefold() not in taken and _is_a_topic(new, account), within)
+            proposer = Proposer(Reader(store.messages.read, work.progress), sorted(heap), filed, tree)
+            proposals = []
+            for number, group in enumerate(proposer.propose(), 1):
+                members = (heap[one] for one in group.numbers)
+                newest_first = tuple(sorted(members, key=lambda one: -(one.envelope.sent or 0)))
+                proposals.append(ProposedFolder(number, group.path, group.why, newest_first, group.path in filed))
+            paths = tuple(one.folder.path for one in sources)
+            keep(store, outline := Outline(secrets.token_hex(6), time.time(), paths, len(heap), (*proposals,), split))
+    return outline
+
+
+def _unsorted_folders(store: AccountStore, labels: Labels) -> list[StoredFolder]:
+    found = [
+        one for one in store.folders.present() if one.id in labels.inboxes or labels.of_folder.get(one.id) == LEAVE
+    ]
+    if not found:
+        raise UsageError("This account has no inbox or archive. Name a folder; `mailaudit folders` lists them.")
+    return found
+
+
+def _heap(
+    store: AccountStore, labels: Labels, sources: list[StoredFolder], *, spare_new_mail: bool
+) -> dict[int, Member]:
+    """Without digests, and without mail that is in another topic too."""
+    heap, recently, own = {}, time.time() - LEFT_AFTER_SECONDS, {one.id for one in sources}
+    for source in sources:
+        numbers, spares = store.mirror.newest_in(source.id, -1), spare_new_mail and source.id in labels.inboxes
+        for number, envelope in zip(numbers, store.messages.envelopes(numbers), strict=True):
+            if not (envelope.is_digest or (spares and (envelope.sent or 0) > recently)):
+                heap[number] = Member(envelope, source.folder.path)
+    for number, folder in store.mirror.placements():
+        if folder not in own and labels.of_folder.get(folder):
+            heap.pop(number, None)
+    return heap
+
+
+def _filed(store: AccountStore, labels: Labels, sources: list[StoredFolder], within: str) -> dict[str, list[int]]:
+    """The mail that each other topic can be known by. A folder that is split builds only on those below it."""
+    own, mail = {labels.of_folder.get(one.id) for one in sources}, defaultdict(list)
+    for number, lesson in sorted(lessons_of(store, labels, None, time.time()).items()):
+        for label in lesson.labels:
+            mail[label].append(number)
+    return {
+        topic.name: mail[label]
+        for label, topic in labels.topics.items()
+        if label not in own and (not within or topic.name.startswith(f"{within}/"))
+    }
+
+
+def _is_a_topic(path: str, account: Account) -> bool:
+    """A folder called Junk or To do would teach nothing."""
+    folder = Folder(b"", path)
+    return is_fetched(folder, account) and assign_roles([Contents(folder)], account)[0].role == Role.TOPIC

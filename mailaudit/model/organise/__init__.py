@@ -1,0 +1,1 @@
+"""From a heap of mail to proposed folders."""

@@ -1,0 +1,104 @@
+"""Mail that says what it is: lists, receipts, bookings, newsletters and notifications."""
+
+import re
+from enum import StrEnum
+from typing import NamedTuple
+
+from mailaudit.domain import Envelope, Message
+from mailaudit.model.organise.words import any_of, words_in
+from mailaudit.text.subjects import is_reply
+
+
+class Kind(StrEnum):
+    """Each is also the name of its folder."""
+
+    LISTS = "Lists"
+    RECEIPTS = "Receipts"
+    TRAVEL = "Travel"
+    NEWSLETTERS = "Newsletters"
+    NOTIFICATIONS = "Notifications"
+    PEOPLE = "People"
+
+
+class Mark(NamedTuple):
+    kind: Kind
+    source: str = ""  # a list, or the sender's domain
+
+
+_RECEIPT = any_of(
+    r"""receipt\b, invoice, your (?:\S+ )?(?:order|purchase|payment|bill|refund)\b, payment (?:received|confirm),
+    (?:order|purchase|shipping) (?:confirm|number|no\b|#), rechnung, quittung, bestellung, bestellbestätigung,
+    zahlungsbestätigung, facture, votre (?:reçu|commande|paiement), factura, recibo, pedido, fattura, ricevuta,
+    tuo ordine, factuur, bestelling, fatura, faktura, kvitto, квитанция, заказ"""
+)
+_BOOKING = any_of(
+    r"""itinerary, boarding pass, e-?ticket, (?:booking|reservation|flight|travel|trip) (?:is )?confirm,
+    your (?:\S+ )?(?:booking|reservation|flight|trip|stay)\b, buchungsbestätigung, ihre (?:buchung|reise), bordkarte,
+    fahrkarte, votre (?:réservation|voyage|vol\b), carte d.embarquement, tarjeta de embarque, [ts]u (?:reserva|vuelo),
+    prenotazione, boeking"""
+)
+_AMOUNT = re.compile(r"(?:[$€£¥₹]|\b(?:usd|eur|gbp|chf)) ?\d|\d[.,]\d\d ?(?:[$€£₽]|usd|eur|gbp|chf|kr|zł)")
+_WAY_OUT = any_of(
+    r"""unsubscrib, opt[ -]out, (?:e-?mail|subscription) (?:preferences|settings), manage (?:your )?subscription,
+    (?:stop|no longer (?:wish|want) to) receiv, in (?:your |a )?(?:web )?browser, this (?:e-?mail|message) was sent to,
+    you(?: are|.re)? receiv\w+ this (?:e-?mail |message |newsletter )?because, to be removed from, abbestellen,
+    abmelden, désabonn, désinscri, darse de baja, darte de baja, disiscri, uitschrijven, afmelden, descadastr,
+    отписаться, 配信停止, 退订"""
+)
+_ROBOT = re.compile(r"no[-_.]?reply|do[-_.]?not[-_.]?reply|notif|^alerts?\b|^mailer-daemon|^automat")
+_SHOP = re.compile(r"order|billing|invoice|receipt|payment|service|shop|store|confirm|booking|reserv|travel|ticket")
+_TAG = re.compile(r"\[([^\[\]]{2,30})\]")
+# Under a country's domain, these are not yet anybody's name.
+_REGISTRIES = frozenset(["ac", "co", "com", "edu", "go", "gov", "ne", "net", "or", "org"])
+_PROVIDERS = words_in(
+    """aol comcast earthlink gmail gmx googlemail hotmail icloud live mail me msn outlook proton web yahoo"""
+)
+_FOOTER_CHARS = 2500
+
+
+def mark_of(message: Message) -> Mark | None:
+    """That of a list is provisional: only the rest of its mail tells whether it is one."""
+    one = message.envelope
+    if (name := list_of(one)) and not _ROBOT.search(one.sender):
+        return Mark(Kind.LISTS, name)
+    return unlisted_mark_of(message)
+
+
+def unlisted_mark_of(message: Message) -> Mark | None:
+    one = message.envelope
+    subject, local = one.subject.lower(), one.sender.partition("@")[0]
+    ends = f"{message.text[:_FOOTER_CHARS]} {message.text[-_FOOTER_CHARS:]}".lower()
+    is_robot = bool(_ROBOT.search(local))
+    if not (is_reply(subject) or one.references):
+        is_shop, has_way_out = is_robot or _SHOP.search(local), _WAY_OUT.search(ends)
+        # Colleagues write about invoices too, and advertisements about your next trip.
+        if _BOOKING.search(subject) and (is_shop or not has_way_out):
+            return Mark(Kind.TRAVEL)
+        if _RECEIPT.search(subject) and (is_shop or (_AMOUNT.search(ends) and len(one.recipients) < 2)):
+            return Mark(Kind.RECEIPTS)
+        if has_way_out and "notif" not in local:
+            return Mark(Kind.NEWSLETTERS, domain_of(one.sender))
+    return Mark(Kind.NOTIFICATIONS, domain_of(one.sender)) if is_robot else None
+
+
+def list_of(envelope: Envelope) -> str:
+    """Its List-Id, or else the [tag] in its subject."""
+    if envelope.list_id:
+        name = envelope.list_id.partition(".")[0]
+        # "exmh-users" stays one list when its host changes; "users" needs the host.
+        return name if "-" in name else envelope.list_id
+    return f"[{tag.lower()}]" if (tag := tag_of(envelope)) else ""
+
+
+def tag_of(envelope: Envelope) -> str:
+    return found[1] if (found := _TAG.search(envelope.subject[:60])) else ""
+
+
+def domain_of(address: str) -> str:
+    """Without the hosts below it: news.example.co.uk gives example.co.uk."""
+    labels = address.rpartition("@")[2].split(".")
+    return ".".join(labels[-3 if len(labels) > 2 and labels[-2] in _REGISTRIES else -2 :])
+
+
+def is_mail_provider(domain: str) -> bool:
+    return domain.partition(".")[0] in _PROVIDERS
