@@ -262,7 +262,7 @@ class Explanation:
     finding: Finding | None  # None where it is not audited
     candidates: tuple[Suggestion, ...]
     nearest: tuple[Example, ...]
-    leave: float | None = None  # as in Ranking, where it is not audited
+    leave: float | None = None  # as in Ranking
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from mailaudit.domain import Actor, Change
-from mailaudit.jobs.audit import run as audit
+from mailaudit.jobs.audit import singles
 from mailaudit.store import events
 from mailaudit.store.account import open_account
 from support.mail import raw
@@ -152,7 +152,7 @@ def test_a_digest_item_that_slid_under_the_bar_goes_where_the_user_was_told(remo
     remote.rows("digest")
     slip = next(one for one in letters if one.home)
     [id_] = remote.query(f"SELECT fingerprint FROM messages WHERE message_id = '{slip.message_id}'")
-    monkeypatch.setattr(audit, "REPORT_FROM", 1.1)
+    monkeypatch.setattr(singles, "REPORT_FROM", 1.1)
     assert remote.rows("audit") == []
     assert [row["target"] for row in remote.rows("move", id_)] == [slip.home]
 

@@ -16,7 +16,6 @@ from mailaudit.model.wording import (
     Claim,
     best_wording,
     facts_for,
-    statement,
 )
 
 # Below this cosine, nobody would call two messages similar.
@@ -46,17 +45,20 @@ class ReasonBuilder:
         return Reason(tuple(facts), tuple(examples[:EXAMPLES]), phrases)
 
     def reason_against(self, topic: int, folder: str) -> Reason:
-        top = self._near[:SIMILAR]
-        if len(top) < 2:
-            return Reason(("Hardly any of your filed mail resembles it.",), phrases=self._phrases(None))
-        here, folders = self._count(top, topic), len(set(self._tables.members[top].indices) - {topic})
-        fact = statement(here, len(top), MOST_SIMILAR, folder)
-        spread = (
-            f"{'The others' if here else 'They'} are spread over {folders} folders."
-            if folders > 1
-            else "No other folder clearly fits."
-        )
-        return Reason((fact, spread), self.nearest(EXAMPLES), self._phrases(None))
+        """Facts that a search of the folder confirms."""
+        others = self._tables.sizes[topic] - self._query.left_out.nnz
+        words, facts = self._phrases(None, foreign_to=topic), []
+        if words:
+            listed = " or ".join(filter(None, [", ".join(f"“{word}”" for word in words[:-1]), f"“{words[-1]}”"]))
+            facts.append(f"None of the {others:,} other messages in {folder} speaks of {listed}.")
+        if sender := self._corpus.envelopes[self._query.left_out.indices[0]].author:
+            rows = np.setdiff1d(self._tables.all_tied("sender", self._query.mail), self._query.left_out.indices)
+            if not self._count(rows, topic) and self._query.left_out.nnz == 1:
+                facts.append(f"It is the only message from {sender} in {folder}.")
+        nearest = self.nearest(EXAMPLES)
+        if elsewhere := list(dict.fromkeys(one.folder for one in nearest)):
+            facts.append(f"The mail most like it is in {' and '.join(elsewhere)}.")
+        return Reason(tuple(facts) or ("Hardly any of your filed mail resembles it.",), nearest, self._phrases(None))
 
     def nearest(self, count: int) -> tuple[Example, ...]:
         return tuple(
@@ -79,13 +81,19 @@ class ReasonBuilder:
                     found.append((rows, words))
         return found
 
-    def _phrases(self, topic: int | None) -> tuple[str, ...]:
-        """The message's phrases that are most the topic's own; without a topic, its weightiest."""
+    def _phrases(self, topic: int | None, foreign_to: int | None = None) -> tuple[str, ...]:
+        """The message's phrases that are most the topic's own; without a topic, its weightiest.
+
+        foreign_to: a topic in which no other message may have them.
+        """
         columns, weights = self._query.mail.terms.indices, self._query.mail.terms.data
         if topic is not None:
             inside = self._tables.term_table[columns][:, [topic]].toarray().ravel()
             share = inside / (self._tables.term_totals[columns] + 2)
             usual = self._tables.sizes[topic] / self._tables.sizes.sum()
             weights = weights * (share - usual) * np.log1p(inside) * (inside > 1)
+        if foreign_to is not None:
+            others = np.setdiff1d(self._tables.members[:, [foreign_to]].nonzero()[0], self._query.left_out.indices)
+            weights = weights * (self._tables.has_term[others][:, columns].sum(axis=0) == 0)
         ranked = (self._corpus.lexicon.terms[columns[at]] for at in np.argsort(-weights) if weights[at] > 0)
         return best_wording(ranked, PHRASES)

@@ -12,9 +12,8 @@ FILE = Path(__file__).with_suffix(".json")
 class Weights:
     # Before a mailbox has had its say: the weight of each kind of evidence.
     evidence: dict[str, float]
-    # The log odds of each verdict against "in place": a weight for each sign, and a constant.
-    misfiled: dict[str, float]
-    stray: dict[str, float]
+    # For each kind of fault, its log likelihood ratio: a weight for each sign, and a constant.
+    faults: dict[str, dict[str, float]]
 
     def starting(self, kinds: Iterable[str]) -> list[float]:
         """A kind of evidence that is newer than the fit starts at 0."""

@@ -24,6 +24,8 @@ class Outcome:
     folder: int
     suggested: int | None
     accepted: bool
+    message: int
+    confidence: float  # as it was stated
 
 
 class StoredFindings:
@@ -141,11 +143,12 @@ class StoredFindings:
     def outcomes(self, most: int = -1) -> list[Outcome]:
         """The latest first; a thread counts once."""
         rows = self._db.execute(
-            f"SELECT folder, suggested, outcome = 'accepted' FROM findings WHERE folder IN {OWN_FOLDERS} "
+            "SELECT folder, suggested, outcome = 'accepted', message, misfile_score + stray_score FROM findings "
+            f"WHERE folder IN {OWN_FOLDERS} "
             "AND outcome IS NOT NULL GROUP BY lead, folder ORDER BY max(answered_at) DESC LIMIT ?",
             (self._account, most),
         )
-        return [Outcome(folder, suggested, bool(accepted)) for folder, suggested, accepted in rows]
+        return [Outcome(folder, suggested, bool(accepted), *rest) for folder, suggested, accepted, *rest in rows]
 
 
 _IN_PLACE = (

@@ -1,6 +1,6 @@
-"""Fit the constants in both weights.json files, and score the result on owners that it was not fitted on.
+"""Fit the audit's constants and the live model's, and score the audit's on owners that are left out.
 
-python tests/benchmarks/fit.py CORPORA [--write]
+python tests/benchmarks/fit.py CORPORA [--only audit|live] [--write]
 """
 
 import argparse
@@ -12,23 +12,21 @@ from unittest.mock import patch
 
 import numpy as np
 from scipy.optimize import minimize
-from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from corpora import OTHER_OWNERS, OWNERS, corpus_of, folders_of
 from fit_live import fit_scorer, material
 from mailaudit.demo.mailbox import generate
 from mailaudit.model import weights
-from mailaudit.model.audit.baseline import FolderBaseline
-from mailaudit.model.audit.decision import COLUMNS
-from mailaudit.model.audit.scores import fit_ranker, score_topics, singly
+from mailaudit.model.audit.scores import fit_ranker
 from mailaudit.model.evidence import KINDS
 from mailaudit.model.live import scorer
-from mailaudit.model.quality.planting import plant
 from mailaudit.model.ranker import FIRMNESS, Ranker, _Table
-from quality import letters_of, print_scores
+from threads import spamassassin
+from trials import fit_faults, print_left_out, rounded, trials_of, using
 
-SEEDS = (1, 2, 3, 4)
+# Their dates are made up or their folders filled by rules; but they show what tidy folders are like.
+TIDY_WEIGHT = 0.4
 
 
 def in_order(folders):
@@ -51,14 +49,6 @@ def fictional(seed):
         if letter.fault == "ok" and letter.folder not in ("INBOX", "Sent"):
             folders[letter.folder].append(letter.raw)
     return thinned(folders, 3 + seed % 3, 20 + 10 * seed, seed)
-
-
-def using(constants):
-    return patch.object(weights, "FITTED", constants)
-
-
-def rounded(names, values):
-    return {name: round(float(value), 2) + 0.0 for name, value in zip(names, values, strict=True)}
 
 
 def lessons(corpus):
@@ -84,59 +74,49 @@ def fit_start(owners):
     return {"evidence": rounded(KINDS, linear)}
 
 
-def fit_decision(mailboxes):
-    signs, faults = [], []
-    for planted in (plant(corpus, seed) for corpus in mailboxes for seed in SEEDS):
-        holdout = singly(planted.corpus)
-        scores = score_topics(planted.corpus, holdout, fit_ranker(planted.corpus))
-        signs.append(FolderBaseline(planted.corpus, scores).signs(scores, holdout).matrix()[:, :-1])
-        faults.append(planted.misfiled + 2 * planted.stray)
-    model = LogisticRegression(max_iter=1000, tol=1e-7).fit(np.vstack(signs), np.concatenate(faults))
-    in_place, misfiled, stray = np.column_stack([model.coef_, model.intercept_])
-    return {"misfiled": rounded(COLUMNS, misfiled - in_place), "stray": rounded(COLUMNS, stray - in_place)}
-
-
-def fit(corpora):
-    real = [in_order(folders_of(corpora, name)) for name in OWNERS]
-    # Their dates are made up, so they have nothing to teach about evidence; but they show what tidy folders are like.
+def mailboxes(corpora):
+    """The owners' by name, and the tidy ones."""
     tidy = [
         thinned(in_order(folders_of(corpora, "20news")), 8, 250),
         thinned(in_order(folders_of(corpora, "arxiv")), 4, 400),
+        in_order(spamassassin(corpora)),
         *map(fictional, range(1, 7)),
     ]
-    owners = [corpus_of(folders) for folders in real]
-    started = replace(weights.FITTED, **fit_start(owners))
+    owners = {name: corpus_of(in_order(folders_of(corpora, name))) for name in OWNERS + OTHER_OWNERS}
+    return owners, [corpus_of(folders) for folders in tidy]
+
+
+def fit_audit(owners, tidy):
+    started = replace(weights.FITTED, **fit_start(owners[name] for name in OWNERS))
     with using(started):
-        return replace(started, **fit_decision([*owners, *map(corpus_of, tidy)]))
+        trials = {name: trials_of(corpus) for name, corpus in owners.items()}
+        others = [(trials_of(corpus, rounds=1), TIDY_WEIGHT) for corpus in tidy]
 
+    def without(left_out):
+        lessons = [(own, 1) for name, own in trials.items() if name != left_out]
+        return replace(started, faults=fit_faults(lessons + others))
 
-def by_name(constants):
-    groups = asdict(constants)
-    return {f"{group}: {name}": value for group, row in groups.items() for name, value in row.items()}
+    print_left_out({name: (own, without(name)) for name, own in trials.items()})
+    return without(None)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpora", metavar="CORPORA")
+    parser.add_argument("--only", choices=["audit", "live"], help="leave the other model's constants alone")
     parser.add_argument("--write", action="store_true", help="replace the shipped constants with the fresh ones")
-    arguments = parser.parse_args()
-    left_out = {owner: letters_of(arguments.corpora, owner) for owner in OTHER_OWNERS}
+    arguments, fresh = parser.parse_args(), {}
     # The order of a sum, and so its last digits, would depend on the number of threads.
     with threadpool_limits(1):
-        shipped, fresh = weights.FITTED, fit(arguments.corpora)
-        live = fit_scorer([one for lessons in material(arguments.corpora).values() for one in lessons])
-    print("| Constant | Shipped | Fresh |\n|---|---|---|")
-    for name, value in by_name(fresh).items():
-        print(f"| {name} | {by_name(shipped).get(name, '–')} | {value} |", flush=True)
-    if arguments.write:
-        weights.FILE.write_text(json.dumps(asdict(fresh), indent=2) + "\n")
-        scorer.FILE.write_text(live.as_json())
-    for title, constants, weighs in (
-        ("Fresh constants", fresh, live),
-        ("Shipped constants", shipped, scorer.shipped()),
-    ):
-        with using(constants), patch.object(scorer, "shipped", return_value=weighs):
-            print_scores(left_out, title)
+        if arguments.only != "live":
+            fresh[weights.FILE] = json.dumps(asdict(fit_audit(*mailboxes(arguments.corpora))), indent=2) + "\n"
+        if arguments.only != "audit":
+            replays = [one for lessons in material(arguments.corpora).values() for one in lessons]
+            fresh[scorer.FILE] = fit_scorer(replays).as_json()
+    for file, text in fresh.items():
+        print(f"\nThe fresh constants {'are' if text == file.read_text() else 'differ from'} those in {file}.")
+        if arguments.write:
+            file.write_text(text)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from mailaudit.jobs.learning.load import load_model, load_placements
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.wording import SIMILAR
 
-CANDIDATES = 3
+CANDIDATES, SHOWN_FROM = 3, 0.005
 
 
 def explain(work: Workspace, number: int) -> Explanation:
@@ -54,13 +54,14 @@ def _explanation(work: Workspace, number: int) -> Explanation:
     at = int(np.searchsorted(placements.numbers, number))
     placement = placements.first_placements[at]
     reasons = findings.reasons(placement)
-    topics, chances = findings.judgement.topics[placement], findings.judgement.chances[placement]
+    finding, topics = findings.verdicts()[at], findings.judgement.topics[placement]
+    chances, nowhere = findings.destinations(placement, finding)
     candidates: list[Suggestion] = []
     for column in np.argsort(-chances, kind="stable"):
         # The first column is where it is, which is always shown.
-        if column == 0 or (len(candidates) < CANDIDATES and chances[column] >= 0.005):
+        if column == 0 or (len(candidates) < CANDIDATES and chances[column] >= SHOWN_FROM):
             folder = (
                 placements.path(placement) if column == 0 else corpus.folder_of(corpus.rows[placement], topics[column])
             )
             candidates.append(Suggestion(folder, float(chances[column]), reasons.reason_for(topics[column], folder)))
-    return Explanation(message.envelope, folders, findings.verdicts()[at], tuple(candidates), reasons.nearest(SIMILAR))
+    return Explanation(message.envelope, folders, finding, tuple(candidates), reasons.nearest(SIMILAR), nowhere)

@@ -7,28 +7,35 @@ import numpy as np
 from mailaudit.jobs.learning.load import Model, ranker_for, score_cache
 from mailaudit.model.audit.findings import Findings
 from mailaudit.model.audit.judge import REPORT_FROM, SMALLEST_FOLDER, judge
+from mailaudit.model.audit.rates import Answers, shift_for
 from mailaudit.model.placements import Placements
 from mailaudit.store.account import AccountStore
 from mailaudit.store.findings import Outcome
 
 FEWEST_MESSAGES = 30
-RECENT_ANSWERS = 30
+RECENT_ANSWERS = 50
 REJECTIONS_OF_A_PAIR = 3
+# The note that holds, by message, how much the answers had shifted the odds of its finding.
+_SHIFTS = "shifts of findings"
 
 
 def findings_of(store: AccountStore, model: Model) -> Findings:
-    placements, outcomes = model.placements, store.findings.outcomes(RECENT_ANSWERS)
+    placements, outcomes, shifts = model.placements, store.findings.outcomes(), store.notes.get(_SHIFTS, {})
+    recent = outcomes[:RECENT_ANSWERS]
+    shifted_by = [shifts.get(str(one.message), 0.0) for one in recent]
+    answers = Answers(
+        kept=placements.shared | placements.kept,
+        accepted=sum(one.accepted for one in outcomes),
+        shift=shift_for([one.confidence for one in recent], shifted_by, [one.accepted for one in recent]),
+    )
     ranker = ranker_for(store, model)
     with score_cache(store, model, ranker) as score_topics:
-        allowed = placements.kept_pairs + _rejected_pairs(placements, store.findings.outcomes())
-        judgement = judge(model.corpus, ranker, allowed, score_topics)
-    return Findings(placements, model.corpus, judgement, judgement.reported(_threshold(outcomes)))
-
-
-def _threshold(recent: list[Outcome]) -> float:
-    """Rises towards certainty as more of the recent findings are rejected."""
-    rejected = sum(not one.accepted for one in recent) / (len(recent) + 5)
-    return REPORT_FROM + (0.98 - REPORT_FROM) * float(np.clip((rejected - 0.2) / 0.6, 0, 1))
+        allowed = placements.kept_pairs + _rejected_pairs(placements, outcomes)
+        judgement = judge(model.corpus, ranker, allowed, score_topics, answers)
+    reported = judgement.reported(REPORT_FROM)
+    shifts |= dict.fromkeys(map(str, placements.numbers[placements.messages[reported]]), answers.shift)
+    store.notes.put(_SHIFTS, {message: shift for message, shift in shifts.items() if shift})
+    return Findings(placements, model.corpus, judgement, reported)
 
 
 def _rejected_pairs(placements: Placements, outcomes: list[Outcome]) -> list[tuple[int, int]]:

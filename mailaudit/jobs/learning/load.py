@@ -13,7 +13,7 @@ from mailaudit.embed.vocabulary import inverse_frequency
 from mailaudit.index.space import Space
 from mailaudit.jobs.learning.space import learn
 from mailaudit.jobs.workspace import Workspace
-from mailaudit.model.audit.score_cache import ScoreCache
+from mailaudit.model.audit.score_cache import LAYOUT, ScoreCache
 from mailaudit.model.audit.scores import fit_ranker
 from mailaudit.model.corpus import Corpus
 from mailaudit.model.folders.topics import name_words
@@ -97,7 +97,7 @@ def score_cache(store: AccountStore, model: Model, ranker: Ranker) -> Iterator[S
     """Good for as long as the topics and the weights are the same."""
     cache, corpus = Cache(store.caches / "beliefs"), model.corpus
     topics = [(topic.stem, bool(size)) for topic, size in zip(corpus.topics, corpus.tables.sizes, strict=True)]
-    facts = {"made by": hashlib.sha256(ranker.weights.tobytes() + ascii(topics).encode()).hexdigest()}
+    facts = {"made by": hashlib.sha256(ranker.weights.tobytes() + ascii(topics).encode()).hexdigest(), "layout": LAYOUT}
     cached = cache.load()
     last = {name: cached.array(name) for name in cached.files} if cached and cached.facts == facts else None
     yield (memory := ScoreCache(corpus, model.placements.keys, last))

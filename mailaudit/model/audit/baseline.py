@@ -9,7 +9,8 @@ from scipy.special import entr
 
 from mailaudit.embed.nearest import ABSENT
 from mailaudit.model.audit.decision import Signs
-from mailaudit.model.audit.scores import Holdout, TopicScores, blocks
+from mailaudit.model.audit.scores import Holdout, TopicScores
+from mailaudit.model.audit.slips import Slips
 from mailaudit.model.corpus import Corpus
 from mailaudit.model.folders.topics import ancestors
 
@@ -41,7 +42,7 @@ class FolderBaseline:
         self._variation = 3 * np.median(np.abs(scores.familiarity - self._usual[labels])) + 0.05
         self._best_own = np.zeros(len(corpus.mail))
         np.maximum.at(self._best_own, corpus.rows, own)
-        self._recent_use = _recent_use(corpus)
+        self._slips = Slips(corpus)
 
     def split(self, scores: TopicScores, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The probability that it is right where it is, and that of each other candidate."""
@@ -52,10 +53,12 @@ class FolderBaseline:
     def signs(self, scores: TopicScores, holdout: Holdout) -> Signs:
         labels = self._corpus.labels[holdout.placements]
         own, others = self.split(scores, labels)
-        size = self._sizes[labels] / self._sizes.sum()
-        # A slip ends in a much used folder, in one used just then, or next to the right one in the list.
-        beside = (others * (np.abs(scores.topics - labels[:, None]) == 1)).sum(axis=1) / 2
-        slip = ((size + self._recent_use[holdout.placements]) * (1 - own) + beside) / 3
+        size, slips, at = self._sizes[labels] / self._sizes.sum(), self._slips, holdout.placements
+        homes = others / (1 - own)[:, None]
+        beside, used_last, mix_up = (
+            (homes * way(at, scores.topics)).sum(axis=1) + (1 - homes.sum(axis=1)).clip(0) * slips.by_chance
+            for way in (slips.beside, slips.used_last, slips.mix_up)
+        )
         pairs = (np.repeat(labels, others.shape[1]), scores.topics.ravel())
         alike = self._habits[pairs].reshape(others.shape) / (self._habits.sum(axis=0)[scores.topics] + 1)
         near, cosines = holdout.neighbours(self._corpus, CLOSE_NEIGHBOURS)
@@ -64,13 +67,25 @@ class FolderBaseline:
         return Signs(
             # It levels off, but keeps its order.
             doubt=-np.log(own + 1e-5) - 0.01 * np.log(own),
-            slip=np.log(slip + 1e-12),
-            catch=np.log(size * (1 - own) + 1e-12),
+            elsewhere=np.log(1 - own + 1e-6),
+            slip=np.log((size + used_last + beside) / 3),
+            beside=np.log(beside + slips.by_chance / 10),
+            used_last=np.log(used_last + slips.by_chance / 10),
+            mix_up=np.log(mix_up + size / 4),
+            share=np.log(size),
+            smallness=self._sizes[labels] ** -0.5,
             spread=entr(scores.chances).sum(axis=1),
             unrest=(weights * -np.log(self._best_own[near] + 0.003)).sum(axis=1),
+            closest=(cosines * (near != ABSENT)).max(axis=1, initial=0),
             disorder=np.log(self._disorder[labels] + 0.01),
             habit=np.log((others * alike).sum(axis=1) / (1 - own) + 0.002),
             strangeness=np.log1p((self._usual[labels] - scores.familiarity).clip(0) / self._variation),
+            length=np.log1p(np.diff(self._corpus.mail.terms.indptr)[self._corpus.rows[at]]),
+            use_in_days=scores.use[:, 0],
+            use_in_weeks=scores.use[:, 1],
+            use_in_months=scores.use[:, 2],
+            rival_use=scores.use[:, 3],
+            group=np.log(holdout.sizes),
         )
 
 
@@ -86,15 +101,3 @@ def _twins(confusion: sp.csr_array, sizes: np.ndarray) -> list[tuple[int, int, f
         for a, b, value in zip(overlap.row.tolist(), overlap.col.tolist(), overlap.data.tolist(), strict=True)
         if value >= TWINS_OVERLAP and min(sizes[[a, b]]) >= TWINS_SIZE and min(held[a, b], held[b, a]) >= TWINS_SHARE
     ]
-
-
-def _recent_use(corpus: Corpus) -> np.ndarray:
-    """The share of the mail of those days that went to each placement's folder."""
-    shares = []
-    for block in blocks(np.arange(len(corpus.rows))):
-        own, days = corpus.rows[block], corpus.mail.days
-        rows = corpus.tables.tied("any", corpus.mail.keys[own], days[own])
-        weights = np.exp(-np.abs(days[rows] - days[own, None]) / 2) * (rows != own[:, None])
-        votes = corpus.tables.votes(rows, weights)
-        shares.append(votes[np.arange(len(block)), corpus.labels[block]] / (votes.sum(axis=1) + 0.3))
-    return np.concatenate(shares)

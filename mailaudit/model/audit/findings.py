@@ -13,6 +13,9 @@ from mailaudit.model.placements import Placements
 from mailaudit.model.reasons import ReasonBuilder
 from mailaudit.model.tables import membership
 
+# A second folder is named if it has this much of the probability of all other folders.
+SECOND_HOME = 0.25
+
 
 class Findings:
     def __init__(self, placements: Placements, corpus: Corpus, judgement: Judgement, reported: np.ndarray) -> None:
@@ -44,12 +47,21 @@ class Findings:
         left_out = membership(np.zeros(len(together), int), together, (1, len(corpus.mail)))
         return ReasonBuilder(corpus, corpus.queries(np.array([row]), left_out))
 
+    def destinations(self, placement: int, finding: Finding) -> tuple[np.ndarray, float]:
+        """The chance that it belongs in each of the judgement's topics, and in none. They agree with the finding."""
+        out_of_place = finding.misfile_score + finding.stray_score
+        nowhere = 0.0 if finding.verdict == Verdict.MISFILED else finding.stray_score
+        chances = self.judgement.homes[placement] * (out_of_place - nowhere)
+        chances[0] = 1 - out_of_place
+        return chances, nowhere
+
     def _threads(self) -> list[list[int]]:
-        """The reported placements, by thread and folder, the surest of each first."""
-        groups: dict[tuple[int, int], list[int]] = {}
+        """The reported placements, by thread, folder and where they belong, the surest of each first."""
+        groups: dict[tuple[int, int, int], list[int]] = {}
+        homes = np.where(self.judgement.has_home, self.judgement.home, -1)
         for at in sorted(np.flatnonzero(self._reported).tolist(), key=lambda at: -self.judgement.out_of_place[at]):
             groups.setdefault(
-                (self._corpus.mail.threads[self._corpus.rows[at]], self._placements.folder_ids[at]), []
+                (self._corpus.mail.threads[self._corpus.rows[at]], self._placements.folder_ids[at], homes[at]), []
             ).append(at)
         return list(groups.values())
 
@@ -62,6 +74,7 @@ class Findings:
         reasons = self.reasons(lead)
         if judgement.has_home[lead]:
             verdict, reason = Verdict.MISFILED, reasons.reason_for(home, corpus.folder_of(row, home), here)
+            reason = replace(reason, facts=reason.facts[:1] + self._second_home(lead) + reason.facts[1:])
         else:
             verdict, reason = Verdict.STRAY, reasons.reason_against(*here)
         common = Finding(placements.envelopes[placements.messages[lead]], here[1], verdict, None, 0, 0, reason=reason)
@@ -80,6 +93,12 @@ class Findings:
             )
             for at in group
         ]
+
+    def _second_home(self, placement: int) -> tuple[str, ...]:
+        homes = self.judgement.homes[placement]
+        second = np.argsort(-homes, kind="stable")[1]
+        folder = self._corpus.folder_of(self._corpus.rows[placement], self.judgement.topics[placement, second])
+        return (f"It may also belong in {folder}.",) if homes[second] >= SECOND_HOME else ()
 
     def proposals(self) -> list[Proposal]:
         strays = self._reported & ~self.judgement.has_home

@@ -1,15 +1,16 @@
 """The mail model's judgement of every placement."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from mailaudit.embed.nearest import ABSENT
 from mailaudit.embed.recipe import MAIL
-from mailaudit.model.audit import decision
+from mailaudit.model.audit import rates
 from mailaudit.model.audit.baseline import FolderBaseline
+from mailaudit.model.audit.decision import COLUMNS, Fault, likelihood_ratios
 from mailaudit.model.audit.scores import Holdout, TopicScores, by_thread, in_conversation, pooled, score_topics, singly
 from mailaudit.model.corpus import Corpus
 from mailaudit.model.ranker import Ranker
@@ -22,92 +23,138 @@ REPORT_FROM = 0.72
 SMALLEST_FOLDER = 5
 # With this many of its ten most similar messages beside it, it is one of a kind that the owner keeps there.
 COMPANY = 2
-# Misfiled needs one other folder with this much of the probability; otherwise it is a stray.
-LIKELY_HOME, CLEAR_HOME = 0.4, 0.8
-# Whole threads are filed wrongly less often than single messages, by this much in log odds.
-THREAD_HANDICAP = 0.5
+# If two folders have this much of the probability, and hold some of its most similar messages, it is no stray.
+TWO_HOMES, SOME = 0.8, 3
+# What the owner took out of one topic and put in another is this much less often a fault.
+CONSIDERED = 1 / 3
 FEWEST_WORDS = 3
 
 Scorer = Callable[[Corpus, Holdout, Ranker], TopicScores]
 
 
 @dataclass(frozen=True)
-class Ruling:
+class Standing:
+    """Where each placement seems to belong, if not where it is."""
+
+    topics: np.ndarray  # as in TopicScores
+    homes: np.ndarray  # for each of topics, its probability of that of all other topics
+    is_wanted: np.ndarray  # whether one or two other topics plainly hold mail like it
+    excused: np.ndarray  # whether its folder is too small to judge by, or holds too much mail like it
+
+
+@dataclass(frozen=True)
+class Judgement(Standing):
     """By placement."""
 
     misfiled: np.ndarray
     stray: np.ndarray
-    home: np.ndarray  # the likeliest other topic
-    home_share: np.ndarray  # its probability, of that of all other topics
     has_home: np.ndarray  # whether it is misfiled, not a stray, if it is out of place
-    excused: np.ndarray  # whether its folder is too small to judge by, or holds too much mail like it
-    topics: np.ndarray  # as in TopicScores
-    chances: np.ndarray
+    twins: list[tuple[int, int, float]]  # two topics and their overlap
 
     @cached_property
     def out_of_place(self) -> np.ndarray:
         return self.misfiled + self.stray
+
+    @cached_property
+    def home(self) -> np.ndarray:
+        """The likeliest other topic."""
+        return np.take_along_axis(self.topics, self.homes.argmax(axis=1)[:, None], 1)[:, 0]
 
     def reported(self, threshold: float = REPORT_FROM) -> np.ndarray:
         return ~self.excused & (self.out_of_place >= threshold)
 
 
 @dataclass(frozen=True)
-class Judgement(Ruling):
-    twins: list[tuple[int, int, float]]  # two topics and their overlap
+class Hearing:
+    """All that is known before the decision: of every placement alone, and of some together with their threads."""
+
+    signs: np.ndarray
+    alone: Standing
+    in_threads: np.ndarray
+    thread_signs: np.ndarray
+    together: Standing | None
+    thread_sizes: np.ndarray  # by placement
+    considered: np.ndarray
+    is_no_stray: np.ndarray
+    twins: list[tuple[int, int, float]]
 
 
 def judge(
-    corpus: Corpus, ranker: Ranker, allowed: Iterable[tuple[int, int]] = (), score_topics: Scorer = score_topics
+    corpus: Corpus,
+    ranker: Ranker,
+    allowed: Iterable[tuple[int, int]] = (),
+    score_topics: Scorer = score_topics,
+    answers: rates.Answers | None = None,
 ) -> Judgement:
     """allowed: as for FolderBaseline."""
+    return decide(hear(corpus, ranker, allowed, score_topics), answers or rates.Answers())
+
+
+def hear(
+    corpus: Corpus, ranker: Ranker, allowed: Iterable[tuple[int, int]] = (), score_topics: Scorer = score_topics
+) -> Hearing:
     messages, threads = singly(corpus), by_thread(corpus)
     scores = score_topics(corpus, messages, ranker)
     baseline = FolderBaseline(corpus, scores, allowed)
-    ruling = _rule(corpus, baseline, scores, messages, 0)
-    # What was said in a conversation, or says next to nothing, is no stray for being unlike the rest.
-    ruling.excused[~ruling.has_home & (in_conversation(corpus) | _says_little(corpus))] = True
+    thread_signs, together, sizes = np.zeros((0, len(COLUMNS))), None, np.ones(len(corpus.rows))
     if len(threads.placements):
-        together = _rule(
-            corpus, baseline, pooled(corpus, score_topics(corpus, threads, ranker), threads), threads, THREAD_HANDICAP
-        )
-        _overrule(ruling, together, threads.placements)
-    return Judgement(**vars(ruling), twins=baseline.twins)
+        joint = pooled(corpus, score_topics(corpus, threads, ranker), threads)
+        thread_signs = threads.means(baseline.signs(joint, threads).matrix())
+        together, sizes[threads.placements] = _standing(corpus, baseline, joint, threads), threads.sizes
+    return Hearing(
+        signs=baseline.signs(scores, messages).matrix(),
+        alone=_standing(corpus, baseline, scores, messages),
+        in_threads=threads.placements,
+        thread_signs=thread_signs,
+        together=together,
+        thread_sizes=sizes,
+        considered=corpus.weights > 1,
+        # What was said in a conversation, or says next to nothing, is no stray for being unlike the rest.
+        is_no_stray=in_conversation(corpus) | _says_little(corpus),
+        twins=baseline.twins,
+    )
 
 
-def _rule(corpus: Corpus, baseline: FolderBaseline, scores: TopicScores, holdout: Holdout, handicap: float) -> Ruling:
+def decide(hearing: Hearing, answers: rates.Answers) -> Judgement:
+    ratios = likelihood_ratios(hearing.signs, hearing.thread_signs, hearing.in_threads)
+    ratios *= np.where(answers.kept, 0, np.where(hearing.considered, CONSIDERED, 1))[:, None]
+    own_rates = rates.own_rates(ratios, hearing.thread_sizes, answers.accepted)
+    chances = rates.chances(ratios, own_rates * np.exp(answers.shift))
+    misfiled, stray = chances[:, : Fault.STRAY].sum(axis=1), chances[:, Fault.STRAY]
+    standing = Standing(**{name: column.copy() for name, column in vars(hearing.alone).items()})
+    if hearing.together:
+        # Where the case against the whole thread is the stronger one, it takes the place of that against the message.
+        wins = 2 * chances[hearing.in_threads, Fault.THREAD] > misfiled[hearing.in_threads]
+        for name, column in vars(standing).items():
+            column[hearing.in_threads[wins]] = getattr(hearing.together, name)[wins]
+    has_home = (misfiled >= stray) | standing.is_wanted
+    standing.excused[~has_home & hearing.is_no_stray] = True
+    # What is never reported must not claim the confidence of a finding.
+    restraint = np.where(standing.excused, REPORT_FROM, 1)
+    return Judgement(
+        **vars(standing), misfiled=misfiled * restraint, stray=stray * restraint, has_home=has_home, twins=hearing.twins
+    )
+
+
+def _standing(corpus: Corpus, baseline: FolderBaseline, scores: TopicScores, holdout: Holdout) -> Standing:
     labels = corpus.labels[holdout.placements]
     own, others = baseline.split(scores, labels)
-    home = np.take_along_axis(scores.topics, others.argmax(axis=1)[:, None], 1)[:, 0]
+    homes = others / np.maximum(1 - own, others.sum(axis=1))[:, None]
+    best = np.argsort(-homes, axis=1, kind="stable")[:, :2]
     near, cosines = holdout.neighbours(corpus, SIMILAR)
 
     def similar_in(topics: np.ndarray) -> np.ndarray:
         held = corpus.tables.members[near.ravel(), np.repeat(topics, near.shape[1])].reshape(near.shape) > 0
         return (held & (near != ABSENT) & (cosines >= ALIKE_FROM)).sum(axis=1)
 
-    misfiled, stray = decision.chances(baseline.signs(scores, holdout), handicap)
-    home_share, here, there = others.max(axis=1) / (1 - own), similar_in(labels), similar_in(home)
-    return Ruling(
-        misfiled=misfiled,
-        stray=stray,
-        home=home,
-        home_share=home_share,
-        has_home=((home_share >= LIKELY_HOME) & (misfiled >= stray)) | (2 * there >= SIMILAR),
+    here, there, second = map(similar_in, (labels, *np.take_along_axis(scores.topics, best, 1).T))
+    two_homes = np.take_along_axis(homes, best, 1).sum(axis=1) >= TWO_HOMES
+    return Standing(
+        topics=scores.topics,
+        homes=homes,
+        is_wanted=(2 * there >= SIMILAR) | (two_homes & (there > 0) & (there + second >= SOME)),
         excused=(corpus.tables.sizes[labels] < SMALLEST_FOLDER) | ((here >= COMPANY) & (2 * here >= there)),
-        topics=scores.topics.copy(),
-        chances=scores.chances.copy(),
     )
-
-
-def _overrule(alone: Ruling, together: Ruling, placements: np.ndarray) -> None:
-    """Where the case against the whole thread is the stronger one, it takes the place of that against the message."""
-    # A thread's nearest mail is its own, so there is no telling whether it is a stray: it needs a clear home.
-    misfiled = together.misfiled * np.minimum(1, together.home_share / CLEAR_HOME)
-    stray = np.minimum(alone.stray[placements], 1 - misfiled)
-    together = replace(together, misfiled=misfiled, stray=stray, has_home=together.home_share >= LIKELY_HOME)
-    wins = (misfiled > (alone.misfiled + alone.stray * ~alone.excused)[placements]) & ~together.excused
-    for name, column in vars(alone).items():
-        column[placements[wins]] = getattr(together, name)[wins]
 
 
 def _says_little(corpus: Corpus) -> np.ndarray:

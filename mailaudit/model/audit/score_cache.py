@@ -8,6 +8,8 @@ from mailaudit.model.audit.scores import Holdout, TopicScores, score_topics
 from mailaudit.model.corpus import Corpus
 from mailaudit.model.ranker import Ranker
 
+# Raise it when TopicScores would come out differently.
+LAYOUT = 2
 # Anything near to being a finding is always judged afresh.
 DOUBTED_BELOW = 0.1
 
@@ -31,7 +33,7 @@ class ScoreCache:
             last = {name.removeprefix(f"{holdout.name} "): array for name, array in self._last.items()}
             order = np.argsort(last["keys"])
             at = order[np.searchsorted(last["keys"], now["keys"], sorter=order).clip(max=len(order) - 1)]
-            scores = TopicScores(last["topics"][at], last["chances"][at], last["familiarity"][at])
+            scores = TopicScores(last["topics"][at], last["chances"][at], last["familiarity"][at], last["use"][at])
             changed = (last["keys"][at] != now["keys"]) | (
                 np.abs(last["surroundings"][at] - now["surroundings"]) > 1e-6
             )

@@ -20,6 +20,7 @@ LONGEST_THREAD = 60
 LARGEST_SHARE = 1 / 3
 
 _FAMILIARITY = list(STARTING_WEIGHTS).index("terms")
+_USE = [list(STARTING_WEIGHTS).index(kind) for kind in ("any lately", "arrivals 10", "arrivals 60")]
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,17 @@ class Holdout:
     placements: np.ndarray
     groups: np.ndarray  # for each of placements
     group_rows: sp.csr_array  # (groups, rows)
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """For each of placements, the number of different messages in its group."""
+        return np.diff(self.group_rows.indptr)[self.groups]
+
+    def means(self, values: np.ndarray) -> np.ndarray:
+        """(placements, k): each gets the mean of its group."""
+        at = np.arange(len(self.groups))
+        members = membership(self.groups, at, (self.group_rows.shape[0], len(at)))
+        return (members @ values)[self.groups] / np.bincount(self.groups)[self.groups, None]
 
     def only(self, at: np.ndarray) -> "Holdout":
         return Holdout(self.name, self.placements[at], self.groups[at], self.group_rows)
@@ -75,6 +87,7 @@ class TopicScores:
     topics: np.ndarray  # (placements, m); the first is where it is
     chances: np.ndarray  # (placements, m)
     familiarity: np.ndarray  # (placements,) of its terms to its own topic
+    use: np.ndarray  # (placements, 4) of its topic within days, weeks and months; of the likeliest other, within weeks
 
     def summed(self, groups: np.ndarray, shape: tuple[int, int]) -> sp.csr_array:
         """(groups, topics)"""
@@ -100,7 +113,12 @@ def score_topics(corpus: Corpus, holdout: Holdout, ranker: Ranker) -> TopicScore
     def weigh(block: np.ndarray) -> tuple[np.ndarray, ...]:
         evidence = holdout.evidence(corpus, block)
         chances = ranker.probabilities(evidence)
-        return evidence.topics.astype(np.int32), chances, evidence.features[:, 0, _FAMILIARITY].copy()
+        own, rival = (
+            evidence.features[:, 0],
+            evidence.features[np.arange(len(block)), 1 + chances[:, 1:].argmax(axis=1)],
+        )
+        use = np.column_stack([own[:, _USE], rival[:, _USE[1]]])
+        return evidence.topics.astype(np.int32), chances, own[:, _FAMILIARITY].copy(), use
 
     parts = on_two_cores(weigh, blocks(np.arange(len(holdout.placements))))
     return TopicScores(*map(np.concatenate, zip(*parts, strict=True)))
@@ -121,7 +139,7 @@ def pooled(corpus: Corpus, scores: TopicScores, holdout: Holdout) -> TopicScores
     scale = (1 - own) / (1 - mean(scores.chances[:, 0]) + 1e-9) / sizes[groups]
     chances = totals.reshape(topics.shape) * scale[:, None]
     chances[:, 0] = own
-    return TopicScores(topics, chances, mean(scores.familiarity))
+    return TopicScores(topics, chances, mean(scores.familiarity), scores.use)
 
 
 def blocks(items: np.ndarray) -> list[np.ndarray]:
