@@ -1,6 +1,6 @@
 """Fit the audit's constants and the live model's, and score the audit's on owners that are left out.
 
-python tests/benchmarks/fit.py CORPORA [--only audit|live] [--write]
+PYTHONPATH=tests python tests/benchmarks/fit.py CORPORA [--only audit|live] [--write]
 """
 
 import argparse
@@ -22,6 +22,8 @@ from mailaudit.model.audit.scores import fit_ranker
 from mailaudit.model.evidence import KINDS
 from mailaudit.model.live import scorer
 from mailaudit.model.ranker import FIRMNESS, Ranker, _Table
+from quality import by_folder
+from support import hard_mailbox
 from threads import spamassassin
 from trials import fit_faults, print_left_out, rounded, trials_of, using
 
@@ -49,6 +51,11 @@ def fictional(seed):
         if letter.fault == "ok" and letter.folder not in ("INBOX", "Sent"):
             folders[letter.folder].append(letter.raw)
     return thinned(folders, 3 + seed % 3, 20 + 10 * seed, seed)
+
+
+def overlapping(seed):
+    """Fictional folders that share words and people, with threads of terse replies. The tests use other seeds."""
+    return in_order(by_folder(one for one in hard_mailbox.generate(seed)[0] if not one.fault))
 
 
 def lessons(corpus):
@@ -81,6 +88,7 @@ def mailboxes(corpora):
         thinned(in_order(folders_of(corpora, "arxiv")), 4, 400),
         in_order(spamassassin(corpora)),
         *map(fictional, range(1, 7)),
+        *map(overlapping, (11, 12)),
     ]
     owners = {name: corpus_of(in_order(folders_of(corpora, name))) for name in OWNERS + OTHER_OWNERS}
     return owners, [corpus_of(folders) for folders in tidy]
