@@ -10,8 +10,12 @@ from itertools import chain, starmap
 ID_LENGTH = 12
 # A suggestion with less confidence is only a guess.
 GUESS_BELOW = 0.5
+# Of what is called sure.
+MOST_WRONG = 1 / 50
 # The Message-ID of every digest ends so, which keeps digests out of the audit wherever they are filed.
 DIGEST_DOMAIN = "digest.mailaudit.invalid"
+# In the stored facts about a mishap, these stand for the folder that its mail is in, and for the one it belongs in.
+HERE, HOME = "\x01", "\x02"
 
 # Names a message within one folder: an IMAP UID, or a name derived from a local file.
 Key = int | bytes
@@ -69,6 +73,26 @@ class Change(StrEnum):
     FOLDER_REMOVED = "folder_removed"
 
 
+class Cause(StrEnum):
+    """Why many messages are one finding."""
+
+    DRAG = "drag"
+    FILTER = "filter"
+    SPLIT = "split"  # no accident: the owner has begun a new folder, and these are like its mail
+
+
+class Band(StrEnum):
+    SURE = "sure"
+    LIKELY = "likely"
+    NO_IDEA = "no_idea"
+
+
+class AutoFile(StrEnum):
+    OFF = "off"
+    READ = "read"
+    NEW = "new"
+
+
 class EmbedderName(StrEnum):
     LSA = "lsa"
     JOSE = "jose"
@@ -103,6 +127,11 @@ class Envelope:
     @property
     def is_digest(self) -> bool:
         return self.message_id.endswith(DIGEST_DOMAIN)
+
+    @property
+    def origin(self) -> str:
+        """What a filter would know it by."""
+        return self.list_id or self.sender
 
     @property
     def author(self) -> str:
@@ -165,6 +194,23 @@ class Reason:
 
 
 @dataclass(frozen=True, slots=True)
+class Mishap:
+    """What the open messages of one such finding share."""
+
+    cause: Cause
+    size: int
+    at: float | None  # when a sync saw it happen; None if that was before mailaudit
+    first: float | None  # the dates of its mail
+    last: float | None
+    homes: tuple[str, ...]
+    senders: tuple[str, ...]  # or lists
+
+    @property
+    def is_accident(self) -> bool:
+        return self.cause != Cause.SPLIT
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     """The verdict on one audited message."""
 
@@ -177,6 +223,7 @@ class Finding:
     confidence: float | None = None  # that it is out of place
     reason: Reason = Reason()
     lead: str = ""  # the id that stands for all of its thread's messages with this verdict
+    mishap: Mishap | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -193,6 +240,48 @@ class Ranking:
 
     suggestions: Sequence[Suggestion] = ()  # the best first
     leave: float = 1.0  # the chance that it belongs in none of the folders
+
+
+@dataclass(frozen=True, slots=True)
+class Sorting:
+    """Where one message of a heap belongs."""
+
+    envelope: Envelope
+    suggested: str | None = None
+    confidence: float = 0.0
+    sure: bool = False
+    wrong: float = 1.0  # the share expected to be wrong, of the heap's mail with at least this confidence
+    stays: str = ""  # why it is not moved at any bar
+
+    @property
+    def band(self) -> Band:
+        return Band.SURE if self.sure else Band.LIKELY if self.reaches(GUESS_BELOW) else Band.NO_IDEA
+
+    def reaches(self, bar: float | None) -> bool:
+        """None: whether it is sure."""
+        return self.sure if bar is None else bool(self.suggested) and not self.stays and self.confidence >= bar
+
+
+@dataclass(frozen=True)
+class SortPlan:
+    folder: str
+    sortings: Sequence[Sorting]  # the surest first
+    obstacle: str = ""  # why nothing could be suggested
+
+    def chosen(self, bar: float | None) -> list[Sorting]:
+        return [one for one in self.sortings if one.reaches(bar)]
+
+    def wrong_at(self, bar: float | None) -> float | None:
+        return next((one.wrong for one in reversed(self.sortings) if one.reaches(bar)), None)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What filing by itself would have done with the latest month of mail whose fate is known."""
+
+    messages: int
+    filed: int
+    wrong: int
 
 
 @dataclass(frozen=True)
@@ -334,6 +423,7 @@ class Status:
     folders: int = 0
     messages: int = 0
     findings: int = 0
+    mishaps: list[str] = field(default_factory=list)  # each in a sentence
     last_sync: float | None = None
     last_audit: float | None = None
     last_digest: float | None = None
@@ -341,6 +431,9 @@ class Status:
     problems: list[str] = field(default_factory=list)
     obstacle: str = ""  # why the last audit could judge nothing
     score: RunningScore = field(default_factory=RunningScore)
+    auto_file: AutoFile = AutoFile.OFF
+    auto_filed: int = 0  # in the last 24 hours
+    needs_folders: bool = False  # there is mail, but too little of it is in topics to learn from
 
 
 def by_thread(findings: Iterable[Finding]) -> list[list[Finding]]:

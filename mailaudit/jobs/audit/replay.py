@@ -3,8 +3,9 @@
 import time
 from dataclasses import dataclass
 
+from mailaudit.jobs.labels import Labels
 from mailaudit.jobs.learning.live.build import build
-from mailaudit.jobs.learning.live.lessons import Labels, Lesson, lessons_of
+from mailaudit.jobs.learning.live.lessons import Lesson, lessons_of
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.live.model import Answer, LiveModel
 from mailaudit.store.account import AccountStore
@@ -14,6 +15,7 @@ from mailaudit.store.account import AccountStore
 class Replayed:
     """Topics go by their names."""
 
+    sent: float
     topics: tuple[str, ...]  # where the owner filed it; none if it was left
     suggested: tuple[str, ...]
     confidence: float
@@ -37,6 +39,7 @@ def replay(store: AccountStore, work: Workspace) -> list[Replayed]:
         usual = [label for label in model.ledger.rows["label"][rows].tolist() if label in names]
         replayed.append(
             Replayed(
+                sent=min(lesson.sent, now),
                 topics=tuple(names[label] for label in lesson.labels if label in names),
                 suggested=tuple(names[label] for label in answer.labels[:3]),
                 confidence=confidence,

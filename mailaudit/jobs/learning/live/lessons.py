@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from mailaudit.config import Account
-from mailaudit.domain import Actor, Role
-from mailaudit.model.folders.roles import Contents, assign_roles
-from mailaudit.model.folders.topics import Topic, group_into_topics
+from mailaudit.domain import Actor
+from mailaudit.jobs.labels import Labels
+from mailaudit.jobs.mishaps.held import held
 from mailaudit.model.live.ledger import LEAVE
 from mailaudit.model.placements import CORRECTION_WEIGHT
 from mailaudit.store.account import AccountStore
@@ -17,32 +16,6 @@ from mailaudit.store.lessons import Standing
 LEFT_AFTER_SECONDS = 7 * 86400
 # What mailaudit filed by itself teaches once the owner has had this long to object. It never proves anything.
 UNCONFIRMED_SECONDS = 14 * 86400
-
-
-@dataclass(frozen=True)
-class Labels:
-    """A topic's label is the lowest id of its folders, so it outlasts a rename."""
-
-    of_folder: dict[int, int]  # LEAVE for an archive; also for former folders
-    topics: dict[int, Topic]
-    inboxes: frozenset[int]
-
-    @classmethod
-    def read(cls, store: AccountStore, account: Account) -> "Labels":
-        present, by_mail = store.folders.present(), store.notes.get("roles by mail", {})
-        named = assign_roles([Contents(one.folder) for one in present], account)
-        roles = {
-            one.id: choice.role
-            if account.role_of(one.folder.path) or choice.role != Role.TOPIC
-            else by_mail.get(str(one.id), Role.TOPIC)
-            for one, choice in zip(present, named, strict=True)
-        }
-        ids = {one.folder.path: one.id for one in present if roles[one.id] == Role.TOPIC}
-        topics = {min(ids[path] for path in topic.folders): topic for topic in group_into_topics(ids)}
-        labels = {ids[path]: label for label, topic in topics.items() for path in topic.folders}
-        labels |= {id_: LEAVE for id_, role in roles.items() if role == Role.TIME}
-        labels |= {id_: labels[now] for id_, now in store.folders.successors().items() if now in labels}
-        return cls(labels, topics, frozenset(id_ for id_, role in roles.items() if role == Role.INBOX))
 
 
 @dataclass(slots=True)
@@ -64,18 +37,28 @@ def lessons_of(store: AccountStore, labels: Labels, messages: Collection[int] | 
     kept = {(message, label_of[folder]) for message, folder in store.lessons.kept(label_of, messages)}
     considered |= kept
     standings: defaultdict[int, list[Standing]] = defaultdict(list)
+    withheld, in_mishaps = held(store, now), {one.message for one in store.mishaps.members()}
     for one in store.lessons.standings(messages):
-        standings[one.message].append(one)
+        # It is the accident that teaches nothing. Where the owner had filed it before still does.
+        folder = (
+            one.folder
+            if (one.message, label_of.get(one.folder)) in kept
+            else withheld.get((one.message, one.folder), one.folder)
+        )
+        standings[one.message].append(one._replace(folder=folder or 0))
+
+    taken_back, lull = store.lessons.taken_back(messages), store.notes.get("lull before the first sync", 0)
 
     def is_left(one: Standing) -> bool:
         if one.folder not in labels.inboxes:
             return not one.has_left and label_of.get(one.folder) == LEAVE
-        arrived = came.get((one.message, -one.folder), ("", 0.0))[1]
-        return one.has_left or now - max(one.sent or now, arrived) > LEFT_AFTER_SECONDS
+        # Of mail from before the first sync only the date is known, and a mailbox's newest mail may be long past.
+        arrived = came.get((one.message, -one.folder), ("", (one.sent or now) + lull))[1]
+        return one.has_left or one.message in taken_back or now - max(one.sent or now, arrived) > LEFT_AFTER_SECONDS
 
     lessons = {}
     for message, places in standings.items():
-        lesson = lessons[message] = Lesson(places[0].sent or now)
+        lesson = lessons[message] = Lesson(places[0].sent or now, is_proof=message not in in_mishaps)
         filed = {label_of[one.folder] for one in places if not one.has_left and label_of.get(one.folder)}
         for label in sorted(filed):
             actor, at = came.get((message, label), ("", 0.0))
@@ -84,5 +67,5 @@ def lessons_of(store: AccountStore, labels: Labels, messages: Collection[int] | 
             if actor != Actor.AUTOMATIC or (message, label) in kept or now - at > UNCONFIRMED_SECONDS:
                 lesson.labels[label] = CORRECTION_WEIGHT if (message, label) in considered else 1.0
         if not filed and any(map(is_left, places)):
-            lesson.labels[LEAVE] = 1.0
+            lesson.labels[LEAVE] = CORRECTION_WEIGHT if message in taken_back else 1.0
     return lessons
