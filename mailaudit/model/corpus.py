@@ -28,12 +28,13 @@ class Corpus:
     # By placement:
     rows: np.ndarray
     labels: np.ndarray
-    weights: np.ndarray  # of its vote
+    weights: np.ndarray  # of its vote; under 1 if it was not the owner's choice
 
     @cached_property
     def tables(self) -> EvidenceTables:
-        shape = (len(self.mail), len(self.topics))
-        return EvidenceTables(self.mail, membership(self.rows, self.labels, shape, self.weights), self.lexicon)
+        members = membership(self.rows, self.labels, (len(self.mail), len(self.topics)), self.weights)
+        members.eliminate_zeros()
+        return EvidenceTables(self.mail, members, self.lexicon)
 
     def alone(self, rows: np.ndarray) -> sp.csr_array:
         """Leaves out each of these rows, for itself."""

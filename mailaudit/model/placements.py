@@ -15,6 +15,8 @@ from mailaudit.model.folders.topics import Topic, group_into_topics
 
 # A message that its owner took out of one topic and put in another, or said was fine, is a considered choice.
 CORRECTION_WEIGHT = 3.0
+# What mailaudit filed unseen has no vote until the owner has had time to object, and then this much. It proves nothing.
+UNOPPOSED_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Snapshot:
     refilings: list[tuple[int, int, int]]  # (message, source, target)
     keeps: Sequence[tuple[int, Keep, Any]]  # (folder, kind, subject)
     held: Container[tuple[int, int]] = ()  # (message, folder): in an open mishap, and so no placement
+    unseen: Sequence[tuple[int, int, bool]] = ()  # (message, folder, whether lately): put there by mailaudit's choice
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class Placements:
     messages: np.ndarray
     labels: np.ndarray
     folder_ids: np.ndarray
-    weights: np.ndarray
+    weights: np.ndarray  # of its vote
     kept: np.ndarray  # the user has said that it is fine there
     label_of: dict[int, int]  # by folder id, former ones too
     kept_pairs: list[tuple[int, int]]  # topics between which nothing is to be reported
@@ -122,6 +125,11 @@ def place(snapshot: Snapshot, account: Account) -> Placements:
         for number, source, target in snapshot.refilings
         if source in label_of and target in label_of and label_of[source] != label_of[target]
     }
+    votes = dict.fromkeys(corrected, CORRECTION_WEIGHT) | {
+        (number, label_of[folder]): 0.0 if lately else UNOPPOSED_WEIGHT
+        for number, folder, lately in snapshot.unseen
+        if folder in label_of
+    }
     pairs = np.array(list(filed), np.int64).reshape(-1, 2)
     numbers, messages = np.unique(pairs[:, 0], return_inverse=True)
     confirmed = np.array([(Keep.MESSAGE, envelopes[n].fingerprint, label) in kept for n, label in filed], bool)
@@ -137,7 +145,7 @@ def place(snapshot: Snapshot, account: Account) -> Placements:
         messages=messages,
         labels=pairs[:, 1],
         folder_ids=np.array(list(filed.values()), np.int64),
-        weights=np.where(confirmed | np.array([pair in corrected for pair in filed], bool), CORRECTION_WEIGHT, 1),
+        weights=np.where(confirmed, CORRECTION_WEIGHT, np.array([votes.get(pair, 1.0) for pair in filed])),
         kept=confirmed | excused,
         label_of=label_of,
         kept_pairs=kept_pairs + [(b, a) for a, b in kept_pairs],

@@ -29,7 +29,8 @@ class ReasonBuilder:
         """query: holds that one message."""
         self._corpus, self._query, self._tables = corpus, query, corpus.tables
         rows, cosines = query.allowed(query.neighbours.rows)[0], query.neighbours.cosines[0]
-        alike = np.flatnonzero((rows != ABSENT) & (cosines >= ALIKE_FROM))
+        has_vote = np.diff(self._tables.members.indptr)[rows] > 0
+        alike = np.flatnonzero((rows != ABSENT) & has_vote & (cosines >= ALIKE_FROM))
         self._near, self._cosines = rows[alike], cosines[alike]
 
     def reason_for(self, topic: int, folder: str, instead_of: tuple[int, str] | None = None) -> Reason:
@@ -46,15 +47,15 @@ class ReasonBuilder:
 
     def reason_against(self, topic: int, folder: str) -> Reason:
         """Facts that a search of the folder confirms."""
-        others = self._tables.sizes[topic] - self._query.left_out.nnz
-        words, facts = self._phrases(None, foreign_to=topic), []
+        corpus, own = self._corpus, self._query.left_out.indices
+        others = np.setdiff1d(corpus.rows[corpus.labels == topic], own)
+        words, facts = self._phrases(None, foreign_to=others), []
         if words:
             listed = " or ".join(filter(None, [", ".join(f"“{word}”" for word in words[:-1]), f"“{words[-1]}”"]))
-            facts.append(f"None of the {others:,} other messages in {folder} speaks of {listed}.")
-        if sender := self._corpus.envelopes[self._query.left_out.indices[0]].author:
-            rows = np.setdiff1d(self._tables.all_tied("sender", self._query.mail), self._query.left_out.indices)
-            if not self._count(rows, topic) and self._query.left_out.nnz == 1:
-                facts.append(f"It is the only message from {sender} in {folder}.")
+            facts.append(f"None of the {len(others):,} other messages in {folder} speaks of {listed}.")
+        sender, senders = corpus.envelopes[own[0]].author, corpus.mail.keys[:, TIES.index("sender")]
+        if sender and len(own) == 1 and senders[own[0]] not in senders[others]:
+            facts.append(f"It is the only message from {sender} in {folder}.")
         nearest = self.nearest(EXAMPLES)
         if elsewhere := list(dict.fromkeys(one.folder for one in nearest)):
             facts.append(f"The mail most like it is in {' and '.join(elsewhere)}.")
@@ -81,10 +82,10 @@ class ReasonBuilder:
                     found.append((rows, words))
         return found
 
-    def _phrases(self, topic: int | None, foreign_to: int | None = None) -> tuple[str, ...]:
+    def _phrases(self, topic: int | None, foreign_to: np.ndarray | None = None) -> tuple[str, ...]:
         """The message's phrases that are most the topic's own; without a topic, its weightiest.
 
-        foreign_to: a topic in which no other message may have them.
+        foreign_to: rows that may not have them.
         """
         columns, weights = self._query.mail.terms.indices, self._query.mail.terms.data
         if topic is not None:
@@ -93,7 +94,6 @@ class ReasonBuilder:
             usual = self._tables.sizes[topic] / self._tables.sizes.sum()
             weights = weights * (share - usual) * np.log1p(inside) * (inside > 1)
         if foreign_to is not None:
-            others = np.setdiff1d(self._tables.members[:, [foreign_to]].nonzero()[0], self._query.left_out.indices)
-            weights = weights * (self._tables.has_term[others][:, columns].sum(axis=0) == 0)
+            weights = weights * (self._tables.has_term[foreign_to][:, columns].sum(axis=0) == 0)
         ranked = (self._corpus.lexicon.terms[columns[at]] for at in np.argsort(-weights) if weights[at] > 0)
         return best_wording(ranked, PHRASES)

@@ -13,7 +13,7 @@ from mailaudit.jobs.learning.load import load_model, load_placements
 from mailaudit.jobs.sync.run import sync
 from mailaudit.jobs.workspace import Workspace
 
-# The model's constants are fitted on OWNERS, and never on OTHER_OWNERS.
+# The four large mailboxes, and six smaller ones.
 OWNERS = ["enron-beck-s", "enron-farmer-d", "enron-kitchen-l", "enron-williams-w3"]
 OTHER_OWNERS = [
     "enron-badeer-r",

@@ -21,7 +21,7 @@ from mailaudit.model import weights
 from mailaudit.model.audit.scores import fit_ranker
 from mailaudit.model.evidence import KINDS
 from mailaudit.model.live import scorer
-from mailaudit.model.ranker import FIRMNESS, Ranker, _Table
+from mailaudit.model.ranker import Ranker, _Table
 from quality import by_folder
 from support import hard_mailbox
 from threads import spamassassin
@@ -29,6 +29,8 @@ from trials import fit_faults, print_left_out, rounded, trials_of, using
 
 # Their dates are made up or their folders filled by rules; but they show what tidy folders are like.
 TIDY_WEIGHT = 0.4
+# Keeps kinds of evidence that say much the same from cancelling out.
+FIRMNESS = 200
 
 
 def in_order(folders):
@@ -65,16 +67,15 @@ def lessons(corpus):
     return [(_Table.of(call.args[0]), call.args[1]) for call in fit.call_args_list]
 
 
-def fit_start(owners):
-    """The ranker without its hidden units, on all owners at once. It starts from zero, not from the shipped values."""
-    pooled = [lesson for corpus in owners for lesson in lessons(corpus)]
+def fit_start(mailboxes):
+    """The ranker without its hidden units, on all of them at once. It starts from zero, not from the shipped values."""
+    pooled = [lesson for corpus in mailboxes for lesson in lessons(corpus)]
     size = len(Ranker.untrained().weights)
     free = np.arange(len(KINDS))
 
     def loss(values):
         ranker = Ranker(np.bincount(free, values, size))
         losses, gradients = zip(*(ranker._loss(*lesson) for lesson in pooled), strict=True)
-        # Kinds that say much the same are kept from cancelling out.
         return sum(losses) + FIRMNESS * values @ values / 2, sum(gradients)[free] + FIRMNESS * values
 
     linear = minimize(loss, np.zeros(len(free)), jac=True, method="L-BFGS-B").x
@@ -82,23 +83,23 @@ def fit_start(owners):
 
 
 def mailboxes(corpora):
-    """The owners' by name, and the tidy ones."""
+    """The owners' by name, the tidy ones with thread headers, and the other tidy ones."""
+    threaded = [in_order(spamassassin(corpora)), *map(overlapping, (11, 12))]
     tidy = [
         thinned(in_order(folders_of(corpora, "20news")), 8, 250),
         thinned(in_order(folders_of(corpora, "arxiv")), 4, 400),
-        in_order(spamassassin(corpora)),
         *map(fictional, range(1, 7)),
-        *map(overlapping, (11, 12)),
     ]
     owners = {name: corpus_of(in_order(folders_of(corpora, name))) for name in OWNERS + OTHER_OWNERS}
-    return owners, [corpus_of(folders) for folders in tidy]
+    return owners, list(map(corpus_of, threaded)), list(map(corpus_of, tidy))
 
 
-def fit_audit(owners, tidy):
-    started = replace(weights.FITTED, **fit_start(owners[name] for name in OWNERS))
+def fit_audit(owners, threaded, tidy):
+    # Enron's mail has no References, so it cannot show what a thread is worth.
+    started = replace(weights.FITTED, **fit_start([*(owners[name] for name in OWNERS), *threaded]))
     with using(started):
         trials = {name: trials_of(corpus) for name, corpus in owners.items()}
-        others = [(trials_of(corpus, rounds=1), TIDY_WEIGHT) for corpus in tidy]
+        others = [(trials_of(corpus, rounds=1), TIDY_WEIGHT) for corpus in threaded + tidy]
 
     def without(left_out):
         lessons = [(own, 1) for name, own in trials.items() if name != left_out]

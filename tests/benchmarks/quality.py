@@ -1,4 +1,4 @@
-"""How good findings and suggestions are on real owners' folders, through the jobs behind `audit` and `suggest`.
+"""How good findings are on real owners' folders, through the jobs behind `sync` and `audit`.
 
 python tests/benchmarks/quality.py CORPORA
 """
@@ -7,27 +7,20 @@ import argparse
 import random
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from corpora import OTHER_OWNERS, OWNERS, folders_of, synced, write
+from corpora import OTHER_OWNERS, OWNERS, folders_of, synced
 from mailaudit.domain import Message, Verdict
 from mailaudit.jobs.audit.run import audit
-from mailaudit.jobs.learning.live.suggest import suggest_for
-from mailaudit.jobs.sync.run import sync
 from mailaudit.text.message import read_message
 
 MISFILED_SHARE, STRAY_SHARE = 0.02, 0.01
 LARGEST_DISSOLVED = 20
 # Small mailboxes get more rounds, so that their figures rest on enough faults.
 PLANTED_AMONG, FEWEST_ROUNDS, MOST_ROUNDS = 4000, 3, 10
-REPLAY_STEPS = 10
-FIGURES = (
-    *("Misfile AP", "Stray AUC", "Stray AP", "Precision", "Recall", "Accused"),
-    *("Top 1", "Top 3", "Sure", "Right when sure"),
-)
+FIGURES = ("Misfile AP", "Stray AUC", "Stray AP", "Precision", "Recall", "Accused")
 
 
 @dataclass(frozen=True)
@@ -118,18 +111,6 @@ def audit_figures(letters):
     return [*map(mean, np.transpose(rankings)), *report]
 
 
-def replay_figures(letters):
-    """The later half of the mail arrives in steps. Each is asked about, and then filed where its owner put it."""
-    edges, answers = np.linspace(len(letters) // 2, len(letters), REPLAY_STEPS + 1).astype(int), []
-    with synced(by_folder(letters[: edges[0]])) as work:
-        for first, stop in pairwise(edges):
-            sync(work)
-            arrived = letters[first:stop]
-            answers += [one.suggestions for one in suggest_for(work, [one.message for one in arrived])]
-            write(work.account.mailbox, by_folder(arrived), prefix=f"{first}-")
-    return suggestion_figures(letters[edges[0] :], answers)
-
-
 def suggestion_figures(letters, answers):
     hits = [
         [one.folder.casefold() == letter.folder.casefold() for one in answer]
@@ -153,7 +134,7 @@ def print_scores(mailboxes, title):
     print_heading(title)
     rows = []
     for owner, letters in mailboxes.items():
-        rows.append(audit_figures(letters) + replay_figures(letters))
+        rows.append(audit_figures(letters))
         print_row(f"{owner.removeprefix('enron-')} ({len(letters):,})", rows[-1])
     print_row("**Mean**", map(mean, np.transpose(rows)))
 
@@ -162,9 +143,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpora", metavar="CORPORA")
     corpora = parser.parse_args().corpora
-    others, fitted_on = ({owner: letters_of(corpora, owner) for owner in owners} for owners in (OTHER_OWNERS, OWNERS))
-    print_scores(others, "Not fitted on")
-    print_scores(fitted_on, "Fitted on")
+    print_scores({owner: letters_of(corpora, owner) for owner in OWNERS + OTHER_OWNERS}, "Owner")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ def take_as_answers(store: AccountStore, moves: Sequence[Event]) -> None:
     withdrawn, implied, meant = [], [], []
     for move in moves:
         message = store.messages.number_of(move.fingerprint)
-        if not (message and move.source and move.target) or move.actor == Actor.AUTOMATIC:
+        if not (message and move.source and move.target) or move.actor == Actor.AUTOMATIC or "unseen" in move.detail:
             continue
         source, target = now_is[move.source], now_is[move.target]
         left, came = (Kept(folder, Keep.MESSAGE, move.fingerprint) for folder in (source, target))

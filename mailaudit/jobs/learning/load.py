@@ -1,6 +1,7 @@
 """The audit's model of one account, brought up to date with the mirror."""
 
 import hashlib
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,9 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from mailaudit.config import Account
+from mailaudit.domain import Actor
 from mailaudit.embed.recipe import MAIL
 from mailaudit.embed.vocabulary import inverse_frequency
 from mailaudit.index.space import Space
+from mailaudit.jobs.learning.live.lessons import UNCONFIRMED_SECONDS
 from mailaudit.jobs.learning.space import learn
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.audit.score_cache import LAYOUT, ScoreCache
@@ -48,6 +51,7 @@ def load_placements(store: AccountStore, account: Account) -> Placements:
             refilings=store.events.refilings(),
             keeps=store.answers.keeps(),
             held={(one.message, one.folder) for one in store.mishaps.members() if one.is_open},
+            unseen=_unseen(store),
         )
     placements = place(snapshot, account)
     # The live model does not read all the mail to learn these.
@@ -55,6 +59,12 @@ def load_placements(store: AccountStore, account: Account) -> Placements:
         "roles by mail", {str(one.id): one.choice.role for one in placements.folders.values() if one.choice.by_mail}
     )
     return placements
+
+
+def _unseen(store: AccountStore) -> list[tuple[int, int, bool]]:
+    came = {(message, target): (actor, at) for message, _, target, actor, at in store.lessons.placings(None)}
+    lately = time.time() - UNCONFIRMED_SECONDS
+    return [(*place, at > lately) for place, (actor, at) in came.items() if actor == Actor.AUTOMATIC]
 
 
 def load_model(store: AccountStore, placements: Placements, work: Workspace) -> Model:

@@ -9,7 +9,7 @@ from scipy.special import entr
 
 from mailaudit.embed.nearest import ABSENT
 from mailaudit.model.audit.decision import Signs
-from mailaudit.model.audit.scores import Holdout, TopicScores
+from mailaudit.model.audit.scores import Holdout, TopicScores, share_elsewhere
 from mailaudit.model.audit.slips import Slips
 from mailaudit.model.corpus import Corpus
 from mailaudit.model.folders.topics import ancestors
@@ -35,14 +35,14 @@ class FolderBaseline:
         self._allowed = [topic * count + other for topic, other in (*allowed, *ancestors(corpus.topics), *both_ways)]
         own = self.split(scores, labels)[0]
         # Plain mistakes are no sign of an untidy folder or of a habit, or they would excuse each other.
-        meant = own / (own + PLAIN_MISTAKE)
+        meant = own / (own + PLAIN_MISTAKE) * corpus.weights.clip(max=1)
         self._habits = replace(scores, chances=scores.chances * meant[:, None]).summed(labels, (count, count))
         self._disorder = (np.bincount(labels, meant * (1 - own), count) + 0.5) / (np.bincount(labels, meant, count) + 1)
         self._usual = np.bincount(labels, scores.familiarity, count) / np.maximum(self._sizes, 1)
         self._variation = 3 * np.median(np.abs(scores.familiarity - self._usual[labels])) + 0.05
         self._best_own = np.zeros(len(corpus.mail))
         np.maximum.at(self._best_own, corpus.rows, own)
-        self._slips = Slips(corpus)
+        self._slips, self._parted = Slips(corpus), share_elsewhere(corpus)
 
     def split(self, scores: TopicScores, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The probability that it is right where it is, and that of each other candidate."""
@@ -85,6 +85,8 @@ class FolderBaseline:
             use_in_weeks=scores.use[:, 1],
             use_in_months=scores.use[:, 2],
             rival_use=scores.use[:, 3],
+            parted=self._parted[at],
+            is_parted=self._parted[at] > 0,
             group=np.log(holdout.sizes),
         )
 

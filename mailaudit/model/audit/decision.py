@@ -39,6 +39,8 @@ class Signs:
     use_in_weeks: np.ndarray
     use_in_months: np.ndarray
     rival_use: np.ndarray
+    parted: np.ndarray  # the share of its thread that is in other folders
+    is_parted: np.ndarray  # whether any is
     group: np.ndarray  # log of the number of messages that are judged together
 
     def matrix(self) -> np.ndarray:

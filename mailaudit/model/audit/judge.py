@@ -61,7 +61,9 @@ class Judgement(Standing):
         return np.take_along_axis(self.topics, self.homes.argmax(axis=1)[:, None], 1)[:, 0]
 
     def reported(self, threshold: float = REPORT_FROM) -> np.ndarray:
-        return ~self.excused & (self.out_of_place >= threshold)
+        """Nothing is sent to a folder that is less likely than the one it is in."""
+        is_better = ~self.has_home | (self.out_of_place * self.homes.max(axis=1) > 1 - self.out_of_place)
+        return ~self.excused & is_better & (self.out_of_place >= threshold)
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class Hearing:
     thread_signs: np.ndarray
     together: Standing | None
     thread_sizes: np.ndarray  # by placement
-    considered: np.ndarray
+    weights: np.ndarray  # as in Corpus
     is_no_stray: np.ndarray
     twins: list[tuple[int, int, float]]
 
@@ -108,7 +110,7 @@ def hear(
         thread_signs=thread_signs,
         together=together,
         thread_sizes=sizes,
-        considered=corpus.weights > 1,
+        weights=corpus.weights,
         # What was said in a conversation, or says next to nothing, is no stray for being unlike the rest.
         is_no_stray=in_conversation(corpus) | _says_little(corpus),
         twins=baseline.twins,
@@ -117,8 +119,9 @@ def hear(
 
 def decide(hearing: Hearing, answers: rates.Answers) -> Judgement:
     ratios = likelihood_ratios(hearing.signs, hearing.thread_signs, hearing.in_threads)
-    ratios *= np.where(answers.kept, 0, np.where(hearing.considered, CONSIDERED, 1))[:, None]
-    own_rates = rates.own_rates(ratios, hearing.thread_sizes, answers.accepted)
+    ratios *= np.where(answers.kept, 0, np.where(hearing.weights > 1, CONSIDERED, 1))[:, None]
+    by_owner = hearing.weights >= 1
+    own_rates = rates.own_rates(ratios[by_owner], hearing.thread_sizes[by_owner], answers.accepted)
     chances = rates.chances(ratios, own_rates * np.exp(answers.shift))
     misfiled, stray = chances[:, : Fault.STRAY].sum(axis=1), chances[:, Fault.STRAY]
     standing = Standing(**{name: column.copy() for name, column in vars(hearing.alone).items()})

@@ -73,13 +73,18 @@ def by_thread(corpus: Corpus) -> Holdout:
     return Holdout("thread", chosen, groups[chosen], group_rows)
 
 
-def in_conversation(corpus: Corpus) -> np.ndarray:
-    """By placement: whether it is filed with the rest of its thread, and there is a rest."""
+def share_elsewhere(corpus: Corpus) -> np.ndarray:
+    """By placement: the share of its thread that is in other topics."""
     threads = corpus.mail.threads[corpus.rows]
     _, groups, together = np.unique(
         threads * len(corpus.topics) + corpus.labels, return_inverse=True, return_counts=True
     )
-    return (together[groups] == np.bincount(threads)[threads]) & (np.bincount(corpus.mail.threads)[threads] > 1)
+    return 1 - together[groups] / np.bincount(threads)[threads]
+
+
+def in_conversation(corpus: Corpus) -> np.ndarray:
+    """By placement: whether it is filed with the rest of its thread, and there is a rest."""
+    return (share_elsewhere(corpus) == 0) & (np.bincount(corpus.mail.threads)[corpus.mail.threads[corpus.rows]] > 1)
 
 
 @dataclass(frozen=True)
@@ -98,9 +103,9 @@ class TopicScores:
 def fit_ranker(corpus: Corpus) -> Ranker:
     """From both holdouts, so that it knows what evidence is worth with a thread and without."""
     parts, rng = [], np.random.default_rng(0)
-    in_one_topic = np.diff(corpus.tables.members.indptr)[corpus.rows] == 1
+    is_proof = (np.diff(corpus.tables.members.indptr)[corpus.rows] == 1) & (corpus.weights >= 1)
     for holdout, most in ((singly(corpus), TRAINING_MESSAGES), (by_thread(corpus), TRAINING_MESSAGES // 3)):
-        usable = in_one_topic[holdout.placements] & (corpus.tables.sizes[corpus.labels[holdout.placements]] > 1)
+        usable = is_proof[holdout.placements] & (corpus.tables.sizes[corpus.labels[holdout.placements]] > 1)
         chosen = np.sort(rng.permutation(np.flatnonzero(usable))[: min(most, usable.sum() * most // TRAINING_MESSAGES)])
         parts += on_two_cores(partial(holdout.evidence, corpus), blocks(chosen))
     if not parts:
