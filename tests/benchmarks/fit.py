@@ -1,6 +1,6 @@
-"""Fit the constants in both weights.json files, and score the result on owners that it was not fitted on.
+"""Fit the audit's constants and the live model's, and score the audit's on owners that are left out.
 
-python tests/benchmarks/fit.py CORPORA [--write]
+PYTHONPATH=tests python tests/benchmarks/fit.py CORPORA [--only audit|live] [--write]
 """
 
 import argparse
@@ -12,23 +12,25 @@ from unittest.mock import patch
 
 import numpy as np
 from scipy.optimize import minimize
-from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from corpora import OTHER_OWNERS, OWNERS, corpus_of, folders_of
 from fit_live import fit_scorer, material
 from mailaudit.demo.mailbox import generate
 from mailaudit.model import weights
-from mailaudit.model.audit.baseline import FolderBaseline
-from mailaudit.model.audit.decision import COLUMNS
-from mailaudit.model.audit.scores import fit_ranker, score_topics, singly
+from mailaudit.model.audit.scores import fit_ranker
 from mailaudit.model.evidence import KINDS
 from mailaudit.model.live import scorer
-from mailaudit.model.quality.planting import plant
-from mailaudit.model.ranker import FIRMNESS, Ranker, _Table
-from quality import letters_of, print_scores
+from mailaudit.model.ranker import Ranker, _Table
+from quality import by_folder
+from support import hard_mailbox
+from threads import spamassassin
+from trials import fit_faults, print_left_out, rounded, trials_of, using
 
-SEEDS = (1, 2, 3, 4)
+# Their dates are made up or their folders filled by rules; but they show what tidy folders are like.
+TIDY_WEIGHT = 0.4
+# Keeps kinds of evidence that say much the same from cancelling out.
+FIRMNESS = 200
 
 
 def in_order(folders):
@@ -53,12 +55,9 @@ def fictional(seed):
     return thinned(folders, 3 + seed % 3, 20 + 10 * seed, seed)
 
 
-def using(constants):
-    return patch.object(weights, "FITTED", constants)
-
-
-def rounded(names, values):
-    return {name: round(float(value), 2) + 0.0 for name, value in zip(names, values, strict=True)}
+def overlapping(seed):
+    """Fictional folders that share words and people, with threads of terse replies. The tests use other seeds."""
+    return in_order(by_folder(one for one in hard_mailbox.generate(seed)[0] if not one.fault))
 
 
 def lessons(corpus):
@@ -68,75 +67,65 @@ def lessons(corpus):
     return [(_Table.of(call.args[0]), call.args[1]) for call in fit.call_args_list]
 
 
-def fit_start(owners):
-    """The ranker without its hidden units, on all owners at once. It starts from zero, not from the shipped values."""
-    pooled = [lesson for corpus in owners for lesson in lessons(corpus)]
+def fit_start(mailboxes):
+    """The ranker without its hidden units, on all of them at once. It starts from zero, not from the shipped values."""
+    pooled = [lesson for corpus in mailboxes for lesson in lessons(corpus)]
     size = len(Ranker.untrained().weights)
     free = np.arange(len(KINDS))
 
     def loss(values):
         ranker = Ranker(np.bincount(free, values, size))
         losses, gradients = zip(*(ranker._loss(*lesson) for lesson in pooled), strict=True)
-        # Kinds that say much the same are kept from cancelling out.
         return sum(losses) + FIRMNESS * values @ values / 2, sum(gradients)[free] + FIRMNESS * values
 
     linear = minimize(loss, np.zeros(len(free)), jac=True, method="L-BFGS-B").x
     return {"evidence": rounded(KINDS, linear)}
 
 
-def fit_decision(mailboxes):
-    signs, faults = [], []
-    for planted in (plant(corpus, seed) for corpus in mailboxes for seed in SEEDS):
-        holdout = singly(planted.corpus)
-        scores = score_topics(planted.corpus, holdout, fit_ranker(planted.corpus))
-        signs.append(FolderBaseline(planted.corpus, scores).signs(scores, holdout).matrix()[:, :-1])
-        faults.append(planted.misfiled + 2 * planted.stray)
-    model = LogisticRegression(max_iter=1000, tol=1e-7).fit(np.vstack(signs), np.concatenate(faults))
-    in_place, misfiled, stray = np.column_stack([model.coef_, model.intercept_])
-    return {"misfiled": rounded(COLUMNS, misfiled - in_place), "stray": rounded(COLUMNS, stray - in_place)}
-
-
-def fit(corpora):
-    real = [in_order(folders_of(corpora, name)) for name in OWNERS]
-    # Their dates are made up, so they have nothing to teach about evidence; but they show what tidy folders are like.
+def mailboxes(corpora):
+    """The owners' by name, the tidy ones with thread headers, and the other tidy ones."""
+    threaded = [in_order(spamassassin(corpora)), *map(overlapping, (11, 12))]
     tidy = [
         thinned(in_order(folders_of(corpora, "20news")), 8, 250),
         thinned(in_order(folders_of(corpora, "arxiv")), 4, 400),
         *map(fictional, range(1, 7)),
     ]
-    owners = [corpus_of(folders) for folders in real]
-    started = replace(weights.FITTED, **fit_start(owners))
+    owners = {name: corpus_of(in_order(folders_of(corpora, name))) for name in OWNERS + OTHER_OWNERS}
+    return owners, list(map(corpus_of, threaded)), list(map(corpus_of, tidy))
+
+
+def fit_audit(owners, threaded, tidy):
+    # Enron's mail has no References, so it cannot show what a thread is worth.
+    started = replace(weights.FITTED, **fit_start([*(owners[name] for name in OWNERS), *threaded]))
     with using(started):
-        return replace(started, **fit_decision([*owners, *map(corpus_of, tidy)]))
+        trials = {name: trials_of(corpus) for name, corpus in owners.items()}
+        others = [(trials_of(corpus, rounds=1), TIDY_WEIGHT) for corpus in threaded + tidy]
 
+    def without(left_out):
+        lessons = [(own, 1) for name, own in trials.items() if name != left_out]
+        return replace(started, faults=fit_faults(lessons + others))
 
-def by_name(constants):
-    groups = asdict(constants)
-    return {f"{group}: {name}": value for group, row in groups.items() for name, value in row.items()}
+    print_left_out({name: (own, without(name)) for name, own in trials.items()})
+    return without(None)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpora", metavar="CORPORA")
+    parser.add_argument("--only", choices=["audit", "live"], help="leave the other model's constants alone")
     parser.add_argument("--write", action="store_true", help="replace the shipped constants with the fresh ones")
-    arguments = parser.parse_args()
-    left_out = {owner: letters_of(arguments.corpora, owner) for owner in OTHER_OWNERS}
+    arguments, fresh = parser.parse_args(), {}
     # The order of a sum, and so its last digits, would depend on the number of threads.
     with threadpool_limits(1):
-        shipped, fresh = weights.FITTED, fit(arguments.corpora)
-        live = fit_scorer([one for lessons in material(arguments.corpora).values() for one in lessons])
-    print("| Constant | Shipped | Fresh |\n|---|---|---|")
-    for name, value in by_name(fresh).items():
-        print(f"| {name} | {by_name(shipped).get(name, '–')} | {value} |", flush=True)
-    if arguments.write:
-        weights.FILE.write_text(json.dumps(asdict(fresh), indent=2) + "\n")
-        scorer.FILE.write_text(live.as_json())
-    for title, constants, weighs in (
-        ("Fresh constants", fresh, live),
-        ("Shipped constants", shipped, scorer.shipped()),
-    ):
-        with using(constants), patch.object(scorer, "shipped", return_value=weighs):
-            print_scores(left_out, title)
+        if arguments.only != "live":
+            fresh[weights.FILE] = json.dumps(asdict(fit_audit(*mailboxes(arguments.corpora))), indent=2) + "\n"
+        if arguments.only != "audit":
+            replays = [one for lessons in material(arguments.corpora).values() for one in lessons]
+            fresh[scorer.FILE] = fit_scorer(replays).as_json()
+    for file, text in fresh.items():
+        print(f"\nThe fresh constants {'are' if text == file.read_text() else 'differ from'} those in {file}.")
+        if arguments.write:
+            file.write_text(text)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The audit's model of one account, brought up to date with the mirror."""
 
 import hashlib
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,12 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from mailaudit.config import Account
+from mailaudit.domain import Actor
 from mailaudit.embed.recipe import MAIL
 from mailaudit.embed.vocabulary import inverse_frequency
 from mailaudit.index.space import Space
+from mailaudit.jobs.learning.live.lessons import UNCONFIRMED_SECONDS
 from mailaudit.jobs.learning.space import learn
 from mailaudit.jobs.workspace import Workspace
-from mailaudit.model.audit.score_cache import ScoreCache
+from mailaudit.model.audit.score_cache import LAYOUT, ScoreCache
 from mailaudit.model.audit.scores import fit_ranker
 from mailaudit.model.corpus import Corpus
 from mailaudit.model.folders.topics import name_words
@@ -48,6 +51,7 @@ def load_placements(store: AccountStore, account: Account) -> Placements:
             refilings=store.events.refilings(),
             keeps=store.answers.keeps(),
             held={(one.message, one.folder) for one in store.mishaps.members() if one.is_open},
+            unseen=_unseen(store),
         )
     placements = place(snapshot, account)
     # The live model does not read all the mail to learn these.
@@ -55,6 +59,12 @@ def load_placements(store: AccountStore, account: Account) -> Placements:
         "roles by mail", {str(one.id): one.choice.role for one in placements.folders.values() if one.choice.by_mail}
     )
     return placements
+
+
+def _unseen(store: AccountStore) -> list[tuple[int, int, bool]]:
+    came = {(message, target): (actor, at) for message, _, target, actor, at in store.lessons.placings(None)}
+    lately = time.time() - UNCONFIRMED_SECONDS
+    return [(*place, at > lately) for place, (actor, at) in came.items() if actor == Actor.AUTOMATIC]
 
 
 def load_model(store: AccountStore, placements: Placements, work: Workspace) -> Model:
@@ -98,7 +108,7 @@ def score_cache(store: AccountStore, model: Model, ranker: Ranker) -> Iterator[S
     """Good for as long as the topics and the weights are the same."""
     cache, corpus = Cache(store.caches / "beliefs"), model.corpus
     topics = [(topic.stem, bool(size)) for topic, size in zip(corpus.topics, corpus.tables.sizes, strict=True)]
-    facts = {"made by": hashlib.sha256(ranker.weights.tobytes() + ascii(topics).encode()).hexdigest()}
+    facts = {"made by": hashlib.sha256(ranker.weights.tobytes() + ascii(topics).encode()).hexdigest(), "layout": LAYOUT}
     cached = cache.load()
     last = {name: cached.array(name) for name in cached.files} if cached and cached.facts == facts else None
     yield (memory := ScoreCache(corpus, model.placements.keys, last))
