@@ -48,6 +48,7 @@ _WAY_OUT = any_of(
 _ROBOT = re.compile(r"no[-_.]?reply|do[-_.]?not[-_.]?reply|notif|^alerts?\b|^mailer-daemon|^automat")
 _SHOP = re.compile(r"order|billing|invoice|receipt|payment|service|shop|store|confirm|booking|reserv|travel|ticket")
 _TAG = re.compile(r"\[([^\[\]]{2,30})\]")
+_WARNING = any_of(r"ext\b, extern, spam\b, suspect, caution, warning, urgent, secure\b, bulk\b, fwd?\b")
 # Under a country's domain, these are not yet anybody's name.
 _REGISTRIES = frozenset(["ac", "co", "com", "edu", "go", "gov", "ne", "net", "or", "org"])
 _PROVIDERS = words_in(
@@ -91,7 +92,7 @@ def list_of(envelope: Envelope) -> str:
 
 
 def tag_of(envelope: Envelope) -> str:
-    return found[1] if (found := _TAG.search(envelope.subject[:60])) else ""
+    return next((tag for tag in _TAG.findall(envelope.subject[:60]) if not _WARNING.match(tag.lower())), "")
 
 
 def domain_of(address: str) -> str:

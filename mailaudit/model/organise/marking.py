@@ -20,7 +20,7 @@ class _List:
     replies: int = 0
 
     def is_one(self, owner: str, *, has_id: bool) -> bool:
-        """Bulk mail has a List-Id too, but nobody else writes there. And [EXTERNAL] is a tag on mail to the owner."""
+        """Bulk mail has a List-Id too, but nobody else writes there. And a tag may be on mail to the owner."""
         if has_id:
             return len(self.authors) >= FEWEST_AUTHORS or self.replies > 0
         return len(self.authors) >= FEWEST_AUTHORS and 2 * self.recipients[owner] < len(self.numbers)
@@ -37,7 +37,7 @@ def by_kind(reader: Reader, heap: Sequence[int]) -> tuple[dict[Mark, list[int]],
         if mark and mark.kind == Kind.LISTS:
             posts = lists[mark.source]
             posts.numbers.append(number)
-            posts.authors.add(one.sender)
+            posts.authors.add(one.sender or one.sender_name)
             posts.tags[f"[{tag_of(one).lower()}]"] += 1
             posts.recipients.update(one.recipients[:10])
             posts.replies += is_reply(one.subject)

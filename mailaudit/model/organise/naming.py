@@ -57,7 +57,12 @@ def namings_of_cluster(mail: Sequence[Message], phrases: Sequence[Phrase], owner
         if one.share >= WITH_THE_PHRASE
     ]
     senders = Counter(one.envelope.sender for one in mail if one.envelope.sender not in ("", owner))
-    found = [*about, *_by_firm(mail, senders, owner), *_by_office(mail, senders), *_by_people(mail, senders, owner)]
+    found = [
+        *about,
+        *_by_firm(mail, senders, owner),
+        *_by_office(mail, senders, owner),
+        *_by_people(mail, senders, owner),
+    ]
     return [naming for _, naming in sorted(found, key=lambda one: -one[0])]
 
 
@@ -69,9 +74,9 @@ def _by_firm(mail: Sequence[Message], senders: Counter[str], owner: str) -> Iter
             yield _FIRM * share, Naming(None, firm_name(domain, mail), why)
 
 
-def _by_office(mail: Sequence[Message], senders: Counter[str]) -> Iterator[tuple[float, Naming]]:
+def _by_office(mail: Sequence[Message], senders: Counter[str], owner: str) -> Iterator[tuple[float, Naming]]:
     """Senders that are no people."""
-    announcers = Counter({one: count for one, count in senders.items() if _ANNOUNCER.search(one.partition("@")[0])})
+    announcers = Counter({one: count for one, count in senders.items() if _is_an_announcer(one, owner)})
     if (share := announcers.total() / len(mail)) >= FROM_ONE:
         why = f"Mail to everybody, as from {announcers.most_common(1)[0][0]}."
         yield _CIRCLES[1] * share, Naming(None, "Announcements", why)
@@ -87,15 +92,29 @@ def _by_office(mail: Sequence[Message], senders: Counter[str]) -> Iterator[tuple
 def _by_people(mail: Sequence[Message], senders: Counter[str], owner: str) -> Iterator[tuple[float, Naming]]:
     for many, worth in _CIRCLES.items():
         circle = dict(senders.most_common(many))
+        if any(_is_an_announcer(address, owner) for address in circle):
+            return
         if len(circle) < many or min(circle.values()) < 0.12 * len(mail) or not all(map(_is_a_person, circle)):
             return
         between = (one.envelope.recipients if one.envelope.sender == owner else [one.envelope.sender] for one in mail)
         share = sum(not circle.keys().isdisjoint(people) for people in between) / len(mail)
         if share >= (FROM_ONE if many == 1 else FROM_SEVERAL):
-            names = [person_name(address, mail) for address in circle]
-            name = " & ".join(one.partition(" ")[0] for one in names) if many > 1 else names[0]
+            # One person may write from two addresses.
+            names = list(dict.fromkeys(person_name(address, mail) for address in circle))
+            name = " & ".join(one.partition(" ")[0] for one in names) if len(names) > 1 else names[0]
             why = f"{_share(share).capitalize()} of these are mail with {_listed(names)}."
             yield worth * share, Naming(Kind.PEOPLE, name, why)
+
+
+def _is_an_announcer(address: str, owner: str) -> bool:
+    """Or it writes in the name of the owner's own firm."""
+    local, domain = address.partition("@")[0], domain_of(address)
+    return bool(_ANNOUNCER.search(local)) or (domain == domain_of(owner) and _names_its_firm(address))
+
+
+def _names_its_firm(address: str) -> bool:
+    """But jane.doe@doe.example is a person."""
+    return re.sub(r"[\d_.-]", "", address.partition("@")[0]) == domain_of(address).partition(".")[0]
 
 
 def _is_a_person(address: str) -> bool:

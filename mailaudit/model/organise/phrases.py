@@ -14,21 +14,24 @@ from mailaudit.text.subjects import bare_subject
 
 LONGEST = 4
 _CANDIDATES = 40
+_PLAIN_WORD_FROM = 0.5
 _WORD_OR_BREAK = regex.compile(r"([\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:[&'’-][\p{L}\p{M}\p{N}]+)*)|\S")
+_ADDRESS = regex.compile(r"\S+@\S+")
 _JOINING = frozenset(["of", "and", "for", "de", "und", "für", "et"])
 # They say nothing about a folder, at either end of a name.
 _EMPTY = STOP_WORDS | words_in(
     """january february march april may june july august september october november december jan feb mar apr jun jul
     aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday today tomorrow th pm revised
     updated final urgent important reminder fyi attached confidential privileged draft latest subject date mail email
-    e-mail inc llc ltd org net"""
+    e-mail inc llc ltd org net com xls xlsx doc docx pdf ppt"""
 )
 # Nor do these, by themselves.
 _VAGUE = words_in(
     """new update updates meeting meetings mtg call request question questions info information report reports issue
     issues list message change changes status note notes day week time help need follow-up follow next project group
     team summary review plan number daily weekly monthly start end good data file use one two first last company free
-    offer staff"""
+    offer staff
+    agenda committee master short long"""
 )
 
 
@@ -77,8 +80,8 @@ class Phrases:
             merit = promise(phrase) * (len(titled) / len(members)) ** 0.5 * share**0.5
             # A word that is written small within a sentence is seldom what a matter is called.
             if " " not in phrase and 2 * sum(map(str.islower, written.values())) > len(written):
-                merit *= 0.6
-            if len(titled) > 1:
+                merit *= 0.6 * (share >= _PLAIN_WORD_FROM)
+            if len(titled) > 1 and merit:
                 found.append(Phrase(_spelling([*spellings, *written.values()] or [phrase]), share, merit))
         return sorted(found, key=lambda one: -one.merit)
 
@@ -97,7 +100,7 @@ def _phrases_in(subject: str) -> Iterator[str]:
 
 def _words_of(subject: str) -> list[str]:
     """With an empty one for each punctuation mark."""
-    return _WORD_OR_BREAK.findall(subject[:150])
+    return _WORD_OR_BREAK.findall(_ADDRESS.sub(",", subject[:150]))
 
 
 def _can_end_a_name(word: str) -> bool:
@@ -105,11 +108,12 @@ def _can_end_a_name(word: str) -> bool:
 
 
 def _spelling(seen: Sequence[str]) -> str:
-    """Capitals only for what is an abbreviation, and not merely shouted."""
-    counts = Counter(seen)
-    spelt = max(counts, key=lambda one: counts[one] / (2 if one.isupper() or one.islower() else 1))
-    if spelt.isupper() and len(spelt) > 6:
-        spelt = " ".join(
-            word.capitalize() if len(word) > 4 or word.lower() in _JOINING else word for word in spelt.split()
-        )
-    return spelt[0].upper() + spelt[1:]
+    """As a title. Capitals throughout only for what is an abbreviation, and not merely shouted."""
+    return " ".join(map(_word_of_a_title, map(Counter, zip(*map(str.split, seen), strict=False))))
+
+
+def _word_of_a_title(spellings: Counter[str]) -> str:
+    word = max(spellings, key=lambda one: spellings[one] / (3 if one.isupper() else 2 if one.islower() else 1))
+    if word.lower() in _JOINING:
+        return word.lower()
+    return word.capitalize() if word.islower() or (word.isupper() and len(word) > 6) else word

@@ -12,6 +12,7 @@ from mailaudit.model.organise.phrases import Phrases
 from mailaudit.model.organise.tree import Tree
 
 MOST_FOLDERS, MOST_PARTS = 30, 8
+LARGEST_PART = 0.85
 # A new folder takes at least this many messages, and this share of the heap.
 FEWEST, LEAST_SHARE = 5, 0.002
 # One sender's newsletter gets a folder of its own from this many, and this share.
@@ -42,6 +43,8 @@ class Proposer:
         most = MOST_PARTS if self._tree.within else MOST_FOLDERS
         marked, owner = by_kind(self._reader, self._heap)
         for mark, numbers in self._worth_a_folder(marked, most * 2 // 3).items():
+            if self._is_the_whole(numbers):
+                continue
             mail = list(self._reader.read(spread(numbers, _READ_FOR_A_NAME)))
             if not self._add(numbers, [name_of_kind(mark, mail)]):
                 self._add(numbers, [name_of_kind(Mark(mark.kind), mail)])
@@ -77,7 +80,12 @@ class Proposer:
         for group in sorted(clustered.groups, key=len, reverse=True):
             members = [rows[number] for number in group if number in rows and number not in self._belongs]
             mail = [sample[at] for at in members]
-            self._add(group, namings_of_cluster(mail, phrases.of(members), owner) if members else [])
+            if not self._is_the_whole(group):
+                self._add(group, namings_of_cluster(mail, phrases.of(members), owner) if members else [])
+
+    def _is_the_whole(self, numbers: Sequence[int]) -> bool:
+        """Of a folder that is being split."""
+        return bool(self._tree.within) and len(numbers) > LARGEST_PART * len(self._heap)
 
     def _add(self, numbers: Sequence[int], namings: Sequence[Naming]) -> bool:
         """Under the first name that will do. Groups of one name are one folder."""

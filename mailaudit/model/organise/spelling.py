@@ -43,7 +43,8 @@ def person_name(address: str, mail: Sequence[Message]) -> str:
             )
             signed = _in_texts(rf"\b(?:{'|'.join(ends)})\b", mail) if name.isalpha() else Counter()
             name = regex.sub(r" \p{Lu}\.? ", " ", max(signed, key=signed.__getitem__, default=name))
-    return name.title() if name.islower() or name.isupper() else name
+    name = name.title() if name.islower() or name.isupper() else name
+    return regex.sub(r"(?<=\bMc)\p{Ll}", lambda letter: letter[0].upper(), name)
 
 
 def list_name(source: str, mail: Sequence[Message]) -> str:
@@ -73,7 +74,7 @@ def firm_name(domain: str, mail: Sequence[Message]) -> str:
     written = _in_texts(pattern, own) if letters else Counter()
     choices = [
         *(name for name, _ in named.most_common()),
-        *(sorted(shared, key=len)[-1:] if len(names) < 20 else []),
+        *sorted(shared, key=len)[-1:],
         _usual_tag(own),
         *(name for name, _ in written.most_common()),
     ]
