@@ -43,7 +43,7 @@ def plan_sort(work: Workspace, path: str | None) -> SortPlan:
                 return SortPlan(
                     folder.folder.path, list(map(Sorting, store.messages.envelopes(heap))), NO_TOPICS * (not filed)
                 )
-            sortings = _sortings(store, work, labels, filed, heap, _reasons_to_stay(store, labels, folder.id, heap))
+            sortings = sortings_of(store, work, labels, filed, heap, _reasons_to_stay(store, labels, folder.id, heap))
     return SortPlan(folder.folder.path, sorted(sortings, key=lambda one: (not one.sure, -one.confidence)))
 
 
@@ -66,7 +66,7 @@ def _reasons_to_stay(store: AccountStore, labels: Labels, folder: int, heap: lis
     )
 
 
-def _sortings(
+def sortings_of(
     store: AccountStore,
     work: Workspace,
     labels: Labels,

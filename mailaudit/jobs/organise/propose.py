@@ -2,12 +2,14 @@
 
 import secrets
 import time
-from collections import defaultdict
+from collections.abc import Container
+from dataclasses import replace
 
 from mailaudit.config import Account
 from mailaudit.domain import Folder, Member, Outline, ProposedFolder, Role
 from mailaudit.errors import UsageError
 from mailaudit.jobs.answers.lookup import folder_named
+from mailaudit.jobs.filing.plan import sortings_of
 from mailaudit.jobs.labels import Labels
 from mailaudit.jobs.learning.live.lessons import LEFT_AFTER_SECONDS, lessons_of
 from mailaudit.jobs.learning.load import load_placements
@@ -16,9 +18,10 @@ from mailaudit.jobs.sync.exclusion import with_renamed_exclusions
 from mailaudit.jobs.sync.run import is_fetched
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.folders.roles import Contents, assign_roles
+from mailaudit.model.folders.topics import Topic
 from mailaudit.model.live.ledger import LEAVE
 from mailaudit.model.organise.grouping import Reader
-from mailaudit.model.organise.proposer import Proposer
+from mailaudit.model.organise.proposer import Guesses, Proposer
 from mailaudit.model.organise.tree import Tree
 from mailaudit.store.account import AccountStore
 from mailaudit.store.folders import StoredFolder
@@ -35,15 +38,22 @@ def propose(work: Workspace, path: str | None, *, split: bool = False) -> Outlin
             sources = [folder_named(store, path or "")] if path or split else _unsorted_folders(store, labels)
             within = sources[0].folder.path if split else ""
             heap = _heap(store, labels, sources, spare_new_mail=not path)
-            filed = _filed(store, labels, sources, within)
+            topics = _other_topics(labels, sources, within)
+            guesses = _guesses(store, work, labels, topics, sorted(heap))
             taken = {one.folder.path.casefold() for one in store.folders.present()}
-            tree = Tree(list(filed), lambda new: new.casefold() not in taken and _is_a_topic(new, account), within)
-            proposer = Proposer(Reader(store.messages.read, work.progress), sorted(heap), filed, tree)
+            tree = Tree(
+                [one.name for one in topics.values()],
+                lambda new: new.casefold() not in taken and _is_a_topic(new, account),
+                within,
+            )
+            proposer = Proposer(Reader(store.messages.read, work.progress), sorted(heap), guesses, tree)
             proposals = []
             for number, group in enumerate(proposer.propose(), 1):
                 members = (heap[one] for one in group.numbers)
                 newest_first = tuple(sorted(members, key=lambda one: -(one.envelope.sent or 0)))
-                proposals.append(ProposedFolder(number, group.path, group.why, newest_first, group.path in filed))
+                proposals.append(
+                    ProposedFolder(number, group.path, group.why, newest_first, group.path.casefold() in taken)
+                )
             paths = tuple(one.folder.path for one in sources)
             keep(store, outline := Outline(secrets.token_hex(6), time.time(), paths, len(heap), (*proposals,), split))
     return outline
@@ -74,17 +84,27 @@ def _heap(
     return heap
 
 
-def _filed(store: AccountStore, labels: Labels, sources: list[StoredFolder], within: str) -> dict[str, list[int]]:
-    """The mail that each other topic can be known by. A folder that is split builds only on those below it."""
-    own, mail = {labels.of_folder.get(one.id) for one in sources}, defaultdict(list)
-    for number, lesson in sorted(lessons_of(store, labels, None, time.time()).items()):
-        for label in lesson.labels:
-            mail[label].append(number)
+def _other_topics(labels: Labels, sources: list[StoredFolder], within: str) -> dict[int, Topic]:
+    """A folder that is split builds only on those below it."""
+    own = {labels.of_folder.get(one.id) for one in sources}
     return {
-        topic.name: mail[label]
+        label: topic
         for label, topic in labels.topics.items()
         if label not in own and (not within or topic.name.startswith(f"{within}/"))
     }
+
+
+def _guesses(store: AccountStore, work: Workspace, labels: Labels, topics: Container[int], heap: list[int]) -> Guesses:
+    """What `sort` makes of each message, as if there were only these topics."""
+    filed = {
+        number: replace(lesson, labels=kept)
+        for number, lesson in lessons_of(store, labels, None, time.time()).items()
+        if (kept := {label: weight for label, weight in lesson.labels.items() if label in topics})
+    }
+    if not (filed and heap):
+        return {}
+    sortings = zip(heap, sortings_of(store, work, labels, filed, heap, {}), strict=True)
+    return {number: (one.suggested, one.confidence) for number, one in sortings if one.suggested}
 
 
 def _is_a_topic(path: str, account: Account) -> bool:

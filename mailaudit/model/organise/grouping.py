@@ -1,7 +1,7 @@
 """Which messages of a heap go together. Only samples are held in memory; the rest is read past them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,11 +9,10 @@ import numpy as np
 from mailaudit.domain import Message, Progress
 from mailaudit.embed.recipe import TEXT_CHARS
 from mailaudit.model.organise.clusters import NOWHERE, Clusters
-from mailaudit.model.organise.filed import Filed
 from mailaudit.model.organise.space import Space
 from mailaudit.model.ties import tie_keys
 
-SAMPLE, FILED_SAMPLE = 6000, 3000
+SAMPLE = 6000
 _AT_ONCE = 1000
 
 Read = Callable[[Sequence[int]], Iterator[Message]]
@@ -73,25 +72,3 @@ def _with_their_threads(labels: np.ndarray, threads: np.ndarray) -> list[int]:
     for label, thread in zip(labels.tolist(), threads.tolist(), strict=True):
         votes[thread][label] += 1 if label == NOWHERE else 2
     return [votes[thread].most_common(1)[0][0] for thread in threads.tolist()]
-
-
-def by_folder(
-    reader: Reader, heap: Sequence[int], filed: Mapping[str, Sequence[int]]
-) -> tuple[dict[int, str], dict[int, str]]:
-    """By message: the folder that it belongs in, and the one that it is merely nearest to."""
-    paths = [path for path, numbers in filed.items() if numbers]
-    if not (paths and heap):
-        return {}, {}
-    # Small folders keep all their mail, and large ones share the rest of the room.
-    sizes, most = np.array([len(filed[path]) for path in paths]), FILED_SAMPLE
-    while most > 3 and np.minimum(sizes, most).sum() > FILED_SAMPLE:
-        most = most * 9 // 10
-    examples = [(number, at) for at, path in enumerate(paths) for number in spread(filed[path], most)]
-    space = Space(reader.sample([number for number, _ in examples] + spread(heap, FILED_SAMPLE)))
-    known = Filed(space.sample[: len(examples)], [at for _, at in examples], space.sample[len(examples) :])
-    parts = [known.claims(space.vectors(part)) for part in reader.in_parts(heap, "Comparing with your folders")]
-    belongs, near = (
-        {number: paths[at] for number, at in zip(heap, np.concatenate(side).tolist(), strict=True) if at != NOWHERE}
-        for side in zip(*parts, strict=True)
-    )
-    return belongs, near

@@ -29,7 +29,7 @@ class Tree:
         levels = [path.split("/") for path in topics]
         known = {"/".join(one[:depth]) for one in levels for depth in range(1, len(one) + 1)}
         self._by_name = {_meaning(path.rpartition("/")[2]): path for path in sorted(known, key=_deepest_first)}
-        self._topics = set(topics)
+        self.topics = set(topics)
         tops = Counter(one[0] if len(one) > 1 else "" for one in levels)
         self._root = next(iter(tops)) if len(tops) == 1 and folded(next(iter(tops))) == "inbox" else ""
 
@@ -37,7 +37,7 @@ class Tree:
         """beside: a folder with like mail. None if the name will not do."""
         if not (name := safe_name(naming.name)):
             return None
-        if (same := self._by_name.get(_meaning(name))) in self._topics:
+        if (same := self._by_name.get(_meaning(name))) in self.topics:
             return same
         if self.within:
             parent = self.within
