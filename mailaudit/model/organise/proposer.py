@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from mailaudit.model.organise.grouping import Reader, by_folder, by_likeness, spread
+from mailaudit.model.organise.grouping import Reader, by_likeness, spread
 from mailaudit.model.organise.kinds import Kind, Mark, is_mail_provider
 from mailaudit.model.organise.marking import by_kind
 from mailaudit.model.organise.naming import Naming, name_of_kind, namings_of_cluster
@@ -12,14 +12,20 @@ from mailaudit.model.organise.phrases import Phrases
 from mailaudit.model.organise.tree import Tree
 
 MOST_FOLDERS, MOST_PARTS = 30, 8
+LARGEST_PART = 0.85
 # A new folder takes at least this many messages, and this share of the heap.
 FEWEST, LEAST_SHARE = 5, 0.002
 # One sender's newsletter gets a folder of its own from this many, and this share.
 FEWEST_ISSUES, LEAST_SHARE_OF_ISSUES = 10, 0.01
+# From this confidence a message goes to a folder that exists: by itself, and along with its group.
+BELONGS_FROM, NEAR_FROM = 0.8, 0.5
 # With this share of a group in a folder that exists, the group is that folder's.
 TAKES_THE_GROUP = 0.5
 _READ_FOR_A_NAME = 300
 _BELONGS = "Like the mail that is already there."
+
+# By message: the likeliest of the folders that exist, and the confidence.
+Guesses = Mapping[int, tuple[str, float]]
 
 
 @dataclass
@@ -30,10 +36,13 @@ class Group:
 
 
 class Proposer:
-    def __init__(self, reader: Reader, heap: Sequence[int], filed: Mapping[str, Sequence[int]], tree: Tree) -> None:
-        """filed: the mail of each topic folder that exists, by path."""
-        self._reader, self._heap, self._filed, self._tree = reader, heap, filed, tree
-        self._belongs, self._near = by_folder(reader, heap, filed)
+    def __init__(self, reader: Reader, heap: Sequence[int], guesses: Guesses, tree: Tree) -> None:
+        self._reader, self._heap, self._tree = reader, heap, tree
+        self._filed = tree.topics | {path for path, _ in guesses.values()}
+        self._belongs, self._near = (
+            {number: path for number, (path, confidence) in guesses.items() if confidence >= bar}
+            for bar in (BELONGS_FROM, NEAR_FROM)
+        )
         self._fewest = max(FEWEST, round(LEAST_SHARE * len(heap)), min(10, len(heap) // 60))
         self._groups: dict[str, Group] = {}
 
@@ -42,6 +51,8 @@ class Proposer:
         most = MOST_PARTS if self._tree.within else MOST_FOLDERS
         marked, owner = by_kind(self._reader, self._heap)
         for mark, numbers in self._worth_a_folder(marked, most * 2 // 3).items():
+            if self._is_the_whole(numbers):
+                continue
             mail = list(self._reader.read(spread(numbers, _READ_FOR_A_NAME)))
             if not self._add(numbers, [name_of_kind(mark, mail)]):
                 self._add(numbers, [name_of_kind(Mark(mark.kind), mail)])
@@ -77,13 +88,18 @@ class Proposer:
         for group in sorted(clustered.groups, key=len, reverse=True):
             members = [rows[number] for number in group if number in rows and number not in self._belongs]
             mail = [sample[at] for at in members]
-            self._add(group, namings_of_cluster(mail, phrases.of(members), owner) if members else [])
+            if not self._is_the_whole(group):
+                self._add(group, namings_of_cluster(mail, phrases.of(members), owner) if members else [])
+
+    def _is_the_whole(self, numbers: Sequence[int]) -> bool:
+        """Of a folder that is being split."""
+        return bool(self._tree.within) and len(numbers) > LARGEST_PART * len(self._heap)
 
     def _add(self, numbers: Sequence[int], namings: Sequence[Naming]) -> bool:
         """Under the first name that will do. Groups of one name are one folder."""
         free = [number for number in numbers if number not in self._belongs]
         if home := self._home_of(numbers):
-            self._belongs |= {number: home for number in free if self._near.get(number, home) == home}
+            self._belongs |= {number: home for number in free if self._near.get(number) == home}
             return True
         beside = _majority(self._near, free, TAKES_THE_GROUP)
         for naming in namings:
