@@ -14,6 +14,8 @@ GUESS_BELOW = 0.5
 MOST_WRONG = 1 / 50
 # The Message-ID of every digest ends so, which keeps digests out of the audit wherever they are filed.
 DIGEST_DOMAIN = "digest.mailaudit.invalid"
+# Wherever mail holds the secret of a digest, it is read as this and the secret's hash.
+HASHED_SECRET = "mailaudit-sha256-"
 # In the stored facts about a mishap, these stand for the folder that its mail is in, and for the one it belongs in.
 HERE, HOME = "\x01", "\x02"
 
@@ -126,7 +128,8 @@ class Envelope:
 
     @property
     def is_digest(self) -> bool:
-        return self.message_id.endswith(DIGEST_DOMAIN)
+        """Or a reply to one. store.messages.IS_DIGEST says the same in SQL."""
+        return HASHED_SECRET in self.subject or DIGEST_DOMAIN in "".join((self.message_id, *self.references))
 
     @property
     def origin(self) -> str:

@@ -9,6 +9,7 @@ from mailaudit.errors import MailauditError
 from mailaudit.report.lines import describe_move, describe_sync
 
 if TYPE_CHECKING:
+    from mailaudit.config import Config
     from mailaudit.jobs.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -18,6 +19,12 @@ def catch_up(work: "Workspace") -> None:
     from mailaudit.jobs.sync.run import sync
 
     log.info("%s", describe_sync(work.name, sync(work)))
+
+
+def follow_replies(work: "Workspace", settings: "Config") -> None:
+    from mailaudit.jobs.digest.replies import act_on_replies
+
+    act_on_replies(work, settings)
 
 
 def show_audit(result: Audit, output: Format, everything: bool) -> None:

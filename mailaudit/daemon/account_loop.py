@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from datetime import date, datetime
@@ -16,6 +16,7 @@ from mailaudit.domain import Ranking, by_thread
 from mailaudit.errors import FolderError, MailauditError, SignInError, UsageError, describe_fault
 from mailaudit.jobs.admin.status import next_audit
 from mailaudit.jobs.digest.deliver import send_digest
+from mailaudit.jobs.digest.replies import act_on_replies, has_mail_in
 from mailaudit.jobs.digest.schedule import night_of
 from mailaudit.jobs.filing.auto import Ask, file_new_mail
 from mailaudit.jobs.sync.run import sync
@@ -30,6 +31,8 @@ RETRY, RETRY_SLOWLY = (2, 900), (300, 3600)
 SYNC_AT_MOST_EVERY = 2
 # A message is marked as read when it is opened, and should not vanish under the owner's eyes.
 READING_SECONDS = 120
+# For a reply whose copy has not reached Sent yet, where no IDLE would tell of it.
+REPLY_AGAIN_SECONDS = 20
 
 
 class Stopping(BaseException):
@@ -42,7 +45,8 @@ class AccountLoop:
         self.wake: Callable[[], None] = lambda: None
         self.after_sync: Callable[[], None] = lambda: None
         self.ask: Ask = lambda messages: [Ranking()] * len(messages)
-        self._file_again_at = math.inf
+        self.others: Sequence[AccountLoop] = ()
+        self._file_again_at = self._replies_again_at = math.inf
         self.busy = threading.Lock()
         self._changed, self._audit_wanted = threading.Event(), threading.Event()
         self._last_sync = 0.0
@@ -58,6 +62,7 @@ class AccountLoop:
     def sync_now(self) -> None:
         """From any thread. Its failure is the caller's to report."""
         problems = sync(self.work).problems
+        self._follow_replies()
         self._file(grace=0)
         if problems:
             path, why = next(iter(problems.items()))
@@ -85,7 +90,8 @@ class AccountLoop:
     def _sync_if_due(self) -> None:
         since = abs(time.time() - self._last_sync)
         wanted = "sync" in self._failures or (self._changed.is_set() and since >= SYNC_AT_MOST_EVERY)
-        if wanted or time.time() >= self._file_again_at or since >= 60 * self._config.schedule.sync_minutes:
+        again_at = min(self._file_again_at, self._replies_again_at)
+        if wanted or time.time() >= again_at or since >= 60 * self._config.schedule.sync_minutes:
             self._attempt("sync", self._sync)
 
     def _sync(self) -> None:
@@ -94,8 +100,17 @@ class AccountLoop:
         self._last_sync = time.time()
         if synced.fetched or synced.recognised or synced.removed:
             log.info("%s: synced %d new and %d moved messages.", self.work.name, synced.fetched, synced.recognised)
+        self._follow_replies()
         self.after_sync()
         self._file(min(READING_SECONDS, 60 * self._config.schedule.sync_minutes))
+
+    def _follow_replies(self) -> None:
+        self._replies_again_at = math.inf
+        if act_on_replies(self.work, self._config, kept_synced=[one.work.name for one in self.others]):
+            self._replies_again_at = time.time() + REPLY_AGAIN_SECONDS
+        for other in self.others:
+            if has_mail_in(self.work, other.work):
+                other.sync_soon()
 
     def _file(self, grace: float) -> None:
         self._file_again_at = math.inf

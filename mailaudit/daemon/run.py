@@ -44,6 +44,7 @@ def run(works: Sequence[Workspace], config: Config) -> None:
         hosts = [ModelHost(work) for work in works]
         for loop, host in zip(loops, hosts, strict=True):
             loop.after_sync, loop.ask = host.refresh, host.rank
+            loop.others = [other for other in loops if other is not loop]
         _open_bridge(loops, hosts, config)
         scheduler = _start(loops)
         log.info("Running. The audit is at %s each day.", f"{config.schedule.at:%H:%M}")

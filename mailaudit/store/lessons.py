@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from mailaudit.domain import DIGEST_DOMAIN
 from mailaudit.store.database import Database, as_list
+from mailaudit.store.messages import IS_DIGEST
 
 _WANTED = "json_each(:messages) AS wanted CROSS JOIN messages ON messages.id = wanted.value"
 
@@ -40,7 +40,7 @@ class Lessons:
         )
 
     def standings(self, messages: Collection[int] | None) -> Iterator[Standing]:
-        mail = f"message_id NOT LIKE '%{DIGEST_DOMAIN}'"
+        mail = f"NOT {IS_DIGEST}"
         nowhere = "NOT EXISTS (SELECT 1 FROM locations WHERE locations.message = messages.id)"
         yield from map(
             Standing._make, self._rows("sent, folder, 0", "locations ON message = messages.id", mail, messages)

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from mailaudit.domain import Envelope, Message
+from mailaudit.domain import DIGEST_DOMAIN, HASHED_SECRET, Envelope, Message
 from mailaudit.store.database import Database, as_list
 
 _FIELDS = (
@@ -12,6 +12,7 @@ _FIELDS = (
     "text_hash"
 )
 _READ_AT_ONCE = 1000
+IS_DIGEST = f"(instr(messages.subject, '{HASHED_SECRET}') OR instr(message_id || ancestors, '{DIGEST_DOMAIN}'))"
 
 
 class Messages:
@@ -61,6 +62,14 @@ class Messages:
     def with_message_id(self, message_id: str) -> list[int]:
         query = "SELECT id FROM messages INDEXED BY messages_by_message_id WHERE account = ? AND message_id = ?"
         return self._db.column(query, self._account, message_id)
+
+    def last_number(self) -> int:
+        """Of any account. Mail that is stored later gets a higher one."""
+        return self._db.value("SELECT coalesce(max(id), 0) FROM messages")
+
+    def digests_and_replies(self, after: int) -> list[int]:
+        query = f"SELECT id FROM messages NOT INDEXED WHERE id > ? AND account = ? AND {IS_DIGEST}"
+        return self._db.column(query, after, self._account)
 
     def newest_date(self, now: float) -> float:
         """Not after now."""

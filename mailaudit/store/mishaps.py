@@ -8,6 +8,7 @@ from mailaudit.domain import Cause
 from mailaudit.store.database import Database, as_list
 from mailaudit.store.findings import IS_OPEN
 from mailaudit.store.folders import OWN_FOLDERS
+from mailaudit.store.messages import IS_DIGEST
 
 _ORIGIN = "iif(list_id = '', sender, list_id)"
 _IN_MISHAPS = f"findings INDEXED BY findings_in_mishaps WHERE cause IS NOT NULL AND +folder IN {OWN_FOLDERS}"
@@ -73,7 +74,7 @@ class Mishaps:
         """A sender's or list's latest mail, the newest first."""
         latest = (
             f"SELECT id, sent, fingerprint FROM messages INDEXED BY messages_by_origin WHERE {_ORIGIN} = :origin "
-            "AND account = :account AND sent IS NOT NULL ORDER BY sent DESC, id DESC LIMIT :most"
+            f"AND account = :account AND sent IS NOT NULL AND NOT {IS_DIGEST} ORDER BY sent DESC, id DESC LIMIT :most"
         )
         return self._traces(latest, origin=origin, most=most)
 

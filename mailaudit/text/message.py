@@ -8,6 +8,7 @@ from typing import TypeVar
 from mailaudit.domain import Envelope, Message
 from mailaudit.text import body, identity, mime
 from mailaudit.text.budget import Budget
+from mailaudit.text.digest_secret import without_secrets
 from mailaudit.text.headers import read_envelope
 from mailaudit.text.part import Part
 
@@ -36,7 +37,7 @@ def read_message(raw: bytes) -> Message:
     text = attempt("text", lambda: body.readable_text(root, budget), "")
     attachments: tuple[str, ...] = attempt("attachment names", lambda: body.attachment_names(root), ())
     envelope = replace(envelope, attachments=attachments, text_hash=zlib.crc32("".join(text.split()).encode()))
-    return Message(envelope, text, "; ".join(budget.problems))
+    return without_secrets(Message(envelope, text, "; ".join(budget.problems)))
 
 
 def _header_charset(root: Part) -> str | None:

@@ -6,7 +6,7 @@ import typer
 from mailaudit.cli import options
 from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, OutputFormat, StateDir
 from mailaudit.cli.output import Format, print_rows, write_private
-from mailaudit.cli.shared import catch_up
+from mailaudit.cli.shared import catch_up, follow_replies
 from mailaudit.errors import UsageError
 from mailaudit.report.plain import one_line
 
@@ -24,7 +24,7 @@ def digest(
         Path | None, typer.Option(metavar="FILE", help="Write it to an .html, .eml or .txt file, and deliver nothing.")
     ] = None,
 ) -> None:
-    """Sync, audit, and deliver the digest now, if there is anything new to say."""
+    """Sync, act on replies, audit, and deliver the digest now, if there is anything new to say."""
     from mailaudit.jobs.audit.run import audit
     from mailaudit.jobs.digest.deliver import preview_digest, send_digest
     from mailaudit.jobs.filing.backlog import look_for_a_backlog
@@ -36,6 +36,8 @@ def digest(
 
     def digest_one(work: "Workspace") -> None:
         catch_up(work)
+        if not preview:
+            follow_replies(work, settings)
         audit(work)
         look_for_a_backlog(work)
         if preview:

@@ -30,6 +30,7 @@ KEYS = {
     "k": "keep",
     "s": "keep sender here",
     "p": "keep pair",
+    "t": "whole text",
     "n": "next",
     "u": "undo",
     "q": "quit",
@@ -90,15 +91,25 @@ class _Walk:
 
     def _visit(self, at: int) -> int:
         """Returns which to show next."""
+        from mailaudit.report.terminal.message import is_long, text_view
         from mailaudit.report.terminal.reasons import finding_view
 
         thread = self._threads[at]
         if not (messages := self._still_open(thread)):
             return at + 1
-        print_view(finding_view(thread, f"{at + 1} of {len(self._threads)}"))
+        with self._work.store() as store:
+            [message] = store.messages.read(messages[:1])
+        print_view(finding_view(thread, f"{at + 1} of {len(self._threads)}", message))
         movable, misfiled = self._work.account.takes_changes, bool(thread[0].suggested)
-        possible = {"m": movable and misfiled, "o": movable, "p": misfiled, "u": bool(self._history)}
-        key = self._ask("".join(key for key in KEYS if possible.get(key, True)))
+        possible = {
+            "m": movable and misfiled,
+            "o": movable,
+            "p": misfiled,
+            "t": is_long(message),
+            "u": bool(self._history),
+        }
+        while (key := self._ask("".join(key for key in KEYS if possible.get(key, True)))) == "t":
+            print_view(text_view(message, whole=True))
         if key == "q":
             raise typer.Exit
         return self._undo() if key == "u" else at + self._act(key, at, messages)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from mailaudit.cli import options
 from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, OutputFormat, StateDir
 from mailaudit.cli.output import Format, print_rows
+from mailaudit.cli.shared import follow_replies
 from mailaudit.domain import Message, Ranking
 from mailaudit.errors import SourceError
 from mailaudit.report.lines import describe_sync
@@ -24,10 +25,12 @@ def sync(
     mailbox: Mailbox = None,
     output: OutputFormat = Format.TABLE,
 ) -> None:
-    """Fetch what is new, and follow moves and deletions. Changes nothing in the mailbox, unless auto_file is on."""
+    """Fetch what is new, and follow moves and deletions. Moves mail only for auto_file and replies to digests."""
     from mailaudit.jobs.filing.auto import file_new_mail
     from mailaudit.jobs.sync import run as job
     from mailaudit.report.rows import synced_row
+
+    settings = options.read_config(config, mailbox)
 
     def sync_one(work: "Workspace") -> None:
         synced = job.sync(work)
@@ -35,6 +38,7 @@ def sync(
             print_rows([synced_row(synced, work.name)])
         else:
             print(describe_sync(work.name, synced))
+        follow_replies(work, settings)
         for moved in file_new_mail(work, partial(_suggest, work)).moved:
             log.info(
                 "%s",

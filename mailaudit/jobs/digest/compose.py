@@ -2,6 +2,7 @@
 
 from mailaudit.domain import Finding, Moved, by_thread
 from mailaudit.jobs.answers.open import open_findings
+from mailaudit.jobs.digest.receipts import mark_told, untold_receipts
 from mailaudit.jobs.filing.backlog import needs_folders
 from mailaudit.jobs.filing.watchdog import why_stopped
 from mailaudit.jobs.moves.history import as_moved
@@ -37,6 +38,7 @@ def compose(store: AccountStore, work: Workspace, now: float) -> Digest:
         filed=_filed(store),
         backlog=store.notes.get("backlog", {}),
         needs_folders=not store.notes.get("organise offered") and needs_folders(store, work.account),
+        receipts=untold_receipts(store),
         answered=len(outcomes),
         accepted=sum(one.accepted for one in outcomes),
     )
@@ -77,6 +79,8 @@ def remember(store: AccountStore, digest: Digest, now: float) -> None:
     with store.transaction():
         store.findings.mark_digested(one for one in store.findings.open() if one.finding.envelope.fingerprint in told)
         store.notes.put("advised", store.notes.get("advised", []) + advised)
+        if digest.receipts:
+            mark_told(store, digest)
         if digest.filed:
             store.notes.put("auto file told", max(one.batch or 0 for one in digest.filed))
         if digest.backlog:

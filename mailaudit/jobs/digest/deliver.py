@@ -7,6 +7,8 @@ from datetime import datetime
 from mailaudit import config
 from mailaudit.errors import DeliveryError, SourceError
 from mailaudit.jobs.digest.compose import compose, notices, remember
+from mailaudit.jobs.digest.ledger import Ledger
+from mailaudit.jobs.digest.return_path import open_return_path
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.report.digest import Digest
 
@@ -22,6 +24,8 @@ def send_digest(work: Workspace, configured: config.Config, *, only_trouble: boo
         if settings.deliver == "none" or not digest:
             return Digest(work.name)
         own_inbox = next((one for one in inboxes if one.name == settings.account), work)
+        # Written down first, so that a digest which arrives can be answered whatever happens next.
+        digest = replace(digest, back=open_return_path(store, work, configured, digest, now))
         try:
             _deliver(digest, settings, own_inbox)
         except SourceError:
@@ -29,6 +33,8 @@ def send_digest(work: Workspace, configured: config.Config, *, only_trouble: boo
             digest = Digest(work.name, notices=digest.notices)
             if not digest or not any(_accepts(digest, settings, one) for one in inboxes if one.name != own_inbox.name):
                 raise
+        else:
+            Ledger(store).confirm_delivery()
         remember(store, digest, now)
         return digest
 

@@ -104,7 +104,7 @@ def _sortings(
 
     def sorting(at: int, envelope: Envelope) -> Sorting:
         if envelope.is_digest:
-            return Sorting(envelope, stays="it is a digest")
+            return Sorting(envelope, stays="it is a digest, or a reply to one")
         stays = stay.get(heap[at], "a copy of it is filed already" if has_a_home[asked[at]] else "")
         folder = topics[best[at]].folder_for(days[asked[at]])
         return Sorting(

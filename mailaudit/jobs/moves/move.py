@@ -37,8 +37,12 @@ def move(
     source: str | None = None,
     create: bool = False,
     dry_run: bool = False,
+    batch: int | None = None,
 ) -> list[Moved]:
-    """One batch. to and source are paths, and hold for every wish. A message that has left its source stays."""
+    """One batch, by default a new one. to and source are paths, and hold for every wish.
+
+    A message that has left its source stays.
+    """
     with work.mover() as mover, work.store() as store, store.locked():
         named_source = _id_of(store, source) or next(
             (one.id for one in store.folders.bins() if one.folder.path == source), None
@@ -63,7 +67,7 @@ def move(
             planner.add(wish, envelope, origin or wish.source, named or planner.folder(wish.target))
         steps = planner.steps
         return (
-            [step.as_planned() for step in steps] if dry_run else BatchRun(mover, store, work).perform(steps)
+            [step.as_planned() for step in steps] if dry_run else BatchRun(mover, store, work).perform(steps, batch)
         ) + planner.refused
 
 

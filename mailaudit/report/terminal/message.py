@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from rich.console import RenderableType
+from rich.panel import Panel
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -10,6 +11,28 @@ from mailaudit.domain import Message
 from mailaudit.report.plain import inert
 from mailaudit.report.rows import timestamp
 from mailaudit.report.terminal.cells import cell
+
+# So that the finding and its keys stay on one screen.
+START_LINES, START_CHARS = 10, 700
+
+
+def text_view(message: Message, *, whole: bool) -> Iterator[RenderableType]:
+    """In a frame, so that no line of it can pass for mailaudit's own."""
+    text = inert(message.text).strip()
+    start = _start_of(text)
+    shown = Text(text if whole or start == text else f"{start} …") if text else Text("It has no text.", "italic")
+    if message.envelope.attachments:
+        shown += Text("\n") + cell(f"Attached: {', '.join(message.envelope.attachments)}", "dim")
+    title = cell(message.envelope.subject[:60] or "(no subject)")
+    yield Panel(shown, title=title, title_align="left", border_style="dim", expand=False)
+
+
+def is_long(message: Message) -> bool:
+    return _start_of(text := inert(message.text).strip()) != text
+
+
+def _start_of(text: str) -> str:
+    return "\n".join(text[:START_CHARS].split("\n")[:START_LINES]).rstrip()
 
 
 def message_view(message: Message, file: str) -> Iterator[RenderableType]:

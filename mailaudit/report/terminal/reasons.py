@@ -8,11 +8,12 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from mailaudit.domain import Example, Explanation, Finding, Reason, Suggestion, Verdict
+from mailaudit.domain import Example, Explanation, Finding, Message, Reason, Suggestion, Verdict
 from mailaudit.report.mishaps import headline
 from mailaudit.report.plain import confidence, day, percent
 from mailaudit.report.terminal.audit import mishap_view
 from mailaudit.report.terminal.cells import cell, table
+from mailaudit.report.terminal.message import text_view
 
 if TYPE_CHECKING:
     from mailaudit.report.schema import FileSuggestions
@@ -89,9 +90,10 @@ def explanation_view(explanation: Explanation) -> Iterator[RenderableType]:
         yield from (Text("The most similar messages", "bold"), examples_table(explanation.nearest))
 
 
-def finding_view(thread: Sequence[Finding], position: str) -> Iterator[RenderableType]:
+def finding_view(thread: Sequence[Finding], position: str, message: Message) -> Iterator[RenderableType]:
+    """message: its first."""
     if thread[0].mishap:
-        yield from ("", Text(position, "dim"), *mishap_view(thread))
+        yield from ("", Text(position, "dim"), *mishap_view(thread), *text_view(message, whole=False))
         return
     finding, more = thread[0], f", and {len(thread) - 1} more in its thread" * (len(thread) > 1)
     yield from ("", Text.assemble((f"{position}  ", "dim"), cell(finding.envelope.subject or "(no subject)", "bold")))
@@ -101,3 +103,4 @@ def finding_view(thread: Sequence[Finding], position: str) -> Iterator[Renderabl
     yield cell(finding.reason.summary)
     for one in finding.reason.examples:
         yield cell(f"· {day(one.envelope.sent)} {one.envelope.subject[:60]} ({one.folder})", "dim")
+    yield from text_view(message, whole=False)
