@@ -83,6 +83,14 @@ def test_review_takes_one_key_a_finding(audited, remote, user):
     assert user.without_uids() == before
 
 
+def test_review_shows_the_text_and_all_of_it_on_request(local, mail, letters):
+    more = b"\r\n\x1b[2J[bold]again\r\n" + b"\r\n.\r\n" * 8 + b"Finis\r\n"
+    write_maildirs(mail, [replace(one, raw=one.raw + more) if one.fault != "ok" else one for one in letters])
+    start, whole = (local.run("review", stdin=keys).out for keys in ("q", "tq"))
+    assert ("[2J[bold]again" in start, "Finis" in start, "Finis" in whole) == (True, False, True)
+    assert "\x1b" not in whole
+
+
 @pytest.mark.parametrize("fate", ["merged into it", "swallowed by it", "deleted"])
 def test_a_finding_goes_when_its_two_folders_become_one(audited, remote, user, fate):
     slip = audited[0]

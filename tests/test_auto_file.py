@@ -4,11 +4,14 @@ import os
 import pty
 import re
 import time
+from email import message_from_bytes
+from email.policy import default
 
 import pytest
 
 from mailaudit.config import load_config
 from mailaudit.demo.mailbox import generate
+from support.clients import tapped
 from support.mail import deliver, raw, write_maildirs
 from support.running import bridged
 from support.server import PASSWORD, wait_until
@@ -147,6 +150,16 @@ def test_what_is_taken_back_stays_and_teaches(owner, tmp_path):
     assert owner.mine.rows("suggest", asked)[0]["leave"] > before["leave"] + 0.1
     owner.mine.sync()
     assert [row["stays"] for row in owner.mine.rows("sort") if "statement" in row["subject"]] == ["you took it back"]
+
+
+def test_a_reply_to_the_digest_puts_back_what_was_filed(owner):
+    owner.switch("new")
+    assert owner.receive(2) == 2
+    owner.mine.rows("digest")
+    [digest] = (message_from_bytes(one.read_bytes(), policy=default) for one in owner.mail.glob("INBOX/new/*"))
+    deliver(owner.mail / "Sent", tapped(digest, "Put all back").as_bytes())
+    owner.mine.sync()
+    assert sum("statement" in subject for subject in owner.mine.mirror()["INBOX"]) == 2
 
 
 def test_corrections_stop_it_until_it_is_resumed(owner):

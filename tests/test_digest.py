@@ -11,7 +11,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from mailaudit.demo.mailbox import generate
 from mailaudit.store.account import open_account
-from support.mail import raw, write_maildirs
+from support.clients import gmail
+from support.mail import deliver, raw, write_maildirs
 from support.server import free_port, wait_until
 
 
@@ -103,9 +104,16 @@ def test_smtp_with_tls_and_sign_in(configure, server, mail, files, security, pas
             "refused the password"
             in configure(settings + trust + 'smtp_password_command = "echo no"').run("digest").err
         )
-        assert configure(settings + trust + right).rows("digest")[0]["findings"] == 9
+        mine = configure(settings + trust + right)
+        assert mine.rows("digest")[0]["findings"] == 9
     [envelope] = received
     assert (envelope.rcpt_tos, b"Subject: mailaudit: 9 findings" in envelope.content) == (["me@example.org"], True)
+    # Mail that mailaudit may not write to can be kept, but not moved.
+    digest = email.message_from_bytes(envelope.content, policy=email.policy.default)
+    assert (digest["Reply-To"], "body=move" in digest.get_body("html").get_content()) == ("me@example.org", False)
+    deliver(mail / "Sent", gmail(digest, "keep 1\nmove 2 to Choir").as_bytes())
+    mine.sync()
+    assert [row["what"] for row in mine.rows("keep", "--list")] == ids_in(digest)[:1]
 
 
 def test_a_sync_that_keeps_failing_is_reported_once(remote, user, proxy):

@@ -100,6 +100,9 @@ def test_replies_from_every_client_are_followed_reported_and_undone(phone, remot
     phone.send(tapped(second, "Undo", [phone.items[stray]["id"] in one for one in undoable].index(True)))
     remote.sync()
     assert (phone.moved(), phone.kept()) == (phone.homes(b, d), set())
+    phone.send(tapped(second, "Name a folder", typed="travel"))
+    remote.sync()
+    assert phone.moved()[lost] == "Travel"
 
 
 def test_a_link_an_undo_and_a_change_of_mind(phone, remote, user):

@@ -71,7 +71,7 @@ def test_a_signature_is_not_read_but_a_misspelt_order_is_kept_to_be_reported():
 
 
 def test_a_link_prepares_a_reply_to_the_owner():
-    message = tapped(DIGEST, "Other folder", typed="Tax")
+    message = tapped(DIGEST, "Other", typed="Tax")
     reply = read_reply(message.as_bytes())
     assert (message["To"], reply.secrets, reply.lines) == (ME, [hashed(SECRET)], ["move 1 to Tax"])
 

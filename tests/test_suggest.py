@@ -81,3 +81,6 @@ def test_the_report_card_touches_no_mail_and_its_page_stands_alone(local, mail, 
     assert "&lt;script&gt;" in page
     assert not any(active in page for active in ("<script", "<img", "http:", "https:"))
     assert "first suggestion" in local.run("evaluate").out
+    [trial] = local.rows("autofile")
+    assert card["trial"] == {key: trial[key] for key in ("messages", "filed", "wrong")}
+    assert page.index(card["verdicts"][0]["verdict"]) < page.index("On your real filing") < page.index("On planted")

@@ -2,7 +2,13 @@
 
 from dataclasses import dataclass
 
-from mailaudit.domain import Verdict
+from mailaudit.domain import Trial, Verdict
+from mailaudit.report.plain import percent
+
+
+def as_percent(share: float | None) -> str:
+    """100% only if there was no miss."""
+    return percent(0.99 if share and 0.99 < share < 1 else share)
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,12 @@ class Card:
     findings: int
     bands: tuple[ConfidenceBand, ...]
     folders: tuple[FolderMark, ...]  # the weakest first
+    trial: Trial  # of filing by itself, as `autofile` has it
+    longer_trial: Trial  # over all that was replayed
     points: tuple[MapPoint, ...] = ()
+    answered: int = 0  # of the latest real findings
+    accepted: int = 0
+    auto_file_stopped: str = ""
 
     def suggestion_marks(self) -> dict[str, float | None]:
         return {
@@ -67,13 +78,23 @@ class Card:
             "When sure, it was right": self.sure_right,
         } | ({f"It said to leave what you did not file ({self.left:,})": self.left_found} if self.left else {})
 
+    def answer_marks(self) -> dict[str, float | None]:
+        label = f"Findings that you accepted, of the last {self.answered} that you answered"
+        return {label: self.accepted / self.answered} if self.answered else {}
+
     def audit_marks(self) -> dict[str, float | None]:
-        return {
+        marks = {
             f"Misfiled messages found, of {self.planted_misfiled}": self.misfiled_found,
             "Of those, sent back to the right folder": self.right_home,
             f"Strays found, of {self.planted_strays}": self.strays_found,
             "Findings that were planted (the rest may be your own slips)": self.report_precision,
         }
+        return {label: share for label, share in marks.items() if share is not None}
 
     def weak_folders(self) -> list[FolderMark]:
-        return [mark for mark in self.folders if mark.replayed >= 3 and mark.top1 is not None and mark.top1 < 0.8][:12]
+        """Those with the most misses first. One miss is no pattern."""
+        return [
+            one
+            for one in self.folders
+            if one.top1 is not None and one.top1 < 0.8 and round(one.replayed * (1 - one.top1)) > 1
+        ]

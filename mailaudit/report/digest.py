@@ -27,6 +27,7 @@ class Receipt:
     text: str
     is_done: bool
     undo: str = ""  # the id by which it can be taken back
+    homeless: str = ""  # the ids of what was not moved for want of a folder
 
 
 @dataclass(frozen=True)

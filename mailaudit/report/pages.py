@@ -1,14 +1,15 @@
 """Pages and mails, from the templates beside this file. In HTML every value is escaped."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import jinja2
 
-from mailaudit.report.card import Card, MapPoint
+from mailaudit.report.card import Card, MapPoint, as_percent
 from mailaudit.report.mishaps import headline, question
 from mailaudit.report.plain import confidence, counted, day, inert, one_line, percent
+from mailaudit.report.verdicts import rulings
 
 # Told apart with the common kinds of colour blindness. Red is kept for findings.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#8a6fd1", "#a6a01c", "#8c5a3c")
@@ -24,6 +25,7 @@ _templates = jinja2.Environment(
 )
 _templates.filters.update(
     percent=percent,
+    as_percent=as_percent,
     day=day,
     confidence=confidence,
     line=lambda text: one_line(text)[:300],
@@ -37,8 +39,9 @@ def render(template: str, **values: Any) -> str:
     return _templates.get_template(template).render(values)
 
 
-def card_page(cards: Sequence[Card]) -> str:
-    return render("card.html", cards=cards, colours=_colours)
+def card_page(cards: Mapping[str, Card | str]) -> str:
+    """By account: its card, or why there is none."""
+    return render("card.html", cards=cards, colours=_colours, rulings=rulings)
 
 
 def _colours(points: Sequence[MapPoint]) -> dict[str, str]:

@@ -29,6 +29,7 @@ from mailaudit.domain import (
 from mailaudit.report import schema
 from mailaudit.report.card import Card
 from mailaudit.report.mishaps import headline, question
+from mailaudit.report.verdicts import rulings
 
 _CAUSES: dict[Cause, Literal["drag", "filter"]] = {Cause.DRAG: "drag", Cause.FILTER: "filter"}
 
@@ -193,7 +194,8 @@ def outlier_row(outlier: Outlier, account: str) -> schema.Outlier:
 
 def card_row(card: Card) -> Mapping[str, object]:
     """Card is its own schema."""
-    return {key: value for key, value in asdict(card).items() if key != "points"}
+    row = {key: value for key, value in asdict(card).items() if key != "points"}
+    return row | {"verdicts": list(map(asdict, rulings(card)))}
 
 
 def rule_row(rule: Rule, account: str) -> schema.Rule:

@@ -20,7 +20,7 @@ _ORDER = re.compile(
     r"(?:[\s,]*(?:(?:to|into)\b|->|→):?\s*(?P<folder>.*)|(?:[\s,.;!]+(?:please|thanks|thank you))?[\s,.;!]*)",
     re.IGNORECASE,
 )
-_NEXT_ORDER = re.compile(rf"(?<=[\s,;.])(?:and\s+)?(?:then\s+)?(?={_VERB}(?:[\s:]*{_LABEL}{_ITEM}|[.!]*$))", re.I)
+_NEXT_ORDER = re.compile(rf"(?<=[\s,;.])(?:and\s+)?(?:then\s+)?(?={_VERB}[\s:]*{_LABEL}{_ITEM})", re.IGNORECASE)
 _LEAD_IN = re.compile(r"(?:[-*•]\s*)?(?:please,?\s+)?(?:mailaudit\s+)?", re.IGNORECASE)
 _QUOTES = "\"'`“”„‘’‚«» "
 

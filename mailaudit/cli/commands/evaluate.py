@@ -32,25 +32,23 @@ def evaluate(
     embedder: EmbedderChoice = None,
 ) -> None:
     """Sync, then measure how well mailaudit does on your own mail."""
-    from mailaudit.jobs.audit import evaluate as job
+    from mailaudit.jobs.admin.card import report_card
     from mailaudit.report.card import Card
     from mailaudit.report.pages import card_page
     from mailaudit.report.rows import card_row
     from mailaudit.report.terminal.card import card_view
 
-    cards: list[Card] = []
+    cards: dict[str, Card | str] = {}
 
     def show(work: "Workspace") -> None:
         catch_up(work)
-        card = job.evaluate(work, with_map=html is not None)
+        card = cards[work.name] = report_card(work, with_map=html is not None)
         if isinstance(card, str):
             log.info("%s", card)
-            return
-        if output == Format.JSONL:
+        elif output == Format.JSONL:
             print_rows([card_row(card)])
         else:
             print_view(card_view(card))
-        cards.append(card)
         if html:
             write_private(html, card_page(cards).encode())
 

@@ -1,12 +1,12 @@
 """A report card on the user's own mail. Faults are planted in memory only."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 import numpy as np
 
-from mailaudit.domain import GUESS_BELOW, Finding, Verdict
+from mailaudit.domain import GUESS_BELOW, Finding, Trial, Verdict
 from mailaudit.jobs.audit.replay import Replayed, replay
 from mailaudit.jobs.audit.singles import findings_of, too_little
 from mailaudit.jobs.learning.load import Model, load_model, load_placements
@@ -20,7 +20,7 @@ MAP_POINTS = 2000
 PLANTED_AMONG, MOST_ROUNDS = 10_000, 5
 
 
-def evaluate(work: Workspace, *, with_map: bool) -> Card | str:
+def evaluate(work: Workspace, try_filing: Callable[..., Trial], *, with_map: bool) -> Card | str:
     """The card, or why there can be none."""
     with work.store() as store, store.locked():
         placements = load_placements(store, work.account)
@@ -70,6 +70,8 @@ def evaluate(work: Workspace, *, with_map: bool) -> Card | str:
         findings=sum(one.verdict != Verdict.OK for one in verdicts),
         bands=_bands(replayed),
         folders=_folder_marks(corpus, filed, verdicts),
+        trial=try_filing(replayed),
+        longer_trial=try_filing(replayed, seconds=np.inf),
         points=points,
     )
 

@@ -17,6 +17,8 @@ from mailaudit.text.reply import MOST_LINES, Reply
 class _Unclear(Exception):
     """Why a line cannot be followed."""
 
+    homeless = ""  # as in Receipt
+
 
 def tasks_of(reply: Reply, name: str, edition: Edition, ledger: Ledger) -> list[Task]:
     """name: the same for all of its tasks."""
@@ -59,7 +61,8 @@ class _Reading:
                     raise _Unclear("")
                 self._tasks += [task for order in orders for task in self._tasks_for(order)]
             except _Unclear as why:
-                self._tasks.append(self.refusal(f"Not understood: {_quoted(line)}. {why}".strip()))
+                refusal = self.refusal(f"Not understood: {_quoted(line)}. {why}".strip())
+                self._tasks.append(replace(refusal, homeless=why.homeless))
         return self._without_contradictions()
 
     def _task(self, verb: Verb, item: Item | None, target: int | None = None, events: tuple[int, ...] = ()) -> Task:
@@ -68,10 +71,14 @@ class _Reading:
     def _tasks_for(self, order: Order) -> list[Task]:
         if order.verb == Verb.UNDO:
             return [task for name in order.items or (ALL,) for task in self._undoing(name)]
-        target = None if order.folder is None else self._folder(order.folder)
         items = [item for name in order.items for item in (self._the_rest() if name == ALL else [self._item(name)])]
         if not items:
             raise _Unclear("That digest has no other items.")
+        try:
+            target = None if order.folder is None else self._folder(order.folder)
+        except _Unclear as why:
+            why.homeless = " ".join(item.id for item in items)
+            raise
         return [self._task(order.verb, item, target) for item in items]
 
     def _the_rest(self) -> list[Item]:
@@ -117,7 +124,7 @@ class _Reading:
                 raise _Unclear(f"It could mean {' or '.join(matches[:3])}.")
         by_end = {end: path for path in ids for end in _ends_of(path)}
         close = "".join(f" Did you mean {by_end[end]}?" for end in difflib.get_close_matches(wanted, by_end, 1))
-        raise _Unclear(f"mailaudit follows no such folder, and a reply makes none.{close}")
+        raise _Unclear(f"No folder that mailaudit reads has that name.{close}")
 
     def _undoing(self, name: str) -> list[Task]:
         if name == FILED:

@@ -54,6 +54,7 @@ class Task:
     is_open: bool = True
     is_done: bool = False
     said: str = ""
+    homeless: str = ""  # as in Receipt
     told_in: str | None = None  # the edition
 
     @property

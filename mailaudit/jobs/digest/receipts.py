@@ -24,7 +24,7 @@ def mark_told(store: AccountStore, digest: Digest) -> None:
 def _receipt(ledger: Ledger, task: Task) -> Receipt:
     said = one_line(f"Still trying to {task.verb} {task.title}. {task.said}" if task.is_open else task.said)
     if not (task.item and task.has_changed_mail):
-        return Receipt(said, task.is_done)
+        return Receipt(said, task.is_done, homeless=task.homeless)
     if ledger.stands(task):
         return Receipt(said, task.is_done, task.item.id)
     return Receipt(f"{said} That has been undone since." if task.is_done else said, task.is_done)

@@ -101,6 +101,9 @@ def _fetched(reader: Workspace, leads: list[_Lead]) -> Iterator[tuple[_Lead, byt
             for lead in leads:
                 if lead.in_sent:
                     stored, key = lead.in_sent
+                    # On disk, a message can be fetched only once it has been listed.
+                    if reader.account.mailbox and key not in source.listing(stored.folder).keys:
+                        continue
                     stubs = source.stubs_of(stored.folder, stored.uidvalidity, [key])
                     yield from ((lead, raw) for _, raw in source.fetch(stored.folder, stored.uidvalidity, stubs))
     except SourceError as error:

@@ -52,7 +52,8 @@ class _Run:
         elif task.verb == Verb.UNDO:
             self._undo(task.title, self._earlier_answers(task.item)[-1:])
         elif task.verb == Verb.MOVE and not (task.target or any(task.item.targets.values())):
-            self.end(f"Could not move {task.title}: no folder is suggested. Write: move {task.item.id} to Folder")
+            task.homeless = task.item.id
+            self.end(f"Could not move {task.title}: no folder is suggested, and you named none.")
         else:
             # The owner has changed their mind.
             for one in self._earlier_answers(task.item):
@@ -150,9 +151,12 @@ class _Run:
             self.end(f"Nothing to undo: no reply has changed {title}.")
             return
         [answer] = answers
-        if answer.verb == Verb.KEEP:
+        if answer.verb == Verb.KEEP and answer.item:
             self._take_back(answer)
-            self.end(f"Undone: {title} is no longer kept where it is.", is_done=True)
+            if self._ledger.stands(answer):
+                self.end(f"Could not undo keeping {title}: {self._whereabouts(answer.item)}.")
+            else:
+                self.end(f"Undone: {title} is no longer marked as fine where it is.", is_done=True)
             return
         why, events = self._take_back(answer), self._store.events.with_ids(answer.events)
         if stuck := sum(one.in_force for one in events):

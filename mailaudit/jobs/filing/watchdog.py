@@ -23,14 +23,20 @@ def filed_today(store: AccountStore, account: Account, now: float) -> int:
     return sum(now - one.at < DAY_SECONDS for one in store.events.automatic_moves(account.auto_file_limit))
 
 
-def why_stopped(store: AccountStore, account: Account, now: float) -> str:
-    if account.auto_file == AutoFile.OFF:
-        return ""
-    if stopped := store.notes.get(_STOPPED):
+def broken_promise(store: AccountStore, account: Account) -> str:
+    if account.auto_file != AutoFile.OFF and (stopped := store.notes.get(_STOPPED)):
         return (
             f"Filing by itself has stopped: you took back {stopped[0]} of the last {stopped[1]} that it filed. "
             "It has learnt from those. `mailaudit autofile --resume` starts it again."
         )
+    return ""
+
+
+def why_stopped(store: AccountStore, account: Account, now: float) -> str:
+    if account.auto_file == AutoFile.OFF:
+        return ""
+    if why := broken_promise(store, account):
+        return why
     if filed_today(store, account, now) >= account.auto_file_limit:
         return (
             f"Filing by itself has paused at its limit of {account.auto_file_limit} messages in 24 hours. "
