@@ -27,6 +27,7 @@ def ruling(about, **figures):
         ("sure", {"sure_share": 0.5, "sure_right": 0.99}, "yes"),
         ("sure", {"sure_share": 0.5, "sure_right": 0.95}, "no"),
         ("auto_file", {}, "yes"),
+        ("auto_file", {"longer_trial": Trial(500, 200, 9)}, "partly"),
         ("auto_file", {"trial": Trial(99, 60, 2)}, "no"),
         ("auto_file", {"trial": Trial(99, 20, 0)}, "unknown"),
         ("auto_file", {"trial": Trial(99, 20, 0), "longer_trial": Trial(500, 200, 1)}, "yes"),

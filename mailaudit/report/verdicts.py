@@ -14,6 +14,7 @@ FEWEST_ANSWERS, FEWEST_PLANTED = 10, 20
 # So many errors are too many, however few the cases.
 TELLING_ERRORS = 3
 TRUSTED_FROM, USEFUL_FROM = 0.85, 0.7
+_LIMIT = f"It should get at most 1 in {FEWEST_CASES} wrong."
 
 
 class Grade(StrEnum):
@@ -82,19 +83,19 @@ def _auto_file(card: Card) -> _Words:
         return Grade.NO, "Automatic filing is not advisable for now.", f"{card.auto_file_stopped} {because}"
     if not trial.filed:
         return Grade.NO, "Automatic filing would do nothing yet.", because
-    grade = _against_the_promise(trial.filed, trial.wrong)
-    # A quiet month says too little. The months before may add to it, but never excuse an error in it.
-    if grade == Grade.UNKNOWN and (longer := card.longer_trial).filed > trial.filed:
-        earlier = _against_the_promise(longer.filed, longer.wrong)
-        grade = grade if trial.wrong and earlier == Grade.YES else earlier
-        if grade != Grade.UNKNOWN:
-            because += f" Counting earlier months too, it got {longer.wrong or 'none'} of {longer.filed:,} wrong."
-    verdict, more = {
-        Grade.YES: ("Automatic filing is advisable.", "The limit is 1 in 50."),
-        Grade.NO: ("Automatic filing is not advisable.", "That is more than 1 in 50."),
-        Grade.UNKNOWN: ("There is too little mail to advise automatic filing.", f"It takes {FEWEST_CASES} to tell."),
-    }[grade]
-    return grade, verdict, f"{because} {more}"
+    longer = card.longer_trial
+    month, earlier = (_against_the_promise(one.filed, one.wrong) for one in (trial, longer))
+    if month != earlier != Grade.UNKNOWN:
+        because += f" Counting earlier months too, it got {longer.wrong or 'none'} of {longer.filed:,} wrong."
+    if (month, earlier) == (Grade.YES, Grade.NO):
+        return Grade.PARTLY, "If you try automatic filing, check what it files.", f"{because} {_LIMIT}"
+    if Grade.NO in (month, earlier):
+        return Grade.NO, "Automatic filing is not advisable.", f"{because} {_LIMIT}"
+    # The months before may stand in for a quiet one, but never excuse an error in it.
+    if month == Grade.YES or (earlier == Grade.YES and not trial.wrong):
+        return Grade.YES, "Automatic filing is advisable.", f"{because} {_LIMIT}"
+    few = f"It takes {FEWEST_CASES} in a month to tell."
+    return Grade.UNKNOWN, "There is too little mail to advise automatic filing.", f"{because} {few}"
 
 
 def _against_the_promise(cases: int, wrong: int) -> Grade:

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from mailaudit.jobs.audit.evaluate import evaluate
 from mailaudit.jobs.digest.compose import RECENT_ANSWERS
-from mailaudit.jobs.filing.trial import trial_of
 from mailaudit.jobs.filing.watchdog import broken_promise
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.report.card import Card
@@ -12,7 +11,7 @@ from mailaudit.report.card import Card
 
 def report_card(work: Workspace, *, with_map: bool) -> Card | str:
     """The card, or why there can be none."""
-    card = evaluate(work, trial_of, with_map=with_map)
+    card = evaluate(work, with_map=with_map)
     if isinstance(card, str):
         return card
     with work.store() as store:
