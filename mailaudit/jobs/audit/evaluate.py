@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from mailaudit.domain import GUESS_BELOW, Finding, Verdict
-from mailaudit.jobs.audit.replay import Replayed, replay
+from mailaudit.jobs.audit.replay import Replayed, replay, trial_of
 from mailaudit.jobs.audit.singles import findings_of, too_little
 from mailaudit.jobs.learning.load import Model, load_model, load_placements
 from mailaudit.jobs.workspace import Workspace
@@ -70,6 +70,8 @@ def evaluate(work: Workspace, *, with_map: bool) -> Card | str:
         findings=sum(one.verdict != Verdict.OK for one in verdicts),
         bands=_bands(replayed),
         folders=_folder_marks(corpus, filed, verdicts),
+        trial=trial_of(replayed),
+        longer_trial=trial_of(replayed, seconds=np.inf),
         points=points,
     )
 

@@ -3,12 +3,15 @@
 import time
 from dataclasses import dataclass
 
+from mailaudit.domain import Trial
 from mailaudit.jobs.labels import Labels
 from mailaudit.jobs.learning.live.build import build
 from mailaudit.jobs.learning.live.lessons import Lesson, lessons_of
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.live.model import Answer, LiveModel
 from mailaudit.store.account import AccountStore
+
+MONTH_SECONDS = 30 * 86400
 
 
 @dataclass(frozen=True)
@@ -54,3 +57,9 @@ def replay(store: AccountStore, work: Workspace) -> list[Replayed]:
         names = {label: topic.name for label, topic in labels.topics.items()}
         build(store, work, labels, lessons_of(store, labels, None, now), now, observe)
     return replayed[len(replayed) // 2 :]
+
+
+def trial_of(replayed: list[Replayed], seconds: float = MONTH_SECONDS) -> Trial:
+    """What filing by itself would have done with the latest of them."""
+    latest = [one for one in replayed if one.sent > replayed[-1].sent - seconds]
+    return Trial(len(latest), sum(one.sure for one in latest), sum(one.sure and not one.is_right for one in latest))
