@@ -401,6 +401,16 @@ class Rule:
     kind: Keep
     folder: str
     what: str  # a message's id, a sender, or the other folder
+    batch: int | None = None  # of the answer that has just given or dropped it, if that changed anything
+
+
+@dataclass(frozen=True)
+class Cover:
+    """What a rule would apply to."""
+
+    rule: Rule
+    messages: int  # that lie there now
+    findings: tuple[Envelope, ...]
 
 
 @dataclass

@@ -1,6 +1,8 @@
 // Generated from mailaudit/report/schema.py by `npm run types`.
 
+export type AutoFile = "off" | "read" | "new";
 export type Actor = "owner" | "mailaudit" | "automatic" | "server";
+export type Band = "sure" | "likely" | "no_idea";
 /**
  * The kinds of event.
  */
@@ -15,12 +17,12 @@ export type Change =
   | "folder_made"
   | "folder_renamed"
   | "folder_removed";
-export type Verdict = "ok" | "misfiled" | "stray";
-export type Role = "topic" | "inbox" | "workflow" | "time" | "system";
 /**
  * What "it is fine there" is about.
  */
 export type Keep = "message" | "sender" | "pair";
+export type Verdict = "ok" | "misfiled" | "stray";
+export type Role = "topic" | "inbox" | "workflow" | "time" | "system";
 
 export interface Schemas {
   AccountStatus?: AccountStatus;
@@ -28,8 +30,13 @@ export interface Schemas {
   Announced?: Announced;
   Announcement?: Announcement;
   Answer?: Answer;
+  ApplySort?: ApplySort;
+  AutoFile?: AutoFile;
+  Band?: Band;
   Batch?: Batch;
   Change?: Change;
+  Cover?: Cover;
+  DropRules?: DropRules;
   Example?: Example;
   Failure?: Failure;
   Finding?: Finding;
@@ -41,16 +48,26 @@ export interface Schemas {
   JointSuggestion?: JointSuggestion;
   JointSuggestions?: JointSuggestions;
   Keep?: Keep;
+  MadePlan?: MadePlan;
   Mail?: Mail;
+  Mirrored?: Mirrored;
   Mishap?: Mishap;
   Move?: Move;
+  MoveGroup?: MoveGroup;
+  MoveSeveral?: MoveSeveral;
   Moved?: Moved;
+  NamedRule?: NamedRule;
+  Opened?: Opened;
   Proposal?: Proposal;
   Role?: Role;
   Rule?: Rule;
   Score?: Score;
   Session?: Session;
   Several?: Several;
+  Sort?: Sort;
+  SortBar?: SortBar;
+  SortTarget?: SortTarget;
+  Sorted?: Sorted;
   Status?: Status;
   Suggestion?: Suggestion;
   Suggestions?: Suggestions;
@@ -61,6 +78,7 @@ export interface Schemas {
   Unfiled?: Unfiled;
   ValidationError?: ValidationError;
   Verdict?: Verdict;
+  Working?: Working;
 }
 export interface AccountStatus {
   account: string;
@@ -79,6 +97,15 @@ export interface AccountStatus {
   last_digest: string | null;
   next_audit: string | null;
   score: Score;
+  auto_file: AutoFile;
+  /**
+   * How many messages it has filed by itself in the last 24 hours
+   */
+  auto_filed: number;
+  /**
+   * There is mail, and next to none of it in topics: see organise
+   */
+  needs_folders: boolean;
   user: string;
   on_disk: boolean;
   /**
@@ -117,7 +144,7 @@ export interface Announcement {
   account?: string | null;
   /**
    * @minItems 1
-   * @maxItems 5000
+   * @maxItems 50000
    */
   moves: [Intent, ...Intent[]];
 }
@@ -135,7 +162,7 @@ export interface Answer {
   account?: string | null;
   /**
    * @minItems 1
-   * @maxItems 5000
+   * @maxItems 50000
    */
   ids: [string, ...string[]];
   /**
@@ -146,6 +173,25 @@ export interface Answer {
    * Take the answer back
    */
   forget?: boolean;
+}
+export interface ApplySort {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  plan: string;
+  /**
+   * The least confidence; by default the sure ones are moved
+   */
+  bar?: number | null;
+  /**
+   * Only into these folders
+   */
+  targets?: string[] | null;
+  /**
+   * The ids of messages that are to stay
+   */
+  skip?: string[];
 }
 export interface Batch {
   account: string;
@@ -178,6 +224,43 @@ export interface Mail {
   message_id: string;
   date: string | null;
   subject: string;
+}
+export interface Cover {
+  rule: Rule;
+  /**
+   * How many it applies to now
+   */
+  messages: number;
+  /**
+   * The open ones that it would settle
+   */
+  findings: Mail[];
+}
+export interface Rule {
+  account: string;
+  kind: Keep;
+  folder: string;
+  what: string;
+  /**
+   * Of the answer just given or dropped, if that changed anything
+   */
+  batch: number | null;
+}
+export interface DropRules {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  /**
+   * @minItems 1
+   * @maxItems 50000
+   */
+  rules: [NamedRule, ...NamedRule[]];
+}
+export interface NamedRule {
+  kind: Keep;
+  folder: string;
+  what: string;
 }
 export interface Example {
   from: string;
@@ -349,6 +432,58 @@ export interface Suggestion {
    */
   sure: boolean;
 }
+export interface MadePlan {
+  account: string;
+  folder: string;
+  messages: number;
+  no_idea: number;
+  /**
+   * The one that would take most first
+   */
+  targets: SortTarget[];
+  bars: SortBar[];
+  /**
+   * Why nothing could be suggested, if so
+   */
+  obstacle: string;
+  /**
+   * Names it, until the next is made or it is applied
+   */
+  plan: string;
+}
+export interface SortTarget {
+  folder: string;
+  sure: number;
+  likely: number;
+}
+export interface SortBar {
+  /**
+   * The least confidence; null for the sure ones
+   */
+  bar: number | null;
+  messages: number;
+  /**
+   * The share of them that is expected to be wrong
+   */
+  wrong: number | null;
+}
+export interface Mirrored {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  folder: string;
+  /**
+   * Without angle brackets
+   *
+   * @maxItems 100
+   */
+  message_ids?: string[];
+  /**
+   * @maxItems 100
+   */
+  ids?: string[];
+}
 export interface Move {
   /**
    * Needed if there are several
@@ -356,7 +491,7 @@ export interface Move {
   account?: string | null;
   /**
    * @minItems 1
-   * @maxItems 5000
+   * @maxItems 50000
    */
   ids: [string, ...string[]];
   /**
@@ -369,6 +504,33 @@ export interface Move {
   source?: string | null;
   create?: boolean;
   dry_run?: boolean;
+}
+export interface MoveGroup {
+  /**
+   * Where they must still be. By default where they were last seen
+   */
+  source?: string | null;
+  to: string;
+  /**
+   * @minItems 1
+   */
+  ids: [string, ...string[]];
+}
+export interface MoveSeveral {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  /**
+   * @minItems 1
+   * @maxItems 50000
+   */
+  groups: [MoveGroup, ...MoveGroup[]];
+  create?: boolean;
+  /**
+   * The user has not looked at each, so that they are no evidence yet
+   */
+  unseen?: boolean;
 }
 export interface Moved {
   from: string;
@@ -396,11 +558,36 @@ export interface Moved {
   unconfirmed: boolean;
   at?: string | null;
 }
-export interface Rule {
+/**
+ * A message as mailaudit has read it. It has no suggestions while the model is being built.
+ */
+export interface Opened {
+  from: string;
+  /**
+   * Stays the same when the message moves
+   */
+  id: string;
+  /**
+   * Without angle brackets; empty if it has none
+   */
+  message_id: string;
+  date: string | null;
+  subject: string;
+  to: string[];
+  references: string[];
+  list_id: string;
+  attachments: string[];
+  text: string;
+  problem: string | null;
   account: string;
-  kind: Keep;
-  folder: string;
-  what: string;
+  /**
+   * The best first
+   */
+  suggestions: Suggestion[];
+  /**
+   * The chance that it belongs in none of the folders
+   */
+  leave: number;
 }
 export interface Session {
   token: string;
@@ -422,6 +609,42 @@ export interface Several {
    */
   count?: number;
 }
+export interface Sort {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  /**
+   * By default the inbox
+   */
+  folder?: string | null;
+}
+export interface Sorted {
+  from: string;
+  /**
+   * Stays the same when the message moves
+   */
+  id: string;
+  /**
+   * Without angle brackets; empty if it has none
+   */
+  message_id: string;
+  date: string | null;
+  subject: string;
+  account: string;
+  folder: string;
+  suggested: string | null;
+  confidence: number;
+  /**
+   * By practice on this account's filed mail, at most 1 in 50 of these is wrong
+   */
+  sure: boolean;
+  band: Band;
+  /**
+   * Why it is not moved at any bar
+   */
+  stays: string | null;
+}
 export interface Status {
   version: string;
   accounts: AccountStatus[];
@@ -432,7 +655,7 @@ export interface Undo {
    */
   account?: string | null;
   /**
-   * @maxItems 5000
+   * @maxItems 50000
    */
   ids?: string[];
   /**
@@ -471,4 +694,9 @@ export interface Unfiled {
   folder: string;
   suggestion: Suggestion;
   leave: number;
+}
+export interface Working {
+  account: string;
+  done: number;
+  total: number;
 }

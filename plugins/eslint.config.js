@@ -3,6 +3,7 @@ import unsanitized from "eslint-plugin-no-unsanitized";
 import globals from "globals";
 
 export default [
+  { ignores: ["thunderbird/vendor/"] },
   js.configs.recommended,
   unsanitized.configs.recommended,
   { languageOptions: { globals: { ...globals.browser, messenger: "readonly" } } },

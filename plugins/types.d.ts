@@ -1,12 +1,20 @@
 // What the add-on's parts share. bridge.d.ts is generated: see generate-types.js.
 type AccountStatus = import("./bridge").AccountStatus;
+type Batch = import("./bridge").Batch;
+type Cover = import("./bridge").Cover;
 type Finding = import("./bridge").Finding;
 type Findings = import("./bridge").Findings;
+type FolderPlan = import("./bridge").FolderPlan;
 type JointSuggestions = import("./bridge").JointSuggestions;
+type MadePlan = import("./bridge").MadePlan;
 type Mail = import("./bridge").Mail;
 type Mishap = import("./bridge").Mishap;
 type Moved = import("./bridge").Moved;
-type Proposal = import("./bridge").Proposal;
+type Opened = import("./bridge").Opened;
+type Rule = import("./bridge").Rule;
+type Sorted = import("./bridge").Sorted;
+type Twins = import("./bridge").Twins;
+type Undone = import("./bridge").Undone;
 type Unfiled = import("./bridge").Unfiled;
 type ServerFolder = import("./bridge").Folder;
 
@@ -15,7 +23,9 @@ interface Pairing { port: number; token: string }
 /** A Thunderbird folder. `known` is its path as mailaudit has it. */
 interface Destination { id: string; label: string; known?: string }
 interface Placed extends Mail { account: string; folder: string }
-interface Filed { moved: Placed[]; problems: string[] }
+interface Filed { moved: Addressed[]; problems: string[] }
+/** Messages that are selected in the mail client. */
+interface Chosen { account: string; count: number; lookUp(progress: (done: number) => void): Promise<Unfiled[]> }
 
 /** What the review page needs from Thunderbird or a browser. */
 interface Host {
@@ -23,7 +33,8 @@ interface Host {
   changed(): void;
   open?(mail: Placed): Promise<void>;
   /** Moves by the mail client itself. */
-  file?(mail: (Placed & { to: string })[]): Promise<Filed>;
+  file?(mail: Addressed[]): Promise<Filed>;
+  watchChosen?(take: (chosen: Chosen) => unknown): Promise<void>;
 }
 
 // Manifest V3 parts of Thunderbird's API, which its published types still lack.

@@ -1,11 +1,12 @@
 """What the bridge needs from the daemon, for each account."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
+from mailaudit.bridge.meter import Meter
 from mailaudit.bridge.shown import Shown
-from mailaudit.domain import Envelope, Ranking
+from mailaudit.domain import Envelope, Message, Ranking
 from mailaudit.jobs.workspace import Workspace
 
 
@@ -23,7 +24,7 @@ class Suggests(Protocol):
     def settle(self) -> None:
         """Waits, not for long, until the moves that were announced have been seen."""
 
-    def suggest(self, raws: list[bytes], count: int) -> list[Ranking]: ...
+    def suggest(self, messages: Sequence[Message], count: int) -> list[Ranking]: ...
 
     def sort_inbox(self) -> list[tuple[Envelope, str, Ranking]]:
         """Each message with its folder."""
@@ -37,3 +38,8 @@ class AccountHandle:
     sync_soon: Callable[[], None]
     audit_soon: Callable[[], None]
     shown: Shown = field(default_factory=Shown)
+    meter: Meter = field(default_factory=Meter)
+
+    @property
+    def metered(self) -> Workspace:
+        return replace(self.work, progress=self.meter)

@@ -4,7 +4,7 @@ from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
 from mailaudit.domain import Keep
 
-MAX_IDS = 5000
+MAX_IDS, MAX_PAGE = 50_000, 5000
 MAX_MESSAGES = 100
 
 

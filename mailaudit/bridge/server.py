@@ -11,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
-from mailaudit.bridge import routes, sorting
+from mailaudit.bridge import answers, moves, routes, sorting, suggestions
 from mailaudit.bridge.guard import Guard
 from mailaudit.bridge.handle import AccountHandle
 from mailaudit.config import Config
@@ -28,7 +28,7 @@ def bare_api() -> FastAPI:
     app = FastAPI(
         title="mailaudit bridge", version="1", openapi_url="/api/v1/openapi.json", docs_url=None, redoc_url=None
     )
-    for module in (routes, sorting):
+    for module in (routes, suggestions, answers, moves, sorting):
         app.include_router(module.router)
     return app
 
@@ -42,7 +42,7 @@ def build_app(handles: Sequence[AccountHandle], config: Config) -> FastAPI:
     for kind in (MailauditError, RequestValidationError, Exception):
         app.add_exception_handler(kind, _explain)
     app.get("/", include_in_schema=False)(lambda: RedirectResponse("/review/review.html"))
-    for part in ("review", "common", "_locales"):
+    for part in ("review", "common", "vendor", "_locales"):
         app.mount(f"/{part}", StaticFiles(directory=addon_directory() / part))
     return app
 

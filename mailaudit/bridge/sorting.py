@@ -61,7 +61,7 @@ def get_sort(
     target: str | None = None,
     band: Band | None = None,
     offset: Annotated[int, Query(ge=0)] = 0,
-    limit: Annotated[int, Query(ge=1, le=requests.MAX_IDS)] = 200,
+    limit: Annotated[int, Query(ge=1, le=requests.MAX_PAGE)] = 200,
 ) -> list[Sorted]:
     """A page of the plan, the surest first."""
     made = _kept(request, handle, plan)
@@ -79,7 +79,7 @@ def post_sort_apply(request: Request, asked: ApplySort) -> list[schema.Moved]:
         for one in made.chosen(asked.bar)
         if one.envelope.id not in skipped and (asked.targets is None or one.suggested in asked.targets)
     ]
-    moved = apply_sort(handle.work, made.folder, chosen)
+    moved = apply_sort(handle.metered, made.folder, chosen)
     request.app.state.sort_plans.pop(handle.work.name, None)
     handle.model.refresh()
     return [rows.moved_row(one, handle.work.name) for one in moved]

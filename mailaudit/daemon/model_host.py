@@ -14,7 +14,6 @@ from mailaudit.jobs.moves.announced import await_announced
 from mailaudit.jobs.worker import Worker, stopped
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.store.account import AccountStore
-from mailaudit.text.message import read_message
 
 log = logging.getLogger(__name__)
 
@@ -77,8 +76,7 @@ class ModelHost:
             finally:
                 self._following.release()
 
-    def suggest(self, raws: list[bytes], count: int) -> list[Ranking]:
-        messages = list(map(read_message, raws))
+    def suggest(self, messages: Sequence[Message], count: int) -> list[Ranking]:
         with self._suggester() as suggester:
             return suggester.suggest(messages, count)
 

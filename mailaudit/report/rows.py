@@ -9,6 +9,7 @@ from mailaudit.domain import (
     Audit,
     Batch,
     Cause,
+    Cover,
     Envelope,
     Example,
     Explanation,
@@ -52,9 +53,12 @@ def mail_row(envelope: Envelope) -> schema.Mail:
 
 
 def inspected_row(message: Message, file: str) -> schema.Inspected:
+    return {"file": file, **read_row(message)}
+
+
+def read_row(message: Message) -> schema.Read:
     envelope = message.envelope
     return {
-        "file": file,
         **mail_row(envelope),
         "to": list(envelope.recipients),
         "references": list(envelope.references),
@@ -197,7 +201,12 @@ def card_row(card: Card) -> Mapping[str, object]:
 
 
 def rule_row(rule: Rule, account: str) -> schema.Rule:
-    return {"account": account, "kind": rule.kind, "folder": rule.folder, "what": rule.what}
+    return {"account": account, "kind": rule.kind, "folder": rule.folder, "what": rule.what, "batch": rule.batch}
+
+
+def cover_row(cover: Cover, account: str) -> schema.Cover:
+    findings = list(map(mail_row, cover.findings))
+    return {"rule": rule_row(cover.rule, account), "messages": cover.messages, "findings": findings}
 
 
 def moved_row(moved: Moved, account: str) -> schema.Moved:

@@ -26,14 +26,17 @@ class Mail(_Author):
     subject: str
 
 
-class Inspected(Mail):
-    file: str
+class Read(Mail):
     to: list[str]
     references: list[str]
     list_id: str
     attachments: list[str]
     text: str
     problem: str | None
+
+
+class Inspected(Read):
+    file: str
 
 
 class Example(Mail):
@@ -61,6 +64,10 @@ class Suggestions(TypedDict):
 
 class FileSuggestions(Suggestions):
     file: str
+
+
+class Opened(Read, Suggestions):
+    """A message as mailaudit has read it. It has no suggestions while the model is being built."""
 
 
 class JointSuggestion(TypedDict):
@@ -194,6 +201,13 @@ class Rule(TypedDict):
     kind: Keep
     folder: str
     what: str
+    batch: Annotated[int | None, Field(description="Of the answer just given or dropped, if that changed anything")]
+
+
+class Cover(TypedDict):
+    rule: Rule
+    messages: Annotated[int, Field(description="How many it applies to now")]
+    findings: Annotated[list[Mail], Field(description="The open ones that it would settle")]
 
 
 class Moved(Mail):
@@ -223,6 +237,12 @@ class Batch(TypedDict):
     sources: list[str]
     targets: list[str]
     examples: list[Mail]
+
+
+class Working(TypedDict):
+    account: str
+    done: int
+    total: int
 
 
 class Announced(TypedDict):

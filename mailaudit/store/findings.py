@@ -171,12 +171,20 @@ class StoredFindings:
         outcome = None if accepted is None else "accepted" if accepted else "rejected"
         self._db.execute(
             "UPDATE findings SET outcome = ?, answered_at = ?, current = current OR ? WHERE message = ? AND folder = ?",
-            (outcome, now, outcome is None, message, folder),
+            (outcome, outcome and now, outcome is None, message, folder),
         )
 
-    def withdraw(self, message: int, folder: int) -> None:
+    def withdraw(self, message: int, folder: int, now: float) -> None:
         """A rule now covers it, which says nothing about whether this one was right."""
-        self._db.execute("UPDATE findings SET current = 0 WHERE message = ? AND folder = ?", (message, folder))
+        query = "UPDATE findings SET current = 0, answered_at = ? WHERE message = ? AND folder = ?"
+        self._db.execute(query, (now, message, folder))
+
+    def reopen_withdrawn(self) -> None:
+        self._db.execute(
+            f"UPDATE findings SET current = 1, answered_at = NULL WHERE folder IN {OWN_FOLDERS} "
+            "AND outcome IS NULL AND answered_at IS NOT NULL",
+            (self._account,),
+        )
 
     def mark_digested(self, reported: Iterable[Reported]) -> None:
         places = [(one.message, one.folder) for one in reported]

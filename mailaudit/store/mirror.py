@@ -90,6 +90,14 @@ class Mirror:
     def size_of(self, folder: int) -> int:
         return self._db.value("SELECT count(DISTINCT message) FROM locations WHERE folder = ?", folder)
 
+    def count_from(self, sender: str, folder: int) -> int:
+        """sender: an address, or the name of one who has none."""
+        query = (
+            "SELECT count(DISTINCT id) FROM locations, messages WHERE id = message AND folder = ? "
+            "AND iif(sender = '', sender_name, sender) = ?"
+        )
+        return self._db.value(query, folder, sender)
+
     def message_count(self) -> int:
         return self._db.value(
             f"SELECT count(DISTINCT message) FROM locations WHERE folder IN {OWN_FOLDERS}", self._account

@@ -1,45 +1,48 @@
 """The user's word that something is fine where it is."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from mailaudit.domain import ID_LENGTH, Actor, Change, Keep, Rule
+from mailaudit.domain import ID_LENGTH, Actor, Change, Cover, Keep, Rule
 from mailaudit.errors import UsageError
 from mailaudit.jobs.answers.lookup import folder_named
 from mailaudit.store.account import AccountStore
 from mailaudit.store.answers import Kept
 from mailaudit.store.events import Event, State
+from mailaudit.store.findings import Reported
 
 
 def keep(store: AccountStore, messages: Sequence[int], kind: Keep, *, forget: bool = False) -> list[Rule]:
     """Keep these messages, or their senders, in their folders; or the pairs of folders that they are findings about."""
-    rules, alongside = [], []
     with store.transaction():
-        now_is, bins = store.folders.successors(), {one.id for one in store.folders.bins()}
-        for message, envelope in zip(messages, store.messages.envelopes(messages), strict=True):
-            if not (folders := store.mirror.folders_holding([message])):
-                raise UsageError(f"{envelope.id} is no longer in any folder.")
-            subject: str | int = envelope.fingerprint
-            if kind == Keep.SENDER:
-                subject = envelope.sender or envelope.sender_name
-            elif kind == Keep.PAIR:
-                if not (other := store.findings.suggestion_for(message)):
-                    raise UsageError(f"{envelope.id} is not reported as misfiled. Name the folders with --folders A B.")
-                subject = now_is[other]
-            rules += [Kept(folder, kind, subject) for folder in folders]
-            alongside += [Kept(folder, Keep.MESSAGE, envelope.fingerprint) for folder in folders]
-            # The trash is emptied, and an answer about its messages alone would go with them.
-            rules += [Kept(folder, Keep.SENDER, envelope.origin) for folder in folders & bins if kind == Keep.MESSAGE]
-        _answer(store, dict.fromkeys(rules + alongside, forget))
-        return _describe(store, dict.fromkeys(rules))
+        rules, alongside = _rules_for(store, messages, kind)
+        return _describe(store, rules, _answer(store, dict.fromkeys(rules + alongside, forget)))
+
+
+def covers(store: AccountStore, messages: Sequence[int], kind: Keep) -> list[Cover]:
+    """What `keep` would come to. It changes nothing."""
+    with store.transaction(write=False):
+        rules, reported = _rules_for(store, messages, kind)[0], _open_by_rule(store)
+        return [
+            Cover(rule, _reach(store, one), tuple(found.finding.envelope for found in reported[one]))
+            for one, rule in zip(rules, _describe(store, rules), strict=True)
+        ]
+
+
+def drop(store: AccountStore, rules: Iterable[Rule]) -> list[Rule]:
+    """Those that are not in force are passed over."""
+    with store.transaction():
+        given, unwanted = store.answers.keeps(), set(rules)
+        chosen = [one for one, rule in zip(given, _describe(store, given), strict=True) if rule in unwanted]
+        return _describe(store, chosen, _answer(store, dict.fromkeys(chosen, True)))
 
 
 def keep_folders(store: AccountStore, paths: tuple[str, str], *, forget: bool = False) -> list[Rule]:
     first, second = (folder_named(store, path).id for path in paths)
     rule = Kept(first, Keep.PAIR, second)
     with store.transaction():
-        _answer(store, {rule: forget})
-        return _describe(store, [rule])
+        return _describe(store, [rule], _answer(store, {rule: forget}))
 
 
 def take_back(store: AccountStore, events: Sequence[Event], *, dry_run: bool) -> list[Rule]:
@@ -49,20 +52,47 @@ def take_back(store: AccountStore, events: Sequence[Event], *, dry_run: bool) ->
         kind, what = Keep(event.detail["keep"]), event.detail.get("what", event.fingerprint)
         kept = Kept(now_is[event.target or 0], kind, now_is[what] if kind == Keep.PAIR else what)
         answers[kept] = event.kind == Change.KEPT
-    if not dry_run:
-        with store.transaction():
-            _answer(store, answers)
-            for event in events:
-                store.events.set_state(event.id, State.UNDONE)
-    return _describe(store, answers)
+    if dry_run:
+        return _describe(store, answers)
+    with store.transaction():
+        for event in events:
+            store.events.set_state(event.id, State.UNDONE)
+        return _describe(store, answers, _answer(store, answers))
 
 
 def rules_given(store: AccountStore) -> list[Rule]:
     return _describe(store, store.answers.keeps())
 
 
-def _answer(store: AccountStore, answers: dict[Kept, bool]) -> None:
-    """answers: whether each is to be forgotten. Those that change something are one batch of events."""
+def _rules_for(store: AccountStore, messages: Sequence[int], kind: Keep) -> tuple[list[Kept], list[Kept]]:
+    """The answers that are asked for, and the keeps of the messages themselves, which go with them."""
+    rules, alongside = [], []
+    now_is, bins = store.folders.successors(), {one.id for one in store.folders.bins()}
+    for message, envelope in zip(messages, store.messages.envelopes(messages), strict=True):
+        if not (folders := store.mirror.folders_holding([message])):
+            raise UsageError(f"{envelope.id} is no longer in any folder.")
+        subject: str | int = envelope.fingerprint
+        if kind == Keep.SENDER:
+            subject = envelope.sender or envelope.sender_name
+        elif kind == Keep.PAIR:
+            if not (other := store.findings.suggestion_for(message)):
+                raise UsageError(f"{envelope.id} is not reported as misfiled. Name the folders with --folders A B.")
+            subject = now_is[other]
+        rules += [Kept(folder, kind, subject) for folder in folders]
+        alongside += [Kept(folder, Keep.MESSAGE, envelope.fingerprint) for folder in folders]
+        # The trash is emptied, and an answer about its messages alone would go with them.
+        rules += [Kept(folder, Keep.SENDER, envelope.origin) for folder in folders & bins if kind == Keep.MESSAGE]
+    return list(dict.fromkeys(rules)), alongside
+
+
+def _reach(store: AccountStore, rule: Kept) -> int:
+    if rule.kind == Keep.PAIR:
+        return store.mirror.size_of(rule.folder) + store.mirror.size_of(rule.subject)
+    return store.mirror.count_from(rule.subject, rule.folder) if rule.kind == Keep.SENDER else 1
+
+
+def _answer(store: AccountStore, answers: dict[Kept, bool]) -> int | None:
+    """answers: whether each is to be forgotten. Those that change something are one batch, which it returns."""
     now, batch, before = time.time(), store.events.new_batch(), set(store.answers.keeps())
     before |= {Kept(one.subject, one.kind, one.folder) for one in before if one.kind == Keep.PAIR}
     store.answers.withdraw(one for one, forget in answers.items() if forget)
@@ -77,26 +107,38 @@ def _answer(store: AccountStore, answers: dict[Kept, bool]) -> None:
             store.events.add(
                 Event(batch, now, Actor.MAILAUDIT, change, about, None, one.folder, {"keep": one.kind} | detail)
             )
-    if rules := {one for one, forget in answers.items() if not forget and one.kind != Keep.MESSAGE}:
-        _withdraw_covered_findings(store, rules)
+    if rules := [one for one in answers if one.kind != Keep.MESSAGE]:
+        if any(answers[one] for one in rules):
+            store.findings.reopen_withdrawn()
+        reported = _open_by_rule(store)
+        for covered in (one for rule in store.answers.rules() for one in reported[rule]):
+            store.findings.withdraw(covered.message, covered.folder, now)
+    return batch if any((one in before) == forget for one, forget in answers.items()) else None
 
 
-def _withdraw_covered_findings(store: AccountStore, rules: set[Kept]) -> None:
-    ids = {one.folder.path: one.id for one in store.folders.present()}
+def _open_by_rule(store: AccountStore) -> defaultdict[Kept, list[Reported]]:
+    """The open findings, under each answer that would settle them."""
+    ids, found = {one.folder.path: one.id for one in store.folders.present()}, defaultdict(list)
     for one in store.findings.open():
         envelope, other = one.finding.envelope, ids.get(one.finding.suggested or "", 0)
-        sender = Kept(one.folder, Keep.SENDER, envelope.sender or envelope.sender_name)
-        if rules & {sender, Kept(one.folder, Keep.PAIR, other), Kept(other, Keep.PAIR, one.folder)}:
-            store.findings.withdraw(one.message, one.folder)
+        for rule in (
+            Kept(one.folder, Keep.MESSAGE, envelope.fingerprint),
+            Kept(one.folder, Keep.SENDER, envelope.sender or envelope.sender_name),
+            Kept(one.folder, Keep.PAIR, other),
+            Kept(other, Keep.PAIR, one.folder),
+        ):
+            found[rule].append(one)
+    return found
 
 
-def _describe(store: AccountStore, keeps: Iterable[Kept]) -> list[Rule]:
+def _describe(store: AccountStore, keeps: Iterable[Kept], batch: int | None = None) -> list[Rule]:
     paths = store.folders.paths()
     return [
         Rule(
             kind,
             paths[folder],
             paths[what] if kind == Keep.PAIR else what[:ID_LENGTH] if kind == Keep.MESSAGE else what,
+            batch,
         )
         for folder, kind, what in keeps
     ]

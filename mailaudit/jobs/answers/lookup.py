@@ -65,6 +65,15 @@ def folder_named(store: AccountStore, path: str) -> StoredFolder:
     return folders[matches[0]]
 
 
+def lying_in(store: AccountStore, path: str, message_ids: Sequence[str], ids: Sequence[str]) -> list[int]:
+    """The messages of that folder which one of these names beyond doubt."""
+    folder = folder_named(store, path).id
+    named = [*map(store.messages.with_message_id, filter(None, message_ids))]
+    named += map(store.messages.starting_with, map(checked_id, ids))
+    there = ([one for one in numbers if store.mirror.keys_of(one, folder)] for numbers in named)
+    return list(dict.fromkeys(numbers[0] for numbers in there if len(numbers) == 1))
+
+
 def origin_of(store: AccountStore, message: int, target: int | None) -> int | None:
     """The folder to take a message from, where the user names none. Of several, it can only be the inbox."""
     holders = store.mirror.folders_holding([message])

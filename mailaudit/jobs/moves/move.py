@@ -40,10 +40,10 @@ def move(
 ) -> list[Moved]:
     """One batch. to and source are paths, and hold for every wish. A message that has left its source stays."""
     with work.mover() as mover, work.store() as store, store.locked():
-        named_source = _id_of(store, source) or next(
+        named_source = id_of(store, source) or next(
             (one.id for one in store.folders.bins() if one.folder.path == source), None
         )
-        wishes = _completed(store, wishes, named_source, _id_of(store, to), has_target=bool(to))
+        wishes = _completed(store, wishes, named_source, id_of(store, to), has_target=bool(to))
         envelopes = store.messages.envelopes(wish.message for wish in wishes)
         if not to and not any(wish.target for wish in wishes):
             raise UsageError(f"No folder is suggested for {envelopes[0].id}. Name one with --to.")
@@ -53,7 +53,7 @@ def move(
         involved = {now_is[folder] for one in moves for folder in (one.source, one.target) if folder}
         unreadable = sync_from(mover, work, involved, mover=mover).problems
         origin = folder_named(store, source).id if source and not named_source else None
-        named = _target(mover, store, work, to, create=create, dry_run=dry_run) if to else None
+        named = target_named(mover, store, work, to, create=create, dry_run=dry_run) if to else None
         if not dry_run and (numbers := read_in_full(mover, store, (wish.message for wish in wishes))):
             whole = dict(zip(numbers, store.messages.envelopes(numbers.values()), strict=True))
             envelopes = [whole.get(wish.message, one) for wish, one in zip(wishes, envelopes, strict=True)]
@@ -67,7 +67,7 @@ def move(
         ) + planner.refused
 
 
-def _id_of(store: AccountStore, path: str | None) -> int | None:
+def id_of(store: AccountStore, path: str | None) -> int | None:
     with suppress(UsageError):
         return folder_named(store, path).id if path else None
     return None
@@ -137,7 +137,7 @@ def cannot_use(stored: StoredFolder, unreadable: dict[str, str]) -> str:
     )
 
 
-def _target(
+def target_named(
     mover: Mover, store: AccountStore, work: Workspace, path: str, *, create: bool, dry_run: bool
 ) -> StoredFolder:
     try:

@@ -1,5 +1,8 @@
 // Thunderbird stops this script when it is idle and runs it again on waking, so it keeps nothing in variables.
-import { allOf, moveAll } from "../common/messages.js";
+import { about } from "../common/bridge.js";
+import { handOver } from "../common/chosen.js";
+import { createFolder } from "../common/folders.js";
+import { allOf, idOf, moveAll } from "../common/messages.js";
 import { ask } from "../common/settings.js";
 import { explain, t } from "../common/text.js";
 import { bannerFor, keepShown, moveShown } from "./banner.js";
@@ -48,10 +51,24 @@ async function openSuggestions(chosen) {
   if (!(await messenger.messageDisplayAction.openPopup())) await messenger.action.openPopup();
 }
 
+/** Tells the daemon that they are fine where they are. @param {{account: string, ids: number[]}} request */
+async function leave({ account, ids: numbers }) {
+  const ids = await Promise.all(numbers.map(async (number) => idOf(await messenger.messages.get(number))));
+  await ask("answers", { account, ids }).catch(async (error) => {
+    // One of them has arrived since the last sync.
+    if (error.status !== 400) throw error;
+    await ask(about("sync", account, { wait: "true" }), {});
+    await ask("answers", { account, ids });
+  });
+}
+
 /** @type {Record<string, (request: any, tabId: number) => Promise<unknown>>} */
 const REQUESTS = {
   // The popup closes at once, so it cannot make the move itself.
   file: ({ moves }) => moveAll(moves),
+  createAndFile: async ({ accountId, path, ids }) => moveAll([{ ids, folderId: await createFolder(accountId, path) }]),
+  sortEach: ({ ids }) => handOver(ids).then(openReview),
+  leave,
   changed: showCount,
   review: openReview,
   banner: (_, tabId) => bannerFor(tabId),

@@ -2,9 +2,14 @@
 import { inThunderbird, t } from "./text.js";
 
 export class BridgeError extends Error {
-  /** @param {string} message @param {boolean} needsOptions whether the remedy is on the options page */
-  constructor(message, needsOptions = false) {
+  /**
+   * @param {string} message
+   * @param {number} status 0 if no answer came, so that what was asked for may have been done
+   * @param {boolean} needsOptions whether the remedy is on the options page
+   */
+  constructor(message, status = 0, needsOptions = false) {
     super(message);
+    this.status = status;
     this.needsOptions = needsOptions;
   }
 }
@@ -15,7 +20,7 @@ export class BridgeError extends Error {
  * @returns {Promise<any>}
  */
 export async function call(pairing, path, body, seconds = 120) {
-  const unpaired = new BridgeError(t(inThunderbird ? "notPaired" : "linkUsedUp"), inThunderbird);
+  const unpaired = new BridgeError(t(inThunderbird ? "notPaired" : "linkUsedUp"), 401, inThunderbird);
   if (!pairing) throw unpaired;
   const raw = body instanceof Blob;
   const origin = inThunderbird ? `http://127.0.0.1:${pairing.port}` : "";
@@ -28,10 +33,15 @@ export async function call(pairing, path, body, seconds = 120) {
     throw new BridgeError(t("daemonDown"));
   });
   if (response.status === 401) throw unpaired;
-  const answer = await response.json().catch(() => ({}));
-  if (!response.ok) throw new BridgeError(answer.detail ?? t("daemonDown"));
+  const answer = await response.json().catch(() => {
+    throw new BridgeError(t("daemonDown"));
+  });
+  if (!response.ok) throw new BridgeError(response.status === 502 ? t("serverFailed", answer.detail) : answer.detail, response.status);
   return answer;
 }
 
-/** @param {string} path @param {string} account */
-export const about = (path, account) => `${path}?account=${encodeURIComponent(account)}`;
+/** @param {string} path @param {string} account @param {Record<string, string | number | undefined>} query */
+export function about(path, account, query = {}) {
+  const given = Object.entries({ account, ...query }).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]]));
+  return `${path}?${new URLSearchParams(given)}`;
+}

@@ -2,6 +2,20 @@
 import { about } from "./bridge.js";
 import { ask, settings } from "./settings.js";
 
+/** On a server with the INBOX. prefix, Thunderbird shows every folder there. @param {{path: string}[]} folders */
+const areUnderInbox = (folders) => folders.filter((folder) => folder.path.startsWith("/INBOX/")).length > folders.length / 2;
+
+/** With the parents that it lacks. Returns its id. @param {string} accountId @param {string} path */
+export async function createFolder(accountId, path) {
+  const [[root], all] = await Promise.all([true, false].map((isRoot) => messenger.folders.query({ accountId, isRoot })));
+  let parent = (areUnderInbox(all) && all.find((folder) => folder.path === "/INBOX")) || root;
+  for (const name of path.split("/")) {
+    const children = await messenger.folders.getSubFolders(parent.id ?? "", false);
+    parent = children.find((child) => child.name === name) ?? (await messenger.folders.create(parent.id ?? "", name));
+  }
+  return parent.id ?? "";
+}
+
 /**
  * The folders that can take mail, labelled with their full paths.
  * @param {string} accountId
@@ -13,8 +27,7 @@ export async function destinations(accountId) {
     messenger.folders.query({ accountId, isRoot: false, canAddMessages: true, isVirtual: false }),
   ]);
   const names = new Map(all.map((folder) => [folder.path, folder.name]));
-  // On a server with the INBOX. prefix, Thunderbird shows every folder under the inbox.
-  const underInbox = all.filter((folder) => folder.path.startsWith("/INBOX/")).length > all.length / 2;
+  const underInbox = areUnderInbox(all);
   return open.map(({ id = "", path }) => {
     const levels = path.split("/").slice(1);
     const labels = levels.map((level, at) => names.get(`/${levels.slice(0, at + 1).join("/")}`) ?? level);

@@ -25,7 +25,7 @@ export async function shownIn(tabId) {
 }
 
 /** Thunderbird makes up an id for a message without one. @param {Header} header */
-const messageId = (header) => (header.headerMessageId.startsWith("md5:") ? "" : header.headerMessageId);
+export const messageId = (header) => (header.headerMessageId.startsWith("md5:") ? "" : header.headerMessageId);
 
 /** Two messages can share a Message-ID, so this is only a first sieve. @param {Header} header @param {Placed} mail */
 export const mayBe = (header, mail) => messageId(header) === mail.message_id && (mail.message_id !== "" || looksLike(header, mail));
@@ -106,7 +106,7 @@ export async function open(mail) {
   await messenger.messageDisplay.open({ messageId: header.id, location: "tab" });
 }
 
-/** A message that is no longer where it was shown stays where it is. @param {(Placed & {to: string})[]} mail of one account */
+/** A message that is no longer where it was shown stays where it is. @param {Addressed[]} mail of one account */
 export async function file(mail) {
   const folders = await destinationsOf(mail[0].account);
   /** @type {Map<string, number[]>} */

@@ -1,14 +1,19 @@
 // Translated strings: Thunderbird's own lookup, or the same file fetched in a browser.
 export const inThunderbird = "messenger" in globalThis;
 
+// Making one takes far longer than using it.
+const PERCENT = new Intl.NumberFormat(undefined, { style: "percent" });
+const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
 /** @type {Record<string, {message: string}>} */
-let fetched = {};
+const fetched = {};
 
 export async function loadStrings() {
   if (inThunderbird) return;
-  for (const language of ["en", navigator.language.split("-")[0]]) {
+  for (const language of new Set(["en", navigator.language.split("-")[0]])) {
     const response = await fetch(`../_locales/${language}/messages.json`);
-    if (response.ok) fetched = { ...fetched, ...(await response.json()) };
+    if (response.ok) Object.assign(fetched, await response.json());
   }
 }
 
@@ -19,13 +24,25 @@ export function t(key, ...values) {
 }
 
 /** Never 100%, which no model has earned. @param {number} share */
-export const percent = (share) => Math.min(share, 0.99).toLocaleString(undefined, { style: "percent" });
+export const percent = (share) => PERCENT.format(Math.min(share, 0.99));
 
 /** @param {string | null} date */
-export const day = (date) => (date ? new Date(date).toLocaleDateString(undefined, { dateStyle: "medium" }) : "");
+export const day = (date) => (date ? DAY.format(new Date(date)) : "");
+
+/** @param {string} date */
+export const moment = (date) => MOMENT.format(new Date(date));
+
+/** @param {number} count */
+export const number = (count) => count.toLocaleString();
+
+/** @param {number} count */
+export const messages = (count) => (count === 1 ? t("oneMessage") : t("severalMessages", number(count)));
 
 /** @param {Mail} mail */
-export const byline = (mail) => [mail.from.replace(/ <[^<]*>$/, ""), day(mail.date)].filter(Boolean).join(" · ");
+export const author = (mail) => mail.from.replace(/ <[^<]*>$/, "");
+
+/** @param {Mail} mail */
+export const byline = (mail) => [author(mail), day(mail.date)].filter(Boolean).join(" · ");
 
 /** @param {unknown} error */
 export const explain = (error) => (error instanceof Error ? error.message : String(error));

@@ -1,41 +1,37 @@
 // What the popup offers: suggestions from the daemon, and folders that match typed text.
 import { BridgeError } from "../common/bridge.js";
 import { knownDestinations } from "../common/folders.js";
+import { foldersMatching, newFolderName } from "../common/search.js";
 import { ask, settings } from "../common/settings.js";
 import { percent, t } from "../common/text.js";
 
-/** @typedef {{label: string, moves: {ids: number[], folderId: string}[], confidence?: number, sure?: boolean, reason?: string}} Choice */
+/** request: for the background script, which carries it out. */
+/** @typedef {{label: string, request: object, key?: string, chance?: string, reason?: string}} Choice */
 
 const SUGGESTIONS = 3;
 const MATCHES = 8;
 const MOST_ASKED = 50;
+// Below this a folder is no suggestion, and its reason mere filler.
+const FAINTEST = 0.02;
 // The text comes first; what follows is attachments. For each message, and for all.
 const BYTES_SENT = 1 << 20;
 const BYTES_IN_ALL = 16 << 20;
 
-/** @param {Header[]} messages @param {Destination} folder @returns {Choice["moves"]} */
-function movesTo(messages, folder) {
-  const ids = messages.filter((one) => one.folder?.id !== folder.id).map((one) => one.id);
-  return ids.length ? [{ ids, folderId: folder.id }] : [];
+/** @param {Header[]} messages @param {Destination} [folder] */
+const idsOutside = (messages, folder) => messages.filter((one) => !folder || one.folder?.id !== folder.id).map((one) => one.id);
+
+/** @param {Header[]} messages @param {Destination} folder @returns {Choice[]} */
+function filingIn(messages, folder) {
+  const ids = idsOutside(messages, folder);
+  return ids.length ? [{ label: folder.label, request: { type: "file", moves: [{ ids, folderId: folder.id }] } }] : [];
 }
 
-/** @param {string} text */
-const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-
-/** @param {Header[]} messages @param {Destination[]} folders @param {string} typed @returns {Choice[]} */
-export function matching(messages, folders, typed) {
-  const words = plain(typed).split(/[\s/]+/).filter(Boolean);
-  /** Better if the folder's own name starts with the last word, or at least holds it. @param {string} label */
-  const rank = (label) => {
-    const at = plain(label.slice(label.lastIndexOf("/") + 1)).indexOf(words.at(-1) ?? "");
-    return at < 0 ? 2 : Math.sign(at);
-  };
-  return folders
-    .filter((folder) => words.every((word) => plain(folder.label).includes(word)))
-    .map((folder) => ({ label: folder.label, moves: movesTo(messages, folder) }))
-    .filter((choice) => choice.moves.length)
-    .sort((a, b) => rank(a.label) - rank(b.label) || a.label.length - b.label.length)
-    .slice(0, MATCHES);
+/** @param {Header[]} messages @param {string} accountId @param {Destination[]} folders @param {string} typed @returns {Choice[]} */
+export function matching(messages, accountId, folders, typed) {
+  const found = foldersMatching(folders, typed).flatMap((folder) => filingIn(messages, folder));
+  const path = newFolderName(folders, typed);
+  const made = { label: t("createFolder", path), request: { type: "createAndFile", accountId, path, ids: idsOutside(messages) } };
+  return [...found.slice(0, MATCHES), ...(path ? [made] : [])];
 }
 
 /** @param {Header} message @param {number} bytes @returns {Promise<string>} */
@@ -58,26 +54,33 @@ async function suggestionsFor(messages, account) {
 export async function suggested(messages, accountId) {
   const { pairing, accounts } = await settings();
   const account = accounts[accountId];
-  if (!account) throw new BridgeError(t(pairing ? "accountUnknown" : "notPaired"), true);
-  const asked = messages.filter((one) => one.folder?.accountId === accountId).slice(0, MOST_ASKED);
+  if (!account) throw new BridgeError(t(pairing ? "accountUnknown" : "notPaired"), 401, true);
+  const own = messages.filter((one) => one.folder?.accountId === accountId);
+  const asked = own.slice(0, MOST_ASKED);
   const { each, together, unsure } = await suggestionsFor(asked, account);
   // Second, so that a folder which the daemon has just learnt is among them.
   const folders = await knownDestinations(accountId, account);
-  /** @param {Destination} folder */
-  const bestFor = (folder) => asked.filter((_, at) => each[at].suggestions[0].folder === folder.known);
-  const ranked = together.flatMap(({ folder: label, confidence, best_for }) => {
-    const folder = folders.find((one) => one.known === label);
-    const alone = each[0].suggestions.find((one) => one.folder === label)?.reason ?? "";
+  const ranked = together.flatMap(({ folder: path, confidence, best_for }) => {
+    const folder = folders.find((one) => one.known === path);
+    const alone = each[0].suggestions.find((one) => one.folder === path)?.reason ?? "";
     const reason = asked.length > 1 ? t("suggestedForSome", best_for, asked.length) : alone;
-    const sure = asked.length === messages.length && each.every(({ suggestions: [best] }) => best.sure && best.folder === label);
-    return folder ? [{ label, moves: movesTo(messages, folder), confidence, sure, reason }] : [];
+    const sure = asked.length === messages.length && each.every(({ suggestions: [best] }) => best.sure && best.folder === path);
+    const chance = sure ? t("sure", percent(confidence)) : percent(confidence);
+    return folder && confidence >= FAINTEST ? filingIn(messages, folder).map((one) => ({ ...one, label: path, chance, reason })) : [];
   });
   /** @type {Choice[]} */
-  const choices = ranked.filter((choice) => choice.moves.length).slice(0, SUGGESTIONS);
-  const scattered = folders.flatMap((folder) => movesTo(bestFor(folder), folder));
-  if (scattered.length > 1 && asked.length === messages.length) choices.push({ label: t("eachToItsOwn"), moves: scattered });
+  const choices = ranked.slice(0, SUGGESTIONS).map((one, at) => ({ ...one, key: String(at + 1) }));
   const leave = each.reduce((sum, one) => sum + one.leave, 0) / each.length;
-  if (leave > together[0].confidence) return { choices, note: t(asked.length > 1 ? "leaveThem" : "leaveIt", percent(leave)) };
-  const note = unsure || ranked[0]?.label !== together[0].folder ? t("unsure") : ranked[0].moves.length ? "" : t("alreadyThere");
-  return { choices, note };
+  const isBestLeft = leave > together[0].confidence;
+  const isInPlace = messages.every((one) => one.folder?.id === folders.find(({ known }) => known === together[0].folder)?.id);
+  if (own.length > 1) choices.push({ key: "4", label: t("eachToItsOwn"), reason: t("eachToItsOwnHelp"), request: { type: "sortEach", ids: idsOutside(own) } });
+  if (asked.length === messages.length) {
+    const request = { type: "leave", account, ids: idsOutside(asked) };
+    const reason = isBestLeft ? t(asked.length > 1 ? "theyBelongInNone" : "belongsInNone") : "";
+    const leaving = { key: "0", label: t(asked.length > 1 ? "leaveThem" : "leave"), chance: leave >= FAINTEST ? percent(leave) : "", reason, request };
+    // Enter takes the first.
+    choices[isBestLeft || isInPlace ? "unshift" : "push"](leaving);
+  }
+  const isBestShown = ranked[0]?.label === together[0].folder;
+  return { choices, note: isBestLeft ? "" : isInPlace ? t("alreadyThere") : unsure || !isBestShown ? t("unsure") : "" };
 }

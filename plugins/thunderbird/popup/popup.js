@@ -2,7 +2,7 @@ import { byId, h, translatePage } from "../common/dom.js";
 import { destinations } from "../common/folders.js";
 import { allOf, shownIn } from "../common/messages.js";
 import { showError } from "../common/notice.js";
-import { percent, t } from "../common/text.js";
+import { t } from "../common/text.js";
 import { matching, suggested } from "./choices.js";
 
 /** @typedef {import("./choices.js").Choice} Choice */
@@ -27,7 +27,7 @@ async function chosenMessages() {
 async function file(choice) {
   if (!choice || document.body.inert) return;
   document.body.inert = true;
-  const failure = await messenger.runtime.sendMessage({ type: "file", moves: choice.moves });
+  const failure = await messenger.runtime.sendMessage(choice.request);
   document.body.inert = false;
   if (failure?.error) notice.replaceChildren(failure.error);
   else window.close();
@@ -38,9 +38,9 @@ const item = (choice, at, selected) =>
   h(
     "li",
     { id: `choice-${at}`, role: "option", ariaSelected: String(selected), onclick: () => file(choice) },
-    !search.value && h("kbd", {}, String(at + 1)),
+    choice.key && h("kbd", {}, choice.key),
     h("b", {}, choice.label),
-    choice.confidence !== undefined && h("span", {}, choice.sure ? t("sure", percent(choice.confidence)) : percent(choice.confidence)),
+    choice.chance && h("span", {}, choice.chance),
     choice.reason && h("span", { className: "quiet" }, choice.reason),
   );
 
@@ -50,7 +50,7 @@ async function offer(messages, accountId) {
   /** @type {Choice[] | undefined} undefined until the daemon has answered or failed */
   let suggestions;
   let selected = 0;
-  const choices = () => (search.value ? matching(messages, folders, search.value) : (suggestions ?? []));
+  const choices = () => (search.value ? matching(messages, accountId, folders, search.value) : (suggestions ?? []));
 
   function render() {
     list.replaceChildren(...choices().map((choice, at) => item(choice, at, at === selected)));
@@ -68,9 +68,9 @@ async function offer(messages, accountId) {
   search.onkeydown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     // A digit pressed before the suggestions are there must neither file nor start a search.
-    const numbered = !search.value && /^[1-9]$/.test(event.key) && Number(event.key) <= (suggestions?.length ?? 3);
+    const numbered = !search.value && /^[0-4]$/.test(event.key);
     if (step) selected = Math.max(0, Math.min(choices().length - 1, selected + step));
-    else if (numbered) file(choices()[Number(event.key) - 1]);
+    else if (numbered) file(choices().find((one) => one.key === event.key));
     else if (event.key === "Enter") file(choices()[selected]);
     else return;
     event.preventDefault();
@@ -89,7 +89,7 @@ async function offer(messages, accountId) {
 }
 
 translatePage();
-search.placeholder = search.ariaLabel = t("searchFolders");
+search.placeholder = search.ariaLabel = t("searchOrCreate");
 search.focus();
 const messages = await chosenMessages();
 const accountId = messages[0]?.folder?.accountId;

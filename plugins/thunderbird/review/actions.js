@@ -1,103 +1,210 @@
-// What the page's buttons do. Each action says what it did, and how to take it back.
-import { call } from "../common/bridge.js";
-import { t } from "../common/text.js";
+// What changes mail or answers. Actions take turns, and each reports what the daemon has confirmed, and no more.
+import { BridgeError } from "../common/bridge.js";
+import { explain, messages, t } from "../common/text.js";
+import { ask, host } from "./host.js";
+import { refresh } from "./load.js";
+import { keyOf, rebuild, redraw, remember, state, takesChanges } from "./state.js";
 
-/** @typedef {{text: string, problems?: string[], undo?: () => Promise<unknown>}} Done */
+const MOVE_SECONDS = 7200;
+const PROGRESS_MS = 500;
+let queue = Promise.resolve();
+let waiting = 0;
 
-export class Actions {
-  /** @type {AccountStatus[]} */
-  accounts = [];
-  /** Moved by Thunderbird, which the daemon sees only after its next sync. @type {Map<string, number>} */
-  #filed = new Map();
+/** What one action has come to. */
+class Outcome {
+  /** @type {Undoable} */
+  undo = { text: "", batches: [], filed: [] };
+  /** @type {string[]} */
+  problems = [];
+  /** @type {Moved[]} */
+  moved = [];
+  count = 0;
 
-  /** @param {Host} host */
-  constructor(host) {
-    this.host = host;
+  /** @param {string} account @param {{batch: number | null}[]} rows */
+  addBatch(account, rows) {
+    const batch = rows.find((one) => one.batch)?.batch;
+    if (batch) this.undo.batches.push({ account, batch });
   }
 
-  /** @param {string} path @param {object} [body] */
-  async ask(path, body) {
-    return call(await this.host.pairing(), path, body);
-  }
-
-  /** @param {{id: string}} mail */
-  isJustFiled = (mail) => Date.now() - (this.#filed.get(mail.id) ?? 0) < 20_000;
-
-  /** @param {string} account */
-  isReadOnly = (account) => this.accounts.some((one) => one.account === account && !one.movable);
-
-  /** @param {string} account */
-  canMove = (account) => Boolean(this.host.file) || !this.isReadOnly(account);
-
-  /** @param {Finding[]} findings @param {"message" | "sender" | "pair"} keep @returns {Promise<Done>} */
-  async keep(findings, keep = "message") {
-    /** @param {boolean} forget */
-    const send = async (forget) => {
-      for (const [account, ids] of idsByAccount(findings)) await this.ask("answers", { account, ids, keep, forget });
-    };
-    await send(false);
-    return { text: counted("kept", findings.length), undo: () => send(true) };
-  }
-
-  /**
-   * The daemon moves on the server, which works for folders that the mail client has never opened.
-   * @param {(Placed & {to: string})[]} items
-   * @returns {Promise<Done>}
-   */
-  async move(items, { create = false, byClient = false } = {}) {
-    /** @type {Map<string, typeof items>} */
-    const groups = new Map();
-    /** @param {string} account */
-    const clientMoves = (account) => Boolean(this.host.file) && (byClient || this.isReadOnly(account));
-    for (const item of items) {
-      const key = (clientMoves(item.account) ? [item.account] : [item.account, item.folder, item.to]).join("\n");
-      groups.set(key, [...(groups.get(key) ?? []), item]);
-    }
-    /** @type {{account: string, batch: number}[]} */
-    const batches = [];
-    const problems = [];
-    let moved = 0;
-    for (const group of groups.values()) {
-      const { account, folder, to } = group[0];
-      try {
-        if (this.host.file && clientMoves(account)) {
-          const filed = await this.host.file(group);
-          for (const item of filed.moved) this.#filed.set(item.id, Date.now());
-          moved += filed.moved.length;
-          problems.push(...filed.problems);
-          continue;
-        }
-        /** @type {Moved[]} */
-        const results = await this.ask("moves", { account, source: folder || null, to, create, ids: group.map((item) => item.id) });
-        const batch = results.find((one) => one.batch)?.batch;
-        if (batch) batches.push({ account, batch });
-        moved += results.filter((one) => one.batch).length;
-        problems.push(...problemsIn(results));
-      } catch (error) {
-        // What was moved before it must stay undoable.
-        problems.push(error instanceof Error ? error.message : String(error));
+  /** @param {Moved[]} rows */
+  addMoves(rows) {
+    for (const one of rows) {
+      const key = keyOf(one.account, one.source, one.id);
+      if (one.problem) {
+        this.problems.push(t(one.unconfirmed ? "notConfirmed" : "notMoved", one.subject, one.problem));
+        state.failures.set(key, t(one.unconfirmed ? "rowNotConfirmed" : "rowNotMoved"));
+      } else {
+        this.moved.push(one);
+        state.gone.add(key).delete(keyOf(one.account, one.target, one.id));
+        state.failures.delete(key);
       }
     }
-    const undo = async () => {
-      const failures = [];
-      for (; batches.length; batches.pop()) failures.push(...problemsIn(await this.ask("undo", batches.at(-1))));
-      if (failures.length) throw new Error(failures.join("\n"));
-    };
-    const hint = moved && !batches.length ? ` ${t("undoInThunderbird")}` : "";
-    return { text: counted("moved", moved) + hint, problems, undo: batches.length ? undo : undefined };
+    this.count = this.moved.length;
+  }
+
+  /** One account's failure must not lose the undo of another's moves. @param {Item[]} items @param {() => Promise<unknown>} step */
+  async attempt(items, step) {
+    try {
+      await step();
+    } catch (error) {
+      const isUnknown = error instanceof BridgeError && error.status === 0;
+      this.problems.push(isUnknown ? t("outcomeUnknown") : explain(error));
+      for (const { key } of items) state.failures.set(key, t(isUnknown ? "rowNotConfirmed" : "rowFailed"));
+    }
   }
 }
 
-/** @param {Moved[]} results */
-const problemsIn = (results) => results.flatMap((one) => (one.problem ? [t(one.unconfirmed ? "notConfirmed" : "notMoved", one.subject, one.problem)] : []));
+/** @param {string} doing @param {Item[]} items @param {(outcome: Outcome) => Promise<string>} action says what it did */
+function perform(doing, items, action) {
+  if (!waiting++) state.result = { text: "", problems: [] };
+  for (const { key } of items) state.pending.add(key);
+  state.working ??= { text: doing };
+  redraw();
+  queue = queue.then(async () => {
+    const outcome = new Outcome();
+    const working = (state.working = { text: doing });
+    const watch = setInterval(() => showProgress(working), PROGRESS_MS);
+    redraw();
+    const text = await action(outcome).catch((error) => (outcome.problems.push(explain(error)), ""));
+    clearInterval(watch);
+    const undo = { ...outcome.undo, text };
+    if (undo.batches.length || undo.filed.length) state.undos.push(undo);
+    remember();
+    await refresh();
+    for (const { key } of items) {
+      state.pending.delete(key);
+      if (!state.failures.has(key)) for (const list of Object.values(state.lists)) list.ticks.delete(key);
+    }
+    state.result = { text, problems: [...new Set([...state.result.problems, ...outcome.problems])], undo };
+    if (!--waiting) state.working = undefined;
+    rebuild();
+  });
+}
 
-/** @param {"moved" | "kept"} verb @param {number} count */
-const counted = (verb, count) => (count === 1 ? t(`${verb}One`) : t(`${verb}Many`, count));
+/** @param {Working} working */
+async function showProgress(working) {
+  const [meter] = await ask("moves/progress", undefined, 5).catch(() => []);
+  Object.assign(working, { done: meter?.done, total: meter?.total });
+  redraw();
+}
 
-/** @param {Finding[]} findings */
-function idsByAccount(findings) {
-  /** @type {Map<string, string[]>} */
-  const ids = new Map();
-  for (const { account, id } of findings) ids.set(account, [...(ids.get(account) ?? []), id]);
-  return ids;
+/** @param {Outcome} outcome @param {string[]} targets */
+function whatMoved({ count }, targets) {
+  const folders = [...new Set(targets)];
+  if (!count) return "";
+  return folders.length === 1 ? t("movedTo", messages(count), folders[0]) : t("movedToSeveral", messages(count), folders.length);
+}
+
+/** @param {Outcome} outcome @param {Addressed[]} items of one account */
+async function fileByClient(outcome, items) {
+  const { moved, problems } = (await host.file?.(items)) ?? { moved: [], problems: [] };
+  for (const { key } of moved) {
+    state.justFiled.set(key, Date.now());
+    state.gone.add(key);
+  }
+  outcome.problems.push(...problems);
+  return moved;
+}
+
+/**
+ * The daemon moves on the server, so that it is one batch, also in folders that the mail client has never opened.
+ * @param {Addressed[]} items @param {{create?: boolean, unseen?: boolean, settled?: boolean}} how
+ */
+export function move(items, how = {}) {
+  for (const { key } of items) state.failures.delete(key);
+  perform(t("moving", messages(items.length)), items, async (outcome) => {
+    for (const [account, own] of Map.groupBy(items, (one) => one.account)) {
+      await outcome.attempt(own, async () => {
+        if (!takesChanges(account)) return outcome.undo.filed.push(...(await fileByClient(outcome, own)));
+        const alike = [...Map.groupBy(own, (one) => `${one.folder}\n${one.to}`).values()];
+        const groups = alike.map((group) => ({ source: group[0].folder || null, to: group[0].to, ids: group.map((one) => one.id) }));
+        const rows = await ask("moves/several", { account, groups, ...how }, MOVE_SECONDS);
+        outcome.addMoves(rows);
+        outcome.addBatch(account, rows);
+      });
+    }
+    outcome.count += outcome.undo.filed.length;
+    return whatMoved(outcome, [...outcome.moved.map((one) => one.target), ...outcome.undo.filed.map((one) => one.to)]);
+  });
+}
+
+/** @param {string} account @param {string} folder @param {string} into */
+export function merge(account, folder, into) {
+  perform(t("merging", folder, into), [], async (outcome) => {
+    await outcome.attempt([], async () => {
+      const rows = await ask("merge", { account, folder, into }, MOVE_SECONDS);
+      outcome.addMoves(rows);
+      outcome.addBatch(account, rows);
+    });
+    return whatMoved(outcome, [into]) || (outcome.problems.length ? "" : t("isEmpty", folder));
+  });
+}
+
+/** @param {Item[]} items @param {Rule["kind"]} kind */
+export function keep(items, kind = "message") {
+  for (const { key } of items) state.failures.delete(key);
+  perform(t("answering"), items, async (outcome) => {
+    for (const [account, own] of Map.groupBy(items, (one) => one.account)) {
+      await outcome.attempt(own, async () => {
+        const rules = await ask("answers", { account, ids: own.map((one) => one.id), keep: kind });
+        for (const { key } of own) state.gone.add(key);
+        outcome.addBatch(account, rules);
+        outcome.count += kind === "message" ? own.length : rules.length;
+      });
+    }
+    if (!outcome.count) return "";
+    return kind === "message" ? t("keptThere", messages(outcome.count)) : t("rulesMade", outcome.count);
+  });
+}
+
+/** @param {Rule} rule */
+export function dropRule({ account, kind, folder, what }) {
+  perform(t("answering"), [], async (outcome) => {
+    await outcome.attempt([], async () => {
+      outcome.addBatch(account, await ask("answers/drop", { account, rules: [{ kind, folder, what }] }));
+    });
+    return outcome.problems.length ? "" : t(outcome.undo.batches.length ? "ruleDropped" : "ruleWasGone");
+  });
+}
+
+/** @param {Outcome} outcome @param {Undoable} done what is taken back is struck from it */
+async function takeBack(outcome, done) {
+  let answers = 0;
+  for (const batch of [...done.batches]) {
+    const before = outcome.problems.length;
+    let isOver = false;
+    await outcome.attempt([], async () => {
+      /** @type {Undone} */
+      const { moved, rules } = await ask("history/undo", batch, MOVE_SECONDS).catch((error) => {
+        // Nothing of it is left to undo, so another try would not help.
+        isOver = error.status === 400;
+        throw error;
+      });
+      outcome.addMoves(moved);
+      for (const one of rules) state.gone.delete(keyOf(one.account, one.folder, one.what));
+      answers += rules.length;
+    });
+    if (isOver || outcome.problems.length === before) done.batches.splice(done.batches.indexOf(batch), 1);
+  }
+  for (const own of Map.groupBy(done.filed, (one) => one.account).values()) {
+    await outcome.attempt([], async () => {
+      const back = new Set((await fileByClient(outcome, own.map((one) => ({ ...one, folder: one.to, to: one.folder })))).map((one) => one.key));
+      for (const key of back) for (const hidden of [state.gone, state.justFiled]) hidden.delete(key);
+      done.filed = done.filed.filter((one) => !back.has(one.key));
+      outcome.count += back.size;
+    });
+  }
+  if (outcome.problems.length) return outcome.count ? t("undonePartly", messages(outcome.count)) : t("notUndone");
+  return outcome.count ? t("undoneMoves", messages(outcome.count)) : t(answers ? "undone" : "nothingToUndo");
+}
+
+/** The page's last action, or a batch of the history. @param {Batch} [batch] */
+export function undo(batch) {
+  perform(t("undoing"), [], async (outcome) => {
+    const own = batch ? state.undos.find((one) => one.batches.length === 1 && one.batches[0].batch === batch.batch) : state.undos.at(-1);
+    const done = own ?? { text: "", batches: batch ? [{ account: batch.account, batch: batch.batch }] : [], filed: [] };
+    const text = await takeBack(outcome, done);
+    state.undos = state.undos.filter((one) => one.batches.length || one.filed.length);
+    return text;
+  });
 }

@@ -1,11 +1,16 @@
 // The same page runs in Thunderbird and, served by the bridge, in a browser.
 import { call } from "../common/bridge.js";
-import { inThunderbird } from "../common/text.js";
+import { inThunderbird, loadStrings } from "../common/text.js";
 
 /** @returns {Promise<Host>} */
 async function thunderbird() {
-  const [{ file, open }, { settings }] = await Promise.all([import("../common/messages.js"), import("../common/settings.js")]);
-  return { file, open, pairing: async () => (await settings()).pairing, changed: () => messenger.runtime.sendMessage({ type: "changed" }) };
+  const [{ file, open }, { settings }, { watchChosen }] = await Promise.all([
+    import("../common/messages.js"),
+    import("../common/settings.js"),
+    import("../common/chosen.js"),
+  ]);
+  const changed = () => messenger.runtime.sendMessage({ type: "changed" });
+  return { file, open, watchChosen, changed, pairing: async () => (await settings()).pairing };
 }
 
 /** @returns {Promise<Host>} */
@@ -20,4 +25,8 @@ async function browser() {
   return { pairing: async () => (token ? { port, token } : undefined), changed() {} };
 }
 
-export const findHost = inThunderbird ? thunderbird : browser;
+await loadStrings();
+export const host = await (inThunderbird ? thunderbird() : browser());
+
+/** @param {string} path @param {object} [body] @param {number} [seconds] */
+export const ask = async (path, body, seconds) => call(await host.pairing(), path, body, seconds);

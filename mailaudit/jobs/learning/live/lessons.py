@@ -36,6 +36,7 @@ def lessons_of(store: AccountStore, labels: Labels, messages: Collection[int] | 
             considered.add((message, label))
     kept = {(message, label_of[folder]) for message, folder in store.lessons.kept(label_of, messages)}
     considered |= kept
+    told_to_leave = {message for message, _ in store.lessons.kept(labels.inboxes, messages)}
     standings: defaultdict[int, list[Standing]] = defaultdict(list)
     withheld, in_mishaps = held(store, now), {one.message for one in store.mishaps.members()}
     for one in store.lessons.standings(messages):
@@ -54,7 +55,8 @@ def lessons_of(store: AccountStore, labels: Labels, messages: Collection[int] | 
             return not one.has_left and label_of.get(one.folder) == LEAVE
         # Of mail from before the first sync only the date is known, and a mailbox's newest mail may be long past.
         arrived = came.get((one.message, -one.folder), ("", (one.sent or now) + lull))[1]
-        return one.has_left or one.message in taken_back or now - max(one.sent or now, arrived) > LEFT_AFTER_SECONDS
+        is_said = one.message in taken_back or one.message in told_to_leave
+        return one.has_left or is_said or now - max(one.sent or now, arrived) > LEFT_AFTER_SECONDS
 
     lessons = {}
     for message, places in standings.items():

@@ -1,0 +1,106 @@
+// The review page's state, and what its views are made of.
+type Drawn = import("preact").ComponentChildren;
+type ViewName = "findings" | "sort" | "organise" | "history" | "rules";
+
+/** One message in one folder. `to` is where the page proposes to move it. */
+interface Item extends Placed { key: string; to?: string; confidence?: number; sure?: boolean; stays?: string | null; evidence?: Finding }
+interface Addressed extends Item { to: string }
+
+interface Row {
+  key: string;
+  title: string;
+  aside?: string;
+  line?: string;
+  target?: string;
+  badge?: string;
+  alarming?: boolean;
+  /** What a tick or a key on this row applies to. */
+  items: Item[];
+  children?: () => Row[];
+  /** The reading pane shows this message, or else `pane`. */
+  message?: Item;
+  pane?: () => Drawn;
+  batch?: Batch;
+  rule?: Rule;
+  twins?: string[];
+}
+/** A row as the list shows it: number `at` among `of` siblings. */
+interface Line { row: Row; parent?: Row; at: number; of: number }
+
+/** Without `run` it is not possible now. Its button is among the actions, unless it says where else. */
+interface Command {
+  id: string;
+  key?: string;
+  label: string;
+  run?: () => unknown;
+  primary?: boolean;
+  inPane?: boolean;
+  inTools?: boolean;
+  inResult?: boolean;
+  suggestion?: Opened["suggestions"][number];
+}
+
+interface View {
+  title: string;
+  key: string;
+  rows(): Row[];
+  commands(): Command[];
+  empty(): string;
+  count?(): number | undefined;
+  tools?(): Drawn;
+  note?(): string | undefined;
+  making?(): Working | undefined;
+  enter?(): unknown;
+}
+
+interface Working { text: string; done?: number; total?: number }
+interface Undoable { text: string; batches: { account: string; batch: number }[]; filed: Addressed[] }
+interface ProposedFolder { key: string; name: string; why: string; items: Item[] }
+interface Planning<Plan> { folder: string; making?: Working; plan?: Plan & { items: Item[] }; error?: Error }
+/** `follow`: whether the next drawing scrolls to the cursor. */
+interface ListState { cursor: string; index: number; scroll: number; follow?: boolean; ticks: Set<string>; open: Set<string> }
+
+interface Picker {
+  kind: "picker";
+  title: string;
+  account: string;
+  without: string;
+  typed: string;
+  at: number;
+  creates: boolean;
+  choose(folder: string, create: boolean): void;
+}
+interface CoverDialog { kind: "cover"; covers: Cover[]; confirm(): void }
+type Dialog = Picker | CoverDialog | { kind: "keys" };
+
+interface State {
+  view: ViewName;
+  account: string;
+  revision: number;
+  /** As the daemon last gave them; undefined until it has. */
+  accounts?: AccountStatus[];
+  findings?: Findings;
+  folders: ServerFolder[];
+  rules?: Rule[];
+  history?: { account: string; batches: Batch[]; more: boolean };
+  opened?: { key: string; message?: Opened; error?: Error };
+  /** Why the daemon cannot be asked. */
+  trouble?: Error;
+  sort: Planning<{ title: string; obstacle: string; bars: MadePlan["bars"] }> & { bar: number | null };
+  organise: Planning<{ folders: ProposedFolder[]; looked: number }>;
+  lists: Record<ViewName, ListState>;
+  /** What is typed for each proposed folder. */
+  names: Map<string, string>;
+  /** By an item's key: dealt with since its plan was made; moved by the mail client; waiting its turn; failed. */
+  gone: Set<string>;
+  justFiled: Map<string, number>;
+  pending: Set<string>;
+  failures: Map<string, string>;
+  working?: Working;
+  result: { text: string; problems: string[]; undo?: Undoable };
+  undos: Undoable[];
+  dialog?: Dialog;
+  /** At a phone's width: whether the reading pane covers the list. */
+  reading: boolean;
+  auditing: boolean;
+}

@@ -1,0 +1,66 @@
+// The keyboard.
+import { show } from "./commands.js";
+import { focusList, rowsInView } from "./parts/list.js";
+import { allItems, cursor, goTo, lines, list, tick, unfold } from "./selection.js";
+import { redraw, state } from "./state.js";
+import { commands, enter, VIEWS } from "./views/index.js";
+
+/** @param {boolean} reading */
+function turnTo(reading) {
+  state.reading = reading;
+  redraw();
+  queueMicrotask(() => (reading ? document.getElementById("reader")?.focus() : focusList()));
+}
+
+/** @param {number} index @param {boolean} ticking */
+function walkTo(index, ticking) {
+  const [first, last] = [list().index, Math.max(0, index)].sort((a, b) => a - b);
+  if (ticking) tick(lines().slice(first, last + 1).flatMap(({ row }) => row.items), true);
+  goTo(index);
+  focusList();
+}
+
+/** @param {KeyboardEvent} event @returns {(() => unknown) | undefined} */
+function inTheList({ key, shiftKey }) {
+  const [{ index }, line] = [list(), cursor()];
+  const wanted = { ArrowDown: index + 1, ArrowUp: index - 1, PageDown: index + rowsInView(), PageUp: index - rowsInView(), Home: 0, End: lines().length - 1 }[key];
+  if (wanted !== undefined) return () => walkTo(wanted, shiftKey);
+  if (!line) return undefined;
+  const { row, parent, at } = line;
+  return {
+    ArrowRight: () => (list().open.has(row.key) ? goTo(index + 1) : unfold(row, true)),
+    ArrowLeft: () => (parent ? goTo(index - at - 1) : unfold(row, false)),
+  }[key];
+}
+
+/** @param {KeyboardEvent} event @param {Element} target @returns {(() => unknown) | undefined} */
+function meaningOf(event, target) {
+  const { key, shiftKey, repeat } = event;
+  const isTyping = target.matches("input[type=text], select");
+  if (key === "Escape" || (key === "Enter" && target.id === "name")) return target.id === "list" ? () => tick(allItems(), false) : () => turnTo(false);
+  if (isTyping) return undefined;
+  const walk = target.id !== "reader" && inTheList(event);
+  // A key that is held down must not answer the next finding too.
+  if (walk || repeat) return walk || undefined;
+  const items = cursor()?.row.items ?? [];
+  if (!target.matches("button, input, #reader")) {
+    if (key === "Enter") return () => turnTo(true);
+    if (key === " ") return () => tick(items);
+  }
+  const view = /** @type {[ViewName, View][]} */ (Object.entries(VIEWS)).find(([, one]) => shiftKey && one.key === key.toUpperCase());
+  if (view) return () => enter(view[0]);
+  // Some keyboards need Shift for digits, but a capital letter is no command.
+  if (shiftKey && /^\p{L}$/u.test(key)) return undefined;
+  const own = { x: () => tick(items), a: () => tick(allItems()), "?": () => show({ kind: "keys" }) }[key.toLowerCase()];
+  return own ?? commands().find((one) => one.key === key.toLowerCase())?.run;
+}
+
+/** @param {KeyboardEvent} event */
+export function onKey(event) {
+  const target = /** @type {Element} */ (event.target);
+  if (state.dialog || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  const meaning = meaningOf(event, target);
+  if (!meaning) return;
+  event.preventDefault();
+  meaning();
+}

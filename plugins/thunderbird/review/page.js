@@ -1,0 +1,103 @@
+// Draws the whole page from the state.
+import { BridgeError } from "../common/bridge.js";
+import { explain, number, t } from "../common/text.js";
+import { h, render } from "../vendor/preact.js";
+import { show } from "./commands.js";
+import { openMessage } from "./load.js";
+import { commandButton, progress } from "./parts/controls.js";
+import { drawDialog } from "./parts/dialogs.js";
+import { drawList, focusList, placeList } from "./parts/list.js";
+import { drawMessage } from "./parts/reader.js";
+import { allItems, cursor, lines, tick, ticked, tickOf } from "./selection.js";
+import { redraw, state } from "./state.js";
+import { commands, enter, view, VIEWS } from "./views/index.js";
+
+const MOST_PROBLEMS = 3;
+
+function header() {
+  const tabs = /** @type {[ViewName, View][]} */ (Object.entries(VIEWS)).map(([name, { title, key, count }]) => {
+    const [current, total] = [name === state.view ? /** @type {const} */ ("page") : undefined, count?.()];
+    const properties = { id: `tab-${name}`, "aria-current": current, "aria-keyshortcuts": `Shift+${key}`, onClick: () => enter(name) };
+    return h("button", properties, t(title), Boolean(total) && h("span", { class: "count" }, number(total ?? 0)));
+  });
+  return h("header", {}, h("h1", {}, "mailaudit"), h("nav", {}, tabs), commandButton({ id: "keys", key: "?", label: t("keys"), run: () => show({ kind: "keys" }) }));
+}
+
+function troubles() {
+  const { trouble, accounts = [] } = state;
+  const options = trouble instanceof BridgeError && trouble.needsOptions && h("button", { onClick: () => messenger.runtime.openOptionsPage() }, t("openOptions"));
+  const told = trouble
+    ? [h("p", {}, explain(trouble), accounts.length > 0 && ` ${t("shownIsOld")}`, options)]
+    : accounts.flatMap(({ account, problems }) => problems.map((problem) => h("p", {}, `${account}: ${problem}`)));
+  return h("div", { id: "notice", class: "notice", role: "alert" }, told);
+}
+
+/** Right beside the buttons, which never scroll away. @param {Command[]} all */
+function result(all) {
+  const [{ text, problems }, { working }] = [state.result, state];
+  const shown = [...problems.slice(0, MOST_PROBLEMS), ...(problems.length > MOST_PROBLEMS ? [t("andMore", number(problems.length - MOST_PROBLEMS))] : [])];
+  return [
+    h("div", { id: "result", class: "row" }, h("span", { id: "result-text", role: "status" }, working ? progress(working) : text), all.filter((one) => one.inResult).map((one) => commandButton(one))),
+    h("div", { id: "problems", class: "notice", role: "alert" }, shown.map((problem) => h("p", {}, problem))),
+  ];
+}
+
+/** @param {Command[]} all */
+function listPane(all) {
+  const [items, chosen, making] = [allItems(), ticked().length, view().making?.()];
+  const everything = tickOf(items);
+  const tickAll = h("input", { id: "tick-all", type: "checkbox", checked: everything === "true", indeterminate: everything === "mixed", onChange: () => tick(items) });
+  const note = lines().length > 0 && view().note?.();
+  const nothing = () => (state.accounts ? view().empty() : state.trouble ? "" : t("asking"));
+  return h(
+    "section",
+    { id: "rows", "aria-label": t(view().title) },
+    h(
+      "div",
+      { class: "row tools" },
+      state.accounts && view().tools?.(),
+      all.filter((one) => one.inTools).map((one) => commandButton(one)),
+      items.length > 0 && h("label", { class: "ticks" }, tickAll, chosen ? t("tickedOf", number(chosen), number(items.length)) : t("tickAll", number(items.length))),
+    ),
+    making && h("p", { class: "empty", role: "status" }, progress(making)),
+    note && h("p", { id: "note", class: "quiet" }, note),
+    lines().length ? drawList(t(view().title)) : !making && h("p", { id: "empty", class: "empty" }, nothing()),
+  );
+}
+
+/** @param {Command[]} all */
+function readingPane(all) {
+  const row = cursor()?.row;
+  const back = () => {
+    state.reading = false;
+    redraw();
+    setTimeout(focusList);
+  };
+  if (row?.message) openMessage(row.message);
+  return h(
+    "article",
+    { key: row?.key, id: "reader", tabIndex: row ? 0 : undefined, "aria-label": t("readingPane") },
+    h("button", { id: "back", onClick: back }, t("backToList")),
+    row?.message ? drawMessage(row.message, all) : row?.pane?.(),
+  );
+}
+
+export function drawPage() {
+  const all = commands();
+  const buttons = all.filter((one) => !(one.inPane || one.inTools || one.inResult)).map((one) => commandButton(one));
+  const page = [
+    header(),
+    h(
+      "main",
+      { class: state.reading && cursor() ? "reading" : undefined, "data-working": Boolean(state.working) },
+      troubles(),
+      h("div", { id: "actions", class: "row" }, h("div", { class: "row", role: "group", "aria-label": t("actions") }, buttons), result(all)),
+      h("div", { id: "panes" }, listPane(all), readingPane(all)),
+    ),
+    state.dialog && drawDialog(state.dialog),
+  ];
+  render(page, document.body);
+  const dialog = document.querySelector("dialog");
+  if (dialog && !dialog.open) dialog.showModal();
+  placeList();
+}

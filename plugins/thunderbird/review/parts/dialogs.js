@@ -1,0 +1,85 @@
+// The folder picker, what a rule would cover, and the list of keys.
+import { foldersMatching, newFolderName } from "../../common/search.js";
+import { messages, number, t } from "../../common/text.js";
+import { h } from "../../vendor/preact.js";
+import { show } from "../commands.js";
+import { redraw, state } from "../state.js";
+import { members } from "./reader.js";
+
+const MOST_FOLDERS = 200;
+const KEYS = { "↑ ↓": "keysChoose", "→ ←": "keysUnfold", x: "keysTick", "⇧ ↑ ↓": "keysTickSeveral", a: "keysTickAll", "⏎": "keysRead", Esc: "keysBack", "1 2 3": "keysSuggestion", u: "keysUndo", "⇧ F S O H R": "keysViews" };
+
+const close = () => show(undefined);
+/** @param {string} label */
+const closer = (label) => h("button", { type: "button", onClick: close }, label);
+
+/** @param {Picker} picker */
+function drawPicker(picker) {
+  const all = state.folders.filter((one) => one.account === picker.account).map((one) => ({ label: one.folder }));
+  const found = foldersMatching(all.filter((one) => one.label !== picker.without), picker.typed).slice(0, MOST_FOLDERS);
+  const name = picker.creates && newFolderName(all, picker.typed);
+  const options = [...found.map(({ label }) => ({ label, folder: label, create: false })), ...(name ? [{ label: t("createFolder", name), folder: name, create: true }] : [])];
+  /** @param {number} at */
+  const choose = (at) => {
+    close();
+    picker.choose(options[at].folder, options[at].create);
+  };
+  /** @param {KeyboardEvent} event */
+  const onKeyDown = (event) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (step) picker.at = Math.max(0, Math.min(options.length - 1, picker.at + step));
+    else if (event.key === "Enter" && options.length && !event.isComposing) choose(picker.at);
+    else return;
+    event.preventDefault();
+    document.getElementById(`folder-${picker.at}`)?.scrollIntoView({ block: "nearest" });
+    redraw();
+  };
+  /** @param {{currentTarget: HTMLInputElement}} event */
+  const onInput = ({ currentTarget }) => show({ ...picker, typed: currentTarget.value, at: 0 });
+  const [label, active] = [t(picker.creates ? "searchOrCreate" : "searchFolders"), options.length ? `folder-${picker.at}` : undefined];
+  const combobox = { role: /** @type {const} */ ("combobox"), "aria-controls": "folders", "aria-expanded": true, "aria-activedescendant": active };
+  return [
+    h("h2", { id: "dialog-title" }, picker.title),
+    h("input", { ...combobox, id: "search", type: "text", value: picker.typed, placeholder: label, "aria-label": label, autocomplete: "off", onInput, onKeyDown }),
+    h(
+      "ul",
+      { id: "folders", role: "listbox", tabIndex: 0, "aria-label": t("folder") },
+      options.map((one, at) => h("li", { id: `folder-${at}`, role: "option", "aria-selected": at === picker.at, onClick: () => choose(at) }, one.label)),
+    ),
+    !options.length && h("p", { class: "quiet" }, t("noFolderMatches")),
+    h("div", { class: "row" }, closer(t("cancel"))),
+  ];
+}
+
+/** @param {CoverDialog} dialog */
+function drawCovers({ covers, confirm }) {
+  const onClick = () => {
+    close();
+    confirm();
+  };
+  const each = covers.map(({ rule, messages: count, findings }) => [
+    h("h3", {}, t(`rule_${rule.kind}`, rule.what, rule.folder)),
+    h("p", {}, t("ruleCovers", messages(count), number(findings.length))),
+    members(findings),
+  ]);
+  return [
+    h("h2", { id: "dialog-title" }, t("ruleTitle")),
+    h("div", { class: "scrolls", tabIndex: 0 }, each),
+    h("div", { class: "row" }, h("button", { id: "confirm", type: "button", class: "primary", autofocus: true, onClick }, t("makeRule")), closer(t("cancel"))),
+  ];
+}
+
+const drawKeys = () => [
+  h("h2", { id: "dialog-title" }, t("keys")),
+  h("p", {}, t("keysHelp")),
+  h("dl", {}, Object.entries(KEYS).map(([keys, what]) => [h("dt", {}, h("kbd", {}, keys)), h("dd", {}, t(what))])),
+  h("div", { class: "row" }, closer(t("close"))),
+];
+
+/** @param {Dialog} dialog */
+export const drawDialog = (dialog) =>
+  h(
+    "dialog",
+    { key: dialog.kind, "aria-labelledby": "dialog-title", onCancel: close },
+    dialog.kind === "picker" ? drawPicker(dialog) : dialog.kind === "cover" ? drawCovers(dialog) : drawKeys(),
+  );

@@ -1,0 +1,70 @@
+// The reading pane. All of a message is drawn as text, so nothing in it can load or run.
+import { byline, day, explain, messages, number, percent, t } from "../../common/text.js";
+import { h } from "../../vendor/preact.js";
+import { selection } from "../selection.js";
+import { state } from "../state.js";
+import { commandButton } from "./controls.js";
+
+const MOST_MEMBERS = 100;
+
+/** @param {Mail[]} mail @param {number} total */
+export const members = (mail, total = mail.length) =>
+  h(
+    "ul",
+    { class: "members" },
+    mail.slice(0, MOST_MEMBERS).map((one) => h("li", { dir: "auto" }, one.subject || t("noSubject"), h("span", { class: "quiet" }, ` ${byline(one)}`))),
+    total > Math.min(mail.length, MOST_MEMBERS) && h("li", { class: "quiet" }, t("andMore", number(total - Math.min(mail.length, MOST_MEMBERS)))),
+  );
+
+/** @param {Item} item @param {Opened | undefined} message */
+function evidence(item, message) {
+  const grounds = item.evidence ?? message?.suggestions.find((one) => one.folder === item.to);
+  const chance = item.confidence ? ` (${percent(item.confidence)})` : "";
+  const verdict = item.to ? t("belongsIn", item.to) + chance : item.evidence ? t("fitsNone") + chance : item.stays;
+  const proposal = state.findings?.proposals.find((one) => one.account === item.account && one.messages.some(({ id }) => id === item.id));
+  if (!verdict) return false;
+  return h(
+    "div",
+    { class: "evidence" },
+    h("p", {}, h("b", {}, verdict)),
+    grounds?.reason && h("p", {}, grounds.reason),
+    Boolean(grounds?.phrases.length) && h("p", { class: "quiet" }, t("phrases", grounds?.phrases.join(", ") ?? "")),
+    h("ul", { class: "quiet" }, grounds?.examples.map((one) => h("li", {}, t("likeThis", one.subject || t("noSubject"), one.folder, day(one.date))))),
+    proposal && state.view === "findings" && h("p", {}, t("hasProposal", proposal.name)),
+  );
+}
+
+/** @param {Command[]} commands @param {Opened | undefined} message */
+function suggestions(commands, message) {
+  const count = selection().length;
+  const buttons = commands.flatMap((command) => {
+    const { suggestion } = command;
+    const chance = suggestion && (suggestion.sure ? t("sure", percent(suggestion.confidence)) : percent(suggestion.confidence));
+    return chance ? [commandButton(command, h("span", { class: "quiet" }, chance))] : [];
+  });
+  const leaves = message?.suggestions.every((one) => one.confidence < message.leave) && state.view === "sort";
+  return [
+    h("div", { class: "row offers" }, buttons.length > 0 && h("span", { class: "quiet" }, count > 1 ? t("moveToTitle", messages(count)) : t("moveItTo")), buttons),
+    leaves && h("p", { class: "quiet" }, t("leaveIt", percent(message?.leave ?? 0))),
+  ];
+}
+
+/** @param {Item} item @param {Command[]} commands */
+export function drawMessage(item, commands) {
+  const { message, error } = state.opened?.key === item.key ? state.opened : {};
+  const others = commands.filter((one) => one.inPane && !one.suggestion && one.run);
+  return [
+    h("h2", { dir: "auto" }, item.subject || t("noSubject")),
+    h("p", { class: "quiet" }, [item.from, day(item.date), item.folder && t("isIn", item.folder)].filter(Boolean).join(" · ")),
+    evidence(item, message),
+    suggestions(commands, message),
+    others.length > 0 && h("div", { class: "row lesser" }, others.map((one) => commandButton(one))),
+    error && h("p", { class: "notice" }, explain(error)),
+    message && [
+      message.to.length > 0 && h("p", { class: "quiet recipients" }, t("toWhom", message.to.slice(0, 10).join(", ") + (message.to.length > 10 ? ", …" : ""))),
+      message.attachments.length > 0 && h("p", { class: "quiet" }, t("attachments", message.attachments.join(", "))),
+      message.problem && h("p", { class: "notice" }, t("readInPart", message.problem)),
+      h("div", { id: "text", dir: "auto" }, message.text.replace(/\n\s*\n\s*\n/g, "\n\n").trim() || h("i", {}, t("noText"))),
+    ],
+  ];
+}

@@ -1,0 +1,63 @@
+// The findings: a row for each mishap, thread or single message.
+import { day, messages, number, percent, t } from "../../common/text.js";
+import { h } from "../../vendor/preact.js";
+import { keepCommand, moveCommand, pickCommand, ruleCommand } from "../commands.js";
+import { audit } from "../load.js";
+import { members } from "../parts/reader.js";
+import { cursor, ticked } from "../selection.js";
+import { keyOf, state } from "../state.js";
+import { accountNote, messageRow, whyEmpty } from "./rows.js";
+
+// What Thunderbird has moved, the daemon sees only at its next sync.
+const SEEN_WITHIN_MS = 20_000;
+
+function threads() {
+  const items = (state.findings?.findings ?? [])
+    .map((one) => ({ ...one, key: keyOf(one.account, one.folder, one.id), to: one.suggested ?? undefined, evidence: one }))
+    .filter((one) => Date.now() - (state.justFiled.get(one.key) ?? 0) > SEEN_WITHIN_MS);
+  return Map.groupBy(items, (one) => `finding\n${keyOf(one.account, one.folder, one.finding)}`);
+}
+
+/** @returns {Row[]} */
+function rows() {
+  return [...threads()].map(([key, items]) => {
+    const lead = items.find((one) => one.id === one.finding) ?? items[0];
+    const shared = {
+      key,
+      items: [lead, ...items.filter((one) => one !== lead)],
+      children: items.length > 1 ? () => items.map(messageRow) : undefined,
+      line: `${accountNote(lead.account)}${lead.folder} → ${lead.to ? "" : t("fitsNoFolder")}`,
+      target: lead.to,
+    };
+    const { mishap } = lead;
+    if (!mishap) {
+      const badge = [items.length > 1 && messages(items.length), percent(lead.confidence)].filter(Boolean).join(" · ");
+      return { ...messageRow(lead), ...shared, badge };
+    }
+    const pane = () => [h("h2", {}, mishap.headline), h("p", { class: "evidence" }, h("b", {}, mishap.question), ` ${lead.reason}`), members(items)];
+    return { ...shared, title: mishap.headline, aside: day(mishap.date), badge: messages(items.length), alarming: Boolean(lead.cause), pane };
+  });
+}
+
+function commands() {
+  const whole = !ticked().length && !cursor()?.row.message ? cursor()?.row.items[0]?.evidence : undefined;
+  /** @param {string} one @param {string} several */
+  const counted = (one, several) => (/** @type {number} */ count) => (count > 1 || ticked().length ? t(several, number(count)) : t(one));
+  return [
+    moveCommand(counted("move", whole?.cause ? "putBack" : "moveCount")),
+    pickCommand(),
+    keepCommand(whole ? () => t(whole.cause ? "meantIt" : "leaveThese") : counted("keepHere", "keepCount")),
+    ...(whole ? [] : [ruleCommand("sender"), ruleCommand("pair")]),
+    { id: "audit", key: "r", label: t(state.auditing ? "auditing" : "auditNow"), inTools: true, run: state.auditing ? undefined : audit },
+  ];
+}
+
+function empty() {
+  const accounts = state.accounts ?? [];
+  if (accounts.some((one) => one.needs_folders)) return t("needsFolders");
+  const obstacle = accounts.some((one) => !one.last_audit) ? t("notAuditedYet") : accounts.find((one) => one.obstacle)?.obstacle;
+  return whyEmpty(obstacle ?? t("nothingToReview"));
+}
+
+/** @type {View} */
+export const findings = { title: "tabFindings", key: "F", rows, commands, empty, count: () => state.accounts?.reduce((sum, one) => sum + one.findings, 0) };

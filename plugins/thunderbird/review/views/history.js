@@ -1,0 +1,53 @@
+// Who changed what, batch by batch.
+import { messages, moment, number, t } from "../../common/text.js";
+import { h } from "../../vendor/preact.js";
+import { undo } from "../actions.js";
+import { refresh } from "../load.js";
+import { accountChoice } from "../parts/controls.js";
+import { members } from "../parts/reader.js";
+import { cursor } from "../selection.js";
+import { state } from "../state.js";
+import { whyEmpty } from "./rows.js";
+
+const REVERSIBLE = ["moved", "put_back", "kept", "forgot"];
+
+/** @param {string[]} folders */
+const some = (folders) => (folders.length <= 3 ? folders.join(", ") : t("manyFolders", folders.length));
+
+/** @param {Batch} batch */
+function standing({ kind, count, undoable, unconfirmed }) {
+  if (unconfirmed) return t("countNotConfirmed", number(unconfirmed));
+  if (!REVERSIBLE.includes(kind) || undoable === count) return "";
+  return undoable ? t("countInForce", number(undoable)) : t("noLongerInForce");
+}
+
+/** @param {Batch} batch @returns {Row} */
+function row(batch) {
+  const [title, line] = [t(`did_${batch.kind}`, messages(batch.count), some(batch.sources), some(batch.targets)), t(`by_${batch.actor}`)];
+  const pane = () => [
+    h("h2", {}, title),
+    h("p", { class: "evidence" }, [line, moment(batch.at), standing(batch)].filter(Boolean).join(" · ")),
+    batch.targets.length > 3 && h("p", {}, batch.targets.join(", ")),
+    members(batch.examples, batch.examples.length && batch.count),
+  ];
+  return { key: `${batch.account} ${batch.batch}`, title, aside: moment(batch.at), line, badge: standing(batch), items: [], batch, pane };
+}
+
+function commands() {
+  const batch = cursor()?.row.batch;
+  return [
+    { id: "undo-batch", key: "u", label: t("undoThis"), primary: true, run: batch?.undoable && !state.working ? () => undo(batch) : undefined },
+    { id: "older", key: "r", label: t("showOlder"), inTools: true, run: state.history?.more ? () => refresh({ older: true }) : undefined },
+  ];
+}
+
+/** @type {View} */
+export const history = {
+  title: "tabHistory",
+  key: "H",
+  rows: () => (state.history?.account === state.account ? state.history.batches.map(row) : []),
+  commands,
+  tools: () => [accountChoice(refresh)],
+  making: () => (state.history?.account === state.account || state.trouble ? undefined : { text: t("asking") }),
+  empty: () => whyEmpty(t("noHistory"), state.account),
+};

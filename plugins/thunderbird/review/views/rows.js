@@ -1,0 +1,27 @@
+// What several views make their rows of.
+import { author, day, percent, t } from "../../common/text.js";
+import { state } from "../state.js";
+
+/** @param {Item} item @returns {Row} */
+export const messageRow = (item) => ({
+  key: item.key,
+  title: item.subject || t("noSubject"),
+  aside: day(item.date),
+  line: [author(item), item.stays].filter(Boolean).join(" · "),
+  badge: item.to && item.confidence ? percent(item.confidence) : "",
+  items: [item],
+  message: item,
+});
+
+/** @param {Item[]} items */
+export const stillThere = (items) => items.filter((one) => !state.gone.has(one.key));
+
+/** An account's name, where there are several. @param {string} account */
+export const accountNote = (account) => ((state.accounts?.length ?? 0) > 1 ? `${account}: ` : "");
+
+/** An empty list says nothing about a mailbox that could not be read. @param {string} otherwise @param {string} [account] */
+export function whyEmpty(otherwise, account) {
+  const accounts = state.accounts?.filter((one) => !account || one.account === account) ?? [];
+  if (accounts.some((one) => !one.last_sync)) return t("notReadYet");
+  return state.trouble || accounts.some((one) => one.problems.length) ? t("emptyButStale") : otherwise;
+}
