@@ -30,6 +30,7 @@ export interface Schemas {
   Announced?: Announced;
   Announcement?: Announcement;
   Answer?: Answer;
+  ApplyFolderPlan?: ApplyFolderPlan;
   ApplySort?: ApplySort;
   AutoFile?: AutoFile;
   Band?: Band;
@@ -37,11 +38,14 @@ export interface Schemas {
   Change?: Change;
   Cover?: Cover;
   DropRules?: DropRules;
+  EditFolderPlan?: EditFolderPlan;
   Example?: Example;
   Failure?: Failure;
   Finding?: Finding;
   Findings?: Findings;
   Folder?: Folder;
+  FolderPlan?: FolderPlan;
+  FolderProposal?: FolderProposal;
   FolderWithRole?: FolderWithRole;
   HTTPValidationError?: HTTPValidationError;
   Intent?: Intent;
@@ -50,6 +54,7 @@ export interface Schemas {
   Keep?: Keep;
   MadePlan?: MadePlan;
   Mail?: Mail;
+  MergeFolders?: MergeFolders;
   Mirrored?: Mirrored;
   Mishap?: Mishap;
   Move?: Move;
@@ -58,7 +63,9 @@ export interface Schemas {
   Moved?: Moved;
   NamedRule?: NamedRule;
   Opened?: Opened;
+  Organise?: Organise;
   Proposal?: Proposal;
+  ProposedMail?: ProposedMail;
   Role?: Role;
   Rule?: Rule;
   Score?: Score;
@@ -68,6 +75,7 @@ export interface Schemas {
   SortBar?: SortBar;
   SortTarget?: SortTarget;
   Sorted?: Sorted;
+  Split?: Split;
   Status?: Status;
   Suggestion?: Suggestion;
   Suggestions?: Suggestions;
@@ -174,6 +182,13 @@ export interface Answer {
    */
   forget?: boolean;
 }
+export interface ApplyFolderPlan {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  plan: string;
+}
 export interface ApplySort {
   /**
    * Needed if there are several
@@ -261,6 +276,37 @@ export interface NamedRule {
   kind: Keep;
   folder: string;
   what: string;
+}
+export interface EditFolderPlan {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  plan: string;
+  /**
+   * By a proposal's number: a new path, or a folder that exists
+   */
+  rename?: {
+    [k: string]: string;
+  };
+  /**
+   * Each group becomes one, named as its first
+   *
+   * @maxItems 1000
+   */
+  merge?: number[][];
+  /**
+   * @maxItems 1000
+   */
+  drop?: number[];
+  /**
+   * The ids of messages that are to stay
+   */
+  untick?: string[];
+  /**
+   * The ids of messages that are to move after all
+   */
+  tick?: string[];
 }
 export interface Example {
   from: string;
@@ -359,6 +405,43 @@ export interface Folder {
    * The same with each level in modified UTF-7
    */
   encoded: string;
+}
+export interface FolderPlan {
+  account: string;
+  /**
+   * Names it, until the next of its kind is made or it is applied
+   */
+  plan: string;
+  made: string | null;
+  split: boolean;
+  edited: boolean;
+  /**
+   * Those whose mail was looked at
+   */
+  folders: string[];
+  /**
+   * How many were looked at
+   */
+  messages: number;
+  proposals: FolderProposal[];
+}
+export interface FolderProposal {
+  /**
+   * Stays the same through edits
+   */
+  number: number;
+  /**
+   * A path, with / between levels
+   */
+  name: string;
+  why: string;
+  exists: boolean;
+  /**
+   * How many messages would move
+   */
+  count: number;
+  unticked: number;
+  examples: Mail[];
 }
 export interface FolderWithRole {
   account: string;
@@ -467,6 +550,18 @@ export interface SortBar {
    */
   wrong: number | null;
 }
+export interface MergeFolders {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  /**
+   * The one to empty. It is not deleted
+   */
+  folder: string;
+  into: string;
+  dry_run?: boolean;
+}
 export interface Mirrored {
   /**
    * Needed if there are several
@@ -531,6 +626,10 @@ export interface MoveSeveral {
    * The user has not looked at each, so that they are no evidence yet
    */
   unseen?: boolean;
+  /**
+   * The user has chosen them from all their like, so no more are offered
+   */
+  settled?: boolean;
 }
 export interface Moved {
   from: string;
@@ -589,6 +688,37 @@ export interface Opened {
    */
   leave: number;
 }
+export interface Organise {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  /**
+   * By default the archives and the inbox
+   */
+  folder?: string | null;
+}
+export interface ProposedMail {
+  from: string;
+  /**
+   * Stays the same when the message moves
+   */
+  id: string;
+  /**
+   * Without angle brackets; empty if it has none
+   */
+  message_id: string;
+  date: string | null;
+  subject: string;
+  /**
+   * Where it is now
+   */
+  folder: string;
+  /**
+   * Whether it is to move
+   */
+  ticked: boolean;
+}
 export interface Session {
   token: string;
 }
@@ -644,6 +774,13 @@ export interface Sorted {
    * Why it is not moved at any bar
    */
   stays: string | null;
+}
+export interface Split {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  folder: string;
 }
 export interface Status {
   version: string;

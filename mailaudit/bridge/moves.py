@@ -28,6 +28,7 @@ class MoveSeveral(requests.Request):
     groups: list[MoveGroup] = Field(min_length=1, max_length=requests.MAX_IDS)
     create: bool = False
     unseen: bool = Field(False, description="The user has not looked at each, so that they are no evidence yet")
+    settled: bool = Field(False, description="The user has chosen them from all their like, so no more are offered")
 
 
 @router.post("/moves")
@@ -48,7 +49,7 @@ def post_several_moves(request: Request, asked: MoveSeveral) -> list[schema.Move
     """Moves each group of messages to its own folder, all as one batch."""
     handle = handle_of(request, asked.account)
     groups = [Group(one.source, one.to, one.ids) for one in asked.groups]
-    moved = move_groups(handle.metered, groups, create=asked.create, unseen=asked.unseen)
+    moved = move_groups(handle.metered, groups, create=asked.create, unseen=asked.unseen, settled=asked.settled)
     handle.model.refresh()
     return [rows.moved_row(one, handle.work.name) for one in moved]
 

@@ -17,7 +17,7 @@ class Group:
     ids: Sequence[str]
 
 
-def move_groups(work: Workspace, groups: Sequence[Group], *, create: bool, unseen: bool) -> list[Moved]:
+def move_groups(work: Workspace, groups: Sequence[Group], *, create: bool, unseen: bool, settled: bool) -> list[Moved]:
     """What the list has got wrong since is refused message by message. Every folder is made before any mail moves."""
     with work.store() as store:
         if create:
@@ -32,7 +32,7 @@ def move_groups(work: Workspace, groups: Sequence[Group], *, create: bool, unsee
             for id_ in map(checked_id, group.ids):
                 numbers = store.messages.starting_with(id_)
                 if len(numbers) == 1 and not gone:
-                    wishes.append(Wish(numbers[0], source, target, unseen=unseen))
+                    wishes.append(Wish(numbers[0], source, target, unseen=unseen, settled=settled))
                     continue
                 envelope = store.messages.envelopes(numbers)[0] if len(numbers) == 1 else Envelope(id_)
                 problem = f"{gone} has been renamed or removed" if gone else "it is no longer there"
