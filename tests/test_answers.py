@@ -34,6 +34,22 @@ def test_a_keep_outlasts_renames_new_uids_and_refits(audited, remote, user):
     assert kept["id"] in reported(remote)
 
 
+def test_undoing_a_rule_brings_back_every_finding_that_it_settled(local, mail, files):
+    for one in bank_mail(2):
+        deliver(mail / "Choir", one.raw)
+    first, second = (row["id"] for row in local.rows("audit") if row["suggested"] == "Money/Bank")
+    before = local.status()["findings"]
+    [sender], [pair] = (
+        local.rows("keep", *asked) for asked in ((first, "--sender"), ("--folders", "Choir", "Money/Bank"))
+    )
+    assert local.status()["findings"] == before - 2
+    local.rows("undo", "--batch", pair["batch"])
+    assert local.status()["findings"] == before - 2
+    local.rows("undo", "--batch", sender["batch"])
+    assert local.status()["findings"] == before and local.rows("keep", "--list") == []
+    assert local.rows("explain", second)[0]["verdict"] == "misfiled"
+
+
 def test_a_sender_can_be_fine_in_a_folder(local, mail, files):
     before, (first, later) = reported(local), bank_mail(2)
     deliver(mail / "Choir", first.raw)

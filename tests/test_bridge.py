@@ -1,14 +1,11 @@
 """The bridge of a real daemon."""
 
 import http.client
-import shutil
 import socket
 from base64 import b64encode
 from contextlib import ExitStack, closing
-from dataclasses import replace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from mailaudit.demo.mailbox import generate
 from support.mail import raw

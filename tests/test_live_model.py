@@ -111,6 +111,14 @@ def test_mail_that_the_owner_does_not_file_is_to_be_left(owner, how):
     assert owner.follower.model.sizes[0] >= len(paths)
 
 
+def test_mail_that_is_kept_in_the_inbox_teaches_leaving_at_once(owner):
+    owner.file("INBOX", raw("Offer", "Half price.", "shop@offers.example", time.time()))
+    left = owner.follower.model.sizes[0]
+    keep(owner.store, owner.store._database.column("SELECT id FROM messages WHERE subject = 'Offer'"), Keep.MESSAGE)
+    owner.settle()
+    assert owner.follower.model.sizes[0] == left + 1
+
+
 def test_what_mailaudit_filed_by_itself_teaches_late_and_proves_nothing(owner):
     paths = owner.file("INBOX", *(raw("Hive", f"Honey {n}.", "keeper@bees.example", time.time()) for n in range(5)))
     sizes, score = owner.follower.model.sizes.sum(), owner.follower.model.score

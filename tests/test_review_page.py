@@ -1,4 +1,4 @@
-"""The review page in real Chromium, with a real daemon and Dovecot. What it says is held against what the server has."""
+"""The review page in real Chromium, with a real daemon and Dovecot: what it says, against what the server holds."""
 
 import re
 from collections import Counter
@@ -72,15 +72,29 @@ def sync(review):
     review.client.post("sync?wait=true").raise_for_status()
 
 
+def slips(review):
+    return [one for one in findings(review) if one["suggested"]]
+
+
+def tick_slips(review, count):
+    """The cursor ends on the first."""
+    for one in reversed(chosen := slips(review)[:count]):
+        review.choose(one["subject"])
+        review.press("x")
+    return chosen
+
+
 def ticked_findings(review):
-    review.press("x", "ArrowDown", "x", "ArrowDown", "x", "ArrowDown")
+    tick_slips(review, 3)
+    review.press("End")
     return "m", 3
 
 
 def a_picked_folder(review):
-    review.press("Shift+ArrowDown", "v")
+    chosen = tick_slips(review, 2)
+    review.press("v")
     review.type("choir")
-    return "Enter", 2 - sum(one["folder"] == "<i>Choir" for one in findings(review)[:2])
+    return "Enter", sum(one["folder"] != "<i>Choir" for one in chosen)
 
 
 def a_new_folder(review):
@@ -91,9 +105,9 @@ def a_new_folder(review):
 
 
 def a_suggestion(review):
-    review.press("Shift+ArrowDown", "ArrowUp")
-    expect(review["#suggestion-1"]).to_contain_text(target := findings(review)[0]["suggested"])
-    return "1", 2 - (findings(review)[1]["folder"] == target)
+    first, second = tick_slips(review, 2)
+    expect(review["#suggestion-1"]).to_contain_text(first["suggested"])
+    return "1", 2 - (second["folder"] == first["suggested"])
 
 
 def the_sure_mail_of_the_inbox(review):
@@ -227,21 +241,23 @@ def test_a_failed_undo_is_not_called_undone_and_survives_a_reload(review, fault)
 
 
 def test_keys_need_not_wait_for_the_server(review):
-    first, second, third = findings(review)[:3]
+    before, [slip] = findings(review), tick_slips(review, 1)
+    review.press("Home")
     review.proxy.delay = 0.02
-    review.press("m", "k", "m")
+    review.press("m", "k", "k")
     review.outcome()
     review.proxy.delay = 0
-    assert not {first["id"], second["id"], third["id"]} & {one["id"] for one in findings(review)}
-    assert second["id"] in [row["what"] for row in review.mine.rows("keep", "--list")]
+    kept = [one["id"] for one in before if one != slip][:2]
+    assert findings(review) == [one for one in before if one != slip and one["id"] not in kept]
+    assert {row["what"] for row in review.mine.rows("keep", "--list")} >= set(kept)
     review.press("u", "u", "u")
-    assert review.outcome()[0].startswith("Undone") and findings(review)[:3] == [first, second, third]
+    assert review.outcome()[0].startswith("Undone") and findings(review) == before
 
 
 def test_a_rule_shows_what_it_covers_and_is_undone_whole(review):
-    before = findings(review)
+    before, slip = findings(review), slips(review)[0]
     vet = [one for one in before if "Meadow Vets" in one["from"]]
-    for key, row, what in (("e", vet[0], "desk@meadowvets.example"), ("p", before[0], before[0]["suggested"])):
+    for key, row, what in (("e", vet[0], "desk@meadowvets.example"), ("p", slip, slip["suggested"])):
         review.choose(row["subject"])
         review.press(key)
         expect(review["dialog h3"]).to_have_text([re.compile(what)])
@@ -291,6 +307,7 @@ def test_a_redraw_keeps_ticks_names_and_the_place(review):
 @pytest.mark.parametrize("key", ["m", "k"])
 def test_a_daemon_that_stops_answering_is_named_and_nothing_is_claimed(review, key):
     count = review[".line"].count()
+    tick_slips(review, 1)
 
     def lose_the_answer(route):
         if route.request.method == "POST":
@@ -298,6 +315,7 @@ def test_a_daemon_that_stops_answering_is_named_and_nothing_is_claimed(review, k
         route.abort()
 
     review.page.route("**/api/**", lose_the_answer)
+    wait_until(lambda: review.page.evaluate("fetch('/api/v1/status').then(() => false, () => true)"), "it is cut off")
     review.press(key)
     result, problems = review.outcome()
     assert result == "" and "may or may not have been done" in problems and review[".line"].count() == count
@@ -312,9 +330,10 @@ def test_a_daemon_that_stops_answering_is_named_and_nothing_is_claimed(review, k
 
 def test_a_dead_mail_server_and_an_expired_link_are_named(review):
     review.proxy.cut_at(b"", carried_out=False)
+    tick_slips(review, 1)
     review.press("m")
     assert review.outcome()[0] == "" and "The mail server failed" in review.outcome()[1]
-    review.client.post("sync?wait=true")
+    wait_until(lambda: review.mine.status()["problems"], "the daemon has noticed")
     review.press("k")
     assert review.outcome()[0].startswith("Kept")
     expect(review["#notice"]).to_contain_text("The sync has been failing")

@@ -79,14 +79,11 @@ class Desk:
 
 def test_filing_with_one_key_and_undoing_it(desk):
     bird = desk.bird
-    bank, harbour, kestrel, school, home = map(
-        desk.arrive, ["Money/Bank", "Clients/Harbour Books", "Clients/Kestrel Cycles", "School", "Home"]
-    )
+    bank, harbour, kestrel, home = map(desk.arrive, ["Money/Bank", "Clients/Harbour Books", "Clients/Kestrel Cycles", "Home"])
     bird.show("INBOX", bank)
     bird.press_button()
-    assert bird.wait_for("popup", "li b")[0] == "Büro/Rechnungen 2024"
-    assert len(bird.texts("popup", "li .quiet")) == 3
-    assert ["sure" in one for one in bird.texts("popup", "li b + span")] == [True, False, False]
+    assert bird.wait_for("popup", "li b") == ["Büro/Rechnungen 2024", "Leave it"]
+    assert bird.texts("popup", "li b + span") == ["99% sure"]
     bird.xdotool("key", "1")
     desk.wait_in("Büro/Rechnungen 2024", bank)
     bird.xdotool("key", "ctrl+z")
@@ -100,32 +97,25 @@ def test_filing_with_one_key_and_undoing_it(desk):
         bird.xdotool("key", "Return")
         desk.wait_in(folder, subject)
 
-    # The context menu, for several messages.
-    bird.show("INBOX", school, home)
-    bird.point_at("tabmail.currentAbout3Pane.document.querySelector('#threadTree tr.selected')", button=3)
-    item = "tabmail.currentAbout3Pane.document.querySelector('menuitem[id$=_suggest]')"
-    wait_until(lambda: bird.chrome(f"return {item}?.parentNode.state == 'open'"), "the menu is open")
-    bird.chrome(f"{item}.parentNode.activateItem({item})")
-    bird.wait_for("popup", "li b", "Each to its own")
-    bird.xdotool("key", "4")
-    desk.wait_in("School", school)
-    desk.wait_in("Home", home)
-    listed = wait_until(lambda: (rows := desk.mine.rows("undo", "--list"))[3:] and rows, "undo knows the moves")
-    assert [row["subject"] for row in listed[:2]] == [harbour, kestrel]
-    assert {(row["subject"], row["batch"]) for row in listed[2:]} == {
-        (one, listed[2]["batch"]) for one in (school, home)
-    }
-    assert not any(
-        b"\\Seen" in flags for flags, _, head in desk.user.contents()["Home"].values() if home.encode() in head
-    )
+    # A new folder below a new one, by typing its name.
+    bird.show("INBOX", home)
+    bird.press_button()
+    bird.wait_for("popup", "li b", "Home")
+    bird.xdotool("type", "harbour/Flat/Repairs")
+    wait_until(lambda: bird.texts("popup", "li b") == ["Create the folder “Harbour/Flat/Repairs”"], "it is offered")
+    bird.xdotool("key", "Return")
+    desk.wait_in("Harbour/Flat/Repairs", home)
+    listed = wait_until(lambda: (rows := desk.mine.rows("undo", "--list"))[2:] and rows, "undo knows the moves")
+    assert [row["subject"] for row in listed] == [harbour, kestrel, home]
+    assert not any(b"\\Seen" in flags for flags, *_ in desk.user.contents()["Harbour/Flat/Repairs"].values())
 
     # The current folder is never offered, and markup in a name is text.
-    bird.show(f"{desk.prefix}Home", home)
+    bird.show(f"{desk.prefix}Harbour/Misc", harbour)
     bird.press_button()
     bird.wait_for("popup", "#notice", "right folder already")
-    assert "Home" not in bird.texts("popup", "li b")
+    assert "Harbour/Misc" not in bird.texts("popup", "li b")
     bird.xdotool("type", "choir")
-    wait_until(lambda: bird.texts("popup", "li b") == ["<b Choir"], "the search shows the folder")
+    wait_until(lambda: bird.texts("popup", "li b") == ["<b Choir", "Create the folder “choir”"], "it is found")
     bird.xdotool("key", "Escape")
 
     # Typed search works with the daemon down.
@@ -156,9 +146,11 @@ def test_a_move_is_learnt_before_the_next_question(desk):
 
     bird.show("INBOX", "Quantum chromodynamics")
     bird.press_button()
-    bird.wait_for("popup", "#notice", "none of your folders")
-    assert ["sure" in one for one in bird.texts("popup", "li b + span")] == [False] * 3
-    bird.xdotool("key", "Escape")
+    assert bird.wait_for("popup", "li b")[0] == "Leave it"
+    assert not any("sure" in one or one == "0%" for one in bird.texts("popup", "li b + span"))
+    bird.xdotool("key", "Return")
+    [kept] = wait_until(lambda: desk.mine.rows("keep", "--list"), "the daemon knows")
+    assert (kept["folder"], kept["what"]) == ("INBOX", desk.mine.id_of("Quantum chromodynamics"))
 
     for source, first, second, target in threads:
         bird.show(source, first)
@@ -198,28 +190,29 @@ def test_a_drag_is_shown_at_once_and_put_back_with_one_click(desk):
         "20 messages went from Travel to School"
     )
     bird.open_review()
-    assert "Put them back?" in bird.wait_for("review", ".finding b")[0]
-    bird.click("review", ".mishap .move")
-    bird.wait_for("review", "#done-text", "Moved 20")
+    bird.click("review", ".line.alarming")
+    bird.wait_for("review", ".evidence", "Put them back?")
+    bird.click("review", "#move")
+    bird.wait_for("review", "#result-text", "Moved 20")
     assert desk.user.without_uids() == before
 
 
-def test_the_review_page_the_banner_and_sorting_the_inbox(desk):
+def test_the_review_page_the_banner_and_each_to_its_own_folder(desk):
     bird = desk.bird
     accepted, kept, opened, banished = [one for one in desk.findings() if one["suggested"]][:4]
     wait_until(lambda: bird.badge() == str(len(desk.findings())), "the badge counts the findings")
     bird.open_review()
     # Thunderbird has never opened any of these folders.
-    bird.click("review", ".move", within=accepted["subject"])
+    bird.act_on(accepted["subject"], "#move")
     desk.wait_in(accepted["suggested"], accepted["message_id"])
-    bird.click("review", ".keep", within=kept["subject"])
-    bird.wait_for("review", "#done-text", "Kept")
+    bird.act_on(kept["subject"], "#keep")
+    bird.wait_for("review", "#result-text", "Kept")
     assert not {accepted["id"], kept["id"]} & {row["id"] for row in desk.mine.rows("audit")}
     desk.wait_in(kept["folder"], kept["message_id"])
 
     for finding, button in ((opened, "moveShown"), (banished, "keepShown")):
         bird.open_review()
-        bird.click("review", ".open", within=finding["subject"])
+        bird.act_on(finding["subject"], "#open")
         wait_until(
             lambda finding=finding: (
                 bird.chrome("return tabmail.currentAboutMessage?.gMessage?.messageId") == finding["message_id"]
@@ -241,17 +234,30 @@ def test_the_review_page_the_banner_and_sorting_the_inbox(desk):
     wait_until(lambda: opened["id"] in {one["id"] for one in desk.findings()}, "the finding is open again")
     assert opened["id"] not in {row["what"] for row in desk.mine.rows("keep", "--list")}
 
-    # Another message comes first under the same Message-ID.
+    # The context menu, for more than the popup asks about. One that fits nowhere shares another's Message-ID.
     twin = {"Message_ID": "<twin@example.org>"}
     desk.user.add("INBOX", raw("Quantum chromodynamics", "Gluons confine quarks.", **twin))
-    bank = desk.arrive("Money/Bank", **twin)
-    wait_until(lambda: bank in desk.mine.mirror()["INBOX"], "it is synced")
-    bird.open_review()
-    bird.click("review", "#tab-inbox")
-    bird.wait_for("review", ".group li", bank)
-    bird.click("review", ".file-ticked")
-    desk.wait_in("Büro/Rechnungen 2024", bank)
-    desk.wait_in("INBOX", "Quantum")
+    bank, unselected = desk.arrive("Money/Bank", **twin), desk.arrive("Home")
+    others = [desk.arrive(kind) for kind in ("School", "Travel", "Money/Tax") for _ in range(18)]
+    before = desk.user.subjects()
+    bird.chrome("server.rootFolder.getChildNamed('Inbox').updateFolder(null)")
+    bird.chrome("tabmail.currentAbout3Pane.sortController.sortUnthreaded()")
+    bird.show("INBOX", "Quantum chromodynamics", bank, *others)
+    bird.point_at("tabmail.currentAbout3Pane.document.querySelector('#threadTree tr.selected')", button=3)
+    item = "tabmail.currentAbout3Pane.document.querySelector('menuitem[id$=_suggest]')"
+    wait_until(lambda: bird.chrome(f"return {item}?.parentNode.state == 'open'"), "the menu is open")
+    bird.chrome(f"{item}.parentNode.activateItem({item})")
+    bird.wait_for("popup", "li b", "Each to its own")
+    bird.xdotool("key", "4")
+    [ticked] = bird.wait_for("review", ".ticks", "of 56 messages")
+    assert desk.user.subjects() == before and int(ticked.split()[0]) > 40
+    bird.xdotool("key", "m")
+    bird.wait_for("review", "#result-text", f"Moved {ticked.split()[0]} messages to 4 folders")
+    after = desk.user.subjects()
+    assert {"Quantum chromodynamics", unselected} <= set(after["INBOX"]) and bank in after["Büro/Rechnungen 2024"]
+    bird.xdotool("key", "u")
+    bird.wait_for("review", "#result-text", "Undone")
+    assert desk.user.subjects() == before
 
 
 def test_the_packed_addon_has_its_manifest_and_every_string(tmp_path):

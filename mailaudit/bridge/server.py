@@ -54,6 +54,10 @@ def _explain(request: Request, error: Exception) -> JSONResponse:
     if not isinstance(error, MailauditError):
         error = MailauditError(describe_fault(error))
         log.error("The bridge: %s", error)
+    if isinstance(error, SourceError):
+        # The sync settles what was broken off, or else puts the trouble in the status.
+        for handle in request.app.state.handles.values():
+            handle.sync_soon()
     code = next((code for kind, code in _STATUS_CODES if isinstance(error, kind)), 500)
     return JSONResponse({"detail": str(error).encode("utf-8", "replace").decode()}, code)
 

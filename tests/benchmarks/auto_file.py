@@ -7,9 +7,8 @@ import sys
 from dataclasses import replace
 from unittest.mock import patch
 
-from live import LAST
-
 from corpora import OTHER_OWNERS, OWNERS, synced, write
+from live import LAST
 from mailaudit.domain import AutoFile
 from mailaudit.jobs.filing.auto import file_new_mail
 from mailaudit.jobs.filing.watchdog import why_stopped

@@ -161,15 +161,16 @@ class Thunderbird(ExitStack):
             wait_until(lambda: self.chrome(focused), "the popup has the keyboard", 30)
         return wait_until(found, f"{name or 'the message'} shows {selector} {text}", 30)
 
-    def click(self, name, selector, within=""):
-        """within: text of the card that holds it."""
-        scope = f"[...document.querySelectorAll('.card')].find(one => one.textContent.includes({json.dumps(within)}))"
-        code = f"{scope if within else 'document'}.querySelector({json.dumps(selector)}).click(), true"
-        wait_until(
-            lambda: self.page(name, f"!document.querySelector('[aria-busy=true]') && ({code})"),
-            f"{selector} is there",
-            30,
-        )
+    def click(self, name, selector, text=""):
+        every = f"[...document.querySelectorAll({json.dumps(selector)})]"
+        code = f"{every}.find(one => one.textContent.includes({json.dumps(text)})).click(), true"
+        is_idle = "!document.querySelector('[data-working=true]')"
+        wait_until(lambda: self.page(name, f"{is_idle} && ({code})"), f"{selector} is there", 30)
+
+    def act_on(self, subject, button):
+        """On the review page."""
+        self.click("review", ".line", subject)
+        self.click("review", button)
 
     def xdotool(self, *arguments):
         subprocess.run(["xdotool", *map(str, arguments)], env=self.env, check=True)

@@ -42,7 +42,9 @@ def notice_old_drags(store: AccountStore, account: Account, model: Model) -> boo
             }
             home = next(iter(homes.values()))
             # What stays behind after a split, or comes later, was not dragged there.
-            is_split_off = any(one.source == folder and one.detail.get("settled") for one in store.events.moves_into(home))
+            is_split_off = any(
+                one.source == folder and one.detail.get("settled") for one in store.events.moves_into(home)
+            )
             if not is_split_off and scene.unexcused(list(homes), folder, home):
                 facts = [
                     f"{HOME} has no mail of that time, and these are more like its mail than like the rest of {HERE}."

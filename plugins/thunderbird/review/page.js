@@ -1,6 +1,6 @@
 // Draws the whole page from the state.
 import { BridgeError } from "../common/bridge.js";
-import { explain, number, t } from "../common/text.js";
+import { explain, messages, number, t } from "../common/text.js";
 import { h, render } from "../vendor/preact.js";
 import { show } from "./commands.js";
 import { openMessage } from "./load.js";
@@ -57,7 +57,7 @@ function listPane(all) {
       { class: "row tools" },
       state.accounts && view().tools?.(),
       all.filter((one) => one.inTools).map((one) => commandButton(one)),
-      items.length > 0 && h("label", { class: "ticks" }, tickAll, chosen ? t("tickedOf", number(chosen), number(items.length)) : t("tickAll", number(items.length))),
+      items.length > 0 && h("label", { class: "ticks" }, tickAll, chosen ? t("tickedOf", number(chosen), messages(items.length)) : t("tickAll", messages(items.length))),
     ),
     making && h("p", { class: "empty", role: "status" }, progress(making)),
     note && h("p", { id: "note", class: "quiet" }, note),
