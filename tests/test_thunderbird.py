@@ -79,7 +79,9 @@ class Desk:
 
 def test_filing_with_one_key_and_undoing_it(desk):
     bird = desk.bird
-    bank, harbour, kestrel, home = map(desk.arrive, ["Money/Bank", "Clients/Harbour Books", "Clients/Kestrel Cycles", "Home"])
+    bank, harbour, kestrel, home = map(
+        desk.arrive, ["Money/Bank", "Clients/Harbour Books", "Clients/Kestrel Cycles", "Home"]
+    )
     bird.show("INBOX", bank)
     bird.press_button()
     assert bird.wait_for("popup", "li b") == ["Büro/Rechnungen 2024", "Leave it"]

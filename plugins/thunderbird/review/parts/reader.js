@@ -20,7 +20,7 @@ export const members = (mail, total = mail.length) =>
 function evidence(item, message) {
   const grounds = item.evidence ?? message?.suggestions.find((one) => one.folder === item.to);
   const chance = item.confidence ? ` (${percent(item.confidence)})` : "";
-  const verdict = item.to ? t("belongsIn", item.to) + chance : item.evidence ? t("fitsNone") + chance : item.stays;
+  const verdict = item.to ? t("belongsIn", item.to) + chance : item.evidence ? t("fitsNone") + chance : item.stays && t("staysBecause", item.stays);
   const proposal = state.findings?.proposals.find((one) => one.account === item.account && one.messages.some(({ id }) => id === item.id));
   if (!verdict) return false;
   return h(

@@ -1,5 +1,5 @@
 // The findings: a row for each mishap, thread or single message.
-import { day, messages, number, percent, t } from "../../common/text.js";
+import { messages, number, percent, t } from "../../common/text.js";
 import { h } from "../../vendor/preact.js";
 import { keepCommand, moveCommand, pickCommand, ruleCommand } from "../commands.js";
 import { audit } from "../load.js";
@@ -35,7 +35,7 @@ function rows() {
       return { ...messageRow(lead), ...shared, badge };
     }
     const pane = () => [h("h2", {}, mishap.headline), h("p", { class: "evidence" }, h("b", {}, mishap.question), ` ${lead.reason}`), members(items)];
-    return { ...shared, title: mishap.headline, aside: day(mishap.date), badge: messages(items.length), alarming: Boolean(lead.cause), pane };
+    return { ...shared, title: mishap.headline, badge: messages(items.length), alarming: Boolean(lead.cause), pane };
   });
 }
 

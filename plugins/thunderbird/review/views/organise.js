@@ -10,12 +10,15 @@ import { cursor, selection, tick } from "../selection.js";
 import { keyOf, rebuild, redraw, state, takesChanges } from "../state.js";
 import { messageRow, stillThere, whyEmpty } from "./rows.js";
 
+/** @param {string} path */
+const isAFolder = (path) => state.folders.some((one) => one.account === state.account && one.folder.toLowerCase() === path.toLowerCase());
+
 /** @param {ProposedFolder} proposed @returns {Row[]} */
 function proposalRows({ key, name, why, items: proposed }) {
   const typed = state.names.get(key) ?? name;
   const to = typed.trim() || name;
   const items = stillThere(proposed).map((one) => ({ ...one, to }));
-  const exists = state.folders.some((one) => one.account === state.account && one.folder.toLowerCase() === to.toLowerCase());
+  const exists = isAFolder(to);
   /** @param {{currentTarget: HTMLInputElement}} event */
   const onInput = ({ currentTarget }) => {
     state.names.set(key, currentTarget.value);
@@ -80,7 +83,8 @@ function commands() {
     const both = [row.twins, row.twins.toReversed()];
     return [...both.map(([from, into], at) => ({ id: `merge-${at + 1}`, key: String(at + 1), label: t("mergeOne", from, into), run: writable ? () => merge(account, from, into) : undefined })), ...tools];
   }
-  const fill = moveCommand((count) => t("createAndMove", number(count)), () => ({ create: true, settled: true }));
+  const allExist = [...new Set(selection().map((one) => one.to ?? ""))].every(isAFolder);
+  const fill = moveCommand((count) => (count ? t(allExist ? "moveCount" : "createAndMove", number(count)) : t("move")), () => ({ create: true, settled: true }));
   const rename = () => {
     state.reading = true;
     redraw();
