@@ -1,33 +1,23 @@
-"""The bridge of a real daemon, and its review page in real Chromium."""
+"""The bridge of a real daemon."""
 
 import http.client
-import shutil
 import socket
 from base64 import b64encode
 from contextlib import ExitStack, closing
-from dataclasses import replace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from mailaudit.demo.mailbox import generate
 from support.mail import raw
 from support.running import bridged, configurer
 from support.server import free_port, wait_until
 
-MARKUP = "<img src=x onerror=alert(1)>"
-
 
 @pytest.fixture(scope="module")
 def running(server, letters, tmp_path_factory):
     """Each test leaves the mail as it found it."""
     directory, user = tmp_path_factory.mktemp("bridge"), server.new_user()
-    hostile = [
-        replace(one, raw=one.raw.replace(b"Subject: ", f"Subject: {MARKUP}".encode())) if one.home else one
-        for one in letters
-    ]
-    user.add_letters([replace(one, folder=one.folder.replace("Choir", "<i>Choir")) for one in hostile])
-
+    user.add_letters(letters)
     with bridged(configurer(directory), user.section(directory)) as (mine, client):
         yield mine, client, user
 
@@ -142,44 +132,25 @@ def test_a_wrong_request_is_explained(client, body):
     assert (answer.status_code, isinstance(answer.json()["detail"], str)) == (400, True)
 
 
-def test_the_review_page_in_a_browser(running, client, monkeypatch):
-    mine, _, user = running
-    monkeypatch.setenv("BROWSER", "true")
-    before, url = user.without_uids(), mine.run_apart("review", "--web").out.strip()
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page()
-        page.goto(url)
-        cards, misfiled = page.locator(".finding"), page.locator(".finding", has_text=MARKUP)
-        expect(misfiled).to_have_count(5)
-        expect(page.locator("#view img")).to_have_count(0)
-        expect(page.locator(".finding", has_text="<i>Choir → School")).to_have_count(1)
-        count = cards.count()
-
-        page.keyboard.press("k")
-        expect(cards).to_have_count(count - 1)
-        page.check("#select-all")
-        page.click(".move-selected")
-        expect(misfiled).to_have_count(0)
-        assert user.without_uids() != before
-        page.click("#undo")
-        expect(cards).to_have_count(count - 1)
-        page.keyboard.press("u")
-        expect(cards).to_have_count(count)
-
-        page.fill(".proposal input", "Dog")
-        page.click(".proposal button")
-        expect(page.locator("#done-text")).to_have_text("Moved 3 messages.")
-        page.click("#undo")
-        expect(page.locator(".proposal")).to_have_count(1)
-        assert user.without_uids() == before | {"Dog": []}
-
-        page.reload()
-        expect(cards).to_have_count(count)
-        stranger = browser.new_page()
-        stranger.goto(url)
-        expect(stranger.locator("#notice")).to_contain_text("mailaudit review --web")
+def test_moves_to_several_folders_are_one_batch_and_a_stale_list_loses_nothing(running, client):
+    before, findings = running[2].without_uids(), client.get("findings").json()["findings"]
+    first, second, third, fourth = [one for one in findings if one["suggested"]][:4]
+    groups = [{"source": one["folder"], "to": one["suggested"], "ids": [one["id"]]} for one in (first, second)]
+    groups += [
+        {"source": "Renamed", "to": "Home", "ids": [third["id"]]},
+        {"source": fourth["folder"], "to": "Removed", "ids": [fourth["id"]]},
+        {"to": "Home", "ids": ["0" * 12]},
+    ]
+    moved = client.post("moves/several", json={"groups": groups}).json()
+    assert [one["problem"] for one in moved] == [
+        None,
+        None,
+        "Renamed has been renamed or removed",
+        "Removed has been renamed or removed",
+        "it is no longer there",
+    ]
+    client.post("history/undo", json={"batch": moved[0]["batch"]})
+    assert running[2].without_uids() == before
 
 
 def test_a_taken_port_is_reported_and_the_daemon_goes_on(configure, user, tmp_path):

@@ -73,7 +73,7 @@ def get_organise_messages(
     plan: str,
     proposal: int,
     offset: Annotated[int, Query(ge=0)] = 0,
-    limit: Annotated[int, Query(ge=1, le=requests.MAX_IDS)] = 200,
+    limit: Annotated[int, Query(ge=1, le=requests.MAX_PAGE)] = 200,
 ) -> list[ProposedMail]:
     """A page of one proposal's mail, the newest first."""
     with handle.work.store() as store:
@@ -93,14 +93,14 @@ def post_organise_edit(request: Request, asked: EditFolderPlan) -> FolderPlan:
 def post_organise_apply(request: Request, asked: ApplyFolderPlan) -> list[schema.Moved]:
     """Makes the plan's folders and fills them, as one batch."""
     handle = handle_of(request, asked.account)
-    return _learnt(handle, apply_outline(handle.work, asked.plan))
+    return _learnt(handle, apply_outline(handle.metered, asked.plan))
 
 
 @router.post("/merge")
 def post_merge(request: Request, asked: MergeFolders) -> list[schema.Moved]:
     """Moves all mail of one folder into another, as one batch."""
     handle = handle_of(request, asked.account)
-    return _learnt(handle, merge_folders(handle.work, asked.folder, asked.into, dry_run=asked.dry_run))
+    return _learnt(handle, merge_folders(handle.metered, asked.folder, asked.into, dry_run=asked.dry_run))
 
 
 def _learnt(handle: AccountHandle, moved: list[Moved]) -> list[schema.Moved]:
