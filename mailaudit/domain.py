@@ -12,6 +12,8 @@ ID_LENGTH = 12
 GUESS_BELOW = 0.5
 # Of what is called sure.
 MOST_WRONG = 1 / 50
+# What mailaudit filed by itself teaches once the owner has had this long to object. It never proves anything.
+UNCONFIRMED_SECONDS = 14 * 86400
 # The Message-ID of every digest ends so, which keeps digests out of the audit wherever they are filed.
 DIGEST_DOMAIN = "digest.mailaudit.invalid"
 # Wherever mail holds the secret of a digest, it is read as this and the secret's hash.

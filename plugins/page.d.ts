@@ -58,7 +58,7 @@ interface Undoable { text: string; batches: { account: string; batch: number }[]
 interface ProposedFolder { key: string; name: string; why: string; items: Item[] }
 interface Planning<Plan> { folder: string; making?: Working; plan?: Plan & { items: Item[] }; error?: Error }
 /** `follow`: whether the next drawing scrolls to the cursor. */
-interface ListState { cursor: string; index: number; scroll: number; follow?: boolean; ticks: Set<string>; open: Set<string> }
+interface ListState { cursor: string; index: number; drawnAt: number; scroll: number; follow?: boolean; ticks: Set<string>; open: Set<string> }
 
 interface Picker {
   kind: "picker";

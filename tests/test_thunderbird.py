@@ -245,7 +245,8 @@ def test_the_review_page_the_banner_and_each_to_its_own_folder(desk):
     bird.chrome("server.rootFolder.getChildNamed('Inbox').updateFolder(null)")
     bird.chrome("tabmail.currentAbout3Pane.sortController.sortUnthreaded()")
     bird.show("INBOX", "Quantum chromodynamics", bank, *others)
-    bird.point_at("tabmail.currentAbout3Pane.document.querySelector('#threadTree tr.selected')", button=3)
+    row = "threadTree.getRowAtIndex(threadTree.selectedIndices.find(at => at > threadTree.getFirstVisibleIndex()))"
+    bird.point_at(f"(({{threadTree}}) => {row})(tabmail.currentAbout3Pane)", button=3)
     item = "tabmail.currentAbout3Pane.document.querySelector('menuitem[id$=_suggest]')"
     wait_until(lambda: bird.chrome(f"return {item}?.parentNode.state == 'open'"), "the menu is open")
     bird.chrome(f"{item}.parentNode.activateItem({item})")

@@ -46,7 +46,8 @@ def act_on_replies(work: Workspace, config: Config, kept_synced: Container[str] 
         for other in (one for one in readers if one is not work and one.name not in kept_synced):
             _sync_sent(other)
         with store.locked():
-            ledger, found = Ledger(store), []
+            ledger = Ledger(store)
+            found: list[tuple[_Lead, bytes]] = []
             for reader in readers:
                 leads += (own := _leads(reader, ledger))
                 found += _fetched(reader, [one for one in own if one.in_sent])

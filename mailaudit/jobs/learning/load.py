@@ -9,11 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from mailaudit.config import Account
-from mailaudit.domain import Actor
+from mailaudit.domain import UNCONFIRMED_SECONDS, Actor
 from mailaudit.embed.recipe import MAIL
 from mailaudit.embed.vocabulary import inverse_frequency
 from mailaudit.index.space import Space
-from mailaudit.jobs.learning.live.lessons import UNCONFIRMED_SECONDS
 from mailaudit.jobs.learning.space import learn
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.audit.score_cache import LAYOUT, ScoreCache

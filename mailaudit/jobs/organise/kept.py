@@ -48,7 +48,7 @@ def latest(store: AccountStore, *, split: bool) -> Outline | None:
             if (number := store.messages.number_of(fingerprint)) and (number, now_is[folder]) in places
         ]
         envelopes = store.messages.envelopes(number for number, _, _ in stayed)
-        members = tuple(Member(envelope, *rest) for envelope, (_, *rest) in zip(envelopes, stayed, strict=True))
+        members = tuple(Member(envelope, *one[1:]) for envelope, one in zip(envelopes, stayed, strict=True))
         if members:
             name = paths[one["folder"]] if one["folder"] else one["name"]
             proposals.append(named(ProposedFolder(one["number"], name, one["why"], members), name, present))

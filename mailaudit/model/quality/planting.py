@@ -53,12 +53,12 @@ def plant(
     room, faults = rng.binomial(count, in_threads), np.where(stray, Fault.STRAY, IN_PLACE)
     threads = corpus.mail.threads[corpus.rows[settled]] * len(corpus.topics) + labels[settled]
     names, sizes = np.unique(threads, return_counts=True)
-    for at in rng.permutation(np.flatnonzero((sizes > 1) & (sizes <= LONGEST_THREAD))):
+    for at in rng.permutation(np.flatnonzero((sizes > 1) & (sizes <= LONGEST_THREAD))).tolist():
         if sizes[at] <= room:
             thread = settled[threads == names[at]]
             labels[thread], faults[thread] = rng.choice(mistakes.ends(rng.choice(ways), thread[0])), Fault.THREAD
             room, count = room - sizes[at], count - sizes[at]
-    for at in rng.choice(np.flatnonzero(labels == corpus.labels), count, replace=False):
+    for at in rng.choice(np.flatnonzero(labels == corpus.labels), count, replace=False).tolist():
         labels[at] = rng.choice(mistakes.ends(way := rng.choice(ways), at))
         faults[at] = Fault.SLIP if way in OF_THE_HAND else Fault.MIX_UP
     return Planted(replace(corpus, labels=labels), faults)

@@ -2,7 +2,7 @@
 const REMEMBERED_UNDOS = 50;
 
 /** @returns {ListState} */
-const newList = () => ({ cursor: "", index: 0, scroll: 0, ticks: new Set(), open: new Set() });
+const newList = () => ({ cursor: "", index: 0, drawnAt: 0, scroll: 0, ticks: new Set(), open: new Set() });
 
 /** @type {Partial<Pick<State, "view" | "account" | "undos">>} */
 const beforeReload = JSON.parse(sessionStorage.getItem("page") ?? "{}");

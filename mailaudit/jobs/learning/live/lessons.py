@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from mailaudit.domain import Actor
+from mailaudit.domain import UNCONFIRMED_SECONDS, Actor
 from mailaudit.jobs.labels import Labels
 from mailaudit.jobs.mishaps.held import held
 from mailaudit.model.live.ledger import LEAVE
@@ -14,8 +14,6 @@ from mailaudit.store.lessons import Standing
 
 # Mail that is still in the inbox after this long has been left there.
 LEFT_AFTER_SECONDS = 7 * 86400
-# What mailaudit filed by itself teaches once the owner has had this long to object. It never proves anything.
-UNCONFIRMED_SECONDS = 14 * 86400
 
 
 @dataclass(slots=True)

@@ -63,6 +63,12 @@ function drawRow({ row, parent, at, of }, index) {
 export function drawList(label) {
   const [all, own, height] = [lines(), list(), rowHeight()];
   const visible = element()?.clientHeight || innerHeight;
+  // When rows above it come or go, a cursor that is in view stays where it is on the screen.
+  const offset = own.drawnAt * height - own.scroll;
+  if (!own.follow && own.index !== own.drawnAt && offset > -height && offset < visible) {
+    [own.scroll, own.follow] = [Math.max(0, own.index * height - offset), true];
+  }
+  own.drawnAt = own.index;
   if (own.follow) own.scroll = Math.min(own.index * height, Math.max(own.scroll, (own.index + 1) * height - visible));
   const first = Math.max(0, Math.min(Math.floor(own.scroll / height), all.length - Math.ceil(visible / height)) - SPARE_ROWS);
   const count = Math.min(all.length - first, Math.ceil(visible / height) + 2 * SPARE_ROWS);
@@ -82,11 +88,12 @@ export function drawList(label) {
 
 /** @type {HTMLElement | null} */
 let known = null;
+let hadDialog = false;
 
-/** After drawing. A list that is new to the page gets its old place back, and the keyboard unless something else has it. */
+/** After drawing. A list that is new to the page gets its old place back. It has the keyboard unless something else does. */
 export function placeList() {
   const [now, own] = [element(), list()];
   if (now && (own.follow || now !== known)) now.scrollTop = own.scroll;
-  if (now !== known && document.activeElement === document.body) focusList();
-  [known, own.follow] = [now, false];
+  if ((now !== known || hadDialog) && document.activeElement === document.body) focusList();
+  [known, hadDialog, own.follow] = [now, Boolean(state.dialog), false];
 }
