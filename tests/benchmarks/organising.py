@@ -10,11 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 from sklearn.metrics import adjusted_mutual_info_score
-from sorting import scattered
 
 from corpora import OTHER_OWNERS, OWNERS, synced
 from mailaudit.jobs.organise.propose import propose
 from quality import by_folder, letters_of
+from sorting import scattered
 
 
 def proposed(letters, heap):
