@@ -14,12 +14,12 @@ from support.mail import write_maildirs
 SEEDS = (0, 1, 2)
 # For the mean over the seeds, about 0.02 under what is measured. Other BLAS kernels move a score by 0.001.
 FLOORS = {
-    "misfile AP": 0.82,
-    "misfile AP, singles": 0.895,
-    "misfile AP, threads": 0.68,
-    "stray AP": 0.71,
+    "misfile AP": 0.88,
+    "misfile AP, singles": 0.845,
+    "misfile AP, threads": 0.8,
+    "stray AP": 0.725,
     "report's precision": 0.9,  # of few findings, so it moves in larger steps
-    "report's recall": 0.11,
+    "report's recall": 0.2,
     "top 1": 0.695,
     "top 3": 0.88,
 }

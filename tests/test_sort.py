@@ -135,3 +135,10 @@ def test_any_small_mailbox_gets_a_row_for_each_message_and_none_is_sure(tmp_path
     sortings = plan_sort(work, None).sortings
     assert len(sortings) == 1 + sum(folder == "INBOX" for folder, *_ in story)
     assert all(0 <= one.confidence <= 1 and 0 <= one.wrong <= 1 and not one.sure for one in sortings)
+
+
+def test_with_one_filed_message_unrelated_mail_is_not_even_likely(local, mail):
+    deliver(mail / "Family", raw("Dinner on Sunday", "Bring a salad.", "mum@example.org"))
+    for at in range(12):
+        deliver(mail / "INBOX", raw(f"Your order {at}", "Total: 12.50", "orders@shop.example"))
+    assert max(row["confidence"] for row in local.rows("sort")) < 0.5

@@ -159,7 +159,11 @@ class Thunderbird(ExitStack):
         if name == "popup":
             focused = "return Services.focus.focusedElement?.classList.contains('webextension-popup-browser')"
             wait_until(lambda: self.chrome(focused), "the popup has the keyboard", 30)
-        return wait_until(found, f"{name or 'the message'} shows {selector} {text}", 30)
+        try:
+            return wait_until(found, f"{name or 'the message'} shows {selector} {text}", 30)
+        except AssertionError as error:
+            error.add_note(f"It shows {self.texts(name, selector)}.")
+            raise
 
     def click(self, name, selector, text=""):
         every = f"[...document.querySelectorAll({json.dumps(selector)})]"

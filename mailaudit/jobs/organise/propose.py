@@ -103,8 +103,13 @@ def _guesses(store: AccountStore, work: Workspace, labels: Labels, topics: Conta
     }
     if not (filed and heap):
         return {}
-    sortings = zip(heap, sortings_of(store, work, labels, filed, heap, {}), strict=True)
-    return {number: (one.suggested, one.confidence) for number, one in sortings if one.suggested}
+    # A list that is filed nowhere gets a folder of its own, however like another it is.
+    known_lists = {one.list_id for one in store.messages.envelopes(filed)}
+    return {
+        number: (one.suggested, one.confidence)
+        for number, one in zip(heap, sortings_of(store, work, labels, filed, heap, {}), strict=True)
+        if one.suggested and (not one.envelope.list_id or one.envelope.list_id in known_lists)
+    }
 
 
 def _is_a_topic(path: str, account: Account) -> bool:

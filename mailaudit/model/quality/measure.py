@@ -7,7 +7,7 @@ import numpy as np
 from mailaudit.model.audit.judge import judge
 from mailaudit.model.audit.scores import fit_ranker
 from mailaudit.model.corpus import Corpus
-from mailaudit.model.quality.planting import plant
+from mailaudit.model.quality.planting import OVERSHOOT, STRAY_SHARE, plant
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,9 @@ class PlantedRun:
 
 
 def planted_run(corpus: Corpus, seed: int) -> PlantedRun:
-    planted = plant(corpus, seed)
+    # Where no folder is small enough for the usual share of strays, the smallest is dissolved.
+    smallest = corpus.tables.sizes[corpus.tables.sizes > 0].min()
+    planted = plant(corpus, seed, stray_share=max(STRAY_SHARE, (smallest + 1) / OVERSHOOT / len(corpus.rows)))
     judgement = judge(planted.corpus, fit_ranker(planted.corpus))
     reported = judgement.reported()
     found = planted.misfiled & reported

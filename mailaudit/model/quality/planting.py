@@ -17,6 +17,8 @@ WAYS = ("like mail", "like mail", "like name", "any", "sender", "beside", "used 
 OF_THE_HAND = ("beside", "used last", "busy")
 # So many of the misfiled messages go with the rest of their thread.
 IN_THREADS = 0.2
+# A folder is not dissolved if it has more than so many times the strays that are wanted.
+OVERSHOOT = 3
 IN_PLACE = -1
 ALIKE = 3
 
@@ -66,7 +68,9 @@ def plant(
 
 def _dissolved(labels: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
     sizes, wanted = np.bincount(labels), share * len(labels)
-    small = rng.permutation(np.flatnonzero((sizes > 0) & (sizes <= min(max(30, len(labels) // 100), 3 * wanted))))
+    small = rng.permutation(
+        np.flatnonzero((sizes > 0) & (sizes <= min(max(30, len(labels) // 100), OVERSHOOT * wanted)))
+    )
     return small[np.cumsum(sizes[small]) - sizes[small] < wanted][: max(0, np.count_nonzero(sizes) - 2)]
 
 

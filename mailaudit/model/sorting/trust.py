@@ -20,6 +20,8 @@ SLACK = 1.1
 NO_DIFFERENCE = 0.01  # between cosines
 # The most confidence in a message that is less familiar than all that were placed rightly.
 UNLIKE_ANY = 0.8
+# With too little filed mail to practise on, confidence falls below this cosine to the folder's nearest message.
+FAMILIAR_FROM = 0.5
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Trust:
 
     @classmethod
     def without_practice(cls, heap: Guesses) -> "Trust":
-        confidence = UNLIKE_ANY * heap.chances
+        confidence = UNLIKE_ANY * heap.chances * np.minimum(1, heap.familiarity[:, 0] / FAMILIAR_FROM)
         return cls(confidence, _claimed_wrong(confidence), np.zeros(len(confidence), bool))
 
 
