@@ -258,6 +258,14 @@ def test_accidents_from_before_the_first_sync_are_found(newcomer):
     assert [one[0] for one in newcomer.mishaps()] == ["filter"]
 
 
+def test_a_folder_that_took_over_long_ago_is_no_accident_for_a_few_slips_in_it(newcomer):
+    newcomer.add("Exhibitions", issues(30))
+    newcomer.move(newcomer.by_date[KESTREL][-18:], "Kestrel, the lawsuit")
+    newcomer.move(newcomer.by_date["School"][:6], "Exhibitions")
+    newcomer.move(newcomer.by_date["Home"][:4], "Kestrel, the lawsuit")
+    assert newcomer.mishaps() == []
+
+
 @pytest.mark.parametrize("kind", ["one sender's", "one subject's"])
 def test_the_rest_of_a_new_folders_kind_is_offered_as_one(newcomer, kind):
     its = newcomer.move(newcomer.by_date["Museum" if kind == "one sender's" else "Choir"], KESTREL)

@@ -17,7 +17,7 @@ from corpora import OTHER_OWNERS, OWNERS, synced, write
 from mailaudit.domain import by_thread
 from mailaudit.jobs.audit.run import audit
 from mailaudit.jobs.sync.run import sync
-from quality import by_folder, letters_of
+from quality import by_folder, letters_of, with_misfiles, with_strays
 
 ROUNDS = 3
 DRAGGED, SMALLEST_TARGET = (10, 80), 10
@@ -77,10 +77,15 @@ def caught(letters, seed):
     return shares
 
 
-def alerts(letters):
-    """On the whole mailbox at its first audit; and when its later half is delivered, week by week."""
+def old_accidents(letters):
     with synced(by_folder(letters)) as work:
-        at_first = len(by_thread(one for one in audit(work).findings if one.mishap))
+        return len(by_thread(one for one in audit(work).findings if one.mishap))
+
+
+def alerts(letters):
+    """At the first audit, as it is and with single faults planted; and when its later half is delivered by the week."""
+    slipped = (with_misfiles(with_strays(letters, rng), rng) for rng in map(random.Random, range(ROUNDS)))
+    at_first, among_slips = old_accidents(letters), np.mean(list(map(old_accidents, slipped))).round(1)
     half, seen, weeks = len(letters) // 2, set(), 0
     with synced(by_folder(letters[:half])) as work, work.store() as store:
         for week, mail in groupby(letters[half:], lambda one: (one.message.envelope.sent or 0) // WEEK):
@@ -89,12 +94,14 @@ def alerts(letters):
                 sync(work)
             seen |= {one.lead for one in store.mishaps.members()}
             weeks += 1
-    return at_first, len(seen), weeks
+    return at_first, among_slips, len(seen), weeks
 
 
 if __name__ == "__main__":
-    print("| Owner | New drag | Old drag | Filter | Alerts at the first audit | Alerts later | In weeks |")
-    print("|---|---|---|---|---|---|---|")
+    print(
+        "| Owner | New drag | Old drag | Filter | Alerts at the first audit | Among slips | Alerts later | In weeks |"
+    )
+    print("|---" * 8 + "|")
     for owner in sys.argv[2:] or OWNERS + OTHER_OWNERS:
         letters = letters_of(sys.argv[1], owner)
         shares = np.mean([caught(letters, seed) for seed in range(ROUNDS)], axis=0)

@@ -17,7 +17,8 @@ from mailaudit.text.subjects import bare_subject, is_reply
 FEWEST, FEWEST_IN_THE_INBOX, FEWEST_IN_DOUBT = 3, 5, 8
 # Mail that the owner files by hand has piled up once it has waited this long, while other mail was filed.
 PILED_UP_SECONDS = 14 * 86400
-# A folder that is new, or has fewer messages than this besides the run, was made for it.
+# A folder was made for the run if it is new, or has fewer other messages than this or than the run had there
+# before any sync saw it.
 FEWEST_BESIDE = 5
 LONGEST_RECORD = 5000
 
@@ -87,15 +88,16 @@ class _Case:
             one.moved_from is not None for one in self._traces
         ):
             return True
-        if self._is_topic and (
-            self._scene.is_young(self._folder)
-            or self._scene.store.mirror.size_of(self._folder) - len(self._messages) < FEWEST_BESIDE
-        ):
+        if self._is_topic and (self._scene.is_young(self._folder) or self._has_the_folder_to_itself()):
             return True
         # After a split, a filter that has not changed goes on delivering to the old folder.
         if self._is_topic and 2 * self._taken_from_here() > len(self._usual):
             return True
         return len(self._scene.unexcused(self._messages, self._folder, self._home)) < len(self._messages)
+
+    def _has_the_folder_to_itself(self) -> bool:
+        beside = self._scene.store.mirror.size_of(self._folder) - len(self._messages)
+        return beside < max(FEWEST_BESIDE, len(self._messages) - self.delivered)
 
     def is_a_first_sign(self) -> bool:
         return self._is_topic and self._run.goes_on and self.delivered == len(self._traces) < FEWEST

@@ -21,6 +21,9 @@ FIT = 0.85
 # It is closer to its home than to its folder's other mail by this much: if the home should have had so many
 # messages in that time, and otherwise.
 LEAN, MISSED, LEAN_WITHOUT_A_GAP = 0.15, 6, 0.33
+# Without a gap, its folder must have this much other mail for each of the run's. Else the run is what the folder is for,
+# and the rest are slips.
+BESIDE_WITHOUT_A_GAP = 0.5
 MOST_COMPARED, PACE_OVER = 2000, 15
 
 
@@ -73,7 +76,10 @@ class _Search:
         threads = len(np.unique(self._corpus.mail.threads[self._corpus.rows[run]]))
         if threads < FEWEST or not SHARE * in_gap.sum() <= len(run) <= len(theirs):
             return None
-        is_gap = 0 < gap < len(theirs) and self._missed(theirs, gap, run) >= MISSED
+        # A slip or two into a folder that is no longer used must not make a gap of the time since.
+        is_gap = min(gap, len(theirs) - gap) >= FEWEST_BESIDE and self._missed(theirs, gap, run) >= MISSED
+        if not is_gap and len(beside) < BESIDE_WITHOUT_A_GAP * len(run):
+            return None
         rivals = set(self._points_to[run].tolist()) - {home, ABSENT}
         if (
             lean.mean() < (LEAN if is_gap else LEAN_WITHOUT_A_GAP)
