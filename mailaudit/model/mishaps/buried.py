@@ -21,8 +21,8 @@ FIT = 0.85
 # It is closer to its home than to its folder's other mail by this much: if the home should have had so many
 # messages in that time, and otherwise.
 LEAN, MISSED, LEAN_WITHOUT_A_GAP = 0.15, 6, 0.33
-# Without a gap, its folder must have this much other mail for each of the run's. Else the run is what the folder is for,
-# and the rest are slips.
+# Without a gap, its folder must have this much other mail for each of the run's.
+# Otherwise the run is what the folder is for, and the rest are slips.
 BESIDE_WITHOUT_A_GAP = 0.5
 MOST_COMPARED, PACE_OVER = 2000, 15
 
