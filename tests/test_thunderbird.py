@@ -254,6 +254,7 @@ def test_the_review_page_the_banner_and_each_to_its_own_folder(desk):
     bird.xdotool("key", "4")
     [ticked] = bird.wait_for("review", ".ticks", "of 56 messages")
     assert desk.user.subjects() == before and int(ticked.split()[0]) > 40
+    bird.focus_page()
     bird.xdotool("key", "m")
     bird.wait_for("review", "#result-text", f"Moved {ticked.split()[0]} messages to 4 folders")
     after = desk.user.subjects()

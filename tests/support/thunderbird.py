@@ -179,11 +179,12 @@ class Thunderbird(ExitStack):
     def xdotool(self, *arguments):
         subprocess.run(["xdotool", *map(str, arguments)], env=self.env, check=True)
 
-    def point_at(self, element, button=1):
-        """A real click on the element that this expression gives."""
+    def point_at(self, element, button=1, down=0.5):
+        """A real click on the element that this expression gives, that share of its height down."""
         locate = (
             f"const one = {element}, box = one.getBoundingClientRect(), frame = one.ownerDocument.defaultView;"
-            "return [frame.mozInnerScreenX + box.x + box.width / 2, frame.mozInnerScreenY + box.y + box.height / 2];"
+            "return [frame.mozInnerScreenX + box.x + box.width / 2,"
+            f"frame.mozInnerScreenY + box.y + box.height * {down}];"
         )
 
         def at_rest():
@@ -193,6 +194,10 @@ class Thunderbird(ExitStack):
 
         x, y = wait_until(at_rest, "it has stopped moving")
         self.xdotool("mousemove", round(x), round(y), "click", button)
+
+    def focus_page(self):
+        """Thunderbird gives an add-on's tab the keyboard only after a click in it. Its top edge is bare."""
+        self.point_at("tabmail.currentTabInfo.browser", down=0.003)
 
     def pair(self, code):
         wait_until(lambda: self.page("options", "document.activeElement.id == 'code'"), "the options are open")
