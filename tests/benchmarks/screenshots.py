@@ -36,9 +36,9 @@ def tour(bird, mine, client, shoot):
     bird.open_review()
     bird.click("review", ".line", slip["subject"])
     shoot("review")
-    for tab in ("Sort", "Organise", "History", "Rules"):
-        bird.click("review", "[role=tab]", tab)
-        shoot(tab.lower())
+    for tab in ("sort", "organise", "history", "rules"):
+        bird.click("review", f"#tab-{tab}")
+        shoot(tab)
     mine.process.terminate()
     bird.show("INBOX", inbox[0]["subject"])
     bird.press_button()
