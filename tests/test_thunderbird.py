@@ -32,7 +32,8 @@ def titled(letter, subject):
 
 @pytest.fixture(params=["", "INBOX."], ids=["plain", "prefixed"])
 def desk(request, configure, letters, tmp_path):
-    with Dovecot(prefix=request.param) as server:
+    is_on_disk = request.param is None
+    with Dovecot(prefix=request.param or "") as server:
         user, prefix = server.new_user(), "INBOX/" if request.param else ""
         # Mail that has long lain in the inbox, though its like is filed, would make the model slow to be sure.
         filed = (one for one in letters if one.folder != "INBOX")
@@ -42,7 +43,8 @@ def desk(request, configure, letters, tmp_path):
             for name in user.contents():
                 client.select_folder(user.box(name))
                 client.add_flags(client.search(), [b"\\Seen"])
-        with bridged(configure, user.section(tmp_path)) as (mine, client), Thunderbird(tmp_path / "tb", user) as bird:
+        account = f'[accounts.work]\nmailbox = "{server.home(user)}"\n' if is_on_disk else user.section(tmp_path)
+        with bridged(configure, account) as (mine, client), Thunderbird(tmp_path / "tb", user) as bird:
             bird.pair(mine.pairing["code"])
             yield Desk(bird, user, mine, client, prefix)
 
@@ -262,6 +264,22 @@ def test_the_review_page_the_banner_and_each_to_its_own_folder(desk):
     bird.xdotool("key", "u")
     bird.wait_for("review", "#result-text", "Undone")
     assert desk.user.subjects() == before
+
+
+@pytest.mark.parametrize("desk", [None], indirect=True, ids=["on disk"])
+def test_thunderbird_moves_the_mail_that_the_daemon_may_only_read(desk):
+    bird, finding = desk.bird, next(one for one in desk.findings() if one["suggested"])
+    bird.wait_for("options", "select")
+    bird.page(
+        "options", "Object.assign(document.querySelector('select'), {value: 'work'}).dispatchEvent(new Event('change'))"
+    )
+    bird.open_review()
+    bird.act_on(finding["subject"], "#move")
+    bird.wait_for("review", "#result-text", f"Moved 1 message to {finding['suggested']}")
+    desk.wait_in(finding["suggested"], finding["message_id"])
+    bird.click("review", "#undo")
+    bird.wait_for("review", "#result-text", "Undone")
+    desk.wait_in(finding["folder"], finding["message_id"])
 
 
 def test_the_packed_addon_has_its_manifest_and_every_string(tmp_path):

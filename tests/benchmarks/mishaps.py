@@ -98,9 +98,7 @@ def alerts(letters):
 
 
 if __name__ == "__main__":
-    print(
-        "| Owner | New drag | Old drag | Filter | Alerts at first | Among slips | Alerts later | In weeks |"
-    )
+    print("| Owner | New drag | Old drag | Filter | Alerts at first | Among slips | Alerts later | In weeks |")
     print("|---" * 8 + "|")
     for owner in sys.argv[2:] or OWNERS + OTHER_OWNERS:
         letters = letters_of(sys.argv[1], owner)

@@ -40,13 +40,15 @@ export async function idOf(header) {
 }
 
 /**
- * As the user's own action, so that Ctrl+Z undoes it. The daemon is told first, so that its undo knows them too.
+ * The daemon is told first, so that its undo knows them too.
  * @param {{ids: number[], folderId: string}[]} moves
+ * @param {boolean} isUserAction so that Ctrl+Z undoes it. Thunderbird then tells the server later, and leaves a stand-in
+ *   in the target until that is shown. A move of the stand-in never reaches the server.
  */
-export async function moveAll(moves) {
+export async function moveAll(moves, isUserAction = true) {
   // Filing must not wait for a daemon that is down or busy. It then sees these as moves like any other.
   await Promise.race([announce(moves).catch(() => {}), new Promise((resolve) => setTimeout(resolve, ANNOUNCE_MS))]);
-  for (const { ids, folderId } of moves) await messenger.messages.move(ids, folderId, { isUserAction: true });
+  for (const { ids, folderId } of moves) await messenger.messages.move(ids, folderId, { isUserAction });
 }
 
 /** @param {{ids: number[], folderId: string}[]} moves */
@@ -124,6 +126,6 @@ export async function file(mail) {
       result.problems.push(explain(error));
     }
   }
-  if (ids.size) await moveAll([...ids].map(([folderId, ids]) => ({ ids, folderId })));
+  if (ids.size) await moveAll([...ids].map(([folderId, ids]) => ({ ids, folderId })), false);
   return result;
 }

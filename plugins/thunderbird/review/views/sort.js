@@ -65,7 +65,7 @@ function commands() {
     moveCommand(counted("move", "moveCount"), (items) => ({ unseen: items.length > 1 })),
     pickCommand(),
     keepCommand(counted("leave", "leaveCount")),
-    { id: "tick-bar", key: "s", label: count ? t(bar === null ? "tickSure" : "tickThese", number(count)) : t("noneToTick"), inTools: true, run: count ? tickToTheBar : undefined },
+    { id: "tick-bar", key: "s", label: count ? t(bar === null ? "tickSure" : "tickThese", number(count)) : t(making ? "tickSureLater" : "noneToTick"), inTools: true, run: count ? tickToTheBar : undefined },
     { id: "plan", key: "r", label: t("sortAgain"), inTools: true, run: making ? undefined : planSort },
   ];
 }
