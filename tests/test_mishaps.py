@@ -6,11 +6,13 @@ import shutil
 import time
 from unittest.mock import patch
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mailaudit.demo.mailbox import generate
+from mailaudit.model.mishaps.buried import expected_in_gap
 from mailaudit.model.mishaps.runs import USUAL_LEAST, runs_astray
 from support.mail import deliver, raw, write_maildirs
 from support.running import bridged
@@ -264,6 +266,12 @@ def test_a_folder_that_took_over_long_ago_is_no_accident_for_a_few_slips_in_it(n
     newcomer.move(newcomer.by_date["School"][:6], "Exhibitions")
     newcomer.move(newcomer.by_date["Home"][:4], "Kestrel, the lawsuit")
     assert newcomer.mishaps() == []
+
+
+def test_slips_from_before_a_folder_came_into_use_make_no_gap():
+    slips, in_use = np.array([10, 1, 316, 431, 272, 44, 21, 107]), np.array([24, 17, 16, 8, 29, 11, 11, 5, 15])
+    assert expected_in_gap(slips, in_use, 1000) == expected_in_gap(in_use, slips, 1000) == 0
+    assert round(expected_in_gap(in_use, 2 * in_use, 1000)) == 33
 
 
 @pytest.mark.parametrize("kind", ["one sender's", "one subject's"])

@@ -328,6 +328,18 @@ def test_a_daemon_that_stops_answering_is_named_and_nothing_is_claimed(review, k
     assert review.outcome()[0].startswith("Undone")
 
 
+def test_sorting_starts_though_its_tab_was_chosen_before_the_page_had_loaded(review):
+    held = []
+    review.page.route("**/api/v1/status", lambda route: held.append(route))
+    review.page.reload()
+    review["#tab-sort"].click()
+    while len(held) < 2:
+        review.page.wait_for_timeout(20)
+    for route in held:
+        route.continue_()
+    expect(review[".line"].first).to_contain_text("messages")
+
+
 def test_a_dead_mail_server_and_an_expired_link_are_named(review):
     review.proxy.cut_at(b"", carried_out=False)
     tick_slips(review, 1)

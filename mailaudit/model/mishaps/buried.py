@@ -24,6 +24,8 @@ LEAN, MISSED, LEAN_WITHOUT_A_GAP = 0.15, 6, 0.33
 # Without a gap, its folder must have this much other mail for each of the run's.
 # Otherwise the run is what the folder is for, and the rest are slips.
 BESIDE_WITHOUT_A_GAP = 0.5
+# A folder that is this much busier on one side came into use or went out of it. The other side is a trickle of slips.
+LOPSIDED = 8
 MOST_COMPARED, PACE_OVER = 2000, 15
 
 
@@ -43,6 +45,12 @@ def buried_runs(corpus: Corpus, movable: np.ndarray) -> list[BuriedRun]:
             taken.update(run.placements.tolist())
             runs.append(run)
     return runs
+
+
+def expected_in_gap(before: np.ndarray, after: np.ndarray, length: int) -> float:
+    """The steps between a folder's messages on each side, and the gap's length, are counted in the account's mail."""
+    quick, slow = sorted((before.mean(), after.mean()))
+    return float(length / (slow + 0.01)) if slow + 1 < LOPSIDED * (quick + 1) else 0
 
 
 class _Search:
@@ -99,10 +107,9 @@ class _Search:
     def _missed(self, theirs: np.ndarray, gap: int, run: np.ndarray) -> float:
         """How many messages the home would have had during the run, at its pace around the gap."""
         steps = np.diff(np.searchsorted(self._all_days, self._days[theirs]))
-        pace = np.concatenate([steps[: gap - 1][-PACE_OVER:], steps[gap:][:PACE_OVER]]).mean()
         days = self._days[run]
         during = np.searchsorted(self._all_days, days.max(), "right") - np.searchsorted(self._all_days, days.min())
-        return float(during / (pace + 0.01))
+        return expected_in_gap(steps[: gap - 1][-PACE_OVER:], steps[gap:][:PACE_OVER], int(during))
 
     def _usual_closeness(self, theirs: np.ndarray, gap: int, size: int) -> float:
         size = min(size, len(theirs) // 3)

@@ -7,6 +7,9 @@ const HISTORY_PAGE = 100;
 const POLL_MS = 15_000;
 const POLL_SOON_MS = 2000;
 let latest = 0;
+const first = Promise.withResolvers();
+/** Whichever refresh is the first to succeed. */
+export const loaded = first.promise;
 
 /** @param {number} count @returns {Promise<NonNullable<State["history"]>>} */
 async function historyOf(count, account = state.account) {
@@ -37,6 +40,7 @@ export async function refresh({ lazily = false, older = false } = {}) {
     if (mine !== latest) return;
     Object.assign(state, { accounts, findings, folders, rules, history, trouble: undefined });
     host.changed();
+    first.resolve(undefined);
   } catch (error) {
     if (mine === latest) state.trouble = /** @type {Error} */ (error);
   }

@@ -1,10 +1,10 @@
 import { host } from "./host.js";
 import { onKey } from "./keys.js";
-import { keepFresh, refresh } from "./load.js";
+import { keepFresh, loaded, refresh } from "./load.js";
 import { drawPage } from "./page.js";
 import { planChosen } from "./plans.js";
 import { rowsFrom } from "./selection.js";
-import { drawWith, redraw, state } from "./state.js";
+import { drawWith, redraw } from "./state.js";
 import { view } from "./views/index.js";
 
 rowsFrom(() => view().rows());
@@ -12,6 +12,6 @@ drawWith(drawPage);
 document.addEventListener("keydown", onKey);
 addEventListener("resize", redraw);
 await host.watchChosen?.(planChosen);
+loaded.then(() => view().enter?.());
 await refresh();
-if (state.accounts) view().enter?.();
 keepFresh();
