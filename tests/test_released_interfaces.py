@@ -1,7 +1,8 @@
-"""Whatever a release made public is still there. The tables are commit 69f9085's; a later release adds to them."""
+"""Whatever a release made public is still there. Each release adds to the tables."""
 
 import inspect
 import re
+from base64 import b64encode
 
 import numpy as np
 import pytest
@@ -19,27 +20,36 @@ ACCOUNT = "--account NAME --mailbox PATH"
 FORMAT = "--format table|jsonl"
 METHOD = "--method mail|paper"
 EMBEDDER = "--embedder lsa|jose|multilingual"
+EDITS = "--show N --rename N=NAME --merge N,M --drop N --only N --untick ID --tick ID --again --apply"
 COMMANDS = {
     "addon": "--output FILE",
     "advice": f"{ACCOUNT} {FORMAT}",
     "audit": f"{ACCOUNT} {FORMAT} {METHOD} {EMBEDDER} --all",
+    "autofile": f"{ACCOUNT} {FORMAT} --resume",
     "demo": f"{FORMAT} {METHOD} --all",
     "digest": f"{ACCOUNT} {FORMAT} --preview FILE",
     "erase": f"{ACCOUNT} --yes",
     "evaluate": f"{ACCOUNT} {FORMAT} {EMBEDDER} --html FILE",
     "explain": f"{ACCOUNT} {FORMAT}",
     "folders": f"{ACCOUNT} {FORMAT}",
+    "history": f"{ACCOUNT} {FORMAT} --limit N --all",
     "inspect": FORMAT,
     "keep": f"{ACCOUNT} {FORMAT} --sender --pair --folders A B --forget --list --only",
+    "merge": f"{ACCOUNT} {FORMAT} --dry-run",
     "move": f"{ACCOUNT} {FORMAT} --to FOLDER --from FOLDER --create --proposal NAME --only --dry-run",
+    "organise": f"{ACCOUNT} {FORMAT} {EDITS}",
     "outliers": f"{ACCOUNT} {FORMAT} --limit N --all",
     "pair": f"{FORMAT} --name NAME --list --revoke N",
     "review": f"{ACCOUNT} --web",
+    "rules": f"{ACCOUNT} {FORMAT} --sieve --limit N --prefix TEXT --separator TEXT",
     "run": ACCOUNT,
     "setup": "--address ADDRESS --account NAME --host HOST --port N --user NAME --ca-file FILE --password-command TEXT "
-    "--secret-stdin --oauth google|microsoft --client-id ID --device --service --no-service --prompts --no-prompts",
+    "--secret-stdin --oauth google|microsoft --client-id ID --device --service --no-service --prompts --no-prompts "
+    "--auto-file off|read|new",
+    "sort": f"{ACCOUNT} {FORMAT} --apply --bar N --all",
+    "split": f"{ACCOUNT} {FORMAT} {EDITS}",
     "status": f"{ACCOUNT} {FORMAT}",
-    "suggest": f"{ACCOUNT} {FORMAT} {EMBEDDER}",
+    "suggest": f"{ACCOUNT} {FORMAT} {EMBEDDER} --sure --sync --no-sync",
     "sync": f"{ACCOUNT} {FORMAT}",
     "undo": f"{ACCOUNT} {FORMAT} --batch N --list --dry-run",
 }
@@ -56,11 +66,14 @@ oauth = "{oauth}"
 client_id = "app"
 oauth_endpoint = "https://localhost/oauth"
 timeout = 2.5
+auto_file = "read"
+auto_file_limit = 50
 exclude = ["Private", "Lists/*-old"]
 roles = {{ A = "topic", B = "inbox", C = "workflow", D = "time", E = "system" }}
 
 [accounts.old]
 Mailbox = "mail"
+writable = true
 exclude = "Private"
 
 [schedule]
@@ -159,26 +172,52 @@ def test_every_key_of_the_configuration_is_known(configure, mail, security, oaut
     assert configure(f"{text}unknown = 1\n").run("status").code == 2
 
 
+def ask_every_route(client, letter):
+    answers = {}
+
+    def ask(method, route, **request):
+        answers[method, route] = client.request(method, route, **request)
+        return answers[method, route].json()
+
+    def post(route, **body):
+        return ask("post", route, json=body)
+
+    found, other, *_ = (row for row in ask("get", "findings")["findings"] if row["suggested"])
+    ask("get", "folders", params={"roles": True})
+    ask("get", "message", params={"id": found["id"]})
+    ask("post", "identify", content=letter)
+    ask("post", "suggest", params={"count": 2}, content=letter)
+    post("suggest/several", messages=[b64encode(letter).decode()])
+    post("suggest/mirrored", folder=found["folder"], ids=[found["id"]])
+    for route in ("moves", "undo"):
+        post(route, account="work", ids=[found["id"]])
+    [moved] = post("moves/several", groups=[{"ids": [other["id"]], "to": other["suggested"]}])
+    post("history/undo", batch=moved["batch"])
+    post("moves/announce", moves=[{"message_id": other["message_id"], "to": other["suggested"]}])
+    for route in ("answers/cover", "answers"):
+        rules = post(route, account="work", ids=[found["id"]], keep="sender")
+    for route in ("status", "inbox", "answers", "history", "moves/progress"):
+        ask("get", route)
+    post("answers/drop", rules=rules)
+    plan = post("sort")["plan"]
+    ask("get", "sort", params={"plan": plan})
+    post("sort/apply", plan=plan, bar=0.5)
+    post("merge", folder="Travel", into="School")
+    post("organise")
+    plan = post("split", folder="School")["plan"]
+    ask("get", "organise")
+    ask("get", "organise/messages", params={"plan": plan, "proposal": 1})
+    post("organise/edit", plan=plan, rename={1: "Outings"})
+    post("organise/apply", plan=plan)
+    for route in ("sync", "audit", "session"):
+        ask("post", route)
+    return answers
+
+
 def test_the_bridge_describes_and_answers_every_route(configure, user, letters, tmp_path):
     user.add_letters(with_twins(letters))
     with bridged(configure, user.section(tmp_path)) as (_, client):
-        described = client.get("openapi.json").json()
-        found = next(row for row in client.get("findings").json()["findings"] if row["suggested"])
-        asked = {"account": "work", "ids": [found["id"]]}
-        requests = {
-            ("get", "status"): {},
-            ("get", "findings"): {},
-            ("get", "inbox"): {},
-            ("get", "folders"): {"params": {"roles": True}},
-            ("post", "suggest"): {"params": {"count": 2}, "content": letters[0].raw},
-            ("post", "moves"): {"json": asked},
-            ("post", "undo"): {"json": asked},
-            ("post", "answers"): {"json": asked | {"keep": "sender"}},
-            ("post", "sync"): {},
-            ("post", "audit"): {},
-            ("post", "session"): {},
-        }
-        answers = {route: client.request(*route, **request) for route, request in requests.items()}
+        described, answers = client.get("openapi.json").json(), ask_every_route(client, letters[0].raw)
     # A paired token is not for trading.
     unusual = {"sync": 202, "audit": 202, "session": 400}
     for directory in frozen.FORMATS:
@@ -188,7 +227,7 @@ def test_the_bridge_describes_and_answers_every_route(configure, user, letters, 
             answer = answers[method, name := path.removeprefix("/api/v1/")]
             assert answer.status_code == unusual.get(name, 200), answer.text
             if schema := operation["responses"][str(answer.status_code)]["content"]["application/json"]["schema"]:
-                assert answer.json()
+                assert answer.json() or name == "moves/progress"
                 assert list(missing_fields(schema, answer.json(), name)) == []
 
 
