@@ -201,6 +201,7 @@ def test_a_drag_is_shown_at_once_and_put_back_with_one_click(desk):
     assert desk.user.without_uids() == before
 
 
+@pytest.mark.parametrize("desk", ["INBOX."], indirect=True, ids=["prefixed"])
 def test_the_review_page_the_banner_and_each_to_its_own_folder(desk):
     bird = desk.bird
     accepted, kept, opened, banished = [one for one in desk.findings() if one["suggested"]][:4]
