@@ -333,8 +333,8 @@ def test_sorting_starts_though_its_tab_was_chosen_before_the_page_had_loaded(rev
     review.page.route("**/api/v1/status", lambda route: held.append(route))
     review.page.reload()
     review["#tab-sort"].click()
-    while len(held) < 2:
-        review.page.wait_for_timeout(20)
+    # Playwright runs the handler only during a call of its own.
+    wait_until(lambda: review.page.title() and len(held) >= 2, "both refreshes have begun")
     for route in held:
         route.continue_()
     expect(review[".line"].first).to_contain_text("messages")

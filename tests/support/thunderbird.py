@@ -201,7 +201,7 @@ class Thunderbird(ExitStack):
 
     def pair(self, code):
         wait_until(lambda: self.page("options", "document.activeElement.id == 'code'"), "the options are open")
-        self.point_at("tabmail.currentTabInfo.browser")
+        self.focus_page()
         self.page("options", f"Object.assign(document.getElementById('code'), {{value: {json.dumps(code)}}}).focus()")
         self.xdotool("key", "Return")
         self.wait_for("options", "#paired", "Paired")
