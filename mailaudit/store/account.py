@@ -1,7 +1,6 @@
 """Everything stored for one account."""
 
 import logging
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -10,9 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from mailaudit.domain import Progress, no_progress
-from mailaudit.errors import StateError
 from mailaudit.store.answers import Answers
-from mailaudit.store.backup import remove_backups
 from mailaudit.store.database import CACHES, Database, open_database
 from mailaudit.store.events import Events
 from mailaudit.store.findings import StoredFindings
@@ -24,6 +21,7 @@ from mailaudit.store.mishaps import Mishaps
 from mailaudit.store.notes import Notes
 from mailaudit.store.rereads import Rereads
 from mailaudit.store.texts import delete_mail
+from mailaudit.store.traces import Traces
 from mailaudit.store.transfers import Transfers
 
 log = logging.getLogger(__name__)
@@ -49,6 +47,7 @@ class AccountStore:
         self.notes = Notes(database, self.id)
         self._database = database
         self.caches = database.directory / CACHES / str(self.id)
+        self.traces = Traces(database, self.id, self.caches, self.live_lock)
 
     @cached_property
     def _lock(self) -> FileLock:
@@ -71,27 +70,10 @@ class AccountStore:
         finally:
             self._lock.release()
 
-    def clear_copies(self) -> None:
-        """Of mail that is to be forgotten: the caches, and any backup of the database."""
-        try:
-            remove_backups(self._database.directory)
-            with self.live_lock():
-                if self.caches.exists():
-                    shutil.rmtree(self.caches)
-        except PermissionError as error:
-            raise StateError(
-                f"Cannot erase {error.filename}: {error.strerror}. Close the program that has it open, and run again."
-            ) from None
-
     def erase(self) -> None:
-        self.clear_copies()
+        self.traces.remove_copies()
         delete_mail(self._database, "DELETE FROM accounts WHERE id = ?", self.id)
-        self._database.execute("VACUUM")
-        self.empty_the_log()
-
-    def empty_the_log(self) -> None:
-        """After a transaction that forgot mail. While a daemon runs, the old pages would stay in the files."""
-        self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.traces.overwrite()
 
 
 @contextmanager

@@ -275,4 +275,14 @@ MIGRATIONS = [
         WHEN NOT EXISTS (SELECT 1 FROM stale_blocks WHERE block = old.block)
         BEGIN INSERT INTO stale_blocks VALUES (old.block); END;
     """,
+    """
+    -- The server and user, or the path. NULL until an account of an older format has been opened under its name.
+    ALTER TABLE accounts ADD COLUMN source TEXT;
+    CREATE UNIQUE INDEX accounts_by_source ON accounts (source);
+    -- Duplicates come and go together.
+    ALTER TABLE arrivals ADD COLUMN copies INTEGER NOT NULL DEFAULT 1;
+    ALTER TABLE departures ADD COLUMN copies INTEGER NOT NULL DEFAULT 1;
+    ALTER TABLE arrivals ADD COLUMN received REAL;  -- by the server, or the file's time
+    ALTER TABLE messages ADD COLUMN utc_offset INTEGER;  -- of the Date header, in seconds
+    """,
 ]

@@ -47,14 +47,14 @@ class Mirror:
         )
         if now is not None:
             self._db.executemany(
-                "INSERT OR IGNORE INTO arrivals VALUES (?, ?, ?, ?, NULL)",
+                "INSERT OR IGNORE INTO arrivals (message, folder, at, is_new) VALUES (?, ?, ?, ?)",
                 [(message, folder, now, is_new) for _, message, is_new in places],
             )
 
     def unlink(self, folder: int, keys: Iterable[Key], now: float) -> None:
         places = [(folder, key) for key in keys]
         self._db.executemany(
-            "INSERT OR REPLACE INTO departures SELECT message, folder, ?, NULL FROM locations "
+            "INSERT OR REPLACE INTO departures (message, folder, at) SELECT message, folder, ? FROM locations "
             "WHERE folder = ? AND key = ?",
             [(now, *place) for place in places],
         )

@@ -33,7 +33,7 @@ def figures(corpus, seed):
 
 def report(name, work):
     with work.store() as store, store.locked():
-        store.clear_copies()
+        store.traces.remove_copies()
         corpus = load_model(store, load_placements(store, work.account), work).corpus
         for seed in range(SEEDS):
             print(f"{name}, seed {seed}: AP, precision, recall", np.round(figures(corpus, seed), 3), flush=True)

@@ -47,7 +47,7 @@ class Bins:
                 for row in retired:
                     self._unlink(row, self._store.mirror.keys(row.id))
                     self._store.folders.vanish(row.id, 0, 0)
-            self._store.empty_the_log()
+            self._store.traces.empty_the_log()
 
     def catch_up(self, bins: Sequence[Folder]) -> None:
         """After the other folders, so that what the owner has deleted is known."""

@@ -174,7 +174,7 @@ class _Sync:
                     store.folders.succeed(namesake.id, id_, by_its_mail=False)
             has_forgotten = self._forget_the_excluded(found.vanished, followed)
         if has_forgotten:
-            store.empty_the_log()
+            store.traces.empty_the_log()
 
     def _forget_the_excluded(self, vanished: list[StoredFolder], followed: list[Folder]) -> bool:
         account = with_renamed_exclusions(self._store, self._work.account)
@@ -183,7 +183,7 @@ class _Sync:
         marks -= {status.mark for folder in followed if (status := self._look.status(folder))}
         private = (one.id for one in vanished if account.excludes(one.folder.path) or one.status.mark in marks)
         if has_forgotten := bool(self._store.mirror.forget_mail_of(private)):
-            self._store.clear_copies()
+            self._store.traces.remove_copies()
         return has_forgotten
 
     def _settle(self, read: set[int], mover: Callable[[], Mover | None], binned: list[str], *, complete: bool) -> None:
