@@ -5,6 +5,7 @@ import hypothesis
 import pytest
 
 from mailaudit.demo.mailbox import generate
+from support.bank import BANK, statement
 from support.command import Installation
 from support.dovecot import Dovecot
 from support.mail import write_maildirs
@@ -90,6 +91,18 @@ def audited(remote, user, letters):
     """The findings of the demo's letters on the server."""
     user.add_letters(letters)
     return remote.rows("audit")
+
+
+@pytest.fixture(scope="session")
+def tidy(letters):
+    return [one for one in letters if one.fault == "ok" and one.folder != "INBOX"]
+
+
+@pytest.fixture
+def filed(user, tidy):
+    """On the server, folders without a fault, and among them the bank's."""
+    user.add_letters(tidy)
+    user.add(BANK, *map(statement, range(30)))
 
 
 @pytest.fixture

@@ -11,39 +11,11 @@ import pytest
 
 from mailaudit.config import load_config
 from mailaudit.demo.mailbox import generate
+from support.bank import BANK, numbers, statement
 from support.clients import tapped
 from support.mail import deliver, raw, write_maildirs
 from support.running import bridged
 from support.server import PASSWORD, wait_until
-
-BANK = "Money/Bank"
-
-
-def statement(number):
-    text = "Your monthly statement for the business account is ready. Sign in to online banking to see it."
-    return raw(
-        f"Your statement {number}",
-        text,
-        "statements@bank.example",
-        1_766_000_000 + (number - 100) * (86400 if number < 99 else 60),
-    )
-
-
-@pytest.fixture(scope="module")
-def tidy():
-    return [one for one in generate() if one.fault == "ok" and one.folder != "INBOX"]
-
-
-@pytest.fixture
-def filed(user, tidy):
-    user.add_letters(tidy)
-    user.add(BANK, *map(statement, range(30)))
-
-
-def numbers(user, folder):
-    """Of the new statements there."""
-    found = (re.fullmatch(r"Your statement (\d{3})", one) for one in user.subjects()[folder])
-    return [int(one[1]) for one in found if one]
 
 
 def test_the_daemon_files_sure_new_mail_and_the_digest_undoes_it(configure, user, filed, tmp_path):

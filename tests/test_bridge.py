@@ -30,6 +30,18 @@ def client(running):
     return running[1]
 
 
+@pytest.mark.parametrize("kind", ["sender", "pair"])
+def test_dropping_a_rule_brings_back_the_finding_that_it_was_made_from(running, kind):
+    mine, client, _ = running
+    before = mine.status()["findings"]
+    slip = next(row for row in mine.rows("audit") if row["verdict"] == "misfiled")
+    [rule] = client.post("answers", json={"ids": [slip["id"]], "keep": kind}).json()
+    assert slip["id"] not in [row["id"] for row in mine.rows("audit")]
+    client.post("answers/drop", json={"rules": [{key: rule[key] for key in ("kind", "folder", "what")}]})
+    assert (mine.status()["findings"], mine.rows("keep", "--list")) == (before, [])
+    assert slip["id"] in [row["id"] for row in mine.rows("audit")]
+
+
 def test_every_route_refuses_a_missing_or_wrong_token(client):
     routes = [
         (method, path) for path, methods in client.get("openapi.json").json()["paths"].items() for method in methods

@@ -285,6 +285,21 @@ def test_the_rest_of_a_new_folders_kind_is_offered_as_one(newcomer, kind):
     assert newcomer.size("New") == 8 + size == sum(not path.exists() for path in its)
 
 
+@pytest.mark.parametrize("how", ["undo", "by hand"])
+def test_the_offer_goes_when_the_new_folders_first_mail_is_taken_back(newcomer, how):
+    its = newcomer.move(newcomer.by_date["Museum"], KESTREL)
+    before = len({row["finding"] for row in newcomer.mine.rows("audit")})
+    begun = newcomer.move(its[-8:], "New")
+    assert len(newcomer.mishaps()) == 1
+    if how == "undo":
+        [drag] = (row for row in newcomer.mine.rows("history") if row["kind"] == "moved")
+        newcomer.mine.rows("undo", "--batch", drag["batch"])
+    else:
+        newcomer.move(begun, KESTREL)
+        newcomer.mine.sync()
+    assert (newcomer.mine.status()["findings"], newcomer.mishaps()) == (before, [])
+
+
 @given(st.lists(st.tuples(st.integers(-1, 3), st.integers(1, 30)), max_size=6))
 def test_a_run_lies_in_one_place_after_a_long_habit_of_another(stretches):
     places = [place for place, count in stretches for _ in range(count)]

@@ -9,7 +9,7 @@ import typer
 
 from mailaudit.cli import options
 from mailaudit.cli.output import Format, print_heading, print_rows, print_view
-from mailaudit.cli.shared import catch_up, fail_unless_all_moved
+from mailaudit.cli.shared import ask_if_large, catch_up, fail_unless_all_moved
 from mailaudit.domain import Moved, Outline, ProposedFolder
 from mailaudit.errors import UsageError
 from mailaudit.report.lines import describe_batch
@@ -73,6 +73,7 @@ class Call:
     again: bool
     apply: bool
     output: Format
+    yes: bool
     split: bool = False
 
     def run(self, works: list["Workspace"]) -> None:
@@ -94,6 +95,7 @@ class Call:
         if self.output == Format.TABLE:
             print_heading(work.name, works)
             print_view([part for one in shown for part in members_view(one)] or outline_view(outline))
+        ask_if_large(lambda: sum(len(one.ticked) for one in outline.proposals), yes=self.yes or not self.apply)
         moves = apply_outline(work, outline.id) if self.apply else []
         if self.output == Format.JSONL:
             print_rows(_rows(shown or outline.proposals, work.name, moves if self.apply else None))

@@ -1,7 +1,11 @@
 """Steps that several commands take."""
 
 import logging
-from typing import TYPE_CHECKING
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from mailaudit.cli.output import Format, print_rows, print_view
 from mailaudit.domain import Audit, Moved
@@ -15,6 +19,19 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 MOST_LISTED = 30
+LARGE_MOVE = 50
+
+Yes = Annotated[bool, typer.Option("--yes", help=f"Do not ask before moving more than {LARGE_MOVE} messages.")]
+
+
+def ask_if_large(count: Callable[[], int], *, yes: bool) -> None:
+    """Only at a terminal: a script cannot answer."""
+    if not yes and sys.stdin.isatty() and sys.stderr.isatty() and (messages := count()) > LARGE_MOVE:
+        typer.confirm(f"This moves {messages:,} messages. Go on?", abort=True, err=True)
+
+
+def movable(planned: list[Moved]) -> int:
+    return sum(not moved.problem for moved in planned)
 
 
 def catch_up(work: "Workspace") -> None:

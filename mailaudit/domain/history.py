@@ -44,6 +44,7 @@ class Moved:
     batch: int | None = None  # None for a dry run, or if it was not moved
     problem: str = ""
     unconfirmed: bool = False  # it was asked for, and whether it happened is not known yet
+    cut_off: bool = False  # it was not asked for, since the connection had failed
 
 
 @dataclass(frozen=True)

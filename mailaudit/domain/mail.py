@@ -1,6 +1,7 @@
 """Messages and folders, and how a sync reports on them."""
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from enum import StrEnum
 
 ID_LENGTH = 12
@@ -37,10 +38,16 @@ class Envelope:
     attachments: tuple[str, ...] = ()
     text_hash: int = 0
     writer: str = ""  # where a list has put its own address in From
+    utc_offset: int | None = None  # of the Date header, in seconds
 
     @property
     def id(self) -> str:
         return self.fingerprint[:ID_LENGTH]
+
+    @property
+    def year(self) -> int | None:
+        """As the Date header has it."""
+        return None if self.sent is None else datetime.fromtimestamp(self.sent + (self.utc_offset or 0), UTC).year
 
     @property
     def is_digest(self) -> bool:
@@ -111,3 +118,4 @@ class Synced:
     moved: int = 0
     renamed: dict[str, str] = field(default_factory=dict)  # the new path, by the old
     problems: dict[str, str] = field(default_factory=dict)  # by folder
+    unforgotten: str = ""  # why excluded mail is still in the files

@@ -33,6 +33,7 @@ class Sorting:
     sure: bool = False
     wrong: float = 1.0  # the share expected to be wrong, of the heap's mail with at least this confidence
     stays: str = ""  # why it is not moved at any bar
+    unread: bool = False
 
     @property
     def band(self) -> Band:
@@ -63,6 +64,7 @@ class Member:
     envelope: Envelope
     folder: str  # where it is now
     ticked: bool = True
+    unread: bool = False  # when it was proposed
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,10 @@ class ProposedFolder:
     @property
     def ticked(self) -> list[Member]:
         return [one for one in self.members if one.ticked]
+
+    @property
+    def unread(self) -> int:
+        return sum(member.unread for member in self.ticked)
 
 
 @dataclass(frozen=True)

@@ -45,4 +45,4 @@ class Corpus:
         return Queries(self.mail[rows], Neighbours(self.neighbours.rows[rows], self.neighbours.cosines[rows]), left_out)
 
     def folder_of(self, row: int, topic: int) -> str:
-        return self.topics[topic].folder_for(self.mail.days[row])
+        return self.topics[topic].folder_for(self.envelopes[row].year)

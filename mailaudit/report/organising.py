@@ -25,6 +25,7 @@ class FolderProposal(TypedDict):
     why: str
     exists: bool
     count: Annotated[int, Field(description="How many messages would move")]
+    unread: Annotated[int, Field(description="How many of those were unread when it was proposed")]
     unticked: int
     examples: list[schema.Mail]
 
@@ -59,6 +60,7 @@ def proposal_row(proposal: ProposedFolder) -> FolderProposal:
         "why": proposal.why,
         "exists": proposal.exists,
         "count": len(proposal.ticked),
+        "unread": proposal.unread,
         "unticked": len(proposal.members) - len(proposal.ticked),
         "examples": list(map(mail_row, examples_of(proposal))),
     }

@@ -23,6 +23,7 @@ class Sorted(schema.Mail):
     ]
     band: Band
     stays: Annotated[str | None, Field(description="Why it is not moved at any bar")]
+    unread: bool
 
 
 class SortTarget(TypedDict):
@@ -34,6 +35,7 @@ class SortTarget(TypedDict):
 class SortBar(TypedDict):
     bar: Annotated[float | None, Field(description="The least confidence; null for the sure ones")]
     messages: int
+    unread: int
     wrong: Annotated[float | None, Field(description="The share of them that is expected to be wrong")]
 
 
@@ -42,6 +44,7 @@ class SortSummary(TypedDict):
     folder: str
     messages: int
     no_idea: int
+    unread: Annotated[int, Field(description="How many of those that would move are unread")]
     targets: Annotated[list[SortTarget], Field(description="The one that would take most first")]
     bars: list[SortBar]
     obstacle: Annotated[str, Field(description="Why nothing could be suggested, if so")]
@@ -57,7 +60,12 @@ def sorted_row(one: Sorting, folder: str, account: str) -> Sorted:
         "sure": one.sure,
         "band": one.band,
         "stays": one.stays or None,
+        "unread": one.unread,
     }
+
+
+def _unread(plan: SortPlan, bar: float | None) -> int:
+    return sum(sorting.unread for sorting in plan.chosen(bar))
 
 
 def summary_row(plan: SortPlan, account: str, bar: float | None = None) -> SortSummary:
@@ -73,7 +81,11 @@ def summary_row(plan: SortPlan, account: str, bar: float | None = None) -> SortS
         "folder": plan.folder,
         "messages": len(plan.sortings),
         "no_idea": sum(count for (_, band), count in counts.items() if band == Band.NO_IDEA),
+        "unread": _unread(plan, bar),
         "targets": sorted(targets, key=lambda one: (-one["sure"], -one["likely"])),
-        "bars": [{"bar": one, "messages": len(plan.chosen(one)), "wrong": plan.wrong_at(one)} for one in bars],
+        "bars": [
+            {"bar": one, "messages": len(plan.chosen(one)), "unread": _unread(plan, one), "wrong": plan.wrong_at(one)}
+            for one in bars
+        ],
         "obstacle": plan.obstacle,
     }

@@ -44,6 +44,9 @@ class Source(Protocol):
     def stubs_of(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> list[MessageStub]:
         """Leaves out messages that have gone or cannot be had."""
 
+    def flags(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> dict[Key, Flags]:
+        """Of those that are there."""
+
     def headers(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> Iterator[tuple[Key, bytes]]:
         """Leaves out those that cannot be had."""
 
@@ -80,8 +83,9 @@ class Mover(Source, Protocol):
     def has_labels(self) -> bool:
         """Whether folders are labels, so that a message is in each at most once."""
 
-    def flags(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> dict[Key, Flags]:
-        """Of those that are there. Changes nothing."""
+    @property
+    def copies_first(self) -> bool:
+        """Whether a move is two commands, between which it may be cut off."""
 
     def plan(self, originals: Copies, target: Folder) -> dict[Key, str]:
         """Why each that cannot be moved now cannot. Changes nothing."""
@@ -92,14 +96,19 @@ class Mover(Source, Protocol):
     def check(self, copies: Copies) -> set[Key]:
         """Those that are really there, also if marked as deleted."""
 
+    def checksums(self, copies: Copies) -> dict[Key, bytes]:
+        """Of every byte, attachments too. Leaves out those that cannot be read to their end."""
+
     def finish(self, originals: Copies) -> None:
-        """Of moves that stopped halfway: removes the originals. The caller has checked them, and their copies."""
+        """Of moves that stopped halfway: removes the originals. The caller has proven their copies."""
 
     def undo(self, originals: Copies, copies: Copies) -> None:
-        """Of moves that cannot be finished: restores the originals, and removes the copies. Both have been checked."""
+        """Of moves that cannot be finished: restores the originals, and removes the copies. Both have been proven."""
 
-    def create(self, path: str) -> str | None:
+    def create(self, path: str, *, subscribed: bool = True) -> str | None:
         """May return the path that it got, where the server has its own place for new folders."""
+
+    def rename(self, folder: Folder, path: str) -> None: ...
 
     def deliver(self, message: bytes) -> None:
         """Puts mail of our own in the inbox."""

@@ -45,6 +45,23 @@ class Answers:
         query = f"DELETE FROM keeps WHERE folder = ? AND kind = ? AND subject = ?{' AND implied' * only_implied}"
         self._db.executemany(query, rows)
 
+    def given_with(self, rule: Kept) -> list[Kept]:
+        """The keeps of single messages that were given in one breath with this rule."""
+        now = self._folders.successors()
+        query = (
+            "SELECT rule.folder, rule.subject, single.folder, single.subject FROM keeps AS rule JOIN keeps AS single "
+            "ON single.folder IN (rule.folder, rule.subject) AND single.kind = 'message' AND single.at = rule.at "
+            f"WHERE rule.kind = ? AND NOT single.implied AND rule.folder IN {OWN_FOLDERS}"
+        )
+
+        def is_the_rule(folder: int, what: Any) -> bool:
+            if rule.kind == Keep.PAIR:
+                return {now[folder], now[what]} == {now[rule.folder], now[rule.subject]}
+            return (now[folder], what) == (now[rule.folder], rule.subject)
+
+        rows = self._db.execute(query, (rule.kind, self._account)).fetchall()
+        return [Kept(now[folder], Keep.MESSAGE, what) for *given, folder, what in rows if is_the_rule(*given)]
+
     def hand_over(self, keeps: Iterable[tuple[Kept, int]]) -> None:
         """Each keep, as it was stored, is now about that other folder."""
         query = "UPDATE OR REPLACE keeps SET folder = ? WHERE folder = ? AND kind = ? AND subject = ?"

@@ -1,6 +1,7 @@
 """The record of every change to one account, and of who made it."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -86,6 +87,18 @@ class Events:
         """Of the messages whose fingerprints start so, oldest first."""
         condition = f"fingerprint BETWEEN ? AND ? AND {_IS_MOVE} AND state != 'failed'"
         return self._where(condition, start, f"{start}g", index="events_by_message")
+
+    def placings_of(self, messages: Iterable[int]) -> dict[int, list[Event]]:
+        """By message, its arrivals and its moves that were made, oldest first."""
+        query = (
+            "SELECT events.id, messages.id FROM json_each(?) CROSS JOIN messages ON messages.id = value "
+            "CROSS JOIN events INDEXED BY events_by_message USING (account, fingerprint) "
+            f"WHERE ({_IS_MOVE} OR kind = 'arrived') AND state NOT IN ('failed', 'begun')"
+        )
+        about, found = dict(self._db.execute(query, (as_list(messages),))), defaultdict(list)
+        for event in self.with_ids(about):
+            found[about[event.id]].append(event)
+        return dict(found)
 
     def own_moves(self) -> list[Event]:
         """Those made through or by mailaudit that have not been undone, oldest first."""
@@ -177,4 +190,4 @@ class Events:
 
 
 _CHOSEN = "account = ? AND kind = 'moved' AND actor IN ('owner', 'mailaudit') AND state IN ('done', 'stuck')"
-_CHOSEN += " AND json_extract(detail, '$.unseen') IS NULL"
+_CHOSEN += " AND json_extract(detail, '$.unseen') IS NULL AND json_extract(detail, '$.settled') IS NULL"

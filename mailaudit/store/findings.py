@@ -110,6 +110,11 @@ class StoredFindings:
                 for row in map(_Row._make, self._db.execute(query, (self._account,)))
                 if not row.suggested or (paths[row.suggested] in present and paths[row.suggested] != paths[row.folder])
             ]
+            # Nothing points to a folder that has been emptied, as by an undo.
+            empty = {
+                folder for folder in {row.suggested for row in rows if not row.cause} if not self._holds_mail(folder)
+            }
+            rows = [row for row in rows if row.cause or not row.suggested or row.suggested not in empty]
             found = list(zip(rows, self._messages.envelopes(row.message for row in rows), strict=True))
             mishaps = _mishaps(found, paths)
             return [
@@ -132,6 +137,10 @@ class StoredFindings:
                 )
                 for row, envelope in found
             ]
+
+    def _holds_mail(self, folder: int | None) -> bool:
+        query = "SELECT 1 FROM locations WHERE folder = ? LIMIT 1"
+        return bool(self._db.value(query, self._folders.successors().get(folder or 0)))
 
     def _reason(self, row: _Row, paths: dict[int, str]) -> Reason:
         stored = json.loads(row.reason)

@@ -68,24 +68,17 @@ class Lessons:
         left = self._rows("sent, folder, 1", "departures ON message = messages.id", f"{mail} AND {nowhere}", messages)
         yield from map(Standing._make, left)
 
-    def placings(self, messages: Collection[int] | None) -> list[tuple[int, int | None, int, str, float]]:
-        """(message, source, target, actor, time) of the arrivals and moves that stand, oldest first."""
+    def placings(self, messages: Collection[int] | None) -> list[tuple[int, int | None, int, str, bool, float]]:
+        """(message, source, target, actor, whether it went with its whole group, time), oldest first.
+
+        Of the arrivals and moves that stand.
+        """
         events = "events INDEXED BY events_by_message USING (account, fingerprint)"
         standing = "kind IN ('arrived', 'moved') AND state IN ('done', 'stuck')"
         # Mail that was sorted in bulk is as little the owner's choice as mail that mailaudit filed by itself.
         actor = "iif(json_extract(detail, '$.unseen'), 'automatic', actor)"
-        return sorted(self._rows(f"source, target, {actor}, at", events, standing, messages), key=lambda row: row[-1])
-
-    def taken_back(self, messages: Collection[int] | None) -> set[int]:
-        """Those that mailaudit has filed by itself, and the owner has moved or put back since."""
-        events = "events INDEXED BY events_by_message USING (account, fingerprint)"
-        later = (
-            "SELECT 1 FROM events AS later INDEXED BY events_by_message WHERE later.fingerprint = events.fingerprint "
-            "AND later.account = :account AND later.id > events.id AND later.kind IN ('moved', 'put_back') "
-            "AND later.state IN ('done', 'stuck')"
-        )
-        condition = f"kind = 'moved' AND actor = 'automatic' AND state != 'failed' AND EXISTS ({later})"
-        return {message for message, _ in self._rows("0", events, condition, messages)}
+        columns = f"source, target, {actor}, json_extract(detail, '$.settled') IS NOT NULL, at"
+        return sorted(self._rows(columns, events, standing, messages), key=lambda row: row[-1])
 
     def kept(self, folders: Collection[int], messages: Collection[int] | None) -> list[tuple[int, int]]:
         """(message, folder), for the keeps in these folders."""

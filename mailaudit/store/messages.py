@@ -11,7 +11,7 @@ from mailaudit.store.texts import Block, Texts, delete_mail, packed, unpacked
 
 _FIELDS = (
     "fingerprint, message_id, subject, sender, sender_name, recipients, sent, ancestors, list_id, attachments, "
-    "text_hash, writer"
+    "text_hash, writer, utc_offset"
 )
 _PLACES = ", ".join("?" * len(_FIELDS.split()))
 _READ_AT_ONCE = 1000
@@ -169,6 +169,7 @@ def _to_row(envelope: Envelope) -> tuple[Any, ...]:
         "\n".join(envelope.attachments),
         envelope.text_hash,
         envelope.writer,
+        envelope.utc_offset,
     )
 
 

@@ -284,5 +284,15 @@ MIGRATIONS = [
     ALTER TABLE departures ADD COLUMN copies INTEGER NOT NULL DEFAULT 1;
     ALTER TABLE arrivals ADD COLUMN received REAL;  -- by the server, or the file's time
     ALTER TABLE messages ADD COLUMN utc_offset INTEGER;  -- of the Date header, in seconds
+    -- Within 14 hours of New Year, the offset decides the year.
+    INSERT OR REPLACE INTO rereads SELECT id, account, 0 FROM messages
+        WHERE strftime('%Y', sent - 50400, 'unixepoch') != strftime('%Y', sent + 50400, 'unixepoch');
+    -- Digests quote other mail, so their texts are no longer stored.
+    CREATE TEMP TABLE digests AS SELECT id FROM messages
+        WHERE instr(subject, 'mailaudit-sha256-') OR instr(message_id || ancestors, 'digest.mailaudit.invalid');
+    DELETE FROM text_places WHERE message IN digests;
+    DELETE FROM rereads WHERE message IN digests;
+    INSERT OR REPLACE INTO texts SELECT id, x'789c030000000001' FROM digests;
+    DROP TABLE digests;
     """,
 ]

@@ -22,7 +22,9 @@ class Half:
     folder: int
     at: float
     event: int | None  # what it has been recorded as, for want of its other half
+    copies: int = 1
     is_new: bool = False  # to the account
+    received: float | None = None
 
 
 class Mirror:
@@ -38,24 +40,26 @@ class Mirror:
 
     def link(self, folder: int, key: Key, message: int, now: float | None, *, is_new: bool = False) -> None:
         """now: None for mail that was there before mailaudit."""
-        self.link_all(folder, [(key, message, is_new)], now)
+        self.link_all(folder, [(key, message, is_new, None)], now)
 
-    def link_all(self, folder: int, places: Sequence[tuple[Key, int, bool]], now: float | None) -> None:
-        """places: key, message, and whether that is new to the account."""
+    def link_all(self, folder: int, places: Sequence[tuple[Key, int, bool, float | None]], now: float | None) -> None:
+        """places: key, message, whether that is new to the account, and when it was received."""
         self._db.executemany(
-            "INSERT OR REPLACE INTO locations VALUES (?, ?, ?)", [(folder, key, message) for key, message, _ in places]
+            "INSERT OR REPLACE INTO locations VALUES (?, ?, ?)", [(folder, key, message) for key, message, *_ in places]
         )
         if now is not None:
             self._db.executemany(
-                "INSERT OR IGNORE INTO arrivals (message, folder, at, is_new) VALUES (?, ?, ?, ?)",
-                [(message, folder, now, is_new) for _, message, is_new in places],
+                "INSERT INTO arrivals (folder, at, message, is_new, received) VALUES (?, ?, ?, ?, ?) "
+                "ON CONFLICT DO UPDATE SET copies = copies + 1",
+                [(folder, now, *place[1:]) for place in places],
             )
 
     def unlink(self, folder: int, keys: Iterable[Key], now: float) -> None:
         places = [(folder, key) for key in keys]
         self._db.executemany(
-            "INSERT OR REPLACE INTO departures (message, folder, at) SELECT message, folder, ? FROM locations "
-            "WHERE folder = ? AND key = ?",
+            "INSERT INTO departures (message, folder, at) SELECT message, folder, ? FROM locations "
+            "WHERE folder = ? AND key = ? "
+            "ON CONFLICT DO UPDATE SET at = excluded.at, event = NULL, copies = iif(event IS NULL, copies + 1, 1)",
             [(now, *place) for place in places],
         )
         self._db.executemany("DELETE FROM locations WHERE folder = ? AND key = ?", places)
@@ -94,6 +98,13 @@ class Mirror:
         )
         return self._db.column(query, folder, sent, most)
 
+    def count_of_year(self, folder: int, year: int) -> int:
+        query = (
+            "SELECT count(DISTINCT id) FROM locations, messages WHERE id = message AND folder = ? "
+            "AND strftime('%Y', sent + coalesce(utc_offset, 0), 'unixepoch') = ?"
+        )
+        return self._db.value(query, folder, str(year))
+
     def holds_any(self, folder: int) -> bool:
         return bool(self._db.value("SELECT 1 FROM locations WHERE folder = ? LIMIT 1", folder))
 
@@ -127,7 +138,8 @@ class Mirror:
             query = f"SELECT {columns} FROM {table} WHERE message IN ({unrecorded}) ORDER BY at DESC, message"
             return [Half(*row) for row in self._db.execute(query, (self._account,) * 2)]
 
-        return read("message, folder, at, event", "departures"), read("message, folder, at, event, is_new", "arrivals")
+        shared = "message, folder, at, event, copies"
+        return read(shared, "departures"), read(f"{shared}, is_new, received", "arrivals")
 
     def account_for(self, message: int, left: int | None, came: int | None) -> None:
         self._db.execute("DELETE FROM arrivals WHERE message = ? AND folder = ?", (message, came))
@@ -163,12 +175,13 @@ class Mirror:
             (self._account, now - KEEP_COPIED_SECONDS),
         )
 
-    def forget_mail_of(self, folders: Iterable[int]) -> int:
-        """Delete at once the messages that left these folders and are nowhere else. Returns how many."""
-        return delete_mail(
-            self._db,
-            "DELETE FROM messages WHERE id IN "
-            f"(SELECT message FROM departures WHERE folder IN (SELECT value FROM json_each(?))) AND {_NOWHERE}",
+    def gone(self, folders: Iterable[int], since: float | None) -> list[int]:
+        """The messages that are nowhere, and have left one of these folders, or any folder since that time."""
+        return self._db.column(
+            f"SELECT id FROM messages WHERE id IN (SELECT message FROM departures WHERE folder IN {OWN_FOLDERS} "
+            f"AND (at > ? OR folder IN (SELECT value FROM json_each(?)))) AND {_NOWHERE}",
+            self._account,
+            since,
             as_list(folders),
         )
 

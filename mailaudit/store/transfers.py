@@ -24,6 +24,10 @@ class Transfer:
     refusal: str = ""  # the server's, after which nothing more can come of it
     reported: bool = False  # whether `undo` has told the user about it
 
+    @property
+    def was_answered(self) -> bool:
+        return bool(self.refusal or self.event.detail.get("answered"))
+
 
 class Transfers:
     def __init__(self, database: Database, account: int, events: Events) -> None:
@@ -38,6 +42,11 @@ class Transfers:
 
     def refused(self, event: int, refusal: str) -> None:
         self._db.execute("UPDATE transfers SET refusal = ? WHERE event = ?", (refusal, event))
+
+    def answered(self, events: Iterable[int]) -> None:
+        """The mailbox has had their command, so a copy that is there now is its work."""
+        query = "UPDATE events SET detail = json_set(detail, '$.answered', json('true')) WHERE id = ?"
+        self._db.executemany(query, zip(events))
 
     def reported(self, event: int) -> None:
         self._db.execute("UPDATE transfers SET reported = 1 WHERE event = ?", (event,))

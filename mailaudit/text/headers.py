@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC
+from email.utils import parsedate_tz
 
 from mailparser.dates import parse_mail_date
 
@@ -55,7 +56,14 @@ def read_envelope(fingerprint: str, headers: Mapping[str, str], charsets: Sequen
         references=tuple("".join(id_.split()) for id_ in ancestors[:1] + ancestors[1:][1 - MAX_REFERENCES :]),
         list_id=list_id,
         writer=real_writer(name, sender, list_id, value),
+        utc_offset=_utc_offset(value("date")) if date else None,
     )
+
+
+def _utc_offset(date: str) -> int | None:
+    """mail-parser gives only the moment."""
+    offset = fields[9] if (fields := parsedate_tz(date)) else None
+    return offset if offset and abs(offset) < 86400 else None
 
 
 def _recipients(value: Callable[[str], str]) -> tuple[str, ...]:

@@ -28,6 +28,15 @@ def raw(*args, **kwargs):
     return letter(*args, **kwargs).as_bytes()
 
 
+def with_attachment(content, subject="Deed"):
+    """Whatever is attached, these have one fingerprint."""
+    message = letter(subject, Message_ID=f"<{subject}@example.org>")
+    if content:
+        message.add_attachment(content, maintype="application", subtype="pdf", filename="deed.pdf")
+        message.set_boundary("between")
+    return message.as_bytes()
+
+
 def deliver(maildir, data, flags="S"):
     for part in ("cur", "new", "tmp"):
         (maildir / part).mkdir(parents=True, exist_ok=True)

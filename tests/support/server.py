@@ -142,6 +142,17 @@ class User:
                     }
         return found
 
+    def bytes(self):
+        """{folder: sorted whole messages}, with mail that is marked as deleted."""
+        found = {}
+        with self.client() as client:
+            for folder in self.contents():
+                client.select_folder(self.box(folder), readonly=True)
+                found[folder] = sorted(
+                    one[b"BODY[]"] for one in client.fetch(client.search(), ["BODY.PEEK[]"]).values()
+                )
+        return found
+
     def without_uids(self):
         return {folder: sorted(messages.values()) for folder, messages in self.contents().items()}
 

@@ -23,10 +23,14 @@ def autofile(
     account: AccountName = None,
     mailbox: Mailbox = None,
     output: OutputFormat = Format.TABLE,
-    resume: Annotated[bool, typer.Option("--resume", help="Start again after it has stopped itself.")] = False,
+    resume: Annotated[
+        bool,
+        typer.Option("--resume", help="Start again after it has stopped itself, or take over from another machine."),
+    ] = False,
 ) -> None:
     """Show what filing by itself would have done last month. `auto_file` in the configuration switches it on."""
     from mailaudit.jobs.filing import watchdog
+    from mailaudit.jobs.filing.claim import claim
     from mailaudit.jobs.filing.trial import try_last_month
 
     works = options.workspaces(config, state, account, mailbox)
@@ -35,8 +39,9 @@ def autofile(
 
     def show(work: "Workspace") -> None:
         if resume:
-            with work.store() as store:
+            with work.mover() as mover, work.store() as store, store.locked():
                 watchdog.resume(store)
+                claim(store, mover, take_over=True)
         catch_up(work)
         trial = try_last_month(work)
         with work.store() as store:

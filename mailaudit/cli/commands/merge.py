@@ -5,7 +5,7 @@ import typer
 from mailaudit.cli import options
 from mailaudit.cli.options import AccountName, ConfigFile, DryRun, Mailbox, OutputFormat, StateDir
 from mailaudit.cli.output import Format
-from mailaudit.cli.shared import fail_unless_all_moved, show_moves
+from mailaudit.cli.shared import Yes, ask_if_large, fail_unless_all_moved, movable, show_moves
 from mailaudit.report.lines import describe_batch
 from mailaudit.report.plain import counted, one_line
 
@@ -19,11 +19,13 @@ def merge(
     mailbox: Mailbox = None,
     output: OutputFormat = Format.TABLE,
     dry_run: DryRun = False,
+    yes: Yes = False,
 ) -> None:
     """Move all mail of one folder into another, as one batch. `undo` brings it back."""
     from mailaudit.jobs.organise.apply import merge_folders
 
     work = options.only_one(options.workspaces(config, state, account, mailbox))
+    ask_if_large(lambda: movable(merge_folders(work, source, target, dry_run=True)), yes=yes or dry_run)
     moves = merge_folders(work, source, target, dry_run=dry_run)
     if output == Format.JSONL:
         show_moves([(work.name, one) for one in moves], output)

@@ -5,6 +5,7 @@ import typer
 from mailaudit.cli import options, outlines
 from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, OutputFormat, StateDir
 from mailaudit.cli.output import Format
+from mailaudit.cli.shared import Yes
 
 
 def organise(
@@ -25,8 +26,9 @@ def organise(
     tick: outlines.Tick = None,
     again: outlines.Again = False,
     apply: outlines.Apply = False,
+    yes: Yes = False,
 ) -> None:
     """Sync, then propose folders for mail that has none. Nothing moves without --apply."""
     edits = outlines.edits_of(rename, merge, drop, only, untick, tick)
-    call = outlines.Call(folder, edits, outlines.numbers_in(show), again, apply, output)
+    call = outlines.Call(folder, edits, outlines.numbers_in(show), again, apply, output, yes)
     call.run(options.workspaces(config, state, account, mailbox))

@@ -5,7 +5,7 @@ import typer
 from mailaudit.cli import options
 from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, OutputFormat, StateDir
 from mailaudit.cli.output import Format, print_heading, print_rows, print_view
-from mailaudit.cli.shared import catch_up, fail_unless_all_moved
+from mailaudit.cli.shared import Yes, ask_if_large, catch_up, fail_unless_all_moved
 from mailaudit.report.lines import describe_batch
 
 if TYPE_CHECKING:
@@ -25,10 +25,12 @@ def sort(
         float | None, typer.Option(min=0.01, max=1, help="Instead of the sure ones, all with this confidence.")
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="List every message.")] = False,
+    yes: Yes = False,
 ) -> None:
     """Sync, then show where the mail of a folder belongs. Nothing moves without --apply."""
     from mailaudit.jobs.filing.apply import apply_sort
     from mailaudit.jobs.filing.plan import plan_sort
+    from mailaudit.jobs.moves.unfinished import order_of, was_cut_off
     from mailaudit.report.terminal.sorting import plan_view
 
     works = options.workspaces(config, state, account, mailbox)
@@ -41,7 +43,9 @@ def sort(
         if output == Format.TABLE:
             print_heading(work.name, works)
             print_view(plan_view(plan, bar, everything=everything))
-        moves = apply_sort(work, plan.folder, plan.chosen(bar)) if apply else []
+        order = order_of("sort", plan.folder, bar)
+        ask_if_large(lambda: len(plan.chosen(bar)), yes=yes or not apply or was_cut_off(work, order))
+        moves = apply_sort(work, plan.folder, plan.chosen(bar), order) if apply else []
         if output == Format.JSONL:
             _print_rows(plan, work.name, moves if apply else None)
         elif apply:

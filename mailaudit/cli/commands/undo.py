@@ -6,7 +6,7 @@ import typer
 from mailaudit.cli import options
 from mailaudit.cli.options import AccountName, ConfigFile, DryRun, Ids, Mailbox, OutputFormat, StateDir
 from mailaudit.cli.output import Format, print_lines, print_rows
-from mailaudit.cli.shared import show_moves
+from mailaudit.cli.shared import Yes, ask_if_large, movable, show_moves
 from mailaudit.report.lines import describe_move, describe_rule
 from mailaudit.report.plain import moment
 
@@ -23,6 +23,7 @@ def undo(
     ] = None,
     listing: Annotated[bool, typer.Option("--list", help="Show the moves that can be undone.")] = False,
     dry_run: DryRun = False,
+    yes: Yes = False,
 ) -> None:
     """Undo the last move command, any batch, or the move of single messages."""
     from mailaudit.jobs.moves import undo as job
@@ -41,6 +42,8 @@ def undo(
         return
     ids = options.ids_of(works, ids)
     work = job.account_to_undo(works, ids, batch)
+    if work:
+        ask_if_large(lambda: movable(job.undo(work, ids, batch, dry_run=True).moved), yes=yes or dry_run)
     undone = job.undo(work, ids, batch, dry_run=dry_run) if work else job.Undone()
     if work and undone.moved:
         show_moves([(work.name, one) for one in undone.moved], output)

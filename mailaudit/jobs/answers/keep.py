@@ -17,6 +17,8 @@ def keep(store: AccountStore, messages: Sequence[int], kind: Keep, *, forget: bo
     """Keep these messages, or their senders, in their folders; or the pairs of folders that they are findings about."""
     with store.transaction():
         rules, alongside = _rules_for(store, messages, kind)
+        # A rule that stands already covers its messages, and must not leave their keeps behind when it goes.
+        alongside = [] if not forget and set(rules) <= set(store.answers.rules()) else alongside
         return _describe(store, rules, _answer(store, dict.fromkeys(rules + alongside, forget)))
 
 
@@ -95,6 +97,8 @@ def _answer(store: AccountStore, answers: dict[Kept, bool]) -> int | None:
     """answers: whether each is to be forgotten. Those that change something are one batch, which it returns."""
     now, batch, before = time.time(), store.events.new_batch(), set(store.answers.keeps())
     before |= {Kept(one.subject, one.kind, one.folder) for one in before if one.kind == Keep.PAIR}
+    dropped = [rule for rule, forget in answers.items() if forget and rule.kind != Keep.MESSAGE]
+    answers = dict.fromkeys((single for rule in dropped for single in _made_from(store, rule)), True) | answers
     store.answers.withdraw(one for one, forget in answers.items() if forget)
     store.answers.keep((one for one, forget in answers.items() if not forget), now)
     for one, forget in answers.items():
@@ -114,6 +118,19 @@ def _answer(store: AccountStore, answers: dict[Kept, bool]) -> int | None:
         for covered in (one for rule in store.answers.rules() for one in reported[rule]):
             store.findings.withdraw(covered.message, covered.folder, now)
     return batch if any((one in before) == forget for one, forget in answers.items()) else None
+
+
+def _made_from(store: AccountStore, rule: Kept) -> list[Kept]:
+    """The keeps of the messages that a rule was made from, which go when it goes."""
+    singles = store.answers.given_with(rule)
+    if rule.kind == Keep.PAIR:
+        return singles
+    senders = (store.messages.named(single.subject) for single in singles)
+    return [
+        single
+        for single, envelope in zip(singles, senders, strict=True)
+        if rule.subject in (envelope.origin, envelope.sender or envelope.sender_name)
+    ]
 
 
 def _open_by_rule(store: AccountStore) -> defaultdict[Kept, list[Reported]]:

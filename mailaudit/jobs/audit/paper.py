@@ -5,7 +5,6 @@ import numpy as np
 from mailaudit.domain import Example, Finding, Reason, Verdict
 from mailaudit.index.space import Space
 from mailaudit.model.placements import Placements
-from mailaudit.model.ties import DAY
 
 # Of each kind, the surest. The rule reports a tenth of all mail or more, and each explanation reads all the counts.
 EXPLAINED = 25
@@ -50,7 +49,7 @@ def judge_by_the_paper(space: Space, placements: Placements) -> list[Finding]:
             continue
         verdict = Verdict.STRAY if model.type_o_[row] else Verdict.MISFILED if model.type_m_[row] else Verdict.OK
         home = placements.topics[model.predicted_[row]]
-        suggested = home.folder_for((verdicts[at].envelope.sent or 0) / DAY) if verdict == Verdict.MISFILED else None
+        suggested = home.folder_for(verdicts[at].envelope.year) if verdict == Verdict.MISFILED else None
         scores = float(model.misfile_scores_[row]), float(model.outlier_scores_[row])
         verdicts[at] = Finding(
             verdicts[at].envelope,

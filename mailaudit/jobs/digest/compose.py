@@ -6,6 +6,7 @@ from mailaudit.jobs.digest.receipts import mark_told, untold_receipts
 from mailaudit.jobs.filing.backlog import needs_folders
 from mailaudit.jobs.filing.watchdog import why_stopped
 from mailaudit.jobs.moves.history import as_moved
+from mailaudit.jobs.sync.doubles import describe_doubles, doubles
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.report.digest import Digest, Notice
 from mailaudit.store.account import AccountStore
@@ -63,7 +64,8 @@ def _why_filing_has_stopped(store: AccountStore, work: Workspace, now: float) ->
 
 def notices(store: AccountStore, now: float) -> list[Notice]:
     reported = store.notes.get("trouble reported", 0)
-    return [
+    untold = [double for double in doubles(store, now) if double.at > reported]
+    return [Notice(double.at, describe_doubles(store, untold)) for double in untold[:1]] + [
         Notice(problem.since, f"The {problem.activity} keeps failing. {problem.message}")
         for problem in store.notes.problems()
         if problem.activity in ("sync", "audit")

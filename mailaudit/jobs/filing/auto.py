@@ -1,18 +1,24 @@
 """Filing new mail from the inbox by itself, where the owner has switched that on."""
 
+import logging
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mailaudit.domain import Actor, AutoFile, Change, Key, Message, Moved, Ranking
+from mailaudit.domain import Actor, AutoFile, Change, Message, Moved, Ranking
+from mailaudit.errors import FolderError
+from mailaudit.jobs.filing.claim import claim, filed_elsewhere, files_here, is_unclaimed, stand_down
 from mailaudit.jobs.filing.watchdog import check_the_promise, filed_today, why_stopped
+from mailaudit.jobs.labels import Labels
 from mailaudit.jobs.moves.batch import BatchRun, Step
+from mailaudit.jobs.moves.stays import what_stays
 from mailaudit.jobs.sync.run import sync_from
 from mailaudit.jobs.workspace import Workspace
-from mailaudit.sources.base import Flags, Mover
+from mailaudit.sources.base import Mover
 from mailaudit.store.account import AccountStore
-from mailaudit.store.folders import StoredFolder
+
+log = logging.getLogger(__name__)
 
 # Mail that is still unread after this long has been left.
 WAITS_SECONDS = 30 * 86400
@@ -31,28 +37,40 @@ class AutoFiled:
 
 def file_new_mail(work: Workspace, ask: Ask, grace: float = 0) -> AutoFiled:
     """Right after a sync. grace: for how many seconds mail that has just been opened stays in view."""
-    with work.store() as store:
-        if work.account.auto_file == AutoFile.OFF:
-            store.notes.put(_NOTE, None)
+    if work.account.auto_file == AutoFile.OFF:
+        stand_down(work)
+        return AutoFiled()
+    with work.store() as store, store.locked():
+        now, state, last = time.time(), store.notes.get(_NOTE), store.events.last_id()
+        labels = Labels.read(store, work.account)
+        # The first pass only notes where the events stand: what is in the inbox by now stays there.
+        if not (state or store.notes.get("sync was whole")):
             return AutoFiled()
-        from mailaudit.jobs.labels import Labels  # with NumPy, which a plain sync does without
+        waiting = _waiting(store, state, labels.inboxes, now) if state else {}
+        check_the_promise(store, labels)
+        moved: list[Moved] = []
+        if has_just_claimed := is_unclaimed(store):
+            _claim(work, store)
+        if why_stopped(store, work.account, now):
+            if (elsewhere := filed_elsewhere(store)) and (waiting or not state):
+                log.info("%s: %s", work.name, elsewhere)
+            waiting = {}
+        elif waiting and not has_just_claimed:
+            with work.mover() as mover:
+                moved = _Filer(work, store, mover, labels, waiting).file(ask, now, grace)
+        store.notes.put(_NOTE, {"event": last, "waiting": waiting})
+        return AutoFiled(moved, any(opened or has_just_claimed for _, opened in waiting.values()))
 
-        with store.locked():
-            now, state, last = time.time(), store.notes.get(_NOTE), store.events.last_id()
-            inboxes = Labels.read(store, work.account).inboxes
-            # The first pass only notes where the events stand: what is in the inbox by now stays there.
-            if not (state or store.notes.get("sync was whole")):
-                return AutoFiled()
-            waiting = _waiting(store, state, inboxes, now) if state else {}
-            check_the_promise(store)
-            moved: list[Moved] = []
-            if why_stopped(store, work.account, now):
-                waiting = {}
-            elif waiting:
-                with work.mover() as mover:
-                    moved = _Filer(work, store, mover, inboxes, waiting).file(ask, now, grace)
-            store.notes.put(_NOTE, {"event": last, "waiting": waiting})
-            return AutoFiled(moved, any(opened for _, opened in waiting.values()))
+
+def _claim(work: Workspace, store: AccountStore) -> None:
+    try:
+        with work.mover() as mover:
+            claim(store, mover)
+    except FolderError as error:
+        raise FolderError(
+            f"Filing by itself needs an empty folder that tells other machines of it, and that failed: {error}. "
+            'Make room for one more folder, or set auto_file = "off".'
+        ) from None
 
 
 # By fingerprint: when it arrived, and when it was first seen to be read.
@@ -62,9 +80,11 @@ _Waiting = dict[str, tuple[float, float | None]]
 def _waiting(store: AccountStore, state: dict[str, Any], inboxes: frozenset[int], now: float) -> _Waiting:
     """A message that anyone has moved is out, and so is one whose move a crash has left open."""
     waiting: _Waiting = state["waiting"] | {
-        one.fingerprint: (one.at, None)
-        for one in store.events.after(state["event"])
-        if (one.kind, one.actor) == (Change.ARRIVED, Actor.SERVER) and one.target in inboxes
+        event.fingerprint: (event.at, None)
+        for event in store.events.after(state["event"])
+        if (event.kind, event.actor) == (Change.ARRIVED, Actor.SERVER)
+        and event.target in inboxes
+        and not event.detail.get("doubtful")
     }
     return {
         fingerprint: times
@@ -78,15 +98,13 @@ def _waiting(store: AccountStore, state: dict[str, Any], inboxes: frozenset[int]
 class _Filer:
     """It takes out of `waiting` what it has decided on. Each message is asked about once."""
 
-    def __init__(
-        self, work: Workspace, store: AccountStore, mover: Mover, inboxes: frozenset[int], waiting: _Waiting
-    ) -> None:
-        self._work, self._store, self._mover, self._inboxes, self._waiting = work, store, mover, inboxes, waiting
+    def __init__(self, work: Workspace, store: AccountStore, mover: Mover, labels: Labels, waiting: _Waiting) -> None:
+        self._work, self._store, self._mover, self._labels, self._waiting = work, store, mover, labels, waiting
 
     def file(self, ask: Ask, now: float, grace: float) -> list[Moved]:
         store, account = self._store, self._work.account
         ready = self._ready(now, grace)
-        messages = list(store.messages.read(list(ready)))
+        messages = list(store.messages.read(ready))
         sure = {
             number: (message.envelope, best.folder)
             for number, message, ranking in zip(ready, messages, ask(messages) if ready else (), strict=True)
@@ -96,43 +114,43 @@ class _Filer:
         if not sure:
             return []
         paths = {path for _, path in sure.values()}
-        involved = self._inboxes | {one.id for one in store.folders.present() if one.folder.path in paths}
+        involved = self._labels.inboxes | {one.id for one in store.folders.present() if one.folder.path in paths}
         unreadable = sync_from(self._mover, self._work, involved, mover=self._mover).problems
-        folders = {one.folder.path: one for one in store.folders.present() if one.folder.path not in unreadable}
+        if not files_here(store):
+            return []
+        readable = {one.id: one for one in store.folders.present() if one.folder.path not in unreadable}
+        targets = {stored.folder.path: stored for stored in readable.values()}
         # The owner may have flagged or moved one while the model was being asked.
+        places = {number: inbox for number, inbox in self._alone_in_an_inbox(list(sure)).items() if inbox in readable}
+        stays = what_stays(self._mover, store, self._labels, places, None).reasons
         steps = [
-            Step(number, sure[number][0], inbox, key, folders[sure[number][1]])
-            for number, (inbox, key, flags) in self._looked_up(list(sure)).items()
-            if not flags.flagged and {sure[number][1], inbox.folder.path} <= folders.keys()
+            Step(number, sure[number][0], readable[inbox], key, targets[sure[number][1]])
+            for number, inbox in places.items()
+            for key in store.mirror.keys_of(number, inbox)
+            if number not in stays and sure[number][1] in targets
         ]
         room = account.auto_file_limit - filed_today(store, account, now)
         return BatchRun(self._mover, store, self._work, Actor.AUTOMATIC).perform(steps[:room], self._batch(now))
 
     def _ready(self, now: float, grace: float) -> list[int]:
         fingerprints = {self._store.messages.number_of(one) or 0: one for one in self._waiting}
-        found, ready = self._looked_up(list(fingerprints)), []
+        places, ready = self._alone_in_an_inbox(list(fingerprints)), []
+        unread = what_stays(self._mover, self._store, self._labels, places, None).unread
         for number, fingerprint in fingerprints.items():
             arrived, opened = self._waiting.pop(fingerprint)
-            if number not in found:
+            if number not in places:
                 continue
-            opened = (opened or now) if found[number][2].seen else None
+            opened = None if number in unread else opened or now
             if self._work.account.auto_file == AutoFile.NEW or (opened and now - opened >= grace):
                 ready.append(number)
             else:
                 self._waiting[fingerprint] = (arrived, opened)
         return ready
 
-    def _looked_up(self, numbers: list[int]) -> dict[int, tuple[StoredFolder, Key, Flags]]:
-        """Of those that are in an inbox once, nowhere else, and not kept there."""
-        store, found = self._store, {}
-        kept = {one.message for one in store.mishaps.traces_of(numbers) if one.is_kept}
-        alone = {places[0]: one for one in numbers if len(places := store.mirror.places(one)) == 1 and one not in kept}
-        for inbox in (one for one in store.folders.present() if one.id in self._inboxes):
-            keys = [key for folder, key in alone if folder == inbox.id]
-            for key, flags in self._mover.flags(inbox.folder, inbox.uidvalidity, keys).items() if keys else ():
-                if number := alone.get((inbox.id, key)):
-                    found[number] = (inbox, key, flags)
-        return found
+    def _alone_in_an_inbox(self, numbers: list[int]) -> dict[int, int]:
+        """Of those that are there once and nowhere else, the inbox."""
+        places = {number: self._store.mirror.places(number) for number in numbers}
+        return {number: at[0][0] for number, at in places.items() if len(at) == 1 and at[0][0] in self._labels.inboxes}
 
     def _batch(self, now: float) -> int | None:
         for last in self._store.events.automatic_moves(1):

@@ -1,4 +1,4 @@
-"""Where each message of one folder belongs. It works from the mirror, and moves nothing."""
+"""Where each message of one folder belongs. It works from the mirror and the flags, and moves nothing."""
 
 import time
 from dataclasses import replace
@@ -8,10 +8,12 @@ import numpy as np
 from mailaudit.domain import Envelope, Sorting, SortPlan
 from mailaudit.errors import UsageError
 from mailaudit.jobs.answers.lookup import folder_named
+from mailaudit.jobs.answers.years import Years
 from mailaudit.jobs.filing.sketches import sketches_of
 from mailaudit.jobs.labels import Labels
 from mailaudit.jobs.learning.live.lessons import Lesson, lessons_of
 from mailaudit.jobs.learning.load import load_placements
+from mailaudit.jobs.moves.stays import what_stays
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.live.ledger import LEAVE
 from mailaudit.model.sorting.sort import sort_heap
@@ -43,7 +45,13 @@ def plan_sort(work: Workspace, path: str | None) -> SortPlan:
                 return SortPlan(
                     folder.folder.path, list(map(Sorting, store.messages.envelopes(heap))), NO_TOPICS * (not filed)
                 )
-            sortings = sortings_of(store, work, labels, filed, heap, _reasons_to_stay(store, labels, folder.id, heap))
+            with work.source() as source:
+                stays = what_stays(source, store, labels, dict.fromkeys(heap, folder.id), time.time())
+            reasons = _filed_already(store, labels, folder.id, heap) | stays.reasons
+            sortings = [
+                replace(sorting, unread=number in stays.unread)
+                for number, sorting in zip(heap, sortings_of(store, work, labels, filed, heap, reasons), strict=True)
+            ]
     return SortPlan(folder.folder.path, sorted(sortings, key=lambda one: (not one.sure, -one.confidence)))
 
 
@@ -53,17 +61,9 @@ def _inbox(store: AccountStore, labels: Labels) -> StoredFolder:
     return min(inboxes, key=lambda one: len(one.folder.path))
 
 
-def _reasons_to_stay(store: AccountStore, labels: Labels, folder: int, heap: list[int]) -> dict[int, str]:
-    traces = store.mishaps.traces_of(heap)
-    return (
-        {
-            one.message: "it is filed already"
-            for one in traces
-            if one.folder != folder and labels.of_folder.get(one.folder)
-        }
-        | {one.message: "you said that it is fine there" for one in traces if one.folder == folder and one.is_kept}
-        | dict.fromkeys(store.lessons.taken_back(heap), "you took it back")
-    )
+def _filed_already(store: AccountStore, labels: Labels, folder: int, heap: list[int]) -> dict[int, str]:
+    elsewhere = (trace for trace in store.mishaps.traces_of(heap) if trace.folder != folder)
+    return {trace.message: "it is filed already" for trace in elsewhere if labels.of_folder.get(trace.folder)}
 
 
 def sortings_of(
@@ -102,12 +102,14 @@ def sortings_of(
             MessageArrays(days, traits.keys()[firsts], terms), lexicon, members, proven, asked, advance
         )
     by_number, has_a_home = dict(zip(numbers, envelopes, strict=True)), np.diff(members.indptr) > 0
+    years = Years(store)
 
     def sorting(at: int, envelope: Envelope) -> Sorting:
         if envelope.is_digest:
             return Sorting(envelope, stays="it is a digest, or a reply to one")
+        folder = topics[best[at]].folder_for(envelope.year)
         stays = stay.get(heap[at], "a copy of it is filed already" if has_a_home[asked[at]] else "")
-        folder = topics[best[at]].folder_for(days[asked[at]])
+        stays = stays or years.objection(folder, envelope.year)
         return Sorting(
             envelope,
             folder,

@@ -5,6 +5,9 @@ from math import comb
 
 from mailaudit.config import Account
 from mailaudit.domain import MOST_WRONG, AutoFile
+from mailaudit.jobs.answers.last_word import corrections
+from mailaudit.jobs.filing.claim import filed_elsewhere
+from mailaudit.jobs.labels import Labels
 from mailaudit.store.account import AccountStore
 
 DAY_SECONDS = 86400
@@ -29,7 +32,7 @@ def broken_promise(store: AccountStore, account: Account) -> str:
 def why_stopped(store: AccountStore, account: Account, now: float) -> str:
     if account.auto_file == AutoFile.OFF:
         return ""
-    if why := broken_promise(store, account):
+    if why := filed_elsewhere(store) or broken_promise(store, account):
         return why
     if filed_today(store, account, now) >= account.auto_file_limit:
         return (
@@ -39,14 +42,14 @@ def why_stopped(store: AccountStore, account: Account, now: float) -> str:
     return ""
 
 
-def check_the_promise(store: AccountStore) -> None:
+def check_the_promise(store: AccountStore, labels: Labels) -> None:
     since = store.notes.get(_JUDGED_FROM, 0)
     numbers = [
         store.messages.number_of(one.fingerprint) or 0
         for one in store.events.automatic_moves(max(WINDOWS))
         if one.at > since
     ]
-    taken_back = store.lessons.taken_back(numbers)
+    taken_back = corrections(store, labels, numbers)
     for latest in (numbers[-window:] for window in WINDOWS):
         wrong = len(taken_back.intersection(latest))
         if wrong >= FEWEST_CORRECTIONS and _at_least(wrong, len(latest)) < BY_CHANCE and not store.notes.get(_STOPPED):

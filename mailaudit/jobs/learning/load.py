@@ -66,7 +66,7 @@ def load_placements(store: AccountStore, account: Account) -> Placements:
 
 
 def _unseen(store: AccountStore) -> list[tuple[int, int, bool]]:
-    came = {(message, target): (actor, at) for message, _, target, actor, at in store.lessons.placings(None)}
+    came = {(message, target): (actor, at) for message, _, target, actor, _, at in store.lessons.placings(None)}
     lately = time.time() - UNCONFIRMED_SECONDS
     return [(*place, at > lately) for place, (actor, at) in came.items() if actor == Actor.AUTOMATIC]
 

@@ -26,6 +26,7 @@ def offer_the_rest(store: AccountStore, account: Account) -> None:
     young = {one for one in young if scene.is_young(one, OFFERED_SECONDS)}
     with store.transaction():
         store.mishaps.withdraw(one for one in offers if one.is_open and scene.now_is[one.home] not in young)
+        withdraw_groundless(scene)
     offered, sizes = {(one.folder, scene.now_is[one.home]) for one in offers}, {}
     for new in sorted(young):
         for source, chosen in _taken_into(scene, new).items():
@@ -33,6 +34,15 @@ def offer_the_rest(store: AccountStore, account: Account) -> None:
             if len(chosen) >= FEWEST and (source, new) not in offered and judged.get(pair) != len(chosen):
                 _offer(scene, source, new, chosen[-MOST_CHOSEN:])
     store.notes.put("splits judged", sizes)
+
+
+def withdraw_groundless(scene: Scene) -> None:
+    """An offer rests on the mail that the owner began the folder with, so it goes when they take that back."""
+    offers = [member for member in scene.open if member.cause == Cause.SPLIT]
+    taken = {new: _taken_into(scene, new) for new in {scene.now_is[offer.home] for offer in offers}}
+    scene.store.mishaps.withdraw(
+        offer for offer in offers if len(taken[scene.now_is[offer.home]][scene.now_is[offer.folder]]) < FEWEST
+    )
 
 
 def _taken_into(scene: Scene, new: int) -> dict[int, list[int]]:

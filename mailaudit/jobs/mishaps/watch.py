@@ -20,10 +20,12 @@ def watch(store: AccountStore, account: Account, events: Sequence[Event], binned
     from mailaudit.jobs.mishaps.drags import is_merged, notice_drags
     from mailaudit.jobs.mishaps.filters import notice_filters
     from mailaudit.jobs.mishaps.scene import Scene
+    from mailaudit.jobs.mishaps.splits import withdraw_groundless
 
     scene = Scene(store, account, now)
     notice_drags(scene, moves)
     notice_filters(scene, origins)
+    withdraw_groundless(scene)
     # A merge in several steps looks like a drag until its last.
     dragged = Counter(scene.now_is[one.home] for one in scene.open if one.cause == Cause.DRAG)
     emptied = {home for home, count in dragged.items() if is_merged(scene, home, count)}

@@ -29,7 +29,8 @@ class Step:
     copy_only: bool = False
     undoes: Event | None = None
     unseen: bool = False  # the owner has not looked at it, so its move is no evidence
-    settled: bool = False  # the owner has decided about all of its folder, so no more of that is offered
+    settled: bool = False  # it goes with its whole group: it teaches but proves nothing, and no more are offered
+    by_a_job: bool = False  # sort or organise has chosen it, so it stays if the owner has said so
 
     def as_planned(self) -> Moved:
         return Moved(self.envelope, self.source.folder.path, self.target.folder.path)
@@ -93,6 +94,8 @@ class BatchRun:
                 with store.transaction():
                     self._events |= {step: store.transfers.begin(self._transfer(step, batch)) for step in ready}
                 self._mover.apply(originals.only(step.key for step in ready), target, copy_only=steps[0].copy_only)
+                with store.transaction():
+                    store.transfers.answered(self._events[step] for step in ready)
         except FolderError as error:
             # A refused MOVE may be partly done (RFC 6851), so these are checked like the others.
             with store.transaction():
@@ -106,6 +109,7 @@ class BatchRun:
         detail: dict[str, object] = {"was_in_target": True} if in_target else {}
         detail |= {"unseen": True} if step.unseen else {}
         detail |= {"settled": True} if step.settled else {}
+        detail |= {"copies": copies} if (copies := len(self._store.mirror.places(step.message))) > 1 else {}
         # A new UID is the highest, but file names have no order.
         if beside := [ascii(key) for key in self._store.mirror.keys_of(*there) if isinstance(key, bytes)]:
             detail["beside"] = beside
@@ -137,7 +141,7 @@ class BatchRun:
     def _outcome(self, step: Step, event: Event | None, trouble: str) -> Moved:
         planned = step.as_planned()
         if event is None:
-            return replace(planned, problem=self._problems.get(step, trouble))
+            return replace(planned, problem=self._problems.get(step, trouble), cut_off=step not in self._problems)
         if event.state == State.BEGUN:
             cause = trouble or self._problems.get(step)
             return replace(planned, problem=f"{cause}. So {UNCONFIRMED}" if cause else UNCONFIRMED, unconfirmed=True)

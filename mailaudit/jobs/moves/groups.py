@@ -32,7 +32,7 @@ def move_groups(work: Workspace, groups: Sequence[Group], *, create: bool, unsee
             for id_ in map(checked_id, group.ids):
                 numbers = store.messages.starting_with(id_)
                 if len(numbers) == 1 and not gone:
-                    wishes.append(Wish(numbers[0], source, target, unseen=unseen, settled=settled))
+                    wishes.append(Wish(numbers[0], source, target, unseen, settled, by_a_job=unseen or settled))
                     continue
                 envelope = store.messages.envelopes(numbers)[0] if len(numbers) == 1 else Envelope(id_)
                 problem = f"{gone} has been renamed or removed" if gone else "it is no longer there"

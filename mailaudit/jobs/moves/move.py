@@ -1,22 +1,31 @@
 """Moves that the user asks for."""
 
+import logging
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from mailaudit.domain import Envelope, Folder, Moved
 from mailaudit.errors import UsageError
 from mailaudit.jobs.answers.lookup import folder_named, origin_of
+from mailaudit.jobs.labels import Labels
 from mailaudit.jobs.moves.batch import BatchRun, Step, broken_off
+from mailaudit.jobs.moves.history import as_moved
+from mailaudit.jobs.moves.stays import what_stays
+from mailaudit.jobs.moves.unfinished import RESUMED_SECONDS, Unfinished, begin, end, unfinished
 from mailaudit.jobs.sync.bins import read_in_full
+from mailaudit.jobs.sync.doubles import doubles
 from mailaudit.jobs.sync.exclusion import with_renamed_exclusions
 from mailaudit.jobs.sync.run import is_fetched, sync_from
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.sources.base import Mover
 from mailaudit.store.account import AccountStore
-from mailaudit.store.events import Event
+from mailaudit.store.events import State
 from mailaudit.store.folders import StoredFolder
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,7 @@ class Wish:
     target: int | None = None  # by default where the user was told that it belongs
     unseen: bool = False  # as in Step
     settled: bool = False  # as in Step
+    by_a_job: bool = False  # as in Step
 
 
 def move(
@@ -39,37 +49,94 @@ def move(
     create: bool = False,
     dry_run: bool = False,
     batch: int | None = None,
+    order: str = "",
 ) -> list[Moved]:
     """One batch, by default a new one. to and source are paths, and hold for every wish.
 
-    A message that has left its source stays.
+    A message that has left its source stays. order: names the call. If the same one was cut off, only its rest is done.
     """
     with work.mover() as mover, work.store() as store, store.locked():
-        named_source = id_of(store, source) or next(
-            (one.id for one in store.folders.bins() if one.folder.path == source), None
-        )
-        wishes = _completed(store, wishes, named_source, id_of(store, to), has_target=bool(to))
-        envelopes = store.messages.envelopes(wish.message for wish in wishes)
-        if not to and not any(wish.target for wish in wishes):
-            raise UsageError(f"No folder is suggested for {envelopes[0].id}. Name one with --to.")
-        now_is = store.folders.successors()
-        # A move that was broken off is settled first.
-        moves: list[Wish | Event] = [*wishes, *(one.event for one in store.transfers.open())]
-        involved = {now_is[folder] for one in moves for folder in (one.source, one.target) if folder}
-        unreadable = sync_from(mover, work, involved, mover=mover).problems
-        origin = folder_named(store, source).id if source and not named_source else None
-        named = target_named(mover, store, work, to, create=create, dry_run=dry_run) if to else None
-        if not dry_run and (numbers := read_in_full(mover, store, (wish.message for wish in wishes))):
-            whole = dict(zip(numbers, store.messages.envelopes(numbers.values()), strict=True))
-            envelopes = [whole.get(wish.message, one) for wish, one in zip(wishes, envelopes, strict=True)]
-            wishes = [replace(wish, message=numbers.get(wish.message, wish.message)) for wish in wishes]
-        planner = _Planner(store, unreadable)
-        for wish, envelope in zip(wishes, envelopes, strict=True):
-            planner.add(wish, envelope, origin or wish.source, named or planner.folder(wish.target))
-        steps = planner.steps
-        return (
-            [step.as_planned() for step in steps] if dry_run else BatchRun(mover, store, work).perform(steps, batch)
-        ) + planner.refused
+        done: list[Moved] = []
+        if begun := unfinished(store, order, RESUMED_SECONDS):
+            log.info("This command was cut off before, so it goes on with batch %d, and does no more.", begun.batch)
+            sync_from(mover, work, mover=mover)
+            (done, wishes), batch, to, source = _rest_of(store, begun), begun.batch, None, None
+        steps, refused = _plan(mover, store, work, wishes, to, source, create=create, dry_run=dry_run)
+        if dry_run:
+            return [step.as_planned() for step in steps] + refused
+        if order and steps and not begun:
+            batch = begin(store, order, list(dict.fromkeys(map(_noted, steps))))
+        moves = done + BatchRun(mover, store, work).perform(steps, batch) + refused
+        end(store, order, moves)
+        return moves
+
+
+def _plan(
+    mover: Mover,
+    store: AccountStore,
+    work: Workspace,
+    wishes: Sequence[Wish],
+    to: str | None,
+    source: str | None,
+    *,
+    create: bool,
+    dry_run: bool,
+) -> tuple[list[Step], list[Moved]]:
+    if not wishes:
+        return [], []
+    named_source = id_of(store, source) or next(
+        (one.id for one in store.folders.bins() if one.folder.path == source), None
+    )
+    wishes = _completed(store, wishes, named_source, id_of(store, to), has_target=bool(to))
+    envelopes = store.messages.envelopes(wish.message for wish in wishes)
+    if not to and not any(wish.target for wish in wishes):
+        raise UsageError(f"No folder is suggested for {envelopes[0].id}. Name one with --to.")
+    now_is = store.folders.successors()
+    involved = {now_is[folder] for wish in wishes for folder in (wish.source, wish.target) if folder}
+    # A move that was broken off is settled first, and its mail may be anywhere by now.
+    unreadable = sync_from(mover, work, None if store.transfers.open() else involved, mover=mover).problems
+    origin = folder_named(store, source).id if source and not named_source else None
+    named = target_named(mover, store, work, to, create=create, dry_run=dry_run) if to else None
+    if not dry_run and (numbers := read_in_full(mover, store, (wish.message for wish in wishes))):
+        whole = dict(zip(numbers, store.messages.envelopes(numbers.values()), strict=True))
+        envelopes = [whole.get(wish.message, one) for wish, one in zip(wishes, envelopes, strict=True)]
+        wishes = [replace(wish, message=numbers.get(wish.message, wish.message)) for wish in wishes]
+    planner = _Planner(store, unreadable, _spared(mover, store, work, wishes, unreadable))
+    for wish, envelope in zip(wishes, envelopes, strict=True):
+        planner.add(wish, envelope, origin or wish.source, named or planner.folder(wish.target))
+    return planner.steps, planner.refused
+
+
+def _spared(
+    mover: Mover, store: AccountStore, work: Workspace, wishes: Sequence[Wish], unreadable: Container[str]
+) -> dict[int, str]:
+    """The owner may have flagged or kept a message since a job chose it."""
+    now_is, paths = store.folders.successors(), store.folders.paths()
+    places = {
+        wish.message: now_is[wish.source]
+        for wish in wishes
+        if wish.by_a_job and wish.source and paths[wish.source] not in unreadable
+    }
+    return what_stays(mover, store, Labels.read(store, work.account), places, time.time()).reasons if places else {}
+
+
+def _noted(step: Step) -> tuple[str, int, int, bool, bool, bool]:
+    return step.envelope.fingerprint, step.source.id, step.target.id, step.unseen, step.settled, step.by_a_job
+
+
+def _rest_of(store: AccountStore, begun: Unfinished) -> tuple[list[Moved], list[Wish]]:
+    """What has come of it, and what is still to do."""
+    ended = [event for event in store.events.of_batch(begun.batch) if event.state != State.BEGUN]
+    done, rest = [moved for _, moved in as_moved(store, (event for event in ended if event.in_force))], []
+    moved, paths = {event.fingerprint for event in ended}, store.folders.paths()
+    doubled = {double.fingerprint for double in doubles(store, time.time()) if double.at >= begun.at}
+    for fingerprint, source, target, *how in begun.work:
+        if fingerprint in doubled - moved:
+            envelope = store.messages.named(fingerprint)
+            done.append(Moved(envelope, paths[source], paths[target], problem="it is in both folders by now"))
+        elif fingerprint not in moved and (message := store.messages.number_of(fingerprint)):
+            rest.append(Wish(message, source, target, *how))
+    return done, rest
 
 
 def id_of(store: AccountStore, path: str | None) -> int | None:
@@ -96,7 +163,8 @@ def _completed(
 
 
 class _Planner:
-    def __init__(self, store: AccountStore, unreadable: dict[str, str]) -> None:
+    def __init__(self, store: AccountStore, unreadable: dict[str, str], spared: dict[int, str]) -> None:
+        self._spared = spared
         self._mirror, self._unreadable, self._broken_off = store.mirror, unreadable, broken_off(store, unreadable)
         self._folders, self._now_is = store.folders.ever(), store.folders.successors()
         self.steps: list[Step] = []
@@ -109,12 +177,10 @@ class _Planner:
         source, places = self.folder(source_id), self._mirror.places(wish.message)
         holders = {folder for folder, _ in places}
         problem = self._broken_off.get(envelope.fingerprint) or self._obstacle(source, target, holders)
+        problem = problem or self._spared.get(wish.message, "")
         if source and target and not problem:
-            self.steps += [
-                Step(wish.message, envelope, source, key, target, unseen=wish.unseen, settled=wish.settled)
-                for at, key in places
-                if at == source.id
-            ]
+            step = partial(Step, unseen=wish.unseen, settled=wish.settled, by_a_job=wish.by_a_job)
+            self.steps += [step(wish.message, envelope, source, key, target) for at, key in places if at == source.id]
         else:
             where = source.folder.path if source else ", ".join(sorted(self._folders[at].folder.path for at in holders))
             self.refused.append(Moved(envelope, where, target.folder.path if target else "", problem=problem))

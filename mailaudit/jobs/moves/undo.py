@@ -11,8 +11,9 @@ from mailaudit.errors import FolderError, UsageError
 from mailaudit.jobs.answers.keep import take_back
 from mailaudit.jobs.answers.lookup import checked_id
 from mailaudit.jobs.moves.batch import BatchRun, Step, broken_off
-from mailaudit.jobs.moves.history import own_moves
+from mailaudit.jobs.moves.history import as_moved, own_moves
 from mailaudit.jobs.moves.move import cannot_use, create_folder
+from mailaudit.jobs.moves.unfinished import Unfinished, begin, end, order_of, unfinished
 from mailaudit.jobs.sync.run import sync_from
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.report.plain import counted
@@ -46,8 +47,32 @@ def undo(
             return Undone(rules=take_back(store, given, dry_run=dry_run), restored=given[0].kind == Change.FORGOT)
     with work.mover() as mover, work.store() as store, store.locked():
         unreadable = sync_from(mover, work, mover=mover).problems
-        events = _of_messages(store, ids) if ids else _of_batch(store, batch)
-        return Undone(_Undoing(mover, store, work, unreadable, dry_run).run(events))
+        order, undoing = _order(ids, batch), _Undoing(mover, store, work, unreadable, dry_run)
+        if begun := _cut_off(store, order):
+            log.info("This undo was cut off before, so it goes on with the same mail, and does no more.")
+            events = [event for event in store.events.with_ids(begun.work) if event.state != State.UNDONE]
+            back = [event for event in store.events.of_batch(begun.batch) if event.in_force and not dry_run]
+        else:
+            events, back = _of_messages(store, ids) if ids else _of_batch(store, batch), []
+        steps, refused = undoing.plan(events)
+        if dry_run:
+            return Undone([step.as_planned() for step in steps] + refused)
+        number = begun.batch if begun else begin(store, order, [event.id for event in events]) if steps else None
+        moves = [moved for _, moved in as_moved(store, back)] + BatchRun(mover, store, work).perform(steps, number)
+        end(store, order, moves)
+        return Undone(moves + refused)
+
+
+def _order(ids: Sequence[str], batch: int | None) -> str:
+    return order_of("undo", sorted(ids), batch)
+
+
+def _cut_off(store: AccountStore, order: str) -> Unfinished | None:
+    """Unless the user has moved other mail since, which a bare undo then means."""
+    if not (begun := unfinished(store, order)):
+        return None
+    is_overtaken = any(event.batch > begun.batch and event.actor != Actor.AUTOMATIC for event in own_moves(store))
+    return None if is_overtaken else begun
 
 
 def account_to_undo(works: Sequence[Workspace], ids: Sequence[str], batch: int | None) -> Workspace | None:
@@ -56,7 +81,9 @@ def account_to_undo(works: Sequence[Workspace], ids: Sequence[str], batch: int |
     for work in known:
         with work.store() as store:
             moves = [one for id_ in ids for one in store.events.moves_of(checked_id(id_))]
-            if (
+            if begun := _cut_off(store, _order(ids, batch)):
+                latest[work.name] = (begun.at, work)
+            elif (
                 events := moves
                 if ids
                 else store.events.of_batch(batch)
@@ -93,10 +120,15 @@ def _of_batch(store: AccountStore, batch: int | None) -> list[Event]:
 def _of_messages(store: AccountStore, ids: Sequence[str]) -> list[Event]:
     chosen = []
     for id_ in map(checked_id, ids):
-        moves = [one for one in store.events.moves_of(id_) if one.kind == Change.MOVED and one.state != State.UNDONE]
-        if not (moves := [one for one in moves if one.actor != Actor.OWNER] or moves):
+        moves = [one for one in store.events.moves_of(id_) if one.kind == Change.MOVED]
+        if len({one.fingerprint for one in moves}) > 1:
+            raise UsageError(f"Several messages have the id {id_}. Give all of the id.")
+        if any(one.actor != Actor.OWNER and one.state != State.UNDONE for one in moves):
+            moves = [one for one in moves if one.actor != Actor.OWNER]
+        # Only ever its last move, so that the same call twice does nothing more.
+        if not (last := [one for one in moves if one.batch == moves[-1].batch and one.state != State.UNDONE]):
             raise UsageError(f"There is no move of {id_} to undo. `mailaudit undo --list` shows those that there are.")
-        chosen += [one for one in moves if one.batch == moves[-1].batch]
+        chosen += last
     return list(dict.fromkeys(chosen))
 
 
@@ -111,7 +143,8 @@ class _Undoing:
         self._taken: set[tuple[int, Key]] = set()
         self._passed_over: list[Event] = []  # by the next bare undo
 
-    def run(self, events: list[Event]) -> list[Moved]:
+    def plan(self, events: list[Event]) -> tuple[list[Step], list[Moved]]:
+        """The steps back, and the refusals."""
         outcomes = [self._plan(event) for event in events]
         steps = [one for one in outcomes if isinstance(one, Step)]
         refused = [one for one in outcomes if isinstance(one, Moved)]
@@ -121,14 +154,14 @@ class _Undoing:
                 counted(waiting, "message"),
             )
         if self._dry_run:
-            return [step.as_planned() for step in steps] + refused
+            return steps, refused
         with self._store.transaction():
             for event in self._passed_over:
                 if event.state == State.BEGUN:
                     self._store.transfers.reported(event.id)
                 else:
                     self._store.events.set_state(event.id, State.STUCK)
-        return BatchRun(self._mover, self._store, self._work).perform(steps) + refused
+        return steps, refused
 
     def _plan(self, event: Event) -> Step | Moved | None:
         """The step back, or its refusal; None if the move has not happened."""

@@ -1,9 +1,10 @@
-"""Carrying out an outline, or a merge: each as one batch of the owner's own moves."""
+"""Carrying out an outline, or a merge: each as one batch."""
 
 from mailaudit.domain import Moved
 from mailaudit.errors import UsageError
 from mailaudit.jobs.answers.lookup import folder_named
 from mailaudit.jobs.moves.move import Wish, move, target_named
+from mailaudit.jobs.moves.unfinished import order_of
 from mailaudit.jobs.organise.kept import discard, with_id
 from mailaudit.jobs.sync.run import sync_from
 from mailaudit.jobs.workspace import Workspace
@@ -22,12 +23,12 @@ def apply_outline(work: Workspace, plan: str) -> list[Moved]:
                 target_named(mover, store, work, path, create=True, dry_run=False)
         ids, targets = _ids(store), {one.number: folder_named(store, one.name).id for one in proposals}
         wishes = [
-            Wish(number, ids[member.folder], targets[one.number], settled=True)
+            Wish(number, ids[member.folder], targets[one.number], settled=True, by_a_job=True)
             for one in proposals
             for member in one.ticked
             if (number := store.messages.number_of(member.envelope.fingerprint)) and member.folder in ids
         ]
-    moves = move(work, wishes) if wishes else []
+    moves = move(work, wishes, order=order_of(plan))
     if not any(one.problem for one in moves):
         with work.store() as store:
             discard(store, outline)
@@ -44,7 +45,7 @@ def merge_folders(work: Workspace, source: str, target: str, *, dry_run: bool = 
         wishes = [
             Wish(number, emptied.id, filled.id, settled=True) for number in store.mirror.newest_in(emptied.id, -1)
         ]
-    return move(work, wishes[::-1], dry_run=dry_run) if wishes else []
+    return move(work, wishes[::-1], dry_run=dry_run, order=order_of("merge", emptied.id, filled.id))
 
 
 def _ids(store: AccountStore) -> dict[str, int]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from mailaudit.domain import Folder, Member, Outline, ProposedFolder
 from mailaudit.errors import UsageError
 from mailaudit.jobs.answers.lookup import checked_id
+from mailaudit.jobs.moves.unfinished import end, order_of
 from mailaudit.jobs.organise.kept import keep, named, with_id
 from mailaudit.jobs.sync.exclusion import with_renamed_exclusions
 from mailaudit.jobs.sync.run import is_fetched
@@ -52,6 +53,7 @@ def edit(work: Workspace, plan: str, edits: Edits) -> Outline:
                 raise UsageError(f"Mail of proposal {one.number} is in {one.name} already. To leave it, drop it.")
         leaders = {group[0] for group in edits.merge if group}
         keep(store, outline := replace(outline, proposals=_one_for_each_name(wanted, leaders), is_edited=True))
+        end(store, order_of(plan))
     return outline
 
 

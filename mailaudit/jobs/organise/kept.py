@@ -21,7 +21,10 @@ def keep(store: AccountStore, outline: Outline) -> None:
             "name": one.name,
             "folder": ids[one.name] if one.exists else None,
             "why": one.why,
-            "members": [[member.envelope.fingerprint, ids[member.folder], member.ticked] for member in one.members],
+            "members": [
+                [member.envelope.fingerprint, ids[member.folder], member.ticked, member.unread]
+                for member in one.members
+            ],
         }
         for one in outline.proposals
     ]
@@ -43,12 +46,14 @@ def latest(store: AccountStore, *, split: bool) -> Outline | None:
     places, paths, proposals = set(store.mirror.placements()), store.folders.paths(), []
     for one in kept["proposals"]:
         stayed = [
-            (number, paths[folder], ticked)
-            for fingerprint, folder, ticked in one["members"]
+            (number, paths[folder], marks)
+            for fingerprint, folder, *marks in one["members"]
             if (number := store.messages.number_of(fingerprint)) and (number, now_is[folder]) in places
         ]
         envelopes = store.messages.envelopes(number for number, _, _ in stayed)
-        members = tuple(Member(envelope, *one[1:]) for envelope, one in zip(envelopes, stayed, strict=True))
+        members = tuple(
+            Member(envelope, path, *marks) for envelope, (_, path, marks) in zip(envelopes, stayed, strict=True)
+        )
         if members:
             name = paths[one["folder"]] if one["folder"] else one["name"]
             proposals.append(named(ProposedFolder(one["number"], name, one["why"], members), name, present))

@@ -1,4 +1,4 @@
-"""Proposing folders for a heap. It works from the mirror, and moves nothing."""
+"""Proposing folders for a heap. It works from the mirror and the flags, and moves nothing."""
 
 import secrets
 import time
@@ -9,10 +9,12 @@ from mailaudit.config import Account
 from mailaudit.domain import Folder, Member, Outline, ProposedFolder, Role
 from mailaudit.errors import UsageError
 from mailaudit.jobs.answers.lookup import folder_named
+from mailaudit.jobs.answers.years import Years
 from mailaudit.jobs.filing.plan import sortings_of
 from mailaudit.jobs.labels import Labels
 from mailaudit.jobs.learning.live.lessons import LEFT_AFTER_SECONDS, lessons_of
 from mailaudit.jobs.learning.load import load_placements
+from mailaudit.jobs.moves.stays import what_stays
 from mailaudit.jobs.organise.kept import keep
 from mailaudit.jobs.sync.exclusion import with_renamed_exclusions
 from mailaudit.jobs.sync.run import is_fetched
@@ -37,7 +39,7 @@ def propose(work: Workspace, path: str | None, *, split: bool = False) -> Outlin
             labels, account = Labels.read(store, work.account), with_renamed_exclusions(store, work.account)
             sources = [folder_named(store, path or "")] if path or split else _unsorted_folders(store, labels)
             within = sources[0].folder.path if split else ""
-            heap = _heap(store, labels, sources, spare_new_mail=not path)
+            heap = _heap(store, work, labels, sources, spare_new_mail=not path)
             topics = _other_topics(labels, sources, within)
             guesses = _guesses(store, work, labels, topics, sorted(heap))
             taken = {one.folder.path.casefold() for one in store.folders.present()}
@@ -69,9 +71,9 @@ def _unsorted_folders(store: AccountStore, labels: Labels) -> list[StoredFolder]
 
 
 def _heap(
-    store: AccountStore, labels: Labels, sources: list[StoredFolder], *, spare_new_mail: bool
+    store: AccountStore, work: Workspace, labels: Labels, sources: list[StoredFolder], *, spare_new_mail: bool
 ) -> dict[int, Member]:
-    """Without digests, and without mail that is in another topic too."""
+    """Without digests, mail that is in another topic too, and mail that is to stay."""
     heap, recently, own = {}, time.time() - LEFT_AFTER_SECONDS, {one.id for one in sources}
     for source in sources:
         numbers, spares = store.mirror.newest_in(source.id, -1), spare_new_mail and source.id in labels.inboxes
@@ -81,7 +83,15 @@ def _heap(
     for number, folder in store.mirror.placements():
         if folder not in own and labels.of_folder.get(folder):
             heap.pop(number, None)
-    return heap
+    ids = {source.folder.path: source.id for source in sources}
+    with work.source() as mailbox:
+        places = {number: ids[member.folder] for number, member in heap.items()}
+        stays = what_stays(mailbox, store, labels, places, time.time())
+    return {
+        number: replace(member, unread=number in stays.unread)
+        for number, member in heap.items()
+        if number not in stays.reasons
+    }
 
 
 def _other_topics(labels: Labels, sources: list[StoredFolder], within: str) -> dict[int, Topic]:
@@ -104,11 +114,13 @@ def _guesses(store: AccountStore, work: Workspace, labels: Labels, topics: Conta
     if not (filed and heap):
         return {}
     # A list that is filed nowhere gets a folder of its own, however like another it is.
-    known_lists = {one.list_id for one in store.messages.envelopes(filed)}
+    known_lists, years = {one.list_id for one in store.messages.envelopes(filed)}, Years(store)
     return {
         number: (one.suggested, one.confidence)
         for number, one in zip(heap, sortings_of(store, work, labels, filed, heap, {}), strict=True)
-        if one.suggested and (not one.envelope.list_id or one.envelope.list_id in known_lists)
+        if one.suggested
+        and not years.objection(one.suggested, one.envelope.year)
+        and (not one.envelope.list_id or one.envelope.list_id in known_lists)
     }
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from mailaudit.domain import Actor, Change
 from mailaudit.jobs.answers.implied import take_as_answers
 from mailaudit.jobs.sync.lineage import revise_for_returned_folders
+from mailaudit.jobs.sync.traffic import Traffic
 from mailaudit.jobs.sync.transfers import places_under_way
 from mailaudit.store.account import AccountStore
 from mailaudit.store.events import Event, State
@@ -20,17 +21,23 @@ UNDO_OWN_SECONDS, UNDO_ANY_SECONDS = 3600, 600
 class Changes:
     """The caller holds a transaction."""
 
-    def __init__(self, store: AccountStore, now: float, is_watched: Callable[[], bool]) -> None:
-        """is_watched: whether a daemon follows the account, so that a move's time is about that of its sync."""
+    def __init__(
+        self, store: AccountStore, now: float, is_watched: Callable[[], bool], traffic: Traffic | None
+    ) -> None:
+        """is_watched: whether a daemon follows the account, so that a move's time is about that of its sync.
+
+        traffic: None unless every folder was read, so that half a move is all there is.
+        """
+        self._traffic = traffic
         self._store, self._now, self._is_watched = store, now, is_watched
         self._folders, self._successors = store.folders.ever(), store.folders.successors()
         self._announced = store.transfers.announced(now)
         self._batches: dict[Hashable, int] = {}
 
-    def record(self, renames: dict[int, int], *, complete: bool) -> list[Event]:
-        """Returns the moves. complete: whether every folder was read, so that half a move is all there is."""
-        store, moves = self._store, []
-        if complete:
+    def record(self, renames: dict[int, int]) -> list[Event]:
+        """Returns the moves."""
+        store, moves, unpaired = self._store, [], []
+        if self._traffic:
             revise_for_returned_folders(store)
         departures, arrivals = store.mirror.halves()
         halves: defaultdict[int, tuple[list[Half], list[Half]]] = defaultdict(lambda: ([], []))
@@ -50,13 +57,17 @@ class Changes:
                 elif origin := next(
                     (one for one in left if arrival.event is None or self._folders[one.folder].present), None
                 ):
-                    moves.append(self._move(origin, arrival))
+                    moves += self._moves(origin, arrival)
                     left.remove(origin)
                     came.remove(arrival)
-            for half in left if complete else ():
+            for half in left if self._traffic else ():
                 self._removal(half)
-            for half in came if complete else ():
-                self._arrival(half)
+            unpaired += [half for half in came if half.event is None]
+        if self._traffic:
+            undelivered = self._traffic.undelivered(unpaired)
+            for half in unpaired:
+                self._arrival(half, undelivered.get(half, ""))
+            self._traffic.remember()
         take_as_answers(store, moves)
         return moves
 
@@ -90,33 +101,37 @@ class Changes:
         same_name = self._folders[then].folder.name == self._folders[now].folder.name
         return then == now or renames.get(then) == now or (same_name and self._successors[then] == now)
 
-    def _move(self, departure: Half, arrival: Half) -> Event:
+    def _moves(self, departure: Half, arrival: Half) -> list[Event]:
+        """One for each duplicate."""
         store, [envelope] = self._store, self._store.messages.envelopes([arrival.message])
         for event in filter(None, (departure.event, arrival.event)):
             store.events.drop(event)
         store.mirror.account_for(arrival.message, departure.folder, arrival.folder)
         move = Event(0, self._now, Actor.OWNER, Change.MOVED, envelope.fingerprint, departure.folder, arrival.folder)
-        if announced := self._announced.get((self._folders[arrival.folder].folder.path, envelope.message_id)):
-            handle, batch = announced.pop()
-            store.transfers.fulfilled(handle)
-            return store.events.add(replace(move, actor=Actor.MAILAUDIT, batch=batch))
-        if undone := self._undone_by(move):
-            store.events.set_state(undone.id, State.UNDONE)
-            move = replace(move, kind=Change.PUT_BACK, undoes=undone.id)
-        return self._add(move)
+        announced = self._announced.get((self._folders[arrival.folder].folder.path, envelope.message_id), [])
+        undone, made = self._undone_by(move), []
+        for _ in range(min(departure.copies, arrival.copies)):
+            if announced:
+                handle, batch = announced.pop()
+                store.transfers.fulfilled(handle)
+                made.append(store.events.add(replace(move, actor=Actor.MAILAUDIT, batch=batch)))
+            elif undone:
+                store.events.set_state(undone[-1].id, State.UNDONE)
+                made.append(self._add(replace(move, kind=Change.PUT_BACK, undoes=undone.pop().id)))
+            else:
+                made.append(self._add(move))
+        return made
 
-    def _undone_by(self, move: Event) -> Event | None:
-        for last in self._store.events.moves_of(move.fingerprint)[-1:]:
-            back = [self._successors[folder or 0] for folder in (last.target, last.source)]
-            if last.kind == Change.MOVED and last.in_force and back == [move.source, move.target]:
-                age = self._now - last.at
-                if (
-                    age < UNDO_OWN_SECONDS
-                    if last.actor != Actor.OWNER
-                    else age < UNDO_ANY_SECONDS and self._is_watched()
-                ):
-                    return last
-        return None
+    def _undone_by(self, move: Event) -> list[Event]:
+        """The message's last move, of each duplicate, if this one reverses it so soon."""
+        earlier = self._store.events.moves_of(move.fingerprint)
+        return [last for last in earlier if last.batch == earlier[-1].batch and self._reverses(move, last)]
+
+    def _reverses(self, move: Event, last: Event) -> bool:
+        back, age = [self._successors[folder or 0] for folder in (last.target, last.source)], self._now - last.at
+        if not (last.kind == Change.MOVED and last.in_force and back == [move.source, move.target]):
+            return False
+        return age < UNDO_OWN_SECONDS if last.actor != Actor.OWNER else age < UNDO_ANY_SECONDS and self._is_watched()
 
     def _removal(self, half: Half) -> None:
         if half.event is None:
@@ -125,14 +140,16 @@ class Changes:
             event = self._add(self._about(half, Actor.OWNER, Change.REMOVED, source=half.folder)).id if is_news else 0
             self._store.mirror.recorded(half, event, arrival=False)
 
-    def _arrival(self, half: Half) -> None:
-        if half.event is not None:
-            return
+    def _arrival(self, half: Half, undelivered: str) -> None:
+        """undelivered: as Traffic tells."""
         if not half.is_new and len(self._store.mirror.places(half.message)) > 1:
             event = self._add(self._about(half, Actor.OWNER, Change.COPIED, target=half.folder))
             self._store.mirror.recorded(half, event.id, arrival=True)
             return
-        self._add(self._about(half, self._deliverer(half), Change.ARRIVED, target=half.folder))
+        if undelivered != "old":
+            actor = Actor.OWNER if undelivered == "rescued" else self._deliverer(half)
+            arrival = self._about(half, actor, Change.ARRIVED, target=half.folder)
+            self._add(replace(arrival, detail={undelivered: True}) if undelivered else arrival)
         self._store.mirror.account_for(half.message, None, half.folder)
 
     def _deliverer(self, half: Half) -> Actor:

@@ -70,7 +70,8 @@ class Intake:
             if self._now:
                 self._new.update(number for number, is_new in added if is_new)
             places = [
-                (stub.key, number, number in self._new) for stub, (number, _) in zip(batch.stubs, added, strict=True)
+                (stub.key, number, number in self._new, stub.received)
+                for stub, (number, _) in zip(batch.stubs, added, strict=True)
             ]
             store.mirror.link_all(batch.folder.id, places, self._now)
             batch.then()
@@ -87,7 +88,12 @@ def _as_rows(fetched: list[tuple[MessageStub, bytes]]) -> tuple[Rows, dict[str, 
 def read_fetched(fetched: list[tuple[MessageStub, bytes]]) -> list[Message]:
     from mailaudit.text.message import read_message
 
-    return [_dated(read_message(raw), stub.received) for stub, raw in fetched]
+    return [_unquoted(_dated(read_message(raw), stub.received)) for stub, raw in fetched]
+
+
+def _unquoted(message: Message) -> Message:
+    """A digest quotes other mail, which may be excluded later, so its text is not stored."""
+    return replace(message, text="") if message.envelope.is_digest else message
 
 
 def _dated(message: Message, received: float | None) -> Message:
@@ -99,4 +105,4 @@ def _dated(message: Message, received: float | None) -> Message:
         or (sent is not None and sent < received + CLOCK_SLACK_SECONDS)
     ):
         return message
-    return replace(message, envelope=replace(message.envelope, sent=received))
+    return replace(message, envelope=replace(message.envelope, sent=received, utc_offset=None))

@@ -16,11 +16,13 @@ from mailaudit.jobs.sync.bins import Bins, bins_among
 from mailaudit.jobs.sync.changes import Changes
 from mailaudit.jobs.sync.exclusion import excluded_marks, follow_exclusions, with_renamed_exclusions
 from mailaudit.jobs.sync.fetch import Fetcher
+from mailaudit.jobs.sync.forget import forget, remove_traces
 from mailaudit.jobs.sync.identity import Identifier, left_out
 from mailaudit.jobs.sync.lineage import find_successors
 from mailaudit.jobs.sync.look import Look
 from mailaudit.jobs.sync.misread import Misread
 from mailaudit.jobs.sync.reread import reread
+from mailaudit.jobs.sync.traffic import Traffic
 from mailaudit.jobs.sync.transfers import OpenTransfers
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.sources.base import Mover, Source
@@ -28,7 +30,7 @@ from mailaudit.store.account import AccountStore
 from mailaudit.store.backup import remove_backups
 from mailaudit.store.daemon_lock import daemon_is_running
 from mailaudit.store.events import Event
-from mailaudit.store.folders import StoredFolder
+from mailaudit.text.claims import claim_in
 from mailaudit.text.folder_names import NEVER_FETCHED, system_use
 
 log = logging.getLogger(__name__)
@@ -39,7 +41,7 @@ FRUITLESS_PAUSES = 4
 
 
 def is_fetched(folder: Folder, account: Account) -> bool:
-    if account.excludes(folder.path):
+    if account.excludes(folder.path) or claim_in(folder.path):
         return False
     # The server's All Mail repeats the other folders.
     useless = system_use(folder) in NEVER_FETCHED or folder.special_use == "all"
@@ -95,6 +97,7 @@ class _Sync:
         self._look, self._store, self._work, self._result = look, store, work, result
         self._now = time.time()
         self._is_first = not store.notes.get("last sync")
+        self._excluded: list[int] = []
         self._misread = Misread(look, store, work.account, self._now)
 
     def run(self, listed: list[Folder], only: Container[int] | None, mover: Callable[[], Mover | None]) -> Synced:
@@ -112,9 +115,12 @@ class _Sync:
             or not all(identifier.is_still(one, one.folder) for one in chosen)
         )
         bins = Bins(self._look, store, self._work.account, self._now)
+        store.notes.put("listed folders", sorted(folder.path for folder in listed))
+        traffic = None
         if complete:
             bins.retire_all_but(self._bins(listed))
             self._follow_folders(listed, identifier)
+            traffic = Traffic(self._look, store, with_renamed_exclusions(store, self._work.account), listed, self._now)
             chosen = store.folders.present()
         self._misread.forget_garbage()
         fetcher = Fetcher(self._look, store, self._work.progress, result, self._now)
@@ -130,7 +136,12 @@ class _Sync:
         if result.removed and store.mirror.is_empty():
             log.warning("The account lists no mail at all. What was stored is kept for 30 days, in case it comes back.")
         self._misread.settle(complete=complete)
-        self._settle(fetcher.up_to_date | bins.up_to_date, mover, bins.origins, complete=complete)
+        if traffic:
+            traffic.measure()
+        self._settle(fetcher.up_to_date | bins.up_to_date, mover, bins.origins, traffic)
+        if complete and (obstacle := remove_traces(store)):
+            result.unforgotten = store.notes.failed("sync", obstacle, self._now).message
+            log.warning("%s", obstacle)
         if only is None and not result.postponed:
             reread(self._look, store, self._work.progress)
         return result
@@ -172,21 +183,25 @@ class _Sync:
                 id_ = store.folders.add(folder, 0 if was_there else self._now)
                 if namesake:
                     store.folders.succeed(namesake.id, id_, by_its_mail=False)
-            has_forgotten = self._forget_the_excluded(found.vanished, followed)
-        if has_forgotten:
-            store.traces.empty_the_log()
+            self._excluded = self._excluded_rows(followed)
+            forget(store, self._excluded)
 
-    def _forget_the_excluded(self, vanished: list[StoredFolder], followed: list[Folder]) -> bool:
+    def _excluded_rows(self, followed: list[Folder]) -> list[int]:
+        """The folders that were followed before they were excluded."""
         account = with_renamed_exclusions(self._store, self._work.account)
         # One that was renamed to an excluded name is known by a mark that no other folder has.
         marks = excluded_marks(self._store, self._work.account)
         marks -= {status.mark for folder in followed if (status := self._look.status(folder))}
-        private = (one.id for one in vanished if account.excludes(one.folder.path) or one.status.mark in marks)
-        if has_forgotten := bool(self._store.mirror.forget_mail_of(private)):
-            self._store.traces.remove_copies()
-        return has_forgotten
+        return [
+            row.id
+            for row in self._store.folders.ever().values()
+            if not row.present and (account.excludes(row.folder.path) or row.status.mark in marks)
+        ]
 
-    def _settle(self, read: set[int], mover: Callable[[], Mover | None], binned: list[str], *, complete: bool) -> None:
+    def _settle(
+        self, read: set[int], mover: Callable[[], Mover | None], binned: list[str], traffic: Traffic | None
+    ) -> None:
+        """traffic: None unless every folder was read."""
         store, result = self._store, self._result
         with store.transaction():
             renames = {} if result.postponed else find_successors(store)
@@ -198,12 +213,13 @@ class _Sync:
         transfers = OpenTransfers(store, mover, self._now)
         transfers.resolve(read)
         with store.transaction():
-            changes = Changes(store, self._now, cache(partial(daemon_is_running, self._work.state)))
+            changes = Changes(store, self._now, cache(partial(daemon_is_running, self._work.state)), traffic)
             seen = store.events.last_id()
-            moves = [] if result.postponed else changes.record(renames, complete=complete)
-            watch(store, self._work.account, store.events.after(seen), binned, self._now)
+            moves = [] if result.postponed else changes.record(renames)
+            watch(store, self._work.account, transfers.done + store.events.after(seen), binned, self._now)
             result.moved += len(moves) + len(transfers.done)
-            if complete:
+            if traffic:
+                forget(store, self._excluded, None if result.postponed else traffic.excluded_since())
                 store.notes.synced(time.time(), result.problems, transfers.waiting)
                 if self._is_first:
                     store.notes.put("lull before the first sync", self._now - store.messages.newest_date(self._now))

@@ -1,17 +1,19 @@
 """Finding out what became of the moves that were sent to the mailbox, straight afterwards or after a crash.
 
 A move is done only once the message is seen in its target and gone from its source. Until that or the opposite is
-known, it stays open.
+known, it stays open. An original is removed only if its copy has the same bytes; in doubt, both stay.
 """
 
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from mailaudit.domain import Key
 from mailaudit.errors import FolderError
 from mailaudit.jobs.answers.implied import take_as_answers
+from mailaudit.jobs.sync.doubles import note_doubles
 from mailaudit.sources.base import Copies, Identity, Mover
 from mailaudit.store.account import AccountStore
 from mailaudit.store.events import Event, State
@@ -24,6 +26,7 @@ log = logging.getLogger(__name__)
 AT_ONCE = 200
 # A server may finish a command long after its client has gone, but not this long.
 LATE_SECONDS = 86400
+_UNPROVEN = "nothing proves that the message like it in {target} is its copy, so both stay"
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ class OpenTransfers:
         self._store, self._mover, self._now = store, mover, now
         self._folders, self._successors = store.folders.ever(), store.folders.successors()
         self._came_to: defaultdict[int, set[int]] = defaultdict(set)  # by message
-        self._rivals: defaultdict[tuple[str, int], list[Event]] = defaultdict(list)  # by message and source
+        self._rivals: defaultdict[tuple[str, int], list[Transfer]] = defaultdict(list)  # by message and source
         self._ended: set[int] = set()
         self.done: list[Event] = []
         self.waiting: defaultdict[str, int] = defaultdict(int)  # how many wait for each folder
@@ -79,7 +82,7 @@ class OpenTransfers:
             # The latest first: where a move was asked for twice, it is the second that counts.
             for transfer in reversed(transfers):
                 source, target = self._ends_of(transfer.event)
-                self._rivals[transfer.event.fingerprint, source.id].append(transfer.event)
+                self._rivals[transfer.event.fingerprint, source.id].append(transfer)
                 if one := self._sort_out(transfer, source, target, read):
                     arrived[source, target].append(one)
         for (source, target), group in arrived.items():
@@ -90,6 +93,10 @@ class OpenTransfers:
                 except FolderError as error:
                     log.warning("A move from %s cannot be checked just now: %s", source.folder.path, error)
                     self.waiting[source.folder.path] += len(chunk)
+        checked = (
+            one for one in transfers if not any(end.folder.path in self.waiting for end in self._ends_of(one.event))
+        )
+        note_doubles(self._store, checked, self._now)
 
     def _ends_of(self, event: Event) -> tuple[StoredFolder, StoredFolder]:
         source, target = (self._folders[self._successors[folder or 0]] for folder in (event.source, event.target))
@@ -150,19 +157,36 @@ class OpenTransfers:
     def _remove_originals(
         self, mover: Mover, source: StoredFolder, target: StoredFolder, arrived: list[_Arrived]
     ) -> dict[_Arrived, str]:
-        """Returns those whose originals cannot be removed, and why. Their copies are taken back."""
-
-        def originals(of: Iterable[_Arrived]) -> Copies:
-            return self._copies(source, ((one.original, one) for one in of))
-
-        def copies(of: Iterable[_Arrived]) -> Copies:
-            return self._copies(target, ((one.copy, one) for one in of))
-
-        remaining = mover.check(originals(arrived))
+        """Returns those whose originals stay, and why."""
+        remaining = mover.check(self._originals(source, arrived))
         if not (halfway := [one for one in arrived if one.original in remaining]):
             return {}
-        if len(mover.check(copies(halfway))) < len(copies(halfway).messages):
+        proven = self._proven(mover, source, target, halfway)
+        unproven = dict.fromkeys(set(halfway) - set(proven), _UNPROVEN.format(target=target.folder.path))
+        return unproven | (self._finish(mover, source, target, proven) if proven else {})
+
+    def _proven(
+        self, mover: Mover, source: StoredFolder, target: StoredFolder, halfway: list[_Arrived]
+    ) -> list[_Arrived]:
+        """A fingerprint is no proof: it covers neither attachments nor the end of a long text."""
+        listed = self._store.mirror.keys(source.id)
+        # A MOVE that was lost on its way leaves no copy, so one that turns up beside its original is the owner's.
+        ours = [one for one in halfway if mover.copies_first or one.transfer.was_answered or one.original not in listed]
+        if not ours:
+            return []
+        copies = self._copies(target, ours)
+        of_originals, of_copies = mover.checksums(self._originals(source, ours)), mover.checksums(copies)
+        if len(mover.check(copies)) < len(copies.messages):
             raise FolderError(f"{target.folder.path} has changed meanwhile")
+        return [
+            one for one in ours if one.copy in of_copies and of_copies[one.copy] == of_originals.get(one.original or 0)
+        ]
+
+    def _finish(
+        self, mover: Mover, source: StoredFolder, target: StoredFolder, halfway: list[_Arrived]
+    ) -> dict[_Arrived, str]:
+        """Returns those whose originals cannot be removed, and why. Their copies are taken back."""
+        originals, copies = partial(self._originals, source), partial(self._copies, target)
         try:
             mover.finish(originals(halfway))
             why = f"the server does not let it leave {source.folder.path}"
@@ -188,7 +212,13 @@ class OpenTransfers:
             one: f"{why}, and its copy stays in {target.folder.path}" if one.copy in surplus else why for one in stuck
         }
 
-    def _copies(self, stored: StoredFolder, keyed: Iterable[tuple[Key | None, _Arrived]]) -> Copies:
+    def _originals(self, source: StoredFolder, arrived: list[_Arrived]) -> Copies:
+        return self._identified(source, ((one.original, one) for one in arrived))
+
+    def _copies(self, target: StoredFolder, arrived: list[_Arrived]) -> Copies:
+        return self._identified(target, ((one.copy, one) for one in arrived))
+
+    def _identified(self, stored: StoredFolder, keyed: Iterable[tuple[Key | None, _Arrived]]) -> Copies:
         messages = {
             key: Identity(one.transfer.event.fingerprint, self._store.messages.hints_of(one.message))
             for key, one in keyed
@@ -203,8 +233,9 @@ class OpenTransfers:
         if event.undoes:
             self._store.events.set_state(event.undoes, State.UNDONE)
         for rival in self._rivals[event.fingerprint, source.id]:
-            if rival.batch < event.batch:
-                self._fail(rival, "it was moved again")
+            # A batch that was cut off goes on under its number.
+            if rival.event.batch < event.batch or (rival.key == one.transfer.key and rival.event.id < event.id):
+                self._fail(rival.event, "it was moved again")
         self._ended.add(event.id)
         return event
 

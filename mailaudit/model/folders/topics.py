@@ -13,8 +13,6 @@ from mailaudit.embed.recipe import SENDER_WORD, SUBJECT
 from mailaudit.text.folder_names import is_archive, split_period, without_root
 from mailaudit.text.terms import terms
 
-DAYS_A_YEAR = 365.2425
-
 
 @dataclass(frozen=True)
 class Topic:
@@ -23,13 +21,13 @@ class Topic:
 
     @property
     def name(self) -> str:
-        return self.folder_for(np.inf)
+        return self.folder_for(None)
 
-    def folder_for(self, day: float) -> str:
-        """The folder of that day's year; failing that one without a year; failing that the nearest."""
+    def folder_for(self, dated: int | None) -> str:
+        """The folder of that year; failing that one without a year; failing that the nearest, or the latest."""
         if len(self.folders) == 1:
             return self.folders[0]
-        year = min(1970 + day / DAYS_A_YEAR, 9999) // 1
+        year = dated or 9999
 
         def distance(path: str) -> tuple[float, bool]:
             years = split_period(path)[1]

@@ -30,6 +30,7 @@ def outline_view(outline: Outline) -> Iterator[RenderableType]:
         f"{counted(len(outline.proposals), 'folder')}, {'all' if new == len(outline.proposals) else new or 'none'} new"
     )
     yield cell(f"{heap} {placed:,} would go into {into}; the rest would stay.", "bold")
+    yield cell(f"Unread among them: {sum(one.unread for one in outline.proposals):,}.")
     view = table(
         Column("No.", justify="right"),
         Column("Folder", overflow="fold", ratio=1),

@@ -1,5 +1,6 @@
 """A plan to sort a folder."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from rich.console import RenderableType
@@ -11,7 +12,7 @@ from mailaudit.report.plain import confidence, counted, day, percent
 from mailaudit.report.sorting import summary_row
 from mailaudit.report.terminal.cells import cell, table
 
-MOST_TARGETS = 25
+MOST_TARGETS, MOST_REASONS = 25, 8
 
 
 def plan_view(plan: SortPlan, bar: float | None, *, everything: bool) -> Iterator[RenderableType]:
@@ -25,6 +26,8 @@ def plan_view(plan: SortPlan, bar: float | None, *, everything: bool) -> Iterato
     sure, likely, no_idea = (sum(one.band == band for one in plan.sortings) for band in Band)
     bands = f"Sure of {sure:,}, {likely:,} likely, no idea of {no_idea:,}."
     yield cell(f"{plan.folder}: {counted(len(plan.sortings), 'message')}. {bands}", "bold")
+    for why, count in Counter(one.stays for one in plan.sortings if one.stays).most_common(MOST_REASONS):
+        yield cell(f"{counted(count, 'message')} will stay: {why}.", "dim")
     if not summary["targets"]:
         return
     view = table(
@@ -44,13 +47,16 @@ def plan_view(plan: SortPlan, bar: float | None, *, everything: bool) -> Iterato
     yield from ("", view)
     if hidden := len(summary["targets"]) - len(shown):
         yield Text(f"and {counted(hidden, 'more folder')}; --all lists every message", "dim")
-    bars = table("With", Column("It moves", justify="right"), Column("Of which wrong", justify="right"))
+    bars = table(
+        "With", *(Column(title, justify="right") for title in ("It moves", "Of which unread", "Of which wrong"))
+    )
     for row in summary["bars"]:
         if row["bar"] is None or row["messages"] > sure or row["bar"] == bar:
             wrong = "" if row["wrong"] is None else f"about {percent(max(0.01, row['wrong']))}"
             bars.add_row(
                 f"--bar {row['bar']:g}" if row["bar"] else "the sure ones",
                 f"{row['messages']:,}",
+                f"{row['unread']:,}",
                 wrong,
                 style="bold" * (row["bar"] == bar),
             )

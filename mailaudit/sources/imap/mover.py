@@ -1,13 +1,14 @@
 """The commands that change a server. They never delete a message that has not been copied."""
 
-from collections.abc import Sequence
+import hashlib
+import re
 from contextlib import suppress
 
 from imapclient import imap_utf7
 
 from mailaudit.domain import Folder, Key
 from mailaudit.errors import FolderError, SourceError, UsageError
-from mailaudit.sources.base import Copies, Flags, still_there
+from mailaudit.sources.base import Copies, still_there
 from mailaudit.sources.imap import replies
 from mailaudit.sources.imap.connection import talking_to
 from mailaudit.sources.imap.quirks import PROTON_ROOT, is_proton
@@ -15,6 +16,8 @@ from mailaudit.sources.imap.source import ImapSource, containers_among
 from mailaudit.text.folder_names import UNLABELLED
 
 _DELETED = b"\\Deleted"
+_COPIED = re.compile(rb"\d+ (\d[\d:,]*) ")
+_BYTES_A_COMMAND = 16 << 20
 
 
 class ImapMover(ImapSource):
@@ -22,14 +25,9 @@ class ImapMover(ImapSource):
     def has_labels(self) -> bool:
         return self.quirks.gmail
 
-    def flags(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> dict[Key, Flags]:
-        self._enter(folder, uidvalidity)
-        found = {
-            uid: {flag.lower() for flag in reply[b"FLAGS"] if isinstance(flag, bytes)}
-            for uid, reply in self._fetch(keys, ["FLAGS"])
-            if isinstance(reply.get(b"FLAGS"), tuple)
-        }
-        return {uid: Flags(b"\\seen" in flags, b"\\flagged" in flags) for uid, flags in found.items()}
+    @property
+    def copies_first(self) -> bool:
+        return not self._client.has_capability("MOVE")
 
     def plan(self, originals: Copies, target: Folder) -> dict[Key, str]:
         if not (self._client.has_capability("MOVE") or self._client.has_capability("UIDPLUS")):
@@ -53,9 +51,12 @@ class ImapMover(ImapSource):
         copy_only = copy_only or originals.folder.special_use == UNLABELLED
         name, moves = target.name.decode("latin-1"), self._client.has_capability("MOVE") and not copy_only
         with talking_to(self._account):
+            # imapclient does not hand this code on, and imaplib keeps it until it is asked for.
+            self._client._imap.response("COPYUID")
             (self._client.move if moves else self._client.copy)(list(originals.messages), name)
+            *_, copied = self._client._imap.response("COPYUID")[1]
         if not (moves or copy_only):
-            self._expunge(originals)
+            self._expunge(originals.only(_named_as_copied(copied or b"", list(originals.messages))))
 
     def check(self, copies: Copies) -> set[Key]:
         with talking_to(self._account):
@@ -64,6 +65,22 @@ class ImapMover(ImapSource):
                 raise FolderError("the server has just renumbered the folder")
             existing = self._client.search(f"UID {','.join(map(str, copies.messages))}")
         return still_there(self, copies.only(copies.messages.keys() & existing))
+
+    def checksums(self, copies: Copies) -> dict[Key, bytes]:
+        stubs = self.stubs_of(copies.folder, copies.uidvalidity, list(copies.messages))
+        sizes, sums = {stub.key: stub.size for stub in stubs}, {stub.key: hashlib.sha256() for stub in stubs}
+        unfinished, start, whole = list(sums), 0, {}
+        while unfinished:
+            asked, longer = _BYTES_A_COMMAND // len(unfinished), []
+            for uid, reply in self._fetch(unfinished, [f"BODY.PEEK[]<{start}.{asked}>"]):
+                if isinstance(piece := reply.get(b"BODY[]<%d>" % start), bytes):
+                    sums[uid].update(piece)
+                    if len(piece) == asked:
+                        longer.append(uid)
+                    elif start + len(piece) >= sizes[uid]:
+                        whole[uid] = sums[uid].digest()
+            unfinished, start = longer, start + asked
+        return whole
 
     def finish(self, originals: Copies) -> None:
         self._open(originals)
@@ -82,23 +99,32 @@ class ImapMover(ImapSource):
                 raise FolderError(f"{self._account.host} keeps the original marked as deleted")
         self.finish(copies)
 
-    def create(self, path: str) -> str:
+    def create(self, path: str, *, subscribed: bool = True) -> str:
         with talking_to(self._account):
-            prefix, listed = self._namespaces()[0], replies.list_folders(self._client)
-            delimiter = min(listed, key=lambda one: one.name.upper() != b"INBOX").delimiter or b"/"
-            if is_proton(containers_among(listed)) and not path.startswith(f"{PROTON_ROOT}/"):
-                path = f"{PROTON_ROOT}/{path}"
-            levels = [imap_utf7.encode(level) for level in path.split("/")]
-            if not path.isprintable() or any(not level.strip() or delimiter in level for level in levels):
-                raise UsageError(
-                    f"{path!r} cannot be a folder's name here; levels must not be empty or hold {delimiter.decode()!r}."
-                )
-            name = (prefix + delimiter.join(levels)).decode("latin-1")
+            path, name = self._placed(path)
             self._client.create_folder(name)
         # Thunderbird hides folders that are not subscribed.
-        with suppress(FolderError), talking_to(self._account):
-            self._client.subscribe_folder(name)
+        if subscribed:
+            with suppress(FolderError), talking_to(self._account):
+                self._client.subscribe_folder(name)
         return path
+
+    def rename(self, folder: Folder, path: str) -> None:
+        with talking_to(self._account):
+            self._client.rename_folder(folder.name.decode("latin-1"), self._placed(path)[1])
+
+    def _placed(self, path: str) -> tuple[str, str]:
+        """The path that a new folder gets here, and the server's name for it."""
+        prefix, listed = self._namespaces()[0], replies.list_folders(self._client)
+        delimiter = min(listed, key=lambda one: one.name.upper() != b"INBOX").delimiter or b"/"
+        if is_proton(containers_among(listed)) and not path.startswith(f"{PROTON_ROOT}/"):
+            path = f"{PROTON_ROOT}/{path}"
+        levels = [imap_utf7.encode(level) for level in path.split("/")]
+        if not path.isprintable() or any(not level.strip() or delimiter in level for level in levels):
+            raise UsageError(
+                f"{path!r} cannot be a folder's name here; levels must not be empty or hold {delimiter.decode()!r}."
+            )
+        return path, (prefix + delimiter.join(levels)).decode("latin-1")
 
     def deliver(self, message: bytes) -> None:
         with talking_to(self._account):
@@ -132,3 +158,11 @@ class ImapMover(ImapSource):
             with talking_to(self._account):
                 self._client.add_flags(list(copies.messages), [_DELETED], silent=True)
                 self._client.uid_expunge(list(copies.messages))
+
+
+def _named_as_copied(copied: bytes, uids: list[Key]) -> list[Key]:
+    """RFC 4315: an OK alone may cover fewer messages than were asked for."""
+    if not (found := _COPIED.match(copied)):
+        return []
+    spans = [[int(end) for end in span.split(b":") if end] for span in found[1].split(b",")]
+    return [uid for uid in uids if any(span and min(span) <= int(uid) <= max(span) for span in spans)]

@@ -14,7 +14,7 @@ from imapclient.exceptions import InvalidCriteriaError
 from mailaudit.config import Account
 from mailaudit.domain import Folder, FolderStatus, Key, Listing
 from mailaudit.errors import FolderError, SourceError
-from mailaudit.sources.base import MessageStub, decode_folder_name, with_distinct_paths
+from mailaudit.sources.base import Flags, MessageStub, decode_folder_name, with_distinct_paths
 from mailaudit.sources.imap import fetch_replies, gmail, replies, skeleton
 from mailaudit.sources.imap.connection import is_passing, talking_to
 from mailaudit.sources.imap.patience import Patience, Stalled
@@ -206,6 +206,15 @@ class ImapSource:
                 hint = str(label_free_id).encode() if label_free_id else identity.hint(header or b"", size, received)
                 stubs.append(MessageStub(uid, size, received, hint))
         return stubs
+
+    def flags(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> dict[Key, Flags]:
+        self._enter(folder, uidvalidity)
+        found = {
+            uid: {flag.lower() for flag in reply[b"FLAGS"] if isinstance(flag, bytes)}
+            for uid, reply in self._fetch(keys, ["FLAGS"])
+            if isinstance(reply.get(b"FLAGS"), tuple)
+        }
+        return {uid: Flags(b"\\seen" in flags, b"\\flagged" in flags) for uid, flags in found.items()}
 
     def headers(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> Iterator[tuple[Key, bytes]]:
         self._enter(folder, uidvalidity)

@@ -1,17 +1,17 @@
 """Changing a Maildir, as a mail client does: a move is one rename, which no crash can leave half done."""
 
+import hashlib
 import os
 import re
 import secrets
 import sys
 import time
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from mailaudit.domain import Folder, Key
 from mailaudit.errors import FolderError, UsageError
-from mailaudit.sources.base import Copies, Flags, encode_folder_path, still_there
+from mailaudit.sources.base import Copies, encode_folder_path, still_there
 from mailaudit.sources.local import layout
 from mailaudit.sources.local.formats import eml, maildir
 from mailaudit.sources.local.source import LocalSource
@@ -22,18 +22,12 @@ _NO_NAME_ON_WINDOWS = re.compile(r'[<>:"\\|?*]|[. ]$|^(con|prn|aux|nul|com\d|lpt
 
 
 class MaildirMover(LocalSource):
-    has_labels = False
+    has_labels = copies_first = False
 
     def __init__(self, root: Path) -> None:
         super().__init__(root)
         self._root = root
         self._files: dict[str, dict[Key, str]] = {}
-
-    def flags(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> dict[Key, Flags]:
-        with self._reading(folder):
-            files = maildir.files(self._maildir(folder))
-        letters = {key: maildir.split_name(files[key])[1] for key in keys if key in files}
-        return {key: Flags("S" in info, "F" in info) for key, info in letters.items()}
 
     def plan(self, originals: Copies, target: Folder) -> dict[Key, str]:
         source, destination = self._maildir(originals.folder), self._maildir(target)
@@ -75,19 +69,29 @@ class MaildirMover(LocalSource):
         )
         return still_there(self, present)
 
+    def checksums(self, copies: Copies) -> dict[Key, bytes]:
+        with self._reading(copies.folder):
+            files = maildir.files(self._maildir(copies.folder))
+            return {key: _checksum(Path(files[key])) for key in copies.messages if key in files}
+
     def finish(self, originals: Copies) -> None:
         raise FolderError("another program has copied it")
 
     def undo(self, originals: Copies, copies: Copies) -> None:
         raise FolderError("another program has copied it")
 
-    def create(self, path: str) -> None:
+    def create(self, path: str, *, subscribed: bool = True) -> None:
         directory = self._directory_for(path)
         try:
             for part in reversed(maildir.PARTS):
                 (directory / part).mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise FolderError(f"Cannot create {directory}: {error.strerror}.") from None
+        self._folders = layout.find_folders(self._root)
+
+    def rename(self, folder: Folder, path: str) -> None:
+        with self._reading(folder):
+            self._maildir(folder).rename(self._directory_for(path))
         self._folders = layout.find_folders(self._root)
 
     def deliver(self, message: bytes) -> None:
@@ -124,6 +128,11 @@ class MaildirMover(LocalSource):
             return self._root / ".".join(["", *levels])
         parent = existing.get(path.rpartition("/")[0], self._root)
         return self._root.joinpath(*levels) if parent == self._root else parent / levels[-1]
+
+
+def _checksum(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 def _can_be_made(name: str) -> bool:

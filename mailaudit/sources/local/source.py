@@ -13,8 +13,10 @@ from typing import Any
 
 from mailaudit.domain import Folder, FolderStatus, Key, Listing
 from mailaudit.errors import FolderError, UsageError
-from mailaudit.sources.base import MessageStub
+from mailaudit.sources.base import Flags, MessageStub
 from mailaudit.sources.local import layout, skipped
+from mailaudit.sources.local.flags import flags_in_header, flags_in_name
+from mailaudit.sources.local.formats import maildir
 from mailaudit.sources.local.formats.base import READER_VERSION, Reader
 from mailaudit.sources.local.formats.takeout import KnownFolders, Label
 from mailaudit.sources.local.gmail_labels import CHATS
@@ -81,6 +83,15 @@ class LocalSource:
 
     def stubs_of(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> list[MessageStub]:
         return [MessageStub(key) for key in keys]
+
+    def flags(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> dict[Key, Flags]:
+        with self._reading(folder) as local:
+            maildirs = [maildir.files(store) for kind, store in local.stores if kind is maildir]
+        found = {key: flags_in_name(files[key]) for files in maildirs for key in keys if key in files}
+        if len(maildirs) < len(local.stores):
+            others = [key for key in set(self.listing(folder).keys).intersection(keys) if key not in found]
+            found |= {key: flags_in_header(header) for key, header in self.headers(folder, uidvalidity, others)}
+        return found
 
     def headers(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> Iterator[tuple[Key, bytes]]:
         for stub, raw in self.fetch(folder, uidvalidity, self.stubs_of(folder, uidvalidity, keys)):

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from mailaudit.domain import UNCONFIRMED_SECONDS, Actor
+from mailaudit.jobs.answers.last_word import corrections
 from mailaudit.jobs.labels import Labels
 from mailaudit.jobs.mishaps.held import held
 from mailaudit.model.live.ledger import LEAVE
@@ -42,10 +43,18 @@ def in_blocks(messages: Sequence[int]) -> Iterator[Sequence[int]]:
 def _lessons(store: AccountStore, labels: Labels, messages: Collection[int], now: float) -> dict[int, Lesson]:
     label_of, considered = labels.of_folder, set()
     came: dict[tuple[int, int], tuple[str, float]] = {}
-    for message, source, target, actor, at in store.lessons.placings(messages):
+    unproven: set[int] = set()
+    for message, source, target, actor, in_a_group, at in store.lessons.placings(messages):
         label = label_of.get(target, -target)
+        # A move within a topic, as to its archive, does not make mailaudit's choice the owner's.
+        if label_of.get(source or 0) == label:
+            continue
         came[message, label] = (actor, at)
-        if actor != Actor.AUTOMATIC and label_of.get(source or 0, LEAVE) not in (LEAVE, label):
+        if actor == Actor.AUTOMATIC or in_a_group:
+            unproven.add(message)
+            continue
+        unproven.discard(message)
+        if label_of.get(source or 0, LEAVE) not in (LEAVE, label):
             considered.add((message, label))
     kept = {(message, label_of[folder]) for message, folder in store.lessons.kept(label_of, messages)}
     considered |= kept
@@ -61,7 +70,7 @@ def _lessons(store: AccountStore, labels: Labels, messages: Collection[int], now
         )
         standings[one.message].append(one if folder == one.folder else one._replace(folder=folder or 0))
 
-    taken_back, lull = store.lessons.taken_back(messages), store.notes.get("lull before the first sync", 0)
+    taken_back, lull = corrections(store, labels, messages), store.notes.get("lull before the first sync", 0)
 
     def is_left(one: Standing) -> bool:
         if one.folder not in labels.inboxes:
@@ -73,12 +82,12 @@ def _lessons(store: AccountStore, labels: Labels, messages: Collection[int], now
 
     lessons = {}
     for message, places in standings.items():
-        lesson = lessons[message] = Lesson(places[0].sent or now, is_proof=message not in in_mishaps)
+        lesson = lessons[message] = Lesson(
+            places[0].sent or now, is_proof=message not in in_mishaps and message not in unproven
+        )
         filed = {label_of[one.folder] for one in places if not one.has_left and label_of.get(one.folder)}
         for label in sorted(filed):
             actor, at = came.get((message, label), ("", 0.0))
-            if actor == Actor.AUTOMATIC:
-                lesson.is_proof = False
             if actor != Actor.AUTOMATIC or (message, label) in kept or now - at > UNCONFIRMED_SECONDS:
                 lesson.labels[label] = CORRECTION_WEIGHT if (message, label) in considered else 1.0
         if not filed and any(map(is_left, places)):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from mailaudit.domain import Envelope, Example, Message, Ranking, Reason, Suggestion
 from mailaudit.jobs.answers.lookup import origin_of
+from mailaudit.jobs.answers.years import Years
 from mailaudit.jobs.learning.live.build import words_of
 from mailaudit.jobs.learning.live.follower import Follower, up_to_date
 from mailaudit.jobs.workspace import Workspace
@@ -25,7 +26,7 @@ NOTHING_FILED = "No mail is filed in a topic folder yet, so there is nothing to 
 
 class Suggester:
     def __init__(self, follower: Follower, store: AccountStore) -> None:
-        self._follower, self._store = follower, store
+        self._follower, self._store, self._years = follower, store, Years(store)
 
     def suggest(self, messages: Sequence[Message], count: int = SUGGESTIONS) -> list[Ranking]:
         """A message that is already filed does not speak for itself."""
@@ -81,16 +82,17 @@ class Suggester:
             )
             # One may have been erased since the model last looked.
             known = [other for other in cosines if self._store.mirror.places(other)][:EXAMPLES]
-            folder, alike = topic.folder_for(links.day), list(self._store.messages.read(known))
+            folder, alike = topic.folder_for(message.envelope.year), list(self._store.messages.read(known))
             examples = tuple(
-                Example(one.envelope, topic.folder_for((one.envelope.sent or 0) / DAY), cosines[other])
+                Example(one.envelope, topic.folder_for(one.envelope.year), cosines[other])
                 for other, one in zip(known, alike, strict=True)
             )
             phrases = phrases_of(message, merits, alike)
-            reason = Reason(
-                tuple(facts_for(claims, folder, shares_words=bool(phrases) and chance >= FAINT)), examples, phrases
-            )
-            suggestions.append(Suggestion(folder, chance, reason, score.is_sure(chance)))
+            facts = facts_for(claims, folder, shares_words=bool(phrases) and chance >= FAINT)
+            if objection := self._years.objection(folder, message.envelope.year):
+                facts = [f"But {objection}.", *facts]
+            reason = Reason(tuple(facts), examples, phrases)
+            suggestions.append(Suggestion(folder, chance, reason, score.is_sure(chance) and not objection))
         return Ranking(suggestions, answer.leave)
 
 
