@@ -5,7 +5,7 @@ from mailaudit.domain import Envelope, Folder
 from mailaudit.model.folders.roles import Contents, assign_roles
 from mailaudit.model.folders.topics import group_into_topics
 from mailaudit.model.ties import Traits
-from support.mail import raw
+from support.mail import deliver, raw
 
 ACCOUNT = Account(host="h", user="u")
 ROLES = {
@@ -129,3 +129,47 @@ def test_folders_shows_each_role_and_the_configuration_overrides_it(configure, u
         "To-do": ("workflow", "its name is a stage of work"),
         "Waiting": ("topic", "set in the configuration"),
     }
+
+
+def roles_of(installation):
+    return {row["folder"]: row["role"] for row in installation.rows("folders")}
+
+
+def test_a_folder_that_is_deleted_into_a_flagged_trash_takes_no_more_mail(remote, user, audited):
+    slip = next(row for row in audited if row["suggested"] and "/" not in row["suggested"])
+    binned = f"Papierstapel/{slip['suggested']}"
+    user.add("Papierstapel", raw())
+    user.rename(slip["suggested"], binned)
+    user.add(f"{binned}/Older", raw())
+    before = user.contents()
+    for target in ([], ["--to", binned], ["--to", f"{binned}/New", "--create"]):
+        assert remote.run("move", slip["id"], *target).code
+    assert {path: mail for path, mail in user.contents().items() if mail} == {
+        path: mail for path, mail in before.items() if mail
+    }
+    rows = {row["folder"]: (row["role"], row["why"]) for row in remote.rows("folders")}
+    assert rows[binned] == rows[f"{binned}/Older"] == ("system", "it is in the trash folder; never fetched")
+    assert not {binned, slip["suggested"]} & {row["suggested"] for row in remote.rows("audit")}
+    user.rename(binned, slip["suggested"])
+    assert roles_of(remote)[slip["suggested"]] == "topic"
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        {"system": "Elküldött elemek, Törölt elemek, Törölt elemek/Adó, Levélszemét, Piszkozatok", "time": "Archívum"},
+        {"system": "보낸편지함, 지운 편지함/세금, 휴지통, 정크 메일, 임시 보관함", "inbox": "받은 편지함"},
+        {"system": "Lixeira, Enviados", "topic": "Reciclagem, Lixo"},
+        {"system": "Borttaget, Poistetut, Slettet, Odstraněná pošta, Koš, Çöp, ถังขยะ, المهملات, Trash-1"},
+        {"system": "INBOX.Trash, INBOX.Trash.Old, [Gmail].Bin.Old, Junk, Junk.Old, Posteingang/Papierkorb/Alt"},
+        {"system": "Deleted Messages (iCloud), Junk Email (This computer only), [Gmail]/Çöp Kutusu/Vergi"},
+        {"system": "Trimise, Gunoi, Gunoi/Taxe", "inbox": "Primite", "topic": "Primite/Taxe, Arhivă/Taxe"},
+        {"topic": "Kos, COP, RAC, Gunoi, Sampah, Lixo, Kuka, Bin (council), Clients/Spam, Trash.talk"},
+        {"system": "home/Trash, home/Trash/Old, home/Spam", "topic": "home/Tax, home/Sent, home/Drafts"},
+    ],
+)
+def test_system_folders_on_disk_are_told_from_topics_in_any_language(local, mail, expected):
+    wanted = {path: role for role, paths in expected.items() for path in paths.split(", ")}
+    for path in wanted:
+        deliver(mail / path, raw())
+    assert roles_of(local) == wanted

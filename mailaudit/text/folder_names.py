@@ -5,32 +5,19 @@ import unicodedata
 from functools import lru_cache
 
 from mailaudit.domain import Folder
+from mailaudit.text.system_names import ARCHIVES, use_named
 
-_SYSTEM_NAMES = {
-    "inbox": """inbox, posteingang, boîte de réception, bandeja de entrada, posta in arrivo, postvak in, inkorg,
-        caixa de entrada, odebrane, входящие, 收件箱, 受信トレイ""",
-    "sent": """sent, sent items, sent mail, sent messages, sent-mail, gesendet, gesendete elemente, gesendete objekte,
-        envoyés, éléments envoyés, messages envoyés, enviados, elementos enviados, itens enviados, inviata, inviati,
-        posta inviata, verzonden, verzonden items, skickat, sendt, wysłane, отправленные, 已发送, 送信済み,
-        送信済みアイテム""",
-    "drafts": """drafts, draft, templates, outbox, unsent messages, entwürfe, vorlagen, postausgang, brouillons,
-        boîte d'envoi, borradores, bandeja de salida, bozze, concepten, rascunhos, utkast, robocze, черновики, 草稿箱,
-        下書き""",
-    "trash": """trash, bin, deleted, deleted items, deleted messages, papierkorb, gelöscht, gelöschte elemente,
-        gelöschte objekte, corbeille, éléments supprimés, papelera, elementos eliminados, cestino, posta eliminata,
-        prullenbak, verwijderde items, lixeira, itens excluídos, papperskorg, kosz, корзина, удаленные, 已删除, ゴミ箱,
-        削除済みアイテム""",
-    "junk": """junk, spam, junk e-mail, junk email, junk mail, bulk, bulk mail, junk-e-mail, spamverdacht, indésirables,
-        courrier indésirable, pourriel, correo no deseado, posta indesiderata, ongewenste e-mail, lixo eletrônico,
-        skräppost, спам, 垃圾邮件, 迷惑メール""",
-    "all": "all mail, alle nachrichten, tous les messages, all documents",
-}
 # Folders under these are still top-level folders to their owner: Gmail's, those that clients leave there, and Proton's.
 _ROOT = re.compile(r"(?i)^(?:\[(?:gmail|google mail|imap|mailbox|airmail)\][/.]?|folders/)(?=[^/.])")
 # Mail that its owner has thrown away or not yet written says nothing about filing, and the others repeat mail.
 NEVER_FETCHED = ("drafts", "trash", "junk", "flagged", "important", "groupware", "labels")
 # The use of Gmail's All Mail, when it stands for only the archived mail that has no label.
 UNLABELLED = "unlabelled"
+BINS = ("trash", "junk")
+# Before a special use that no flag gives: it is a parent's, or the names of the folder and its siblings tell it.
+INSIDE, NAMED = "in ", "named "
+# What clients add to the name of a second such folder: Trash-1, Deleted Messages (iCloud).
+_SECOND = re.compile(r"(.+)(?:-\d| \(\d\))|(.+ .+) \(.+\)|(.+) \((?i:this computer only|icloud)\)")
 
 
 @lru_cache(maxsize=4096)
@@ -44,19 +31,39 @@ def by_name(lists: dict[str, str]) -> dict[str, str]:
     return {folded(name): kind for kind, names in lists.items() for name in names.split(",")}
 
 
-_USES = by_name(_SYSTEM_NAMES)
-
-
 @lru_cache(maxsize=4096)
 def system_use(folder: Folder) -> str:
-    """inbox, sent, drafts, trash, junk, all, another special-use attribute, or "" for the owner's own folders."""
+    """inbox, sent, drafts, trash, junk, all, another special-use attribute, or "" for the owner's own folders.
+
+    Sources pass their folders through with_uses first, for what a folder does not tell by itself.
+    """
     if folder.special_use:
-        return folder.special_use
-    levels = without_root(folder.path).split("/")
-    if len(levels) > 1 and levels[0].casefold() == "inbox":
-        levels = levels[1:]
-    use = _USES.get(folded(levels[0]), "")
-    return "" if use == "inbox" and (len(levels) > 1 or folder.path.startswith("Folders/")) else use
+        return folder.special_use.removeprefix(INSIDE).removeprefix(NAMED)
+    top = levels_of(folder.path)[0]
+    use = _use_of_level(top)
+    if use == "inbox":
+        return "" if top != without_root(folder.path) or folder.path.startswith("Folders/") else use
+    return "" if use == "archive" else use
+
+
+def is_inside_its_use(folder: Folder) -> bool:
+    """Whether it only lies in the trash, or in another such folder."""
+    return folder.special_use.startswith(INSIDE) or (not folder.special_use and len(levels_of(folder.path)) > 1)
+
+
+def levels_of(path: str) -> tuple[str, ...]:
+    """Below the inbox or another root. Programs that copy mail to disk may join those levels with dots."""
+    rest = without_root(re.sub(r"(?i)^inbox[./](?=[^/])", "", path))
+    if rest != path and path[-len(rest) - 1] == "." and "/" not in rest:
+        return tuple(rest.split("."))
+    top, *below = rest.split("/")
+    return tuple(below) if below and use_named(top) == "inbox" else (top, *below)
+
+
+def _use_of_level(level: str) -> str:
+    second = _SECOND.fullmatch(level)
+    first = use_named(next(filter(None, second.groups()))) if second else ""
+    return use_named(level) or ("" if first == "inbox" else first)
 
 
 def without_root(path: str) -> str:
@@ -77,10 +84,10 @@ _OWN_NAMES = by_name(
             kalender, kontakte, notizen, aufgaben, synchronisierungsprobleme, calendrier, tâches,
             problèmes de synchronisation, calendario, contactos, notas, tareas, diario, contatti, attività, agenda,
             contactpersonen, notities, taken""",
-        "archive": """archive, archives, archived, old, old mail, older, archiv, ablage, alt, archivo, archivados,
-            archivio, archief, arquivo, arkiv, archiwum, архив, 归档, アーカイブ""",
+        "archive": "old, old mail, older, ablage, alt",
     }
 )
+_ARCHIVES = set(map(folded, ARCHIVES))
 _MONTHS = by_name(
     {
         "month": """jan, feb, mar, apr, may, jun, jul, aug, sep, sept, oct, nov, dec, january, february, march, april,
@@ -116,7 +123,8 @@ def is_groupware(level: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def is_archive(level: str) -> bool:
-    return _OWN_NAMES.get(folded(level).lstrip("0123456789 ")) == "archive"
+    name = folded(level).lstrip("0123456789 ")
+    return _OWN_NAMES.get(name) == "archive" or name in _ARCHIVES
 
 
 @lru_cache(maxsize=4096)

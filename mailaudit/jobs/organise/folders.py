@@ -10,7 +10,7 @@ from mailaudit.jobs.sync.run import is_fetched, sync_from
 from mailaudit.jobs.sync.windows import limits
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.report.schema import ListedFolder
-from mailaudit.text.folder_names import system_use
+from mailaudit.text.folder_names import is_inside_its_use, system_use
 
 
 def list_folders(work: Workspace) -> list[ListedFolder]:
@@ -33,9 +33,8 @@ def with_unfetched(
         elif is_fetched(folder, account):
             row = folder_row(name, folder.path, None, Role.SYSTEM, "it could not be read")
         else:
-            row = folder_row(
-                name, folder.path, None, Role.SYSTEM, f"it is the {system_use(folder)} folder; never fetched"
-            )
+            why = f"it is {'in ' * is_inside_its_use(folder)}the {system_use(folder)} folder; never fetched"
+            row = folder_row(name, folder.path, None, Role.SYSTEM, why)
         rows.setdefault(folder.path, row)
     return [rows[path] for path in sorted(rows, key=str.casefold)]
 

@@ -14,7 +14,8 @@ from mailaudit.jobs.sync.look import Look
 from mailaudit.sources.base import Source
 from mailaudit.store.account import AccountStore
 from mailaudit.store.folders import StoredFolder
-from mailaudit.text.folder_names import system_use
+from mailaudit.text.folder_names import BINS, is_inside_its_use, system_use
+from mailaudit.text.folder_uses import as_it_would_be
 
 if TYPE_CHECKING:
     from mailaudit.jobs.mishaps.scene import Scene
@@ -26,13 +27,14 @@ MOST_NEW = 2000
 
 def bins_among(unfetched: Iterable[Folder], account: Account) -> list[Folder]:
     """A folder that was deleted into the trash is none."""
-    return [
-        one
-        for one in unfetched
-        if system_use(one) in ("trash", "junk")
-        and not account.excludes(one.path)
-        and (one.special_use or system_use(Folder(b"", one.path.rpartition("/")[0])) != system_use(one))
-    ]
+    binned = (one for one in unfetched if system_use(one) in BINS)
+    return [one for one in binned if not (account.excludes(one.path) or is_inside_its_use(one))]
+
+
+def new_folder(store: AccountStore, path: str) -> Folder:
+    """With the use that it would have, by the last sync: nothing in a path need say that it lies in the trash."""
+    bins = [Folder(b"", *one) for one in store.notes.get("bins", [])]
+    return as_it_would_be(path, [*bins, *(one.folder for one in store.folders.present())])
 
 
 class Bins:
@@ -42,6 +44,8 @@ class Bins:
         self.origins: list[str] = []  # of each message that is newly stored
 
     def retire_all_but(self, bins: Sequence[Folder]) -> None:
+        if (listed := [[one.path, one.special_use] for one in bins]) != self._store.notes.get("bins", []):
+            self._store.notes.put("bins", listed)
         if retired := [row for row in self._store.folders.bins() if row.folder not in bins]:
             with self._store.transaction():
                 for row in retired:

@@ -11,7 +11,15 @@ import numpy as np
 from mailaudit.config import Account
 from mailaudit.domain import Folder, Role
 from mailaudit.model.traits import TRAITS
-from mailaudit.text.folder_names import UNLABELLED, is_archive, is_workflow, split_period, system_use, without_root
+from mailaudit.text.folder_names import (
+    UNLABELLED,
+    is_archive,
+    is_inside_its_use,
+    is_workflow,
+    split_period,
+    system_use,
+    without_root,
+)
 
 # Mail passes through a workflow folder: at least this many messages, and twice as many as it holds.
 PASSED_THROUGH = 20
@@ -54,7 +62,10 @@ def _usual_role(folder: Folder) -> RoleChoice | None:
         return RoleChoice(Role.TIME, "only its archived mail without a label is read")
     if use := system_use(folder):
         role = {"inbox": Role.INBOX, "archive": Role.TIME}.get(use, Role.SYSTEM)
-        return RoleChoice(role, f"the server marks it as {use}" if folder.special_use else f"its name means {use}")
+        if is_inside_its_use(folder):
+            return RoleChoice(role, f"it is in the {use} folder")
+        is_flagged = folder.special_use == use
+        return RoleChoice(role, f"the server marks it as {use}" if is_flagged else f"its name means {use}")
     stem, years = split_period(folder.path)
     if all(is_archive(level) or level == "inbox" for level in stem):
         return RoleChoice(Role.TIME, "its name is a period" if years else "its name means archive")

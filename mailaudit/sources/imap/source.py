@@ -21,6 +21,7 @@ from mailaudit.sources.imap.patience import Patience, Stalled
 from mailaudit.sources.imap.quirks import GMAIL_BYTES_A_DAY, Quirks
 from mailaudit.text import identity, mime
 from mailaudit.text.folder_names import UNLABELLED
+from mailaudit.text.folder_uses import with_uses
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +35,9 @@ LARGE_PER_COMMAND = 100
 FEW_FOLDERS = 8
 
 _COUNTS = ["UIDVALIDITY", "UIDNEXT", "MESSAGES"]
-_SPECIAL_USES = ("all", "archive", "drafts", "flagged", "important", "junk", "sent", "trash")
+# By flag; of several, the first counts. Servers from before RFC 6154 say \Spam.
+_SPECIAL_USES = {use: use for use in ("trash", "junk", "all", "archive", "drafts", "flagged", "important", "sent")}
+_SPECIAL_USES["spam"] = "junk"
 _UNSELECTABLE = {"noselect", "nonexistent"}
 _IDENTITY = f"BODY.PEEK[HEADER.FIELDS ({' '.join(identity.IDENTITY_HEADERS)})]"
 
@@ -62,14 +65,16 @@ class ImapSource:
             listed = self._patience.ask(partial(replies.list_folders, self._client))
         except FolderError as error:
             raise SourceError(f"Cannot list the folders: {error}. Try again later.") from None
-        folders, containers = {}, containers_among(listed)
+        folders, unselectable, containers = {}, [], containers_among(listed)
         for flags, delimiter, name in listed:
-            if not (flags & _UNSELECTABLE or name.startswith(shared)):
-                use = "inbox" if name.upper() == b"INBOX" else next((u for u in _SPECIAL_USES if u in flags), "")
-                folders[name] = Folder(name, _path(name.removeprefix(prefix), delimiter), use)
-        return with_distinct_paths(
-            [replace(one, special_use=self._use_of(one, containers)) for one in folders.values()]
-        )
+            flagged = next((use for flag, use in _SPECIAL_USES.items() if flag in flags), "")
+            use = "inbox" if name.upper() == b"INBOX" else flagged
+            folder = Folder(name, _path(name.removeprefix(prefix), delimiter), use)
+            if flags & _UNSELECTABLE:
+                unselectable.append(folder)
+            elif not name.startswith(shared):
+                folders[name] = replace(folder, special_use=self._use_of(folder, containers))
+        return with_distinct_paths(with_uses(list(folders.values()), unselectable))
 
     def _use_of(self, folder: Folder, containers: set[str]) -> str:
         # With a role in the configuration, All Mail is read whole or not at all.

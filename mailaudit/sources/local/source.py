@@ -21,6 +21,7 @@ from mailaudit.sources.local.formats.base import READER_VERSION, Reader
 from mailaudit.sources.local.formats.takeout import KnownFolders, Label
 from mailaudit.sources.local.gmail_labels import CHATS
 from mailaudit.sources.local.unreadable import Unreadable, UnreadableFile
+from mailaudit.text.folder_uses import with_uses
 
 # File systems round their times, so a later change might leave a time this fresh as it is.
 _SETTLED_NS, _SETTLED_IN_WHOLE_SECONDS_NS = 30_000_000, 2_000_000_000
@@ -51,7 +52,8 @@ class LocalSource:
 
     def folders(self) -> list[Folder]:
         skipped.tell(self._skipped, self._root)
-        return [Folder(path.encode(), path, _special_use(path, one)) for path, one in self._folders.items()]
+        folders = [Folder(path.encode(), path, _special_use(path, one)) for path, one in self._folders.items()]
+        return with_uses(folders, separators="/.")
 
     def status(self, folder: Folder) -> FolderStatus:
         with self._reading(folder) as local:
