@@ -93,6 +93,28 @@ def test_mail_that_says_what_it_is_gets_its_name_and_the_rest_is_left(local, mai
     assert "never writes" in local.run("organise", "--apply").err and snapshot(mail) == before
 
 
+@pytest.mark.parametrize("has_the_folder", [False, True])
+def test_mail_about_the_owners_own_affairs_is_no_newsletter(local, mail, has_the_folder):
+    sender, footer = "Garden Post <news@gardenpost.example>", "This email was sent to me@example.org."
+    affairs = [
+        raw("Invoice 4471 is past due", "Please pay now.", sender),
+        raw("Your account", f"Your payment is overdue. {footer}", sender),
+        raw("Reset your password", f"Beans and peas. {footer}", sender),
+        raw("Letzte Mahnung", "Bitte zahlen Sie.", "amt@stadt.example", List_Id="<post.stadt.example>"),
+        raw("Final notice", f"Pay by Friday. {footer}", "accounts@water.example"),
+    ]
+    fill(mail / "Archive", post, issue, lambda at: raw(f"Digest {at}", "View in browser", f"hi@paper{at}.example"))
+    if has_the_folder:
+        fill(mail / "Newsletters", lambda at: issue(at + 20), each=30)
+        fill(mail / "Shopping", receipt)
+    for message in affairs:
+        deliver(mail / "Archive", message)
+    rows = [row for row in local.rows("organise") if row["name"].startswith("Newsletters")]
+    subjects = [message["subject"] for row in rows for message in row["messages"]]
+    assert len(subjects) >= 12 and all(subject.startswith(("Sowing", "Digest")) for subject in subjects)
+    assert not [row["why"] for row in rows if "unsubscribe" in row["why"]]
+
+
 def test_it_builds_on_the_folders_that_exist(local, mail, tidy):
     kept = [one if at % 2 and one.folder != "Choir" else replace(one, folder="Archive") for at, one in enumerate(tidy)]
     write_maildirs(mail, kept)

@@ -45,6 +45,23 @@ _WAY_OUT = any_of(
     abmelden, désabonn, désinscri, darse de baja, darte de baja, disiscri, uitschrijven, afmelden, descadastr,
     отписаться, 配信停止, 退订"""
 )
+_DEMAND = any_of(
+    r"""past[ -]due, (?:is|are|now|payment|invoice|account|balance) overdue, overdue (?:invoice|payment|balance|amount),
+    (?:amount|payment|balance) (?:is )?due, (?:unpaid|outstanding) (?:invoice|bill|balance|amount),
+    payment (?:reminder|(?:has |was )?(?:failed|declined)), your (?:\S+ )?(?:invoice|bill|statement) is,
+    (?:verification|security|sign-?in|login|one-time) (?:pass)?code, mahnung, zahlungserinnerung, mise en demeure,
+    facture impayée, factura vencida, pago (?:pendiente|vencido), sollecito di pagamento, betalingsherinnering,
+    aanmaning, fatura (?:vencida|em atraso), задолженност"""
+)
+# In a subject. In the text of a newsletter they may be anybody's.
+_OWN_AFFAIR = any_of(
+    r"""overdue, unpaid, arrears, (?:final|second|renewal|legal) (?:notice|demand), action (?:required|needed),
+    password, passwort, mot de passe, contraseña, security alert, new (?:sign-?in|login), (?:verify|confirm) your,
+    your (?:\S+ )?(?:account|appointment|statement|policy|claim|contract|tax|prescription|application)\b, relance,
+    impayé, überfällig"""
+)
+_OFFER = re.compile(r"\d ?% off|your (?:next|first) ")
+_OPENING_CHARS = 600
 _ROBOT = re.compile(r"no[-_.]?reply|do[-_.]?not[-_.]?reply|notif|^alerts?\b|^mailer-daemon|^automat")
 _SHOP = re.compile(r"order|billing|invoice|receipt|payment|service|shop|store|confirm|booking|reserv|travel|ticket")
 _TAG = re.compile(r"\[([^\[\]]{2,30})\]")
@@ -77,9 +94,17 @@ def unlisted_mark_of(message: Message) -> Mark | None:
             return Mark(Kind.TRAVEL)
         if _RECEIPT.search(subject) and (is_shop or (_AMOUNT.search(ends) and len(one.recipients) < 2)):
             return Mark(Kind.RECEIPTS)
-        if has_way_out and "notif" not in local:
+        if has_way_out and "notif" not in local and not is_own_affair(message):
             return Mark(Kind.NEWSLETTERS, domain_of(one.sender))
     return Mark(Kind.NOTIFICATIONS, domain_of(one.sender)) if is_robot else None
+
+
+def is_own_affair(message: Message) -> bool:
+    """A bill, a demand or a warning, which has the sender and the footer of a newsletter often enough."""
+    subject, opening = message.envelope.subject.lower(), " ".join(message.text[:_OPENING_CHARS].lower().split())
+    if _DEMAND.search(subject) or _DEMAND.search(opening):
+        return True
+    return not _OFFER.search(subject) and any(words.search(subject) for words in (_OWN_AFFAIR, _RECEIPT))
 
 
 def list_of(envelope: Envelope) -> str:

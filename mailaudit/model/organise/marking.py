@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from mailaudit.model.organise.grouping import Reader
-from mailaudit.model.organise.kinds import Kind, Mark, domain_of, mark_of, tag_of, unlisted_mark_of
+from mailaudit.model.organise.kinds import Kind, Mark, domain_of, is_own_affair, mark_of, tag_of, unlisted_mark_of
 from mailaudit.text.subjects import is_reply
 
 FEWEST_AUTHORS = 3
@@ -46,7 +46,7 @@ def by_kind(reader: Reader, heap: Sequence[int]) -> tuple[dict[Mark, list[int]],
         if mark:
             marked[mark].append(number)
             issues[one.sender] += mark.kind == Kind.NEWSLETTERS
-        elif not is_reply(one.subject):
+        elif not (is_reply(one.subject) or is_own_affair(message)):
             unmarked[one.sender].append(number)
     # Some issues hide the way out, or are only a picture.
     for sender, numbers in unmarked.items():
@@ -68,6 +68,7 @@ def _settle_lists(reader: Reader, lists: dict[str, _List], owner: str, marked: d
         else:
             others += posts.numbers
     for number, message in zip(others, reader.read(others), strict=True):
-        bulk = Mark(Kind.NEWSLETTERS, domain_of(message.envelope.sender)) if message.envelope.list_id else None
+        is_bulk = message.envelope.list_id and not is_own_affair(message)
+        bulk = Mark(Kind.NEWSLETTERS, domain_of(message.envelope.sender)) if is_bulk else None
         if mark := unlisted_mark_of(message) or bulk:
             marked[mark].append(number)

@@ -19,7 +19,7 @@ _WHAT = {
     Kind.LISTS: "Posts to mailing lists that are too small for a folder each",
     Kind.RECEIPTS: "Receipts, invoices and orders",
     Kind.TRAVEL: "Bookings, tickets and itineraries",
-    Kind.NEWSLETTERS: "Bulk mail that you can unsubscribe from",
+    Kind.NEWSLETTERS: "Mail that reads like a newsletter",
     Kind.NOTIFICATIONS: "Automatic mail",
 }
 _LIST_SERVER = re.compile(r"owner-([^@]+)@|([^@]+)-(?:owner|request|bounces|admin)@")

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from mailaudit.model.organise.grouping import Reader, by_likeness, spread
-from mailaudit.model.organise.kinds import Kind, Mark, is_mail_provider
+from mailaudit.model.organise.kinds import Kind, Mark, is_mail_provider, is_own_affair
 from mailaudit.model.organise.marking import by_kind
 from mailaudit.model.organise.naming import Naming, name_of_kind, namings_of_cluster
 from mailaudit.model.organise.phrases import Phrases
-from mailaudit.model.organise.tree import Tree
+from mailaudit.model.organise.tree import Tree, is_for_newsletters
 
 MOST_FOLDERS, MOST_PARTS = 30, 8
 LARGEST_PART = 0.85
@@ -60,11 +60,21 @@ class Proposer:
         self._add_clusters([one for one in self._heap if one not in taken], owner, most)
         for number, path in self._belongs.items():
             self._groups.setdefault(path.casefold(), Group(path, _BELONGS, [])).numbers.append(number)
+        self._spare_own_affairs()
         new = sorted(
             (one for one in self._groups.values() if one.path not in self._filed), key=lambda one: -len(one.numbers)
         )
         old = [one for one in self._groups.values() if one.path in self._filed]
         return sorted(old + new[:most], key=lambda one: one.path.casefold().split("/"))
+
+    def _spare_own_affairs(self) -> None:
+        """Likeness, too, would take a bill to its sender's newsletters, where nobody looks."""
+        for name, group in list(self._groups.items()):
+            if is_for_newsletters(group.path):
+                mail = zip(group.numbers, self._reader.read(group.numbers), strict=True)
+                group.numbers = [number for number, message in mail if not is_own_affair(message)]
+                if not group.numbers:
+                    del self._groups[name]
 
     def _worth_a_folder(self, marked: Mapping[Mark, list[int]], most: int) -> dict[Mark, list[int]]:
         """Sources that are too small for a folder each share their kind's."""

@@ -49,6 +49,10 @@ class Tree:
         return path if self._can_be_made(path) else None
 
 
+def is_for_newsletters(path: str) -> bool:
+    return Kind.NEWSLETTERS in map(_meaning, path.split("/"))
+
+
 def _meaning(level: str) -> str:
     return _KINDS.get(name := folded(level), name)
 
