@@ -1,6 +1,8 @@
 """Answering a digest by mail, against Dovecot."""
 
+import email.utils
 import re
+import shutil
 import time
 
 import pytest
@@ -174,6 +176,58 @@ def test_only_the_owners_own_reply_in_sent_counts_and_only_once(phone, remote, u
     failed = [one for one in receipts(phone.next_digest()) if one[0] == "✗"]
     reasons = ("a reply to a reply", "it is in INBOX by now", "you have said that it is fine", "no longer be answered")
     assert all(why in one for why, one in zip(reasons, failed, strict=True))
+
+
+def test_a_reply_that_is_understood_in_part_does_nothing_that_the_rest_might_limit(phone, remote):
+    a, b, c, *_ = phone.slips
+    limited = [
+        f"move all\nexcept {b}",
+        "keep all\n\nBut not the one about the roof",
+        f"move {a} {b}\nkeep {b}{b}{b}",
+        f"move {a} {b}\nmove {b} to Trvel\nmove {c} to Travel but not {a}",
+        f"move {a}\nTravel",
+        f"move all\n\nBest regards\nAnn\n\nPS: leave {b}",
+        f"move {b}\nCheers\nkeep {b}, please",
+    ]
+    for typed in limited:
+        phone.send(k9(phone.digest, typed))
+    told = receipts(phone.next_digest())
+    assert (phone.moved(), phone.kept()) == ({}, set())
+    assert sum("might limit" in one for one in told) == len(limited)
+
+    phone.say(f"Hi,\nmove {a}\nmove 44\nmove {b} to Trvel\nAnn Example\nHead of Sales\n+44 20 7946 0000")
+    assert phone.moved() == phone.homes(a)
+    assert [one[0] for one in receipts(phone.next_digest())] == ["✓", "✗", "✗"]
+
+
+def test_restoring_a_backup_does_not_repeat_a_reply_that_was_undone(phone, remote, tmp_path):
+    a, b, *_ = phone.slips
+    shutil.copytree(remote.state, tmp_path / "backup")
+    phone.say(f"move {a}")
+    remote.rows("undo")
+    phone.say(f"move {a}, {b}")
+    assert phone.moved() == phone.homes(a, b)
+    remote.rows("undo")
+    shutil.rmtree(remote.state)
+    shutil.copytree(tmp_path / "backup", remote.state)
+    told = receipts(phone.next_digest())
+    assert phone.moved() == {}
+    assert len(told) == 3 and all("send the order again" in one for one in told)
+    phone.send(gmail(phone.digest, f"move {a}", Date=email.utils.formatdate(time.time() + 2)))
+    remote.sync()
+    assert phone.moved() == phone.homes(a)
+
+
+def test_restoring_a_backup_does_not_repeat_an_undo(phone, remote, tmp_path):
+    a, *_ = phone.slips
+    phone.say(f"move {a}")
+    shutil.copytree(remote.state, tmp_path / "backup")
+    phone.say(f"undo {a}")
+    phone.by_hand(a, phone.items[a]["suggested"])
+    shutil.rmtree(remote.state)
+    shutil.copytree(tmp_path / "backup", remote.state)
+    remote.sync()
+    assert phone.moved() == phone.homes(a)
 
 
 class Killed(BaseException):

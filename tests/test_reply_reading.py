@@ -70,6 +70,65 @@ def test_a_signature_is_not_read_but_a_misspelt_order_is_kept_to_be_reported():
     assert read_reply(k9(DIGEST, typed).as_bytes()).lines == ["move 1 to Tax", "mvoe 2"]
 
 
+@pytest.mark.parametrize("client", CLIENTS)
+@pytest.mark.parametrize(
+    "signature",
+    [
+        "Ann",
+        "Thanks a lot!\nAnn",
+        "Thank you, Ann",
+        "- Ann",
+        "Mit freundlichen Grüßen\nDr. Jörg van der Berg",
+        "Ann Example\nHead of Sales | Acme Ltd.\n12 High Street, Suite 3\nTel: +44 20 7946 0000\nwww.acme.example",
+        "Ann Love\nWe move mountains\n\nThis email is confidential. If you are\nnot the recipient, do not keep it.",
+        "ann@example.org",
+        "This message is confidential, and not to be passed on.",
+    ],
+)
+def test_a_signature_straight_under_an_order_is_passed_over(client, signature):
+    reply = read_reply(client(DIGEST, f"Good morning,\nmove all\n{signature}").as_bytes())
+    assert (reply.lines, reply.afterthoughts) == (["move all"], [])
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+@pytest.mark.parametrize(
+    "limit",
+    [
+        "Except Acme",
+        "\nThe invoice belongs where it is.",
+        "\nAußer Rechnung",
+        "Thanks, but not 2",
+        "Thanks\nthe invoice is fine as it is",
+        "Leave these:\nAcme",
+        "Item 2",
+        "Tomorrow",
+        "請求書以外",
+        "-- except 2",
+        "not before 2027-01-04 10:00",
+        "Ann Example\noh, and not 2",
+        "\nSent from my iPhone\nkeep 2",
+        "-- \nAnn\n\nP.S. The invoice is fine",
+    ],
+)
+def test_a_line_that_might_limit_an_order_is_never_passed_over(client, limit):
+    reply = read_reply(client(DIGEST, f"move all\n{limit}").as_bytes())
+    assert reply.lines[1:] or reply.afterthoughts
+
+
+@pytest.mark.parametrize(
+    ("text", "subtype"),
+    [
+        ("move all\n\n> 2. Invoice\nnot this one\n> 3. Choir", "plain"),
+        ("move all<blockquote>2. Invoice</blockquote>not this one<blockquote>3. Choir</blockquote>", "html"),
+    ],
+)
+def test_a_remark_inside_the_quotation_is_noticed(text, subtype):
+    message = k9(DIGEST, "")
+    message.set_content(text, subtype=subtype)
+    reply = read_reply(message.as_bytes())
+    assert (reply.lines, reply.afterthoughts) == (["move all"], ["not this one"])
+
+
 def test_a_link_prepares_a_reply_to_the_owner():
     message = tapped(DIGEST, "Other", typed="Tax")
     reply = read_reply(message.as_bytes())

@@ -1,19 +1,18 @@
 """A reply to a digest: whether a person wrote it, which secrets it carries, and the lines that they typed."""
 
-import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from email.parser import BytesHeaderParser
-from itertools import takewhile
+from itertools import groupby, takewhile
 
-from mailaudit.text import mime
+from mailaudit.text import asides, mime
 from mailaudit.text.body import is_readable
 from mailaudit.text.budget import Budget
 from mailaudit.text.decoding import decode, decode_words, meanings, octets
 from mailaudit.text.digest_secret import hashes_of_secrets_in, masked
 from mailaudit.text.html import visible_text
-from mailaudit.text.orders import Verb, orders_in, plain
+from mailaudit.text.orders import orders_in, plain
 from mailaudit.text.part import Part
 
 MOST_LINES = 50
@@ -46,7 +45,7 @@ _SIGNATURE = re.compile(
     r"|.{0,20}gr(?:ü|u)(?:ß|ss)(?:en?)?\W*$",
     re.IGNORECASE,
 )
-_COURTESY = re.compile(r"(?:hi|hello|hey|hallo|thanks|thank you|thx|danke|merci)?\W*(?:mailaudit\W*)?", re.IGNORECASE)
+_BLOCKQUOTE = re.compile(r"<(/?)blockquote\b[^<>]{0,1000}>", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -55,6 +54,8 @@ class Reply:
     earlier: list[str]  # and of those further up its thread
     lines: list[str]
     is_cut: bool  # it has more than MOST_LINES
+    afterthoughts: list[str]  # in or below its signature or quotation: not followed, but they might limit the lines
+    signed: str  # what was taken for a signature straight under the last line, unless it is the sender's name
 
 
 def read_reply(raw: bytes) -> Reply | None:
@@ -66,12 +67,16 @@ def read_reply(raw: bytes) -> Reply | None:
     own, whole = ([plain(masked(line)) for line in text.splitlines()[:_LINES_LOOKED_AT]] for text in _texts(root))
     if any(map(_FORWARD_LINE.fullmatch, takewhile(lambda line: not re.search(_DIGEST_BEGINS, line), whole))):
         return None
-    lines = _typed(own)
+    sender = decode_words(octets(root.headers.get("from", ""))).rpartition("@")[0]
+    above = list(takewhile(lambda line: not _ends_the_reply(line), own))
+    lines, signature, signed = _typed(above, set(asides.words_in(sender.lower())))
     return Reply(
         hashes_of_secrets_in(f"{root.headers.get('in-reply-to', '')} {subject}"),
         hashes_of_secrets_in(root.headers.get("references", "")),
         lines[:MOST_LINES],
         len(lines) > MOST_LINES,
+        _afterthoughts(signature + own[len(above) :]),
+        signed,
     )
 
 
@@ -86,14 +91,24 @@ def _is_automatic(raw: bytes, subject: str) -> bool:
 
 
 def _texts(root: Part) -> tuple[str, str]:
-    """The text without what markup shows to be a quotation or a signature, and with it."""
+    """The text with a sign in place of what markup shows to be a quotation or a signature, and all of it."""
     for part in sorted(_own_text_parts(root), key=lambda part: part.subtype != "plain"):
         text = decode(part.content, *meanings(part.charset))
         if part.subtype == "html":
-            return visible_text(_HTML_QUOTATION.split(text, 1)[0]), visible_text(text)
+            return _own_html(text), visible_text(text)
         if text.strip():
             return text, text
     return "", ""
+
+
+def _own_html(page: str) -> str:
+    pieces, depth = [_HTML_QUOTATION.split(page, 1)[0]], 0
+    parts = _BLOCKQUOTE.split(page, _LINES_LOOKED_AT)
+    for closing, after in zip(parts[1::2], parts[2::2], strict=True):
+        depth += -1 if closing else 1
+        if closing and not depth:
+            pieces.append(_HTML_QUOTATION.split(after, 1)[0])
+    return "\n>\n".join(map(visible_text, pieces))
 
 
 def _own_text_parts(part: Part) -> Iterator[Part]:
@@ -104,32 +119,61 @@ def _own_text_parts(part: Part) -> Iterator[Part]:
         yield part
 
 
-def _typed(lines: list[str]) -> list[str]:
-    """The orders, and the other lines that were meant for mailaudit."""
-    above = takewhile(lambda line: orders_in(line) or not _ends_the_reply(line), lines)
+def _typed(lines: list[str], own_name: Container[str]) -> tuple[list[str], list[str], str]:
+    """The lines that were meant for mailaudit, a signature that nothing marks, and Reply.signed."""
     typed: list[str] = []
-    in_first_paragraph = True
-    for line in above:
-        if not line:
-            in_first_paragraph = in_first_paragraph and not typed
+    signature: list[str] = []
+    signed, last = "", max((at for at, line in enumerate(lines) if line), default=0)
+    for at, line in enumerate(lines):
+        if orders_in(line):
+            typed.append(line)
+        elif signature:
+            signature.append(line)
         elif typed and re.match(r"(?:in)?to ", line, re.IGNORECASE):  # the client has wrapped it
             typed[-1] += f" {line}"
-        elif orders_in(line) or (not _is_padding(line) and (in_first_paragraph or _looks_like_an_order(line))):
+        elif asides.is_greeting(line) or (at == last and line.endswith(":") and not asides.has_a_limit(line)):
+            continue  # the latter is the "Ann wrote:" before a quotation
+        elif typed and asides.is_a_name(line, own_name):
+            signature.append(line)
+            is_own = all(word in own_name for word in asides.words_in(line.lower()))
+            signed = line if lines[at - 1] == typed[-1] and not is_own else ""
+        elif typed and asides.begins_small_print(line):
+            signature += ["", line]
+        else:
             typed.append(line)
-    return typed
+    return typed, ["", *signature[1:]], signed
 
 
 def _ends_the_reply(line: str) -> bool:
-    return bool(_QUOTATION.search(line) or _SIGNATURE.match(line))
+    if line.startswith(">"):
+        return True
+    is_marked = _QUOTATION.search(line) or _SIGNATURE.match(line)
+    return bool(is_marked) and not (orders_in(line) or asides.begins_with_a_limit(line))
 
 
-def _is_padding(line: str) -> bool:
-    """A greeting, or the "Ann wrote:" before a quotation."""
-    return bool(_COURTESY.fullmatch(line)) or line.endswith(":")
+def _afterthoughts(lines: list[str]) -> list[str]:
+    """Of the lines from the signature on."""
+    found, is_automatic, is_small_print = [], False, False
+    for is_quoted, group in groupby(_outside_the_quotation(lines), lambda line: line == ">" if line else None):
+        paragraph = list(group)
+        is_small_print = is_small_print or asides.is_small_print(" ".join(paragraph))
+        if is_quoted:
+            is_automatic = is_small_print = False
+        for line in paragraph:
+            # Below "-- " stands what the client adds to every mail.
+            is_automatic = is_automatic or line == "--"
+            is_doubtful = orders_in(line) or (not is_small_print and asides.stands_out_of_a_signature(line))
+            if asides.is_postscript(line) or (is_doubtful and not is_automatic):
+                found.append(line)
+    return found[:MOST_LINES]
 
 
-def _looks_like_an_order(line: str) -> bool:
-    """Unlike the name, firm and address of a signature that nothing marks."""
-    words = re.findall(r"[^\W\d]+", line.lower())
-    has_a_verb = any(difflib.get_close_matches(word, list(Verb), 1, 0.75) for word in words)
-    return has_a_verb or bool(re.fullmatch(r"[a-z][^@/.]*\.?|\w+ \d\d?\W*|\d\d?\W*", line))
+def _outside_the_quotation(lines: list[str]) -> Iterator[str]:
+    """Where no sign marks the quotation, all from the digest's beginning on is taken for it."""
+    for at, line in enumerate(lines):
+        if line.startswith((">", "|")):
+            yield ">"
+        elif not re.search(_DIGEST_BEGINS, line):
+            yield line
+        elif not any(later.startswith(">") for later in lines[at + 1 : at + 5]):
+            return

@@ -1,14 +1,16 @@
 """From the lines of a reply to tasks: which findings and folders they mean."""
 
 import difflib
+import re
 import time
 from collections import defaultdict
 from dataclasses import replace
 
-from mailaudit.domain import by_thread
+from mailaudit.domain import Envelope, by_thread
 from mailaudit.jobs.digest.ledger import ANSWERABLE_DAYS, Edition, Item, Ledger, Task
 from mailaudit.jobs.digest.return_path import as_items
 from mailaudit.report.plain import day, one_line
+from mailaudit.text.asides import has_a_limit
 from mailaudit.text.folder_names import folded
 from mailaudit.text.orders import ALL, FILED, Order, Verb, orders_in, spellings
 from mailaudit.text.reply import MOST_LINES, Reply
@@ -20,9 +22,9 @@ class _Unclear(Exception):
     homeless = ""  # as in Receipt
 
 
-def tasks_of(reply: Reply, name: str, edition: Edition, ledger: Ledger) -> list[Task]:
-    """name: the same for all of its tasks."""
-    reading, which = _Reading(Task(edition.secret, name), edition, ledger), f"the digest of {day(edition.at)}"
+def tasks_of(reply: Reply, envelope: Envelope, edition: Edition, ledger: Ledger) -> list[Task]:
+    blank = Task(edition.secret, envelope.fingerprint, written=envelope.sent or 0)
+    reading, which = _Reading(blank, edition, ledger), f"the digest of {day(edition.at)}"
     if edition.secret not in reply.secrets:
         # It may be a word with someone to whom the digest was forwarded.
         return [
@@ -36,7 +38,7 @@ def tasks_of(reply: Reply, name: str, edition: Edition, ledger: Ledger) -> list[
         return [reading.refusal(f"Not done: a reply to {which} had more than {MOST_LINES} lines.")]
     if not reply.lines:
         return [reading.refusal(f"Not understood: a reply to {which} had nothing above its quotation and signature.")]
-    return reading.read(reply.lines)
+    return reading.read(reply)
 
 
 def _quoted(line: str) -> str:
@@ -52,8 +54,14 @@ class _Reading:
     def refusal(self, said: str) -> Task:
         return replace(self._blank, is_open=False, said=said)
 
-    def read(self, lines: list[str]) -> list[Task]:
-        lines = list(dict.fromkeys(lines))
+    def read(self, reply: Reply) -> list[Task]:
+        # A folder's name under "move 1" looks like a signature.
+        is_folder = any(folded(reply.signed) in _ends_of(one.folder.path) for one in self._store.folders.present())
+        lines = list(dict.fromkeys(reply.lines + [reply.signed] * bool(reply.signed and is_folder)))
+        unfollowed = [line for line in reply.afterthoughts if line not in lines]
+        if unfollowed:
+            said = "Not followed: a line in or below the signature or the quotation. Write orders above both"
+            self._tasks.append(self.refusal(f"{said}, and begin a signature with a line “-- ”."))
         self._named = {name for line in lines for order in orders_in(line) for name in order.items}
         for line in lines:
             try:
@@ -63,7 +71,31 @@ class _Reading:
             except _Unclear as why:
                 refusal = self.refusal(f"Not understood: {_quoted(line)}. {why}".strip())
                 self._tasks.append(replace(refusal, homeless=why.homeless))
+                unfollowed.append(line)
+        held = [task for task in self._tasks if task.verb and any(self._might_limit(one, task) for one in unfollowed)]
+        self._tasks = [task for task in self._tasks if task not in held]
+        if held:
+            verbs = " or ".join(dict.fromkeys(f"“{task.verb}”" for task in held))
+            said = f"Not done: an order to {verbs} in that reply, which the line that was not followed might limit."
+            self._tasks.append(self.refusal(f"{said} Send it again, as in “move all” with “keep 2” below it."))
         return self._without_contradictions()
+
+    def _might_limit(self, line: str, task: Task) -> bool:
+        """line: one that is not followed. Only a whole order that is plainly about other mail does not."""
+        orders = orders_in(line)
+        return not orders or any(self._might_be_about(order, task) for order in orders)
+
+    def _might_be_about(self, order: Order, task: Task) -> bool:
+        # All that follows "to" was taken for the folder's name.
+        if order.folder and (has_a_limit(order.folder) or re.search(r"\b\d\d?\b", order.folder)):
+            return True
+        if (order.verb, order.folder) == (task.verb, None) and task.target is None:
+            return False
+        try:
+            items = [self._item(name).id for name in order.items]
+        except _Unclear:
+            return True
+        return not (items and task.item) or task.item.id in items
 
     def _task(self, verb: Verb, item: Item | None, target: int | None = None, events: tuple[int, ...] = ()) -> Task:
         return replace(self._blank, verb=verb, item=item, target=target, events=list(events), kept=[])

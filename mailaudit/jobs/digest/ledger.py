@@ -21,6 +21,7 @@ class Item:
     title: str
     folder: int
     targets: dict[str, int | None]  # by fingerprint
+    places: dict[str, str] = field(default_factory=dict)  # by fingerprint, the mark of where the digest saw it
 
 
 @dataclass
@@ -35,6 +36,7 @@ class Edition:
     filed: list[int]  # the batches that it lists as filed by mailaudit itself
     is_delivered: bool = False
     read: list[str] = field(default_factory=list)  # the marks of the replies that were read
+    noticed: dict[str, float] = field(default_factory=dict)  # the marks of places that were a surprise, and when
 
 
 @dataclass
@@ -56,6 +58,7 @@ class Task:
     said: str = ""
     homeless: str = ""  # as in Receipt
     told_in: str | None = None  # the edition
+    written: float | None = None  # the reply's date
 
     @property
     def title(self) -> str:

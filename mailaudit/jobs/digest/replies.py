@@ -128,7 +128,7 @@ def _read(lead: _Lead, raw: bytes, ledger: Ledger) -> None:
     # Where the server saves a copy beside the client's, it may encode it anew and change its Message-ID or its date.
     marks = {_mark(one, reply.lines) for one in (envelope.message_id, envelope.sent) if one}
     if marks.isdisjoint(answered.read):
-        ledger.tasks += tasks_of(reply, envelope.fingerprint, answered, ledger)
+        ledger.tasks += tasks_of(reply, envelope, answered, ledger)
     answered.read += sorted(marks)
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from mailaudit.config import Config
 from mailaudit.domain import Finding
 from mailaudit.jobs.digest.ledger import Edition, Item, Ledger
+from mailaudit.jobs.digest.staleness import place_mark
 from mailaudit.jobs.workspace import Workspace, configured_accounts
 from mailaudit.report.digest import Digest, ReturnPath
 from mailaudit.report.plain import counted, one_line
@@ -60,6 +61,7 @@ def as_items(store: AccountStore, threads: Sequence[Sequence[Finding]]) -> list[
             _title(thread),
             ids[thread[0].folder],
             {one.envelope.fingerprint: ids.get(one.suggested or "") for one in thread},
+            {one.envelope.fingerprint: place_mark(store, one.envelope.fingerprint, ids[one.folder]) for one in thread},
         )
         for thread in threads
     ]

@@ -6,6 +6,7 @@ from mailaudit.domain import Change, Keep, Moved
 from mailaudit.errors import SourceError, UsageError
 from mailaudit.jobs.answers.keep import keep
 from mailaudit.jobs.digest.ledger import Item, Ledger, Task
+from mailaudit.jobs.digest.staleness import has_moved_unseen
 from mailaudit.jobs.moves.move import Wish, move
 from mailaudit.jobs.moves.undo import undo
 from mailaudit.jobs.workspace import Workspace
@@ -16,6 +17,7 @@ from mailaudit.text.orders import Verb
 
 MOST_TRIES = 5
 _UNCONFIRMED = "The mailbox has not confirmed it."
+_STALE = "it has been moved or renumbered since mailaudit last saw it. If you still want this, send the order again"
 
 
 def carry_out(work: Workspace, ledger: Ledger) -> None:
@@ -116,7 +118,9 @@ class _Run:
         task, store = self._task, self._store
         targets = {one: task.target or suggested for one, suggested in item.targets.items()}
         made = {one.fingerprint for one in store.events.with_ids(self._note_moves()) if one.state != State.BEGUN}
-        wishes = [Wish(n, item.folder, targets[one]) for one, n in self._unanswered(item).items() if one not in made]
+        waiting = {one: number for one, number in self._unanswered(item).items() if one not in made}
+        stale = {one for one in waiting if has_moved_unseen(self._ledger, task, one, item.folder)}
+        wishes = [Wish(number, item.folder, targets[one]) for one, number in waiting.items() if one not in stale]
         try:
             results = move(self._work, wishes, batch=task.batch) if wishes else []
         finally:
@@ -127,7 +131,7 @@ class _Run:
             raise SourceError(_UNCONFIRMED)
         moved = len({one.fingerprint for one in events if one.state != State.BEGUN})
         homes = " and ".join(sorted({paths[one] for one in targets.values() if one}))
-        why = next((one.problem for one in results if one.problem), "")
+        why = next((one.problem for one in results if one.problem), _STALE if stale else "")
         if moved >= len(targets):
             self.end(f"Moved {item.title} from {paths[item.folder]} to {homes}.", is_done=True)
         elif moved:
@@ -173,10 +177,12 @@ class _Run:
             kept = [number for one, number in self._in_place(answer.item).items() if one in answer.kept]
             keep(store, kept, Keep.MESSAGE, forget=True)
             return ""
-        latest = [one.fingerprint for one in store.events.with_ids(answer.events) if self._is_its_last_move(one)]
+        moves = [one for one in store.events.with_ids(answer.events) if self._is_its_last_move(one)]
+        stale = [one for one in moves if has_moved_unseen(self._ledger, self._task, one.fingerprint, one.target or 0)]
+        latest = [one.fingerprint for one in moves if one not in stale]
         results = undo(self._work, latest).moved if latest else []
         _raise_if_unconfirmed(results)
-        return next((one.problem for one in results if one.problem), "")
+        return next((one.problem for one in results if one.problem), _STALE if stale else "")
 
     def _is_its_last_move(self, event: Event) -> bool:
         moves = self._store.events.moves_of(event.fingerprint)
