@@ -71,9 +71,9 @@ def test_a_folder_that_mail_passes_through_is_a_workflow():
 
 def test_year_trees_are_one_topic_and_mail_goes_to_its_own_year():
     acme, beta, *others = group_into_topics(["2023/Acme", "2024/Acme", "2023/Beta", "Beta", "X/Same", "Y/Same"])
-    day_in = {2022: 19_100, 2023: 19_500, 2025: 20_200}
-    assert [acme.folder_for(day) for day in day_in.values()] == ["2023/Acme", "2023/Acme", "2024/Acme"]
-    assert [beta.folder_for(day) for day in day_in.values()] == ["Beta", "2023/Beta", "Beta"]
+    years = (2022, 2023, 2025)
+    assert [acme.folder_for(year) for year in years] == ["2023/Acme", "2023/Acme", "2024/Acme"]
+    assert [beta.folder_for(year) for year in years] == ["Beta", "2023/Beta", "Beta"]
     assert len(others) == 2
 
 
