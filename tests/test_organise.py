@@ -82,7 +82,8 @@ def test_an_inbox_and_an_archive_go_from_setup_to_folders_and_suggestions(config
 
     mine.rows("undo")
     assert {path: mail for path, mail in user.without_uids().items() if mail} == before
-    assert sizes(mine.rows("organise")) == sizes(rows)
+    again = mine.run("organise", "--format", "jsonl")
+    assert f"{sum(sizes(rows).values())} messages will stay: you took it back" in again.err
 
 
 def test_mail_that_says_what_it_is_gets_its_name_and_the_rest_is_left(local, mail):

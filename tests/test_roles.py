@@ -173,3 +173,13 @@ def test_system_folders_on_disk_are_told_from_topics_in_any_language(local, mail
     for path in wanted:
         deliver(mail / path, raw())
     assert roles_of(local) == wanted
+
+
+def test_no_folder_is_made_in_a_flagged_trash(remote, user, audited):
+    user.add("Papierstapel", raw())
+    before = user.contents()
+    [proposal, *_] = remote.rows("organise", "Travel")
+    move = ("move", audited[0]["id"], "--to", "Papierstapel/New", "--create")
+    for command in (move, (*move, "--dry-run"), ("organise", "--rename", f"{proposal['number']}=Papierstapel/New")):
+        assert "does not follow" in remote.run(*command).err
+    assert user.contents() == before

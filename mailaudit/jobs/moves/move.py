@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from mailaudit.domain import Envelope, Folder, Moved
+from mailaudit.domain import Envelope, Moved
 from mailaudit.errors import UsageError
 from mailaudit.jobs.answers.lookup import folder_named, origin_of
 from mailaudit.jobs.labels import Labels
@@ -24,6 +24,7 @@ from mailaudit.sources.base import Mover
 from mailaudit.store.account import AccountStore
 from mailaudit.store.events import State
 from mailaudit.store.folders import StoredFolder
+from mailaudit.text.folder_uses import as_it_would_be
 
 log = logging.getLogger(__name__)
 
@@ -220,7 +221,7 @@ def target_named(
 
 
 def create_folder(mover: Mover, store: AccountStore, work: Workspace, path: str, *, dry_run: bool) -> StoredFolder:
-    if not is_fetched(new := Folder(b"", path), with_renamed_exclusions(store, work.account)):
+    if not is_fetched(new := as_it_would_be(path, mover.folders()), with_renamed_exclusions(store, work.account)):
         raise UsageError(f"mailaudit does not follow {path!r}, so it could not undo a move there. Choose another name.")
     if dry_run:
         return StoredFolder(0, new)

@@ -4,11 +4,12 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from mailaudit.domain import Folder, Member, Outline, ProposedFolder
+from mailaudit.domain import Member, Outline, ProposedFolder
 from mailaudit.errors import UsageError
 from mailaudit.jobs.answers.lookup import checked_id
 from mailaudit.jobs.moves.unfinished import end, order_of
 from mailaudit.jobs.organise.kept import keep, named, with_id
+from mailaudit.jobs.sync.bins import new_folder
 from mailaudit.jobs.sync.exclusion import with_renamed_exclusions
 from mailaudit.jobs.sync.run import is_fetched
 from mailaudit.jobs.workspace import Workspace
@@ -68,7 +69,7 @@ def _checked(name: str, store: AccountStore, work: Workspace) -> str:
     levels = [level.strip() for level in unicodedata.normalize("NFC", name).strip("/ ").split("/")]
     if not (all(levels) and name.isprintable() and len(name) <= LONGEST_PATH):
         raise UsageError(f"A folder's name takes 1 to {LONGEST_PATH} printable characters, with / between levels.")
-    if not is_fetched(Folder(b"", path := "/".join(levels)), with_renamed_exclusions(store, work.account)):
+    if not is_fetched(new_folder(store, path := "/".join(levels)), with_renamed_exclusions(store, work.account)):
         raise UsageError(f"mailaudit does not follow {path!r}, so it could not undo a move there. Choose another name.")
     return path
 

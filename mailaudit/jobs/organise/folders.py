@@ -10,6 +10,7 @@ from mailaudit.jobs.sync.run import is_fetched, sync_from
 from mailaudit.jobs.sync.windows import limits
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.report.schema import ListedFolder
+from mailaudit.text.claims import claim_in
 from mailaudit.text.folder_names import is_inside_its_use, system_use
 
 
@@ -30,6 +31,8 @@ def with_unfetched(
     for folder in listed:
         if account.excludes(folder.path):
             row = folder_row(name, folder.path, None, "excluded", "excluded in the configuration; never fetched")
+        elif claim_in(folder.path):
+            row = folder_row(name, folder.path, None, Role.SYSTEM, "it says which machine files by itself")
         elif is_fetched(folder, account):
             row = folder_row(name, folder.path, None, Role.SYSTEM, "it could not be read")
         else:

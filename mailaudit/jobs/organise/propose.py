@@ -1,7 +1,9 @@
 """Proposing folders for a heap. It works from the mirror and the flags, and moves nothing."""
 
+import logging
 import secrets
 import time
+from collections import Counter
 from collections.abc import Container
 from dataclasses import replace
 
@@ -16,6 +18,7 @@ from mailaudit.jobs.learning.live.lessons import LEFT_AFTER_SECONDS, lessons_of
 from mailaudit.jobs.learning.load import load_placements
 from mailaudit.jobs.moves.stays import what_stays
 from mailaudit.jobs.organise.kept import keep
+from mailaudit.jobs.sync.bins import new_folder
 from mailaudit.jobs.sync.exclusion import with_renamed_exclusions
 from mailaudit.jobs.sync.run import is_fetched
 from mailaudit.jobs.workspace import Workspace
@@ -25,8 +28,11 @@ from mailaudit.model.live.ledger import LEAVE
 from mailaudit.model.organise.grouping import Reader
 from mailaudit.model.organise.proposer import Guesses, Proposer
 from mailaudit.model.organise.tree import Tree
+from mailaudit.report.plain import counted
 from mailaudit.store.account import AccountStore
 from mailaudit.store.folders import StoredFolder
+
+log = logging.getLogger(__name__)
 
 
 def propose(work: Workspace, path: str | None, *, split: bool = False) -> Outline:
@@ -45,7 +51,7 @@ def propose(work: Workspace, path: str | None, *, split: bool = False) -> Outlin
             taken = {one.folder.path.casefold() for one in store.folders.present()}
             tree = Tree(
                 [one.name for one in topics.values()],
-                lambda new: new.casefold() not in taken and _is_a_topic(new, account),
+                lambda new: new.casefold() not in taken and _is_a_topic(new_folder(store, new), account),
                 within,
             )
             proposer = Proposer(Reader(store.messages.read, work.progress), sorted(heap), guesses, tree)
@@ -87,6 +93,8 @@ def _heap(
     with work.source() as mailbox:
         places = {number: ids[member.folder] for number, member in heap.items()}
         stays = what_stays(mailbox, store, labels, places, time.time())
+    for why, count in Counter(stays.reasons.values()).most_common():
+        log.info("%s will stay: %s.", counted(count, "message"), why)
     return {
         number: replace(member, unread=number in stays.unread)
         for number, member in heap.items()
@@ -124,8 +132,7 @@ def _guesses(store: AccountStore, work: Workspace, labels: Labels, topics: Conta
     }
 
 
-def _is_a_topic(path: str, account: Account) -> bool:
+def _is_a_topic(folder: Folder, account: Account) -> bool:
     """A folder called Junk or To do would teach nothing."""
-    folder = Folder(b"", path)
     choice = role_by_name(folder, account)
     return is_fetched(folder, account) and (choice is None or choice.role == Role.TOPIC)
