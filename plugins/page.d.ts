@@ -37,7 +37,11 @@ interface Command {
   inPane?: boolean;
   inTools?: boolean;
   inResult?: boolean;
+  /** It is about more than one finding or message. */
+  isBulk?: boolean;
   suggestion?: Opened["suggestions"][number];
+  /** What a suggestion would move. */
+  heading?: string;
 }
 
 interface View {
@@ -54,7 +58,9 @@ interface View {
 }
 
 interface Working { text: string; done?: number; total?: number }
-interface Undoable { text: string; batches: { account: string; batch: number }[]; filed: Addressed[] }
+interface NamedBatch { account: string; batch: number }
+/** An action of the page. `moved`: how many messages; `hasResisted`: an undo of it has failed. */
+interface Undoable { text: string; moved: number; batches: NamedBatch[]; filed: Addressed[]; isUnderWay?: boolean; hasResisted?: boolean }
 interface ProposedFolder { key: string; name: string; why: string; items: Item[] }
 interface Planning<Plan> { folder: string; making?: Working; plan?: Plan & { items: Item[] }; error?: Error }
 /** `follow`: whether the next drawing scrolls to the cursor. */
@@ -71,7 +77,9 @@ interface Picker {
   choose(folder: string, create: boolean): void;
 }
 interface CoverDialog { kind: "cover"; covers: Cover[]; confirm(): void }
-type Dialog = Picker | CoverDialog | { kind: "keys" };
+/** Without `confirm` there is nothing to say yes to, or not yet. */
+interface Question { kind: "question"; title: string; label: string; lines: { text: string; count?: number }[]; confirm?: () => void }
+type Dialog = Picker | Question | CoverDialog | { kind: "keys" };
 
 interface State {
   view: ViewName;
@@ -97,8 +105,11 @@ interface State {
   pending: Set<string>;
   failures: Map<string, string>;
   working?: Working;
-  result: { text: string; problems: string[]; undo?: Undoable };
+  /** Of all the actions since the page was last idle. */
+  result: { texts: string[]; problems: string[] };
   undos: Undoable[];
+  undoing: Set<Undoable>;
+  latest?: Undoable;
   dialog?: Dialog;
   /** At a phone's width: whether the reading pane covers the list. */
   reading: boolean;

@@ -1,7 +1,6 @@
 """The review page in real Chromium, with a real daemon and Dovecot: what it says, against what the server holds."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -9,7 +8,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from mailaudit.demo.mailbox import generate
-from support.browser import PHONE, WIDE, Review, chromium, link_of
+from support.browser import PHONE, WIDE, Review, chromium, link_of, places_of
 from support.mail import raw
 from support.proxy import Proxy
 from support.running import bridged, configurer
@@ -61,7 +60,7 @@ def review(running):
 
 
 def places(review):
-    return Counter((folder, head) for folder, mail in review.user.without_uids().items() for *_, head in mail)
+    return places_of(review.user)
 
 
 def findings(review):
@@ -113,9 +112,10 @@ def a_suggestion(review):
 def the_sure_mail_of_the_inbox(review):
     review.open("sort")
     review.press("s")
-    count = int(review["#move span"].inner_text().removeprefix("Move "))
+    count = int(review["#move span"].inner_text().split()[1])
     assert count > 30
-    return "m", count
+    review.press("m")
+    return "y", count
 
 
 def renamed_proposals_in_part(review):
@@ -128,7 +128,8 @@ def renamed_proposals_in_part(review):
     review.press("Enter", "x", "ArrowRight", "ArrowDown", "x", "ArrowLeft", "ArrowLeft")
     review.tick("Biscuit")
     expect(review.row("Hobbies/Hives")).to_have_attribute("aria-checked", "mixed")
-    return "m", 19 + 3
+    review.press("m")
+    return "y", 19 + 3
 
 
 def a_merge(review):
@@ -136,7 +137,9 @@ def a_merge(review):
     review["#folder"].select_option("Money/Tax")
     review["#merge"].click()
     review.type("bank")
-    return "Enter", len(review.user.contents()["Money/Tax"])
+    review.press("Enter")
+    expect(review["#confirm"]).to_have_attribute("aria-disabled", "false")
+    return "y", len(review.user.contents()["Money/Tax"])
 
 
 def fail_in_the_middle(review, how):
@@ -163,6 +166,8 @@ def undo_in_the_history(review):
     review.open("history")
     review.choose("Moved")
     review["#undo-batch"].click()
+    if review["#confirm"].count():
+        review.press("y")
     return review.outcome()
 
 

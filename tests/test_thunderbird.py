@@ -98,7 +98,7 @@ def test_filing_with_one_key_and_undoing_it(desk):
         bird.show("INBOX", subject)
         bird.xdotool("key", "alt+shift+s")
         assert bird.wait_for("popup", "li b")[0] == folder
-        bird.xdotool("key", "Return")
+        bird.xdotool("key", "Down", "Return")
         desk.wait_in(folder, subject)
 
     # A new folder below a new one, by typing its name.
@@ -152,7 +152,7 @@ def test_a_move_is_learnt_before_the_next_question(desk):
     bird.press_button()
     assert bird.wait_for("popup", "li b")[0] == "Leave it"
     assert not any("sure" in one or one == "0%" for one in bird.texts("popup", "li b + span"))
-    bird.xdotool("key", "Return")
+    bird.xdotool("key", "0")
     [kept] = wait_until(lambda: desk.mine.rows("keep", "--list"), "the daemon knows")
     assert (kept["folder"], kept["what"]) == ("INBOX", desk.mine.id_of("Quantum chromodynamics"))
 
@@ -259,12 +259,61 @@ def test_the_review_page_the_banner_and_each_to_its_own_folder(desk):
     assert desk.user.subjects() == before and int(ticked.split()[0]) > 40
     bird.focus_page()
     bird.xdotool("key", "m")
+    bird.wait_for("review", "#dialog-title", f"Move {ticked.split()[0]} messages?")
+    bird.xdotool("key", "y")
     bird.wait_for("review", "#result-text", f"Moved {ticked.split()[0]} messages to 4 folders")
     after = desk.user.subjects()
     assert {"Quantum chromodynamics", unselected} <= set(after["INBOX"]) and bank in after["Büro/Rechnungen 2024"]
     bird.xdotool("key", "u")
     bird.wait_for("review", "#result-text", "Undone")
     assert desk.user.subjects() == before
+
+
+@pytest.mark.parametrize("desk", [""], indirect=True, ids=["plain"])
+def test_the_popup_and_the_banner_do_only_what_was_chosen(desk, subtests):
+    bird, [bank, *others] = desk.bird, [desk.arrive("Money/Bank"), *(desk.arrive("Travel") for _ in range(21))]
+    bird.show("INBOX")
+    bird.chrome("tabmail.currentAbout3Pane.sortController.sortUnthreaded()")
+
+    with subtests.test("Enter takes no default"):
+        bird.show("INBOX", desk.arrive("Home"))
+        bird.press_button()
+        bird.wait_for("popup", "li b", "Home")
+        bird.xdotool("key", "Return", "space", "Return")
+        wait_until(lambda: bird.texts("popup", "li b")[2:], "the popup lists the folders", 5)
+        assert not bird.texts("popup", "[aria-selected=true]")
+    bird.xdotool("key", "Escape", "Escape")
+
+    with subtests.test("a held digit does not reach Thunderbird, where it would tag the next message"):
+        bird.show("INBOX", bank)
+        bird.press_button()
+        bird.wait_for("popup", "li b", "Rechnungen")
+        leaks = "event.key == 1 && !event.target.matches('.webextension-popup-browser')"
+        bird.chrome(f"window.addEventListener('keydown', (event) => (window.leaked ||= {leaks}), true)")
+        bird.xdotool("keydown", "1", "sleep", 2, "keyup", "1")
+        desk.wait_in("Büro/Rechnungen 2024", bank)
+        assert not bird.chrome("return window.leaked")
+
+    with subtests.test("a large move asks"):
+        bird.show("INBOX", *others)
+        bird.xdotool("key", "alt+shift+s")
+        bird.wait_for("popup", "li b", "Travel")
+        bird.xdotool("key", "1", "1", "Return")
+        bird.wait_for("popup", "#notice", "Move 21 messages?")
+        assert set(others) <= set(desk.user.subjects()["INBOX"])
+        bird.xdotool("key", "y")
+        wait_until(lambda: set(others) <= set(desk.user.subjects()["Travel"]), "they have moved")
+
+    with subtests.test("the banner's button is for its own message and folder"):
+        finding = next(finding for finding in desk.findings() if finding["suggested"])
+        bird.open_review()
+        bird.act_on(finding["subject"], "#open")
+        wait_until(lambda: bird.chrome("return !!tabmail.currentAboutMessage"), "it is open")
+        bird.wait_for("", "#mailaudit-banner", "belong in")
+        desk.client.post("answers", json={"ids": [finding["id"]]}).raise_for_status()
+        bird.click("", "[name=moveShown]")
+        bird.wait_for("", "#mailaudit-banner", "out of date")
+        desk.wait_in(finding["folder"], finding["message_id"])
 
 
 @pytest.mark.parametrize("desk", [None], indirect=True, ids=["on disk"])

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections import Counter
 from contextlib import contextmanager
 from unittest.mock import patch
 
@@ -22,6 +23,10 @@ def link_of(installation):
         return installation.run_apart("review", "--web").out.strip()
 
 
+def places_of(user):
+    return Counter((folder, head) for folder, mail in user.without_uids().items() for *_, head in mail)
+
+
 class Review:
     def __init__(self, browser, url, **options):
         self.page, self.requests, self.faults = browser.new_page(**{"viewport": WIDE} | options), [], []
@@ -35,6 +40,12 @@ class Review:
     def press(self, *keys):
         for key in keys:
             self.page.keyboard.press(key)
+
+    def hold(self, key):
+        """Long enough for it to repeat."""
+        for _ in range(4):
+            self.page.keyboard.down(key)
+        self.page.keyboard.up(key)
 
     def type(self, text):
         self.page.keyboard.type(text)

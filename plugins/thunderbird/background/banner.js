@@ -21,6 +21,16 @@ async function shownFinding(tabId) {
   return finding && { header, finding, folders };
 }
 
+/** @param {Finding} finding */
+const nameOf = ({ account, folder, id, suggested }) => JSON.stringify([account, folder, id, suggested]);
+
+/** By the time of a click, the tab may show another message, or an audit have chosen another folder. @param {number} tabId @param {string} name */
+async function namedFinding(tabId, name) {
+  const shown = await shownFinding(tabId);
+  if (!shown || nameOf(shown.finding) !== name) throw new Error(t("bannerIsOld"));
+  return shown;
+}
+
 /** @param {number} tabId */
 export async function bannerFor(tabId) {
   const { finding } = (await shownFinding(tabId)) ?? {};
@@ -33,17 +43,18 @@ export async function bannerFor(tabId) {
     move: finding.suggested && t("move"),
     keep: t("keepHere"),
     kept: t("kept"),
+    finding: nameOf(finding),
   };
 }
 
-/** @param {number} tabId */
-export async function moveShown(tabId) {
-  const shown = await shownFinding(tabId);
-  if (shown?.finding.suggested) await moveAll([{ ids: [shown.header.id], folderId: folderId(shown.folders, shown.finding.suggested) }]);
+/** @param {number} tabId @param {string} name */
+export async function moveShown(tabId, name) {
+  const { header, finding, folders } = await namedFinding(tabId, name);
+  if (finding.suggested) await moveAll([{ ids: [header.id], folderId: folderId(folders, finding.suggested) }]);
 }
 
-/** @param {number} tabId */
-export async function keepShown(tabId) {
-  const { finding } = (await shownFinding(tabId)) ?? {};
-  if (finding) await ask("answers", { account: finding.account, ids: [finding.id] });
+/** @param {number} tabId @param {string} name */
+export async function keepShown(tabId, name) {
+  const { finding } = await namedFinding(tabId, name);
+  await ask("answers", { account: finding.account, ids: [finding.id] });
 }

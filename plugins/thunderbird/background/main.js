@@ -39,7 +39,7 @@ async function install() {
     messenger.alarms.create("count", { periodInMinutes: 1 });
   }
   if (!(await messenger.scripting.messageDisplay.getRegisteredScripts()).length) {
-    await messenger.scripting.messageDisplay.registerScripts([{ id: "banner", js: ["/banner/banner.js"], css: ["/banner/banner.css"] }]);
+    await messenger.scripting.messageDisplay.registerScripts([{ id: "banner", js: ["/common/once.js", "/banner/banner.js"], css: ["/banner/banner.css"] }]);
   }
   await showCount();
 }
@@ -72,8 +72,8 @@ const REQUESTS = {
   changed: showCount,
   review: openReview,
   banner: (_, tabId) => bannerFor(tabId),
-  moveShown: (_, tabId) => moveShown(tabId),
-  keepShown: (_, tabId) => keepShown(tabId).then(showCount),
+  moveShown: ({ finding }, tabId) => moveShown(tabId, finding),
+  keepShown: ({ finding }, tabId) => keepShown(tabId, finding).then(showCount),
 };
 
 messenger.runtime.onMessage.addListener((request, sender) =>

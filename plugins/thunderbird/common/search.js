@@ -2,9 +2,12 @@
 /** @param {string} text */
 const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
+/** @param {string} typed */
+export const wordsOf = (typed) => plain(typed).split(/[\s/]+/).filter(Boolean);
+
 /** @template {{label: string}} Folder @param {Folder[]} folders @param {string} typed */
 export function foldersMatching(folders, typed) {
-  const words = plain(typed).split(/[\s/]+/).filter(Boolean);
+  const words = wordsOf(typed);
   if (!words.length) return folders.toSorted((a, b) => a.label.localeCompare(b.label));
   /** Better if the folder's own name starts with the last word, or at least holds it. @param {string} label */
   const rank = (label) => {

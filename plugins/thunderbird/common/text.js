@@ -38,6 +38,9 @@ export const number = (count) => count.toLocaleString();
 /** @param {number} count */
 export const messages = (count) => (count === 1 ? t("oneMessage") : t("severalMessages", number(count)));
 
+/** @param {string[]} folders */
+export const someFolders = (folders) => (folders.length <= 3 ? folders.join(", ") : t("manyFolders", folders.length));
+
 /** @param {Mail} mail */
 export const author = (mail) => mail.from.replace(/ <[^<]*>$/, "");
 

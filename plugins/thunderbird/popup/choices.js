@@ -5,8 +5,8 @@ import { foldersMatching, newFolderName } from "../common/search.js";
 import { ask, settings } from "../common/settings.js";
 import { percent, t } from "../common/text.js";
 
-/** request: for the background script, which carries it out. */
-/** @typedef {{label: string, request: object, key?: string, chance?: string, reason?: string}} Choice */
+/** request: for the background script, which carries it out. moves: what it would move. */
+/** @typedef {{label: string, request: object, moves?: {count: number, to: string}, key?: string, chance?: string, reason?: string}} Choice */
 
 const SUGGESTIONS = 3;
 const MATCHES = 8;
@@ -23,14 +23,14 @@ const idsOutside = (messages, folder) => messages.filter((one) => !folder || one
 /** @param {Header[]} messages @param {Destination} folder @returns {Choice[]} */
 function filingIn(messages, folder) {
   const ids = idsOutside(messages, folder);
-  return ids.length ? [{ label: folder.label, request: { type: "file", moves: [{ ids, folderId: folder.id }] } }] : [];
+  return ids.length ? [{ label: folder.label, moves: { count: ids.length, to: folder.label }, request: { type: "file", moves: [{ ids, folderId: folder.id }] } }] : [];
 }
 
 /** @param {Header[]} messages @param {string} accountId @param {Destination[]} folders @param {string} typed @returns {Choice[]} */
 export function matching(messages, accountId, folders, typed) {
   const found = foldersMatching(folders, typed).flatMap((folder) => filingIn(messages, folder));
   const path = newFolderName(folders, typed);
-  const made = { label: t("createFolder", path), request: { type: "createAndFile", accountId, path, ids: idsOutside(messages) } };
+  const made = { label: t("createFolder", path), moves: { count: messages.length, to: path }, request: { type: "createAndFile", accountId, path, ids: idsOutside(messages) } };
   return [...found.slice(0, MATCHES), ...(path ? [made] : [])];
 }
 
@@ -78,7 +78,6 @@ export async function suggested(messages, accountId) {
     const request = { type: "leave", account, ids: idsOutside(asked) };
     const reason = isBestLeft ? t(asked.length > 1 ? "theyBelongInNone" : "belongsInNone") : "";
     const leaving = { key: "0", label: t(asked.length > 1 ? "leaveThem" : "leave"), chance: leave >= FAINTEST ? percent(leave) : "", reason, request };
-    // Enter takes the first.
     choices[isBestLeft || isInPlace ? "unshift" : "push"](leaving);
   }
   const isBestShown = ranked[0]?.label === together[0].folder;

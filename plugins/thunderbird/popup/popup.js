@@ -1,8 +1,10 @@
+import "../common/once.js";
+import { chosenBy, isLarge, isYes, NOTHING, stepped, YES } from "../common/choosing.js";
 import { byId, h, translatePage } from "../common/dom.js";
 import { destinations } from "../common/folders.js";
 import { allOf, shownIn } from "../common/messages.js";
 import { showError } from "../common/notice.js";
-import { t } from "../common/text.js";
+import { messages as counted, t } from "../common/text.js";
 import { matching, suggested } from "./choices.js";
 
 /** @typedef {import("./choices.js").Choice} Choice */
@@ -12,6 +14,7 @@ const notice = byId("notice", HTMLElement);
 const list = byId("choices", HTMLElement);
 // A choice from the context menu is for the popup that opens right after it.
 const CHOSEN_MS = 5000;
+let isFiling = false;
 
 /** @returns {Promise<Header[]>} */
 async function chosenMessages() {
@@ -23,21 +26,27 @@ async function chosenMessages() {
   return shownIn(tab.id ?? -1).catch(() => []);
 }
 
-/** @param {Choice | undefined} choice */
-async function file(choice) {
-  if (!choice || document.body.inert) return;
+/** Once the popup has closed, a digit that is still held would tag the next message in Thunderbird. */
+const keyReleased = () => new Promise((resolve) => addEventListener("keyup", resolve, { once: true }));
+
+/** @param {Choice} choice @param {boolean} byKey */
+async function file(choice, byKey) {
+  if (isFiling) return;
+  isFiling = true;
+  if (byKey) await keyReleased();
   document.body.inert = true;
   const failure = await messenger.runtime.sendMessage(choice.request);
+  isFiling = false;
   document.body.inert = false;
   if (failure?.error) notice.replaceChildren(failure.error);
   else window.close();
 }
 
-/** @param {Choice} choice @param {number} at @param {boolean} selected */
-const item = (choice, at, selected) =>
+/** @param {Choice} choice @param {number} at @param {boolean} selected @param {() => unknown} onclick */
+const item = (choice, at, selected, onclick) =>
   h(
     "li",
-    { id: `choice-${at}`, role: "option", ariaSelected: String(selected), onclick: () => file(choice) },
+    { id: `choice-${at}`, role: "option", ariaSelected: String(selected), onclick },
     choice.key && h("kbd", {}, choice.key),
     h("b", {}, choice.label),
     choice.chance && h("span", {}, choice.chance),
@@ -49,29 +58,44 @@ async function offer(messages, accountId) {
   const folders = await destinations(accountId);
   /** @type {Choice[] | undefined} undefined until the daemon has answered or failed */
   let suggestions;
-  let selected = 0;
-  const choices = () => (search.value ? matching(messages, accountId, folders, search.value) : (suggestions ?? []));
+  let selected = NOTHING;
+  /** @type {Choice | undefined} the answer to the question before a large move */
+  let yes;
+  const choices = () => (yes ? [yes] : search.value ? matching(messages, accountId, folders, search.value) : (suggestions ?? []));
+
+  /** @param {Choice | undefined} choice */
+  function take(choice, byKey = false) {
+    if (!choice) return;
+    const { moves, request } = choice;
+    if (!moves || !isLarge(moves.count)) return file(choice, byKey);
+    yes = { key: YES, label: t("moveThere", counted(moves.count), moves.to), request };
+    selected = NOTHING;
+    notice.replaceChildren(t("askMove", counted(moves.count)));
+    render();
+  }
 
   function render() {
-    list.replaceChildren(...choices().map((choice, at) => item(choice, at, at === selected)));
+    list.replaceChildren(...choices().map((choice, at) => item(choice, at, at === selected, () => take(choice))));
     if (!list.children.length && (search.value || !suggestions)) {
       list.append(h("p", { className: "quiet" }, t(search.value ? "noFolderMatches" : "asking")));
     }
-    search.setAttribute("aria-activedescendant", `choice-${selected}`);
-    byId("keys", HTMLElement).hidden = Boolean(search.value) || !suggestions?.length;
+    search.setAttribute("aria-activedescendant", choices()[selected] ? `choice-${selected}` : "");
+    byId("keys", HTMLElement).hidden = Boolean(search.value || yes) || !suggestions?.length;
   }
 
   search.oninput = () => {
-    selected = 0;
+    if (yes) notice.replaceChildren();
+    [selected, yes] = [chosenBy(search.value), undefined];
     render();
   };
   search.onkeydown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     // A digit pressed before the suggestions are there must neither file nor start a search.
     const numbered = !search.value && /^[0-4]$/.test(event.key);
-    if (step) selected = Math.max(0, Math.min(choices().length - 1, selected + step));
-    else if (numbered) file(choices().find((one) => one.key === event.key));
-    else if (event.key === "Enter") file(choices()[selected]);
+    if (step) selected = stepped(selected, step, choices().length);
+    else if (yes && isYes(event)) take(yes, true);
+    else if (numbered) take(choices().find((one) => one.key === event.key), true);
+    else if (event.key === "Enter" && !event.isComposing) take(choices()[selected], true);
     else return;
     event.preventDefault();
     render();
@@ -80,10 +104,10 @@ async function offer(messages, accountId) {
   try {
     const { choices, note } = await suggested(messages, accountId);
     suggestions = choices;
-    notice.replaceChildren(note);
+    if (!yes) notice.replaceChildren(note);
   } catch (error) {
     suggestions = [];
-    showError(notice, error);
+    if (!yes) showError(notice, error);
   }
   render();
 }

@@ -3,17 +3,19 @@ import { BridgeError } from "../common/bridge.js";
 import { explain, messages, t } from "../common/text.js";
 import { ask, host } from "./host.js";
 import { refresh } from "./load.js";
-import { keyOf, rebuild, redraw, remember, state, takesChanges } from "./state.js";
+import { accountNote, keyOf, rebuild, redraw, remember, state, takesChanges } from "./state.js";
 
-const MOVE_SECONDS = 7200;
+export const MOVE_SECONDS = 7200;
 const PROGRESS_MS = 500;
 let queue = Promise.resolve();
 let waiting = 0;
 
 /** What one action has come to. */
-class Outcome {
+export class Outcome {
   /** @type {Undoable} */
-  undo = { text: "", batches: [], filed: [] };
+  undo = { text: "", moved: 0, batches: [], filed: [] };
+  /** @type {Set<string>} */
+  accounts = new Set();
   /** @type {string[]} */
   problems = [];
   /** @type {Moved[]} */
@@ -31,7 +33,7 @@ class Outcome {
     for (const one of rows) {
       const key = keyOf(one.account, one.source, one.id);
       if (one.problem) {
-        this.problems.push(t(one.unconfirmed ? "notConfirmed" : "notMoved", one.subject, one.problem));
+        this.problems.push(accountNote(one.account) + t(one.unconfirmed ? "notConfirmed" : "notMoved", one.subject, one.problem));
         state.failures.set(key, t(one.unconfirmed ? "rowNotConfirmed" : "rowNotMoved"));
       } else {
         this.moved.push(one);
@@ -42,43 +44,49 @@ class Outcome {
     this.count = this.moved.length;
   }
 
-  /** One account's failure must not lose the undo of another's moves. @param {Item[]} items @param {() => Promise<unknown>} step */
-  async attempt(items, step) {
+  /** One account's failure must not lose the undo of another's moves. @param {string} account @param {Item[]} items @param {() => Promise<unknown>} step */
+  async attempt(account, items, step) {
+    this.accounts.add(account);
     try {
       await step();
     } catch (error) {
       const isUnknown = error instanceof BridgeError && error.status === 0;
-      this.problems.push(isUnknown ? t("outcomeUnknown") : explain(error));
+      this.problems.push(accountNote(account) + (isUnknown ? t("outcomeUnknown") : explain(error)));
       for (const { key } of items) state.failures.set(key, t(isUnknown ? "rowNotConfirmed" : "rowFailed"));
     }
   }
 }
 
 /** @param {string} doing @param {Item[]} items @param {(outcome: Outcome) => Promise<string>} action says what it did */
-function perform(doing, items, action) {
-  if (!waiting++) state.result = { text: "", problems: [] };
+export function perform(doing, items, action, canBeUndone = true) {
+  if (!waiting++) state.result = { texts: [], problems: [] };
   for (const { key } of items) state.pending.add(key);
   state.working ??= { text: doing };
+  const outcome = new Outcome();
+  const undo = (state.latest = Object.assign(outcome.undo, { text: doing, isUnderWay: true }));
+  // At once, so that an undo which is asked for meanwhile is for this action, also if it then fails.
+  if (canBeUndone) state.undos.push(undo);
   redraw();
-  queue = queue.then(async () => {
-    const outcome = new Outcome();
+  return (queue = queue.then(async () => {
     const working = (state.working = { text: doing });
     const watch = setInterval(() => showProgress(working), PROGRESS_MS);
     redraw();
-    const text = await action(outcome).catch((error) => (outcome.problems.push(explain(error)), ""));
+    const said = await action(outcome).catch((error) => (outcome.problems.push(explain(error)), ""));
     clearInterval(watch);
-    const undo = { ...outcome.undo, text };
-    if (undo.batches.length || undo.filed.length) state.undos.push(undo);
+    const text = said && accountNote(...outcome.accounts) + said;
+    Object.assign(undo, { text: text || doing, moved: outcome.moved.length + undo.filed.length, isUnderWay: false });
     remember();
     await refresh();
+    state.undos = state.undos.filter((done) => done.isUnderWay || done.batches.length || done.filed.length);
     for (const { key } of items) {
       state.pending.delete(key);
       if (!state.failures.has(key)) for (const list of Object.values(state.lists)) list.ticks.delete(key);
     }
-    state.result = { text, problems: [...new Set([...state.result.problems, ...outcome.problems])], undo };
+    const { texts, problems } = state.result;
+    state.result = { texts: [...texts, text].filter(Boolean), problems: [...new Set([...problems, ...outcome.problems])] };
     if (!--waiting) state.working = undefined;
     rebuild();
-  });
+  }));
 }
 
 /** @param {Working} working */
@@ -96,7 +104,7 @@ function whatMoved({ count }, targets) {
 }
 
 /** @param {Outcome} outcome @param {Addressed[]} items of one account */
-async function fileByClient(outcome, items) {
+export async function fileByClient(outcome, items) {
   const { moved, problems } = (await host.file?.(items)) ?? { moved: [], problems: [] };
   for (const { key } of moved) {
     state.justFiled.set(key, Date.now());
@@ -114,7 +122,7 @@ export function move(items, how = {}) {
   for (const { key } of items) state.failures.delete(key);
   perform(t("moving", messages(items.length)), items, async (outcome) => {
     for (const [account, own] of Map.groupBy(items, (one) => one.account)) {
-      await outcome.attempt(own, async () => {
+      await outcome.attempt(account, own, async () => {
         if (!takesChanges(account)) return outcome.undo.filed.push(...(await fileByClient(outcome, own)));
         const alike = [...Map.groupBy(own, (one) => `${one.folder}\n${one.to}`).values()];
         const groups = alike.map((group) => ({ source: group[0].folder || null, to: group[0].to, ids: group.map((one) => one.id) }));
@@ -131,7 +139,7 @@ export function move(items, how = {}) {
 /** @param {string} account @param {string} folder @param {string} into */
 export function merge(account, folder, into) {
   perform(t("merging", folder, into), [], async (outcome) => {
-    await outcome.attempt([], async () => {
+    await outcome.attempt(account, [], async () => {
       const rows = await ask("merge", { account, folder, into }, MOVE_SECONDS);
       outcome.addMoves(rows);
       outcome.addBatch(account, rows);
@@ -145,7 +153,7 @@ export function keep(items, kind = "message") {
   for (const { key } of items) state.failures.delete(key);
   perform(t("answering"), items, async (outcome) => {
     for (const [account, own] of Map.groupBy(items, (one) => one.account)) {
-      await outcome.attempt(own, async () => {
+      await outcome.attempt(account, own, async () => {
         const rules = await ask("answers", { account, ids: own.map((one) => one.id), keep: kind });
         for (const { key } of own) state.gone.add(key);
         outcome.addBatch(account, rules);
@@ -160,51 +168,9 @@ export function keep(items, kind = "message") {
 /** @param {Rule} rule */
 export function dropRule({ account, kind, folder, what }) {
   perform(t("answering"), [], async (outcome) => {
-    await outcome.attempt([], async () => {
+    await outcome.attempt(account, [], async () => {
       outcome.addBatch(account, await ask("answers/drop", { account, rules: [{ kind, folder, what }] }));
     });
     return outcome.problems.length ? "" : t(outcome.undo.batches.length ? "ruleDropped" : "ruleWasGone");
-  });
-}
-
-/** @param {Outcome} outcome @param {Undoable} done what is taken back is struck from it */
-async function takeBack(outcome, done) {
-  let answers = 0;
-  for (const batch of [...done.batches]) {
-    const before = outcome.problems.length;
-    let isOver = false;
-    await outcome.attempt([], async () => {
-      /** @type {Undone} */
-      const { moved, rules } = await ask("history/undo", batch, MOVE_SECONDS).catch((error) => {
-        // Nothing of it is left to undo, so another try would not help.
-        isOver = error.status === 400;
-        throw error;
-      });
-      outcome.addMoves(moved);
-      for (const one of rules) state.gone.delete(keyOf(one.account, one.folder, one.what));
-      answers += rules.length;
-    });
-    if (isOver || outcome.problems.length === before) done.batches.splice(done.batches.indexOf(batch), 1);
-  }
-  for (const own of Map.groupBy(done.filed, (one) => one.account).values()) {
-    await outcome.attempt([], async () => {
-      const back = new Set((await fileByClient(outcome, own.map((one) => ({ ...one, folder: one.to, to: one.folder })))).map((one) => one.key));
-      for (const key of back) for (const hidden of [state.gone, state.justFiled]) hidden.delete(key);
-      done.filed = done.filed.filter((one) => !back.has(one.key));
-      outcome.count += back.size;
-    });
-  }
-  if (outcome.problems.length) return outcome.count ? t("undonePartly", messages(outcome.count)) : t("notUndone");
-  return outcome.count ? t("undoneMoves", messages(outcome.count)) : t(answers ? "undone" : "nothingToUndo");
-}
-
-/** The page's last action, or a batch of the history. @param {Batch} [batch] */
-export function undo(batch) {
-  perform(t("undoing"), [], async (outcome) => {
-    const own = batch ? state.undos.find((one) => one.batches.length === 1 && one.batches[0].batch === batch.batch) : state.undos.at(-1);
-    const done = own ?? { text: "", batches: batch ? [{ account: batch.account, batch: batch.batch }] : [], filed: [] };
-    const text = await takeBack(outcome, done);
-    state.undos = state.undos.filter((one) => one.batches.length || one.filed.length);
-    return text;
   });
 }

@@ -1,9 +1,22 @@
 // The keyboard.
-import { show } from "./commands.js";
 import { focusList, rowsInView } from "./parts/list.js";
 import { allItems, cursor, goTo, lines, list, tick, unfold } from "./selection.js";
-import { redraw, state } from "./state.js";
+import { redraw, show, state } from "./state.js";
 import { commands, enter, VIEWS } from "./views/index.js";
+
+const DOUBLE_MS = 500;
+/** @type {{key: string, at: number, isBulk?: boolean} | undefined} */
+let lastCommand;
+
+/** Whatever the user does between two presses makes the second a new one. */
+export const forgetKey = () => (lastCommand = undefined);
+
+/** A key may answer one finding after another at any speed. Where more is at stake, a quick second press is a slip. @param {Command} command @param {KeyboardEvent} event */
+function runOnce({ run, isBulk }, { key, timeStamp: at }) {
+  if (lastCommand && at - lastCommand.at < DOUBLE_MS && (isBulk || lastCommand.isBulk)) return;
+  lastCommand = { key, at, isBulk };
+  run?.();
+}
 
 /** @param {boolean} reading */
 function turnTo(reading) {
@@ -37,6 +50,7 @@ function inTheList({ key, shiftKey }) {
 function meaningOf(event, target) {
   const { key, shiftKey, repeat } = event;
   const isTyping = target.matches("input[type=text], select");
+  if (key === "Escape" && repeat) return undefined;
   if (key === "Escape" || (key === "Enter" && target.id === "name")) return target.id === "list" ? () => tick(allItems(), false) : () => turnTo(false);
   if (isTyping) return undefined;
   const walk = target.id !== "reader" && inTheList(event);
@@ -52,12 +66,14 @@ function meaningOf(event, target) {
   // Some keyboards need Shift for digits, but a capital letter is no command.
   if (shiftKey && /^\p{L}$/u.test(key)) return undefined;
   const own = { x: () => tick(items), a: () => tick(allItems()), "?": () => show({ kind: "keys" }) }[key.toLowerCase()];
-  return own ?? commands().find((one) => one.key === key.toLowerCase())?.run;
+  const command = commands().find((one) => one.key === key.toLowerCase());
+  return own ?? (command?.run && (() => runOnce(command, event)));
 }
 
 /** @param {KeyboardEvent} event */
 export function onKey(event) {
   const target = /** @type {Element} */ (event.target);
+  if (event.key !== lastCommand?.key) forgetKey();
   if (state.dialog || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   const meaning = meaningOf(event, target);
   if (!meaning) return;

@@ -2,17 +2,17 @@
 import { BridgeError } from "../common/bridge.js";
 import { explain, messages, number, t } from "../common/text.js";
 import { h, render } from "../vendor/preact.js";
-import { show } from "./commands.js";
 import { openMessage } from "./load.js";
 import { commandButton, progress } from "./parts/controls.js";
 import { drawDialog } from "./parts/dialogs.js";
 import { drawList, focusList, placeList } from "./parts/list.js";
 import { drawMessage } from "./parts/reader.js";
 import { allItems, cursor, lines, tick, ticked, tickOf } from "./selection.js";
-import { redraw, state } from "./state.js";
+import { redraw, show, state } from "./state.js";
 import { commands, enter, view, VIEWS } from "./views/index.js";
 
 const MOST_PROBLEMS = 3;
+const MOST_RESULTS = 3;
 
 function header() {
   const tabs = /** @type {[ViewName, View][]} */ (Object.entries(VIEWS)).map(([name, { title, key, count }]) => {
@@ -34,7 +34,8 @@ function troubles() {
 
 /** Right beside the buttons, which never scroll away. @param {Command[]} all */
 function result(all) {
-  const [{ text, problems }, { working }] = [state.result, state];
+  const [{ texts, problems }, { working }] = [state.result, state];
+  const text = [texts.length > MOST_RESULTS && t("earlierResults", number(texts.length - MOST_RESULTS)), ...texts.slice(-MOST_RESULTS)].filter(Boolean).join(" ");
   const shown = [...problems.slice(0, MOST_PROBLEMS), ...(problems.length > MOST_PROBLEMS ? [t("andMore", number(problems.length - MOST_PROBLEMS))] : [])];
   return [
     h("div", { id: "result", class: "row" }, h("span", { id: "result-text", role: "status" }, working ? progress(working) : text), all.filter((one) => one.inResult).map((one) => commandButton(one))),

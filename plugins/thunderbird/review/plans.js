@@ -2,7 +2,7 @@
 import { about } from "../common/bridge.js";
 import { t } from "../common/text.js";
 import { ask } from "./host.js";
-import { keyOf, rebuild, redraw, state } from "./state.js";
+import { keyOf, rebuild, redraw, state, turnToAccount } from "./state.js";
 
 const PAGE = 5000;
 const PLAN_SECONDS = 1800;
@@ -54,7 +54,8 @@ export function planSort() {
 
 /** For the messages that are selected in the mail client. The sure ones start ticked. @param {Chosen} chosen */
 export async function planChosen({ account, count, lookUp }) {
-  Object.assign(state, { view: "sort", account, reading: false });
+  Object.assign(state, { view: "sort", reading: false });
+  turnToAccount(account);
   await replacePlan("sort", async (making) => {
     const found = await lookUp((done) => {
       Object.assign(making, { done, total: count });

@@ -43,6 +43,16 @@ export function selection() {
   return chosen.length ? chosen : (cursor()?.row.items.filter(isIdle) ?? []);
 }
 
+/** What the reading pane acts on: the row that it shows. Other rows count only if they are ticked together with it. */
+export function shown() {
+  const [row, chosen] = [cursor()?.row, ticked()];
+  const isAmongTicked = chosen.some((item) => item.key === row?.message?.key);
+  return { items: isAmongTicked ? chosen : (row?.items.filter(isIdle) ?? []), areTicked: isAmongTicked && chosen.length > 1 };
+}
+
+/** Whether the selection is more than one finding or message. */
+export const isBulk = () => ticked().length > 1 || (state.view !== "findings" && !cursor()?.row.message);
+
 /** @param {Item[]} items @returns {"true" | "false" | "mixed"} */
 export function tickOf(items) {
   const count = list().ticks.size && items.filter((one) => list().ticks.has(one.key)).length;

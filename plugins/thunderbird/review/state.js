@@ -1,4 +1,6 @@
 // All that the page knows. Change it, and then call redraw, or rebuild if rows come or go.
+import { explain } from "../common/text.js";
+
 const REMEMBERED_UNDOS = 50;
 
 /** @returns {ListState} */
@@ -23,7 +25,8 @@ export const state = {
   justFiled: new Map(),
   pending: new Set(),
   failures: new Map(),
-  result: { text: "", problems: [] },
+  undoing: new Set(),
+  result: { texts: [], problems: [] },
   reading: false,
   auditing: false,
 };
@@ -51,13 +54,36 @@ export function rebuild() {
   redraw();
 }
 
+/** @param {Dialog | undefined} dialog */
+export function show(dialog) {
+  state.dialog = dialog;
+  redraw();
+}
+
+/** @param {unknown} error */
+export function complain(error) {
+  state.result = { texts: [], problems: [explain(error)] };
+  redraw();
+}
+
+/** No plan or folder of one account is left standing under another's name. @param {string} account */
+export function turnToAccount(account) {
+  if (account !== state.account) Object.assign(state, { account, sort: { folder: "", bar: null }, organise: { folder: "" } });
+  remember();
+}
+
 export function remember() {
-  const undos = state.undos.filter((one) => !one.filed.length).slice(-REMEMBERED_UNDOS);
+  const undos = state.undos.filter((done) => done.batches.length && !done.filed.length).slice(-REMEMBERED_UNDOS);
   sessionStorage.setItem("page", JSON.stringify({ view: state.view, account: state.account, undos }));
 }
 
 /** @param {string} account @param {string} folder @param {string} id */
 export const keyOf = (account, folder, id) => `${account}\n${folder}\n${id}`;
+
+export const hasSeveralAccounts = () => (state.accounts?.length ?? 0) > 1;
+
+/** To put before a text: its accounts' names, where there are several. @param {string[]} accounts */
+export const accountNote = (...accounts) => (hasSeveralAccounts() && accounts.length ? `${accounts.join(", ")}: ` : "");
 
 /** @param {string} account */
 export const takesChanges = (account) => Boolean(state.accounts?.find((one) => one.account === account)?.movable);

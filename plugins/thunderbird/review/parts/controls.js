@@ -1,7 +1,7 @@
 // Buttons and choices.
 import { t } from "../../common/text.js";
 import { h } from "../../vendor/preact.js";
-import { rebuild, remember, state } from "../state.js";
+import { rebuild, state, turnToAccount } from "../state.js";
 
 /** It keeps the focus when it has nothing to do, which a disabled button would not. @param {Command} command @param {Drawn} [more] */
 export const commandButton = ({ id, key, label, primary, run }, more) =>
@@ -28,8 +28,7 @@ export function accountChoice(changed) {
   const names = state.accounts?.map((one) => one.account) ?? [];
   /** @param {string} account */
   const choose = (account) => {
-    Object.assign(state, { account, sort: { folder: "", bar: null }, organise: { folder: "" } });
-    remember();
+    turnToAccount(account);
     changed();
   };
   return names.length > 1 && choice("account", t("account"), names.map((name) => [name, name]), state.account, choose);

@@ -1,9 +1,10 @@
-// The folder picker, what a rule would cover, and the list of keys.
+// The folder picker, the question before a large move, what a rule would cover, and the list of keys.
+import { chosenBy, isYes, NOTHING, stepped, YES } from "../../common/choosing.js";
 import { foldersMatching, newFolderName } from "../../common/search.js";
 import { messages, number, t } from "../../common/text.js";
 import { h } from "../../vendor/preact.js";
-import { show } from "../commands.js";
-import { redraw, state } from "../state.js";
+import { accountNote, redraw, show, state } from "../state.js";
+import { commandButton } from "./controls.js";
 import { members } from "./reader.js";
 
 const MOST_FOLDERS = 200;
@@ -11,7 +12,7 @@ const KEYS = { "↑ ↓": "keysChoose", "→ ←": "keysUnfold", x: "keysTick", 
 
 const close = () => show(undefined);
 /** @param {string} label */
-const closer = (label) => h("button", { type: "button", onClick: close }, label);
+const closer = (label, autofocus = false) => h("button", { type: "button", autofocus, onClick: close }, label);
 
 /** @param {Picker} picker */
 function drawPicker(picker) {
@@ -27,16 +28,16 @@ function drawPicker(picker) {
   /** @param {KeyboardEvent} event */
   const onKeyDown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step) picker.at = Math.max(0, Math.min(options.length - 1, picker.at + step));
-    else if (event.key === "Enter" && options.length && !event.isComposing) choose(picker.at);
+    if (step) picker.at = stepped(picker.at, step, options.length);
+    else if (event.key === "Enter" && options[picker.at] && !event.isComposing) choose(picker.at);
     else return;
     event.preventDefault();
     document.getElementById(`folder-${picker.at}`)?.scrollIntoView({ block: "nearest" });
     redraw();
   };
   /** @param {{currentTarget: HTMLInputElement}} event */
-  const onInput = ({ currentTarget }) => show({ ...picker, typed: currentTarget.value, at: 0 });
-  const [label, active] = [t(picker.creates ? "searchOrCreate" : "searchFolders"), options.length ? `folder-${picker.at}` : undefined];
+  const onInput = ({ currentTarget }) => show({ ...picker, typed: currentTarget.value, at: chosenBy(currentTarget.value) });
+  const [label, active] = [t(picker.creates ? "searchOrCreate" : "searchFolders"), options[picker.at] ? `folder-${picker.at}` : undefined];
   const combobox = { role: /** @type {const} */ ("combobox"), "aria-controls": "folders", "aria-expanded": true, "aria-activedescendant": active };
   return [
     h("h2", { id: "dialog-title" }, picker.title),
@@ -47,7 +48,25 @@ function drawPicker(picker) {
       options.map((one, at) => h("li", { id: `folder-${at}`, role: "option", "aria-selected": at === picker.at, onClick: () => choose(at) }, one.label)),
     ),
     !options.length && h("p", { class: "quiet" }, t("noFolderMatches")),
-    h("div", { class: "row" }, closer(t("cancel"))),
+    h("div", { class: "row" }, closer(t("cancel")), picker.at === NOTHING && h("span", { class: "quiet" }, t("pickerHelp"))),
+  ];
+}
+
+/** @param {Question} question */
+function sayYes({ confirm }) {
+  if (!confirm) return;
+  close();
+  confirm();
+}
+
+/** Cancel has the focus, so that Enter pressed once too often moves nothing. @param {Question} question */
+function drawQuestion(question) {
+  const { title, label, lines, confirm } = question;
+  const each = lines.map(({ text, count }) => h("li", {}, text, count && h("span", { class: "quiet" }, ` ${messages(count)}`)));
+  return [
+    h("h2", { id: "dialog-title", "aria-live": "polite" }, title),
+    h("div", { class: "scrolls", tabIndex: 0 }, h("ul", { class: "members" }, each)),
+    h("div", { class: "row" }, commandButton({ id: "confirm", key: YES, label, primary: true, run: confirm && (() => sayYes(question)) }), closer(t("cancel"), true)),
   ];
 }
 
@@ -58,7 +77,7 @@ function drawCovers({ covers, confirm }) {
     confirm();
   };
   const each = covers.map(({ rule, messages: count, findings }) => [
-    h("h3", {}, t(`rule_${rule.kind}`, rule.what, rule.folder)),
+    h("h3", {}, accountNote(rule.account) + t(`rule_${rule.kind}`, rule.what, rule.folder)),
     h("p", {}, t("ruleCovers", messages(count), number(findings.length))),
     members(findings),
   ]);
@@ -77,9 +96,17 @@ const drawKeys = () => [
 ];
 
 /** @param {Dialog} dialog */
-export const drawDialog = (dialog) =>
-  h(
-    "dialog",
-    { key: dialog.kind, "aria-labelledby": "dialog-title", onCancel: close },
-    dialog.kind === "picker" ? drawPicker(dialog) : dialog.kind === "cover" ? drawCovers(dialog) : drawKeys(),
-  );
+function contentOf(dialog) {
+  if (dialog.kind === "picker") return drawPicker(dialog);
+  if (dialog.kind === "question") return drawQuestion(dialog);
+  return dialog.kind === "cover" ? drawCovers(dialog) : drawKeys();
+}
+
+/** @param {Dialog} dialog */
+export function drawDialog(dialog) {
+  /** @param {KeyboardEvent} event */
+  const onKeyDown = (event) => {
+    if (dialog.kind === "question" && isYes(event)) sayYes(dialog);
+  };
+  return h("dialog", { key: dialog.kind, "aria-labelledby": "dialog-title", onCancel: close, onKeyDown }, contentOf(dialog));
+}

@@ -1,8 +1,7 @@
 // The reading pane. All of a message is drawn as text, so nothing in it can load or run.
-import { byline, day, explain, messages, number, percent, t } from "../../common/text.js";
+import { byline, day, explain, number, percent, t } from "../../common/text.js";
 import { h } from "../../vendor/preact.js";
-import { selection } from "../selection.js";
-import { state } from "../state.js";
+import { accountNote, state } from "../state.js";
 import { commandButton } from "./controls.js";
 
 const MOST_MEMBERS = 100;
@@ -36,7 +35,7 @@ function evidence(item, message) {
 
 /** @param {Command[]} commands @param {Opened | undefined} message */
 function suggestions(commands, message) {
-  const count = selection().length;
+  const heading = commands.find((command) => command.heading)?.heading;
   const buttons = commands.flatMap((command) => {
     const { suggestion } = command;
     const chance = suggestion && (suggestion.sure ? t("sure", percent(suggestion.confidence)) : percent(suggestion.confidence));
@@ -44,7 +43,7 @@ function suggestions(commands, message) {
   });
   const leaves = message?.suggestions.every((one) => one.confidence < message.leave) && state.view === "sort";
   return [
-    h("div", { class: "row offers" }, buttons.length > 0 && h("span", { class: "quiet" }, count > 1 ? t("moveToTitle", messages(count)) : t("moveItTo")), buttons),
+    h("div", { class: "row offers" }, buttons.length > 0 && h("span", { class: "quiet" }, heading), buttons),
     leaves && h("p", { class: "quiet" }, t("leaveIt", percent(message?.leave ?? 0))),
   ];
 }
@@ -55,7 +54,7 @@ export function drawMessage(item, commands) {
   const others = commands.filter((one) => one.inPane && !one.suggestion && one.run);
   return [
     h("h2", { dir: "auto" }, item.subject || t("noSubject")),
-    h("p", { class: "quiet" }, [item.from, day(item.date), item.folder && t("isIn", item.folder)].filter(Boolean).join(" · ")),
+    h("p", { class: "quiet" }, [item.from, day(item.date), item.folder && t("isIn", accountNote(item.account) + item.folder)].filter(Boolean).join(" · ")),
     evidence(item, message),
     suggestions(commands, message),
     others.length > 0 && h("div", { class: "row lesser" }, others.map((one) => commandButton(one))),

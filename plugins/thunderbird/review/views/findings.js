@@ -5,8 +5,8 @@ import { keepCommand, moveCommand, pickCommand, ruleCommand } from "../commands.
 import { audit } from "../load.js";
 import { members } from "../parts/reader.js";
 import { cursor, ticked } from "../selection.js";
-import { keyOf, state } from "../state.js";
-import { accountNote, messageRow, whyEmpty } from "./rows.js";
+import { accountNote, keyOf, state } from "../state.js";
+import { messageRow, whyEmpty } from "./rows.js";
 
 // What Thunderbird has moved, the daemon sees only at its next sync.
 const SEEN_WITHIN_MS = 20_000;

@@ -1,18 +1,15 @@
 // Who changed what, batch by batch.
-import { messages, moment, number, t } from "../../common/text.js";
+import { messages, moment, number, someFolders, t } from "../../common/text.js";
 import { h } from "../../vendor/preact.js";
-import { undo } from "../actions.js";
 import { refresh } from "../load.js";
 import { accountChoice } from "../parts/controls.js";
 import { members } from "../parts/reader.js";
+import { askToUndoBatch } from "../questions.js";
 import { cursor } from "../selection.js";
-import { state } from "../state.js";
+import { accountNote, hasSeveralAccounts, state } from "../state.js";
 import { whyEmpty } from "./rows.js";
 
 const REVERSIBLE = ["moved", "put_back", "kept", "forgot"];
-
-/** @param {string[]} folders */
-const some = (folders) => (folders.length <= 3 ? folders.join(", ") : t("manyFolders", folders.length));
 
 /** @param {Batch} batch */
 function standing({ kind, count, undoable, unconfirmed }) {
@@ -23,9 +20,9 @@ function standing({ kind, count, undoable, unconfirmed }) {
 
 /** @param {Batch} batch @returns {Row} */
 function row(batch) {
-  const [title, line] = [t(`did_${batch.kind}`, messages(batch.count), some(batch.sources), some(batch.targets)), t(`by_${batch.actor}`)];
+  const [title, line] = [t(`did_${batch.kind}`, messages(batch.count), someFolders(batch.sources), someFolders(batch.targets)), t(`by_${batch.actor}`)];
   const pane = () => [
-    h("h2", {}, title),
+    h("h2", {}, accountNote(batch.account) + title),
     h("p", { class: "evidence" }, [line, moment(batch.at), standing(batch)].filter(Boolean).join(" · ")),
     batch.targets.length > 3 && h("p", {}, batch.targets.join(", ")),
     members(batch.examples, batch.examples.length && batch.count),
@@ -34,9 +31,10 @@ function row(batch) {
 }
 
 function commands() {
-  const batch = cursor()?.row.batch;
+  const { batch, title = "" } = cursor()?.row ?? {};
+  const label = batch && hasSeveralAccounts() ? t("undoThisIn", batch.account) : t("undoThis");
   return [
-    { id: "undo-batch", key: "u", label: t("undoThis"), primary: true, run: batch?.undoable && !state.working ? () => undo(batch) : undefined },
+    { id: "undo-batch", key: "u", label, primary: true, run: batch?.undoable && !state.working ? () => askToUndoBatch(batch, title) : undefined },
     { id: "older", key: "r", label: t("showOlder"), inTools: true, run: state.history?.more ? () => refresh({ older: true }) : undefined },
   ];
 }

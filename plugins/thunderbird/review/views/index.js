@@ -1,9 +1,10 @@
 // The views, and going from one to another.
 import { t } from "../../common/text.js";
-import { undo } from "../actions.js";
 import { messageCommands } from "../commands.js";
 import { refresh } from "../load.js";
+import { askToUndo } from "../questions.js";
 import { rebuild, remember, state } from "../state.js";
+import { nextToUndo, skip } from "../undo.js";
 import { findings } from "./findings.js";
 import { history } from "./history.js";
 import { organise } from "./organise.js";
@@ -24,11 +25,17 @@ export async function enter(name) {
   await refresh();
 }
 
-/** The first with a key is the one that it runs. @returns {Command[]} */
-export function commands() {
-  if (!state.accounts) return [];
-  const last = state.undos.at(-1);
-  const label = !last || last === state.result.undo || state.working ? t("undo") : t("undoWhat", last.text);
-  const undoLast = { id: "undo", key: state.view === "history" ? undefined : "u", label, inResult: true, run: () => undo() };
-  return [...view().commands(), ...messageCommands(), ...(last || state.working ? [undoLast] : [])];
+/** It says what it takes back, unless that is all that stands beside it. @returns {Command[]} */
+function undoCommands() {
+  const done = nextToUndo();
+  const { texts } = state.result;
+  const isBeside = done === state.latest && (state.working || (texts.length === 1 && texts[0] === done?.text));
+  const label = !done || isBeside ? t("undo") : t("undoWhat", done.text);
+  /** @type {Command[]} */
+  const commands = [{ id: "undo", key: state.view === "history" ? undefined : "u", label, inResult: true, isBulk: done && done.moved > 1, run: done && (() => askToUndo(done)) }];
+  if (done?.hasResisted) commands.push({ id: "skip-undo", label: t("skipUndo"), inResult: true, run: () => skip(done) });
+  return done || state.working ? commands : [];
 }
+
+/** The first with a key is the one that it runs. @returns {Command[]} */
+export const commands = () => (state.accounts ? [...view().commands(), ...messageCommands(), ...undoCommands()] : []);

@@ -1,12 +1,12 @@
 // Proposed folders, and folders that could be merged.
 import { explain, messages, number, t } from "../../common/text.js";
 import { h } from "../../vendor/preact.js";
-import { merge } from "../actions.js";
-import { moveCommand, pickCommand, show } from "../commands.js";
+import { moveCommand, pickCommand, pickFolder } from "../commands.js";
 import { accountChoice, folderChoice } from "../parts/controls.js";
 import { members } from "../parts/reader.js";
 import { planFolders } from "../plans.js";
-import { cursor, selection, tick } from "../selection.js";
+import { askToMerge } from "../questions.js";
+import { cursor, isBulk, selection, tick, ticked } from "../selection.js";
 import { keyOf, rebuild, redraw, state, takesChanges } from "../state.js";
 import { messageRow, stillThere, whyEmpty } from "./rows.js";
 
@@ -72,7 +72,7 @@ function drop() {
 function commands() {
   const [{ account, organise }, row] = [state, cursor()?.row];
   const [{ folder, making }, writable] = [organise, takesChanges(account)];
-  const pickTwin = () => show({ kind: "picker", title: t("mergeTitle", folder), account, without: folder, typed: "", at: 0, creates: false, choose: (into) => merge(account, folder, into) });
+  const pickTwin = () => pickFolder({ title: t("mergeTitle", folder), account, without: folder, creates: false, choose: (into) => askToMerge(account, folder, into) });
   /** @type {Command[]} */
   const tools = [
     { id: "plan", key: "r", label: t("proposeFolders"), inTools: true, run: making ? undefined : () => planFolders("organise") },
@@ -81,7 +81,7 @@ function commands() {
   ];
   if (row?.twins && !selection().length) {
     const both = [row.twins, row.twins.toReversed()];
-    return [...both.map(([from, into], at) => ({ id: `merge-${at + 1}`, key: String(at + 1), label: t("mergeOne", from, into), run: writable ? () => merge(account, from, into) : undefined })), ...tools];
+    return [...both.map(([from, into], at) => ({ id: `merge-${at + 1}`, key: String(at + 1), label: t("mergeOne", from, into), run: writable ? () => askToMerge(account, from, into) : undefined })), ...tools];
   }
   const allExist = [...new Set(selection().map((one) => one.to ?? ""))].every(isAFolder);
   const fill = moveCommand((count) => (count ? t(allExist ? "moveCount" : "createAndMove", number(count)) : t("move")), () => ({ create: true, settled: true }));
@@ -94,7 +94,7 @@ function commands() {
     { ...fill, run: writable ? fill.run : undefined },
     { id: "rename", key: "n", label: t("rename"), run: row?.children ? rename : undefined },
     pickCommand(),
-    { id: "drop", key: "k", label: t("drop"), run: selection().length ? drop : undefined },
+    { id: "drop", key: "k", label: ticked().length ? t("dropTicked", number(ticked().length)) : t("drop"), isBulk: isBulk(), run: selection().length ? drop : undefined },
     ...tools,
   ];
 }

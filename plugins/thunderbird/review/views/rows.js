@@ -16,9 +16,6 @@ export const messageRow = (item) => ({
 /** @param {Item[]} items */
 export const stillThere = (items) => items.filter((one) => !state.gone.has(one.key));
 
-/** An account's name, where there are several. @param {string} account */
-export const accountNote = (account) => ((state.accounts?.length ?? 0) > 1 ? `${account}: ` : "");
-
 /** An empty list says nothing about a mailbox that could not be read. @param {string} otherwise @param {string} [account] */
 export function whyEmpty(otherwise, account) {
   const accounts = state.accounts?.filter((one) => !account || one.account === account) ?? [];

@@ -3,8 +3,7 @@ import { t } from "../../common/text.js";
 import { h } from "../../vendor/preact.js";
 import { dropRule } from "../actions.js";
 import { cursor } from "../selection.js";
-import { state } from "../state.js";
-import { accountNote } from "./rows.js";
+import { accountNote, state } from "../state.js";
 
 /** @param {Rule} rule @returns {Row} */
 function row(rule) {

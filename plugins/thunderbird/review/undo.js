@@ -1,0 +1,82 @@
+// Taking back an action of this page, or a batch of the history. Which one is settled when it is asked for.
+import { BridgeError } from "../common/bridge.js";
+import { messages, t } from "../common/text.js";
+import { fileByClient, MOVE_SECONDS, perform } from "./actions.js";
+import { ask } from "./host.js";
+import { keyOf, redraw, remember, state } from "./state.js";
+
+/** The latest action that is not being taken back already. */
+export const nextToUndo = () => state.undos.findLast((done) => !state.undoing.has(done));
+
+/** The daemon finds nothing of the batch to undo. @param {unknown} error */
+const isOver = (error) => error instanceof BridgeError && error.status === 400;
+
+/** Whether another try could bring back what this one has not. @param {NamedBatch} batch @param {Moved[]} moved */
+async function isWorthAnotherTry(batch, moved) {
+  if (!moved.some((message) => message.problem)) return false;
+  if (moved.some((message) => message.unconfirmed)) return true;
+  return ask("history/undo", { ...batch, dry_run: true }, MOVE_SECONDS).then(
+    (/** @type {Undone} */ planned) => planned.moved.some((message) => !message.problem),
+    (error) => !isOver(error),
+  );
+}
+
+/** Each account counts its own batches. @param {NamedBatch} over */
+function strike(over) {
+  for (const done of state.undos) done.batches = done.batches.filter(({ account, batch }) => account !== over.account || batch !== over.batch);
+}
+
+/** @param {import("./actions.js").Outcome} outcome @param {Pick<Undoable, "batches" | "filed">} done what is taken back is struck from it */
+async function takeBack(outcome, done) {
+  let answers = 0;
+  for (const batch of done.batches) {
+    await outcome.attempt(batch.account, [], async () => {
+      /** @type {Undone} */
+      const { moved, rules } = await ask("history/undo", batch, MOVE_SECONDS).catch((error) => {
+        if (isOver(error)) strike(batch);
+        throw error;
+      });
+      outcome.addMoves(moved);
+      for (const rule of rules) state.gone.delete(keyOf(rule.account, rule.folder, rule.what));
+      answers += rules.length;
+      if (!(await isWorthAnotherTry(batch, moved))) strike(batch);
+    });
+  }
+  for (const [account, own] of Map.groupBy(done.filed, (item) => item.account)) {
+    await outcome.attempt(account, [], async () => {
+      const filed = await fileByClient(outcome, own.map((item) => ({ ...item, folder: item.to, to: item.folder })));
+      const back = new Set(filed.map((item) => item.key));
+      for (const key of back) for (const hidden of [state.gone, state.justFiled]) hidden.delete(key);
+      done.filed = done.filed.filter((item) => !back.has(item.key));
+      outcome.count += back.size;
+    });
+  }
+  if (outcome.problems.length) return outcome.count ? t("undonePartly", messages(outcome.count)) : t("notUndone");
+  return outcome.count ? t("undoneMoves", messages(outcome.count)) : t(answers ? "undone" : "nothingToUndo");
+}
+
+/** @param {Undoable} done it may still be under way */
+export function undo(done) {
+  state.undoing.add(done);
+  perform(t("undoing"), [], async (outcome) => {
+    const text = await takeBack(outcome, done);
+    done.hasResisted = outcome.problems.length > 0;
+    return text;
+  }, false).then(() => {
+    state.undoing.delete(done);
+    redraw();
+  });
+}
+
+/** @param {NamedBatch} named */
+export function undoBatch({ account, batch }) {
+  perform(t("undoing"), [], (outcome) => takeBack(outcome, { batches: [{ account, batch }], filed: [] }), false);
+}
+
+/** So that Undo reaches the actions before it. @param {Undoable} done */
+export function skip(done) {
+  state.undos = state.undos.filter((other) => other !== done);
+  state.result = { texts: [t("undoSkipped")], problems: [] };
+  remember();
+  redraw();
+}
