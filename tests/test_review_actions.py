@@ -267,7 +267,7 @@ def test_undo_goes_on_after_one_that_cannot_succeed(review):
     review.users["work"].move(second["suggested"], "INBOX", *taken)
     review.press("u")
     assert "no longer there" in review.outcome()[1]
-    expect(review["#undo"]).to_contain_text(told, timeout=3000)
+    expect(review["#undo"]).to_contain_text(told)
     review.press("u")
     assert review.outcome() == ("work: Undone: put back 1 message.", "")
     assert moved(review) == {"home": 0, "work": 1}
@@ -280,7 +280,9 @@ def test_an_undo_that_the_server_refuses_is_tried_again_until_it_is_skipped(revi
     assert review.outcome()[1]
     expect(review["#undo"]).to_contain_text(told[1])
     review.proxy.reset()
-    review["#skip-undo"].click(timeout=3000)
+    review.page.set_viewport_size(PHONE)
+    expect(review["#skip-undo"]).to_be_in_viewport(ratio=1)
+    review["#skip-undo"].click()
     expect(review["#undo"]).to_contain_text(told[0])
     review.press("u")
     review.outcome()

@@ -315,6 +315,21 @@ def test_the_popup_and_the_banner_do_only_what_was_chosen(desk, subtests):
         bird.wait_for("", "#mailaudit-banner", "out of date")
         desk.wait_in(finding["folder"], finding["message_id"])
 
+    with subtests.test("the second half of a double click, begun on the message before, does not press the banner"):
+        x, y = bird.page(
+            "",
+            """const button = document.querySelector("[name=keepShown]"), box = button.getBoundingClientRect();
+            button.addEventListener("click", () => (button.title = "pressed"));
+            const cover = document.body.appendChild(document.createElement("div"));
+            Object.assign(cover.style, {position: "fixed", inset: 0, zIndex: 2 ** 31 - 1});
+            cover.addEventListener("click", () => cover.remove());
+            addEventListener("dblclick", () => (button.className = "twice"));
+            [mozInnerScreenX + box.x + box.width / 2, mozInnerScreenY + box.y + box.height / 2]""",
+        )
+        bird.xdotool("mousemove", round(x), round(y), "click", "--repeat", 2, 1)
+        wait_until(lambda: bird.texts("", ".twice, [title=pressed]"), "both clicks have come", 10)
+        assert not bird.texts("", "[title=pressed]") and bird.texts("", "[name=keepShown]")
+
 
 @pytest.mark.parametrize("desk", [None], indirect=True, ids=["on disk"])
 def test_thunderbird_moves_the_mail_that_the_daemon_may_only_read(desk):

@@ -39,7 +39,7 @@ export function pickCommand() {
     const [{ account, folder }] = items;
     if (items.some((one) => one.account !== account)) return complain(t("oneAccountAtATime"));
     const without = items.every((one) => one.folder === folder) ? folder : "";
-    const title = t("moveToTitle", ofSelection(messages(items.length)));
+    const title = ticked().length ? t("moveTickedTo", number(items.length)) : t("moveToTitle", messages(items.length));
     pickFolder({ title, account, without, creates: takesChanges(account), choose: (to, create) => moveTo(items, to, create) });
   };
   return { id: "pick", key: "v", label: t("moveTo"), run: items.length ? run : undefined };
@@ -77,8 +77,8 @@ export function messageCommands() {
   const suggestions = state.opened?.key === item.key ? (state.opened.message?.suggestions ?? []) : [];
   const { items: all, areTicked } = shown();
   const items = all.filter((one) => one.account === item.account && canMove(one));
-  const count = areTicked ? t("ofTicked", messages(items.length)) : messages(items.length);
-  const heading = items.length > 1 ? t("moveToTitle", count) : t("moveItTo");
+  const several = areTicked ? t("moveTickedTo", number(items.length)) : t("moveToTitle", messages(items.length));
+  const heading = items.length > 1 ? several : t("moveItTo");
   /** @type {Command[]} */
   const commands = suggestions
     .filter((one) => one.folder !== item.folder && one.confidence >= 0.01)

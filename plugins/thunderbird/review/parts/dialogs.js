@@ -65,7 +65,7 @@ function drawQuestion(question) {
   const each = lines.map(({ text, count }) => h("li", {}, text, count && h("span", { class: "quiet" }, ` ${messages(count)}`)));
   return [
     h("h2", { id: "dialog-title", "aria-live": "polite" }, title),
-    h("div", { class: "scrolls", tabIndex: 0 }, h("ul", { class: "members" }, each)),
+    h("div", { class: "scrolls", tabIndex: 0 }, h("ul", { class: "routes" }, each)),
     h("div", { class: "row" }, commandButton({ id: "confirm", key: YES, label, primary: true, run: confirm && (() => sayYes(question)) }), closer(t("cancel"), true)),
   ];
 }
