@@ -2,13 +2,15 @@
 
 import difflib
 import fnmatch
+import os
 import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime, time
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
 
 import platformdirs
@@ -80,6 +82,15 @@ OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) else
 FilePath = Annotated[Path, AfterValidator(_beside_the_file)]
 Address = Annotated[str, Field(pattern=r"^[^\s<>,@]+@[^\s<>,@]+$")]
 Port = Annotated[int, Field(ge=1, le=65535)]
+
+
+class AccountSource(NamedTuple):
+    """What makes an account itself, whatever it is called: its user and server, or its path."""
+
+    user: str = ""
+    host: str = ""
+    port: int = 0  # 0 for either of IMAP's own
+    path: str = ""
 
 
 class Section(BaseModel):
@@ -154,19 +165,35 @@ class Account(Section):
     def imap_port(self) -> int:
         return self.port or (143 if self.starttls else 993)
 
+    @property
+    def source(self) -> AccountSource:
+        if self.mailbox:
+            return AccountSource(path=path_as_name(Path(os.path.realpath(self.mailbox))))
+        port = 0 if self.imap_port in (143, 993) else self.imap_port
+        return AccountSource(self.user.lower(), self.host.lower().rstrip("."), port)
+
     def excludes(self, path: str) -> bool:
-        return any(_covers(pattern, path) for pattern in self.exclude)
+        return any(covers(pattern, path) for pattern in self.exclude)
 
     def role_of(self, path: str) -> Role | None:
         """The role that the user gave this folder; the longest pattern wins."""
-        patterns = [pattern for pattern in self.roles if _covers(pattern, path)]
+        patterns = [pattern for pattern in self.roles if covers(pattern, path)]
         return self.roles[max(patterns, key=len)] if patterns else None
 
 
-def _covers(pattern: str, path: str) -> bool:
+def path_as_name(path: Path) -> str:
+    return os.fsencode(path).decode("utf-8", "backslashreplace")
+
+
+def caseless(name: str) -> str:
+    """For comparing folder names. An accent may be part of its letter or follow it, as macOS writes it."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
+
+
+def covers(pattern: str, path: str) -> bool:
     """Whether a pattern names this folder or one above it. Brackets are literal, for [Gmail]."""
-    pattern = pattern.strip("/").casefold().replace("[", "[[]")
-    return fnmatch.fnmatchcase(f"{path.casefold()}/", f"{pattern}/*")
+    pattern = caseless(pattern.strip("/")).replace("[", "[[]")
+    return fnmatch.fnmatchcase(f"{caseless(path)}/", f"{pattern}/*")
 
 
 class Digest(Section):

@@ -2,6 +2,7 @@ import pytest
 
 from mailaudit.config import Account, load_config
 from mailaudit.errors import UsageError
+from support.mail import raw
 
 CLEAN = '[accounts.work]\nhost = "imap.example.org"\nport = 993\nuser = "alice"\nca_file = "ca.pem"\n'
 
@@ -53,3 +54,33 @@ def test_patterns_cover_subfolders_and_take_brackets_literally():
     account = Account(host="h", user="u", exclude=["[Gmail]/Chats", "Lists/*-old", "Private/"])
     paths = ["[gmail]/chats", "G/Chats", "Lists/r-old", "Lists/r", "Private/Diary", "Privateers"]
     assert [path for path in paths if account.excludes(path)] == ["[gmail]/chats", "Lists/r-old", "Private/Diary"]
+
+
+@pytest.mark.parametrize(("typed", "named"), [("M\u00e9dico", "Me\u0301dico"), ("ME\u0301DICO", "M\u00e9dico")])
+def test_folder_names_are_compared_in_one_unicode_form(configure, user, tmp_path, typed, named):
+    user.add(named, raw("unmentionable"))
+    user.add("Tax", raw("tax"))
+    mine = configure(f'{user.section(tmp_path)}[accounts.work.roles]\n"{typed}" = "time"\n')
+    mine.sync()
+    assert {row["folder"]: row["role"] for row in mine.rows("folders")}[named] == "time"
+    assert mine.run("keep", "--folders", typed, "Tax").code == 0
+    mine = configure(user.section(tmp_path, exclude=[typed]))
+    mine.sync()
+    assert (mine.query("SELECT subject FROM messages"), mine.status()["problems"]) == (["tax"], [])
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [f"exclude = ['Trash', '{entry}']" for entry in ("Private", "Home/Privat", "INBOX.Home.Private", "Home\\Private")]
+    + ["roles = { Trash = 'system', private = 'time' }"],
+)
+def test_an_entry_that_matches_no_folder_is_a_problem(configure, user, tmp_path, setting):
+    user.add("Home/Private", raw())
+    user.add("Trash", raw())
+    mine = configure(f"{user.section(tmp_path)}{setting}\n")
+    before_any_sync = mine.run("doctor")
+    assert (before_any_sync.code, "Entry 2 of" in before_any_sync.out) == (1, True)
+    assert "Private" not in before_any_sync.out
+    mine.sync()
+    [problem] = mine.status()["problems"]
+    assert problem.endswith("Did you mean Home/Private?")

@@ -98,3 +98,30 @@ def test_a_server_that_lists_nothing_wipes_nothing(audited, remote, proxy, lists
     proxy.reset()
     assert remote.sync()["fetched"] == 0
     assert outcome_of(remote) == before
+
+
+def test_status_and_doctor_see_any_damaged_page(local, files):
+    local.sync()
+    database = local.state / "mailaudit.db"
+    whole = database.read_bytes()
+    pages = local.query("SELECT rootpage FROM sqlite_schema WHERE name IN ('hints', 'text_places', 'tokens')")
+    # SQLite's own check does not look into the last page of a long value.
+    [ending] = local.query("SELECT substr(zstd, -40) FROM text_blocks ORDER BY length(zstd) DESC LIMIT 1")
+    for start in [(page - 1) * 4096 for page in pages] + [whole.index(ending) // 4096 * 4096]:
+        database.write_bytes(whole[:start] + bytes(4096) + whole[start + 4096 :])
+        for outcome in (local.run("status"), local.run("doctor")):
+            assert (outcome.code, "is damaged" in outcome.out + outcome.err) == (1, True)
+
+
+@pytest.mark.parametrize("damage", ["'{\"torn'", "x'ff00'", "'\"words\"'", "'[7]'", "'{\"a\": [7]}'", "'1e300'"])
+def test_damaged_notes_are_mended(local, clean, damage):
+    local.run("audit")
+    for name in ("digests", "last night", "last digest", "running score", "sync problem", "doubted", "windows"):
+        local.query(f"INSERT OR IGNORE INTO notes VALUES (1, '{name}', '')")
+    local.query(f"UPDATE notes SET json = {damage}")
+    assert "are damaged" in local.run("doctor").out
+    assert "were damaged" in local.run("status").out
+    local.query(f"UPDATE notes SET json = {damage}")
+    assert outcome_of(local) == clean
+    assert [local.run(command).code for command in ("sync", "advice", "folders", "history", "status")] == [0] * 5
+    assert "were damaged" not in local.run("status").out

@@ -30,6 +30,7 @@ def new_router() -> APIRouter:
 
 
 def handles_of(request: Request, account: str | None = None) -> list[AccountHandle]:
+    request.app.state.follow_settings()
     handles: dict[str, AccountHandle] = request.app.state.handles
     if account is not None and account not in handles:
         raise UsageError(f"There is no account {account!r}. Choose from: {', '.join(handles)}.")

@@ -5,10 +5,11 @@ import logging
 import mimetypes
 import socket
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
 import uvicorn
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
@@ -38,15 +39,52 @@ def bare_api() -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     for module in (routes, suggestions, answers, moves, sorting, organise):
-        app.include_router(module.router)
+        app.include_router(module.router, dependencies=[Depends(_only_current_plans)] * (module is sorting))
     return app
 
 
-def build_app(handles: Sequence[AccountHandle], config: Config) -> FastAPI:
+def _only_current_plans(request: Request) -> Iterator[None]:
+    """Mail may also be forgotten while a plan is being made."""
+    bridge: Bridge = request.app.state.bridge
+    before = bridge.drop_outdated_plans()
+    yield
+    bridge.drop_outdated_plans(before)
+
+
+class Bridge:
+    """It listens from when it is made until it is closed."""
+
+    def __init__(self, handles: Sequence[AccountHandle], config: Config, follow_settings: Callable[[], None]) -> None:
+        self.port, self._app = config.bridge.port, _build_app(handles[0].work.state, config)
+        self._readings: dict[str, tuple[AccountHandle, int]] = {}
+        state = self._app.state
+        state.bridge, state.follow_settings, state.sort_plans = self, follow_settings, {}
+        self.update(handles, config)
+        self.close = _serve(self._app, self.port)
+
+    def update(self, handles: Sequence[AccountHandle], config: Config) -> None:
+        self._app.state.handles = {handle.work.name: handle for handle in handles}
+        self._app.state.schedule = config.schedule
+        self.drop_outdated_plans()
+
+    def drop_outdated_plans(
+        self, before: dict[str, tuple[AccountHandle, int]] | None = None
+    ) -> dict[str, tuple[AccountHandle, int]]:
+        """Those that may list mail which has been forgotten. Returns how things stand, as `before` of a later call."""
+        before, now = before or self._readings, {}
+        for name, handle in self._app.state.handles.items():
+            with handle.work.store() as store:
+                now[name] = (handle, store.messages.reading())
+        for name in list(self._app.state.sort_plans):
+            if name not in now or now[name] != before.get(name):
+                self._app.state.sort_plans.pop(name, None)
+        self._readings = now
+        return now
+
+
+def _build_app(state: Path, config: Config) -> FastAPI:
     app = bare_api()
-    app.state.handles = {handle.work.name: handle for handle in handles}
-    app.state.sort_plans = {}
-    app.state.schedule, app.state.directory = config.schedule, handles[0].work.state
+    app.state.directory = state
     app.add_middleware(Guard, port=config.bridge.port, state=app.state.directory)
     for kind in (MailauditError, RequestValidationError, Exception):
         app.add_exception_handler(kind, _explain)
@@ -75,29 +113,31 @@ def _explain(request: Request, error: Exception) -> JSONResponse:
 
 
 class _QuietServer(uvicorn.Server):
+    def __init__(self, settings: uvicorn.Config) -> None:
+        super().__init__(settings)
+        self.closing = asyncio.Event()
+
     async def main_loop(self) -> None:
-        """Its own wakes ten times a second, to look for a signal. This one ends with the process."""
-        await asyncio.Event().wait()
+        """Its own wakes ten times a second, to look for a signal."""
+        await self.closing.wait()
 
 
-def serve(handles: Sequence[AccountHandle], config: Config) -> None:
-    """Returns once it listens."""
+def _serve(app: FastAPI, port: int) -> Callable[[], object]:
+    """Once it listens, returns the function that ends that."""
     try:
-        listener = socket.create_server(("127.0.0.1", config.bridge.port))
+        listener = socket.create_server(("127.0.0.1", port))
     except OSError:
-        raise UsageError(
-            f"Port {config.bridge.port} is taken. Under [bridge], set another port, or enabled = false, and restart."
-        ) from None
+        raise UsageError(f"Port {port} is taken. Under [bridge], set another port, or enabled = false.") from None
     # Without this, each answer on a kept connection waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # Its tracebacks might quote mail.
-    settings = uvicorn.Config(
-        build_app(handles, config), log_config=None, log_level="critical", lifespan="off", ws="none"
-    )
+    server = _QuietServer(uvicorn.Config(app, log_config=None, log_level="critical", lifespan="off", ws="none"))
+    # Windows' default loop stops listening for good when a client hangs up before it is accepted.
+    loop = asyncio.SelectorEventLoop()
 
     def run() -> None:
-        # Windows' default loop stops listening for good when a client hangs up before it is accepted.
-        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
-            runner.run(_QuietServer(settings).serve([listener]))
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            runner.run(server.serve([listener]))
 
     threading.Thread(target=run, daemon=True).start()
+    return lambda: loop.call_soon_threadsafe(server.closing.set)

@@ -63,13 +63,28 @@ def workspaces(
     mailbox: Path | None,
     embedder: EmbedderName | None = None,
 ) -> list["Workspace"]:
-    from mailaudit.jobs.workspace import Workspace, accounts_at, configured_accounts, pick
+    return settings_and_workspaces(config, state, account, mailbox, embedder)[1]
+
+
+def settings_and_workspaces(
+    config: Path | None,
+    state: Path | None,
+    account: str | None,
+    mailbox: Path | None,
+    embedder: EmbedderName | None = None,
+) -> tuple["Config", list["Workspace"]]:
+    from mailaudit.config import default_config_file
+    from mailaudit.jobs.admin.roster import Roster
 
     settings = read_config(config, mailbox)
-    accounts = pick(accounts_at(mailbox) if mailbox else configured_accounts(settings), account)
-    log.debug("The state is in %s. Accounts: %s.", state_dir(state), ", ".join(accounts))
     embedding = settings.embedding.model_copy(update={"embedder": embedder} if embedder else {})
-    return [Workspace(name, one, state_dir(state), progress_bar, embedding) for name, one in accounts.items()]
+    roster = Roster(state_dir(state), progress_bar, embedding)
+    if mailbox:
+        works = roster.at(mailbox, config, account)
+    else:
+        works = roster.configured(settings, config or default_config_file(), account)
+    log.debug("The state is in %s. Accounts: %s.", state_dir(state), ", ".join(work.name for work in works))
+    return settings, works
 
 
 def only_one(works: list["Workspace"]) -> "Workspace":

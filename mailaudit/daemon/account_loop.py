@@ -2,6 +2,8 @@
 
 import logging
 import math
+import multiprocessing
+import os
 import shutil
 import subprocess
 import threading
@@ -12,7 +14,7 @@ from dataclasses import replace
 from datetime import date, datetime
 
 from mailaudit.config import Config
-from mailaudit.domain import Ranking, by_thread
+from mailaudit.domain import Message, Ranking, by_thread
 from mailaudit.errors import FolderError, MailauditError, SignInError, UsageError, describe_fault
 from mailaudit.jobs.admin.status import next_audit
 from mailaudit.jobs.digest.deliver import send_digest
@@ -24,6 +26,7 @@ from mailaudit.jobs.worker import Worker
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.sources.auth.secrets import NoKeyringYet
 from mailaudit.sources.imap.watch import inbox_events
+from mailaudit.store.survey import survey
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +45,9 @@ class Stopping(BaseException):
 
 class AccountLoop:
     def __init__(self, work: Workspace, config: Config, stop: threading.Event) -> None:
-        self.work, self._config, self._stop = work, config, stop
+        """stop: set when the daemon ends, and when this account's settings change."""
+        self.work, self.config, self._stop = work, config, stop
+        self.follow_settings: Callable[[], None] = lambda: None
         self.wake: Callable[[], None] = lambda: None
         self.during_sync: Callable[[], None] = lambda: None
         self.after_sync: Callable[[], None] = lambda: None
@@ -52,10 +57,24 @@ class AccountLoop:
         self.busy = threading.Lock()
         self._changed, self._audit_wanted = threading.Event(), threading.Event()
         self._last_sync = 0.0
+        self._auditor: int | None = None
         self._next_audit = datetime.min
         self._audited_night: date | None = None
         self._failures: dict[str, int] = {}
         self._retry_at: dict[str, float] = {}
+
+    def retire(self) -> bool:
+        """Breaks off its work, since an audit would hold up the forgetting of mail. Returns whether one is owed."""
+        self._stop.set()
+        auditor = self._auditor
+        for child in multiprocessing.active_children():
+            if child.pid == auditor:
+                child.kill()
+        return bool(auditor) or self._audit_wanted.is_set()
+
+    def reschedule(self, config: Config) -> None:
+        self.config, self._next_audit = config, datetime.min
+        self._retry_at.pop("digest", None)
 
     def sync_soon(self) -> None:
         self._changed.set()
@@ -63,9 +82,13 @@ class AccountLoop:
 
     def sync_now(self) -> None:
         """From any thread. Its failure is the caller's to report."""
-        problems = sync(self.work).problems
-        self._follow_replies()
-        self._file(grace=0)
+        try:
+            self._go_on()
+            problems = sync(replace(self.work, progress=self._stoppable)).problems
+            self._follow_replies()
+            self._file(grace=0)
+        except Stopping:
+            raise MailauditError("The sync was broken off, for new settings or a stop. Try again.") from None
         if problems:
             path, why = next(iter(problems.items()))
             raise FolderError(f"The folder {path} could not be read: {why}. The rest is up to date.")
@@ -93,7 +116,7 @@ class AccountLoop:
         since = abs(time.time() - self._last_sync)
         wanted = "sync" in self._failures or (self._changed.is_set() and since >= SYNC_AT_MOST_EVERY)
         again_at = min(self._file_again_at, self._replies_again_at)
-        if wanted or time.time() >= again_at or since >= 60 * self._config.schedule.sync_minutes:
+        if wanted or time.time() >= again_at or since >= 60 * self.config.schedule.sync_minutes:
             self._attempt("sync", self._sync)
 
     def _sync(self) -> None:
@@ -104,19 +127,26 @@ class AccountLoop:
             log.info("%s: synced %d new and %d moved messages.", self.work.name, synced.fetched, synced.recognised)
         self._follow_replies()
         self.after_sync()
-        self._file(min(READING_SECONDS, 60 * self._config.schedule.sync_minutes))
+        self._file(min(READING_SECONDS, 60 * self.config.schedule.sync_minutes))
 
     def _follow_replies(self) -> None:
+        self._go_on()
         self._replies_again_at = math.inf
-        if act_on_replies(self.work, self._config, kept_synced=[one.work.name for one in self.others]):
+        if act_on_replies(self.work, self.config, kept_synced=[one.work.name for one in self.others]):
             self._replies_again_at = time.time() + REPLY_AGAIN_SECONDS
         for other in self.others:
             if has_mail_in(self.work, other.work):
                 other.sync_soon()
 
     def _file(self, grace: float) -> None:
+        def ask(messages: Sequence[Message]) -> Sequence[Ranking]:
+            rankings = self.ask(messages)
+            self._go_on()
+            return rankings
+
+        self._go_on()
         self._file_again_at = math.inf
-        filed = file_new_mail(self.work, self.ask, grace)
+        filed = file_new_mail(self.work, ask, grace)
         if filed.again:
             self._file_again_at = time.time() + max(grace, SYNC_AT_MOST_EVERY)
         if filed.moved:
@@ -125,11 +155,16 @@ class AccountLoop:
 
     def _audit(self) -> None:
         with closing(Worker(niceness=10)) as worker:
-            log.info("%s: audited, with %d findings.", self.work.name, worker.call(_count_findings, self.work))
+            self._auditor = worker.call(os.getpid)
+            try:
+                self._go_on()
+                log.info("%s: audited, with %d findings.", self.work.name, worker.call(_count_findings, self.work))
+            finally:
+                self._auditor = None
         self.after_sync()
 
     def _night(self) -> None:
-        schedule, began = self._config.schedule, datetime.now()
+        schedule, began = self.config.schedule, datetime.now()
         with self.work.store() as store:
             self._next_audit = next_audit(store, schedule)
             if self._next_audit > datetime.now():
@@ -142,15 +177,17 @@ class AccountLoop:
             self._report_trouble()
             return
         self._audited_night = night
-        if send_digest(self.work, self._config):
+        self._go_on()
+        if send_digest(self.work, self.config):
             log.info("%s: the digest is delivered.", self.work.name)
         with self.work.store() as store:
             store.notes.put("last night", night.isoformat())
             store.notes.worked("digest")
 
     def _report_trouble(self) -> None:
+        self._go_on()
         try:
-            send_digest(self.work, self._config, only_trouble=True)
+            send_digest(self.work, self.config, only_trouble=True)
         except MailauditError:
             if self._failures.get("digest", 0) == 0 and (notify := shutil.which("notify-send")):
                 subprocess.run(
@@ -160,12 +197,14 @@ class AccountLoop:
 
     def watch(self) -> None:
         """Runs in a thread of its own."""
-        while not self._attempt("watch", self._idle):
-            if self._stop.wait(max(1, self._retry_at.get("watch", 0) - time.monotonic())):
-                return
+        with suppress(Stopping):
+            while not self._attempt("watch", self._idle):
+                if self._stop.wait(max(1, self._retry_at.get("watch", 0) - time.monotonic())):
+                    return
 
     def _idle(self) -> None:
         for changed in inbox_events(self.work.account):
+            self._go_on()
             if self._failures.pop("watch", None):
                 self._retry_at.pop("sync", None)
             if changed:
@@ -173,11 +212,18 @@ class AccountLoop:
                     store.notes.worked("watch")
                 self.sync_soon()
 
+    def _go_on(self) -> None:
+        """Before each step, so that none is taken under settings that the file no longer has."""
+        self.follow_settings()
+        if self._stop.is_set():
+            raise Stopping
+
     def _attempt(self, activity: str, act: Callable[[], None]) -> bool:
         if self._stop.is_set() or time.monotonic() < self._retry_at.get(activity, 0):
             return False
         log.debug("%s: starting the %s.", self.work.name, activity)
         try:
+            self._go_on()
             act()
         except Exception as error:  # whatever it is, the daemon goes on and says so
             if not self._stop.is_set():
@@ -214,6 +260,8 @@ def _count_findings(work: Workspace) -> int:
     from mailaudit.jobs.audit.run import audit
     from mailaudit.jobs.filing.backlog import look_for_a_backlog
 
+    # The status that is polled has no time to look for damage.
+    survey(work.state)
     findings = audit(work).findings
     look_for_a_backlog(work)
     return len(by_thread(findings))

@@ -40,15 +40,28 @@ class ModelHost:
         self._calm.set()
         self._announced: list[float] = []
         self._obstacle = STILL_READING
+        self._is_retired = False
         self._stale.set()
         threading.Thread(target=self._keep_fresh, daemon=True).start()
 
     @property
     def ready(self) -> bool:
-        return self._follower is not None and has_topics(self._follower)
+        return (follower := self._follower) is not None and has_topics(follower)
 
     def refresh(self) -> None:
         self._stale.set()
+
+    def retire(self) -> None:
+        """Its settings are no longer in force."""
+        self._is_retired, self._follower, self._early = True, None, None
+        self.refresh()
+
+    def drop_if_outdated(self, store: AccountStore) -> None:
+        """A model that knows forgotten mail gives no more answers, not even until the next is built."""
+        if (follower := self._early or self._follower) and follower.is_outdated(store):
+            self._follower, self._early, self._early_due, self._obstacle = None, None, EARLY_FROM, STILL_READING
+            self._loaded.clear()
+            self.refresh()
 
     def mail_came(self) -> None:
         """In the middle of a sync."""
@@ -56,7 +69,10 @@ class ModelHost:
             self.refresh()
 
     def catch_up(self) -> None:
+        if self._is_retired:
+            return
         with self._following, self._work.store() as store:
+            self.drop_if_outdated(store)
             if not store.notes.get("last sync"):
                 self._learn_early(store)
                 return
@@ -83,9 +99,9 @@ class ModelHost:
     def save(self) -> None:
         if self._following.acquire(blocking=False):
             try:
-                if self._follower and self._follower.unsaved:
+                if (follower := self._follower) and follower.unsaved:
                     with self._work.store() as store:
-                        self._follower.save(store)
+                        follower.save(store)
             finally:
                 self._following.release()
 
@@ -97,9 +113,9 @@ class ModelHost:
         """By a model that has learnt all that is in the store, however long that takes."""
         self.catch_up()
         with self._work.store() as store:
-            return (
-                Suggester(self._follower, store).suggest(messages, 1) if self._follower else [Ranking()] * len(messages)
-            )
+            self.drop_if_outdated(store)
+            follower = self._follower
+            return Suggester(follower, store).suggest(messages, 1) if follower else [Ranking()] * len(messages)
 
     def sort_inbox(self) -> list[tuple[Envelope, str, Ranking]]:
         with self._suggester() as suggester:
@@ -107,6 +123,8 @@ class ModelHost:
 
     @contextmanager
     def _suggester(self) -> Iterator[Suggester]:
+        with self._work.store() as store:
+            self.drop_if_outdated(store)
         # The first sync may be a command's, of which the daemon hears nothing.
         if not self._follower and self._obstacle == STILL_READING:
             self.refresh()
@@ -114,13 +132,14 @@ class ModelHost:
         self.settle()
         with self._work.store() as store:
             # A command may have moved or kept something. A long catching-up is not waited for.
-            if self._follower and self._follower.is_behind(store) and self._following.acquire(timeout=0.5):
+            if (behind := self._follower) and behind.is_behind(store) and self._following.acquire(timeout=0.5):
                 try:
                     with suppress(TooMuchHasChanged):
-                        self._follower.catch_up(store)
+                        behind.catch_up(store)
                 finally:
                     self._following.release()
                     self.refresh()
+            self.drop_if_outdated(store)
             follower = self._early or self._follower
             if not (follower and has_topics(follower)):
                 raise StillLearning(self._obstacle)
@@ -137,8 +156,11 @@ class ModelHost:
                 self._loaded.set()
 
     def _built(self, store: AccountStore) -> Follower:
+        reading = store.messages.reading()
         with closing(Worker()) as worker:
             worker.call(_build, self._work)
+        if store.messages.reading() != reading and not self._is_retired:
+            return self._built(store)
         if not (follower := Follower.restored(store, self._work)):
             raise MailauditError("The live model's cache was removed while it was being built. Try again.")
         follower.catch_up(store)
@@ -156,11 +178,8 @@ class ModelHost:
 
     def _keep_fresh(self) -> None:
         saved = time.monotonic()
-        while True:
-            unsaved = self._follower is not None and self._follower.unsaved
-            pause = SAVE_AFTER_SECONDS * max(
-                1, len(self._follower.model.ledger.rows) / SAVED_ROWS if self._follower else 1
-            )
+        while not self._is_retired:
+            unsaved, pause = self._saving()
             with self._reporting():
                 if self._stale.wait(pause if unsaved else None):
                     self._stale.clear()
@@ -169,13 +188,19 @@ class ModelHost:
                     saved = time.monotonic()
                     self.save()
 
+    def _saving(self) -> tuple[bool, float]:
+        """Whether there is something to save, and after what pause."""
+        if not (follower := self._follower):
+            return False, SAVE_AFTER_SECONDS
+        return follower.unsaved, SAVE_AFTER_SECONDS * max(1, len(follower.model.ledger.rows) / SAVED_ROWS)
+
     @contextmanager
     def _reporting(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:  # whatever it is, the daemon goes on and says so
             self._obstacle = str(error) if isinstance(error, MailauditError) else describe_fault(error)
-            if not stopped.is_set():
+            if not (stopped.is_set() or self._is_retired):
                 log.warning("%s: the suggestions are not up to date. %s", self._work.name, self._obstacle)
 
 

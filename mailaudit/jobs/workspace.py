@@ -1,21 +1,30 @@
 """Which accounts a call is about, and where their state is."""
 
-import os
+import logging
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mailaudit.config import Account, Config, Embedding
+from mailaudit.config import Account, Config, Embedding, path_as_name
 from mailaudit.domain import Progress, no_progress
-from mailaudit.errors import UsageError
+from mailaudit.errors import FolderError, UsageError
 from mailaudit.store.account import AccountStore, open_account
-from mailaudit.store.database import account_names
+from mailaudit.store.database import open_database
+from mailaudit.store.matching import StoredAccount, find, may_be
+from mailaudit.store.register import Register, stored_accounts
 
 # The sources are imported where they are used, so that a command which only asks the daemon starts quickly.
 if TYPE_CHECKING:
     from mailaudit.sources.base import Mover, Source
+
+log = logging.getLogger(__name__)
+
+# How many messages, from how many folders, show whose mail a mailbox holds.
+SAMPLED_MESSAGES, SAMPLED_FOLDERS = 5, 8
+# Where mail on disk is configured, for commands that name it by its path.
+CONFIGURATION_NOTE = "configuration"
 
 
 @dataclass(frozen=True)
@@ -27,13 +36,24 @@ class Workspace:
     state: Path
     progress: Progress = no_progress
     embedding: Embedding = field(default_factory=Embedding)
+    config_file: Path | None = None
+    twins: tuple[str, ...] = ()  # the other labels that the configuration gives the same mailbox
+    # The stored accounts that the configuration does not name. An account that seems new may be one of them.
+    unclaimed: tuple[StoredAccount, ...] = field(default=(), compare=False)
 
-    def store(self) -> AbstractContextManager[AccountStore]:
-        return open_account(self.state, self.name, self.progress)
+    @contextmanager
+    def store(self) -> Iterator[AccountStore]:
+        with open_account(self.state, self.name, self.progress, self.account.source) as store:
+            if self.config_file and self.account.mailbox and not store.notes.get(CONFIGURATION_NOTE):
+                store.notes.put(CONFIGURATION_NOTE, str(self.config_file))
+            yield store
 
     def is_known(self) -> bool:
         """Whether the state has anything of this account. Creates no state."""
-        return self.name in account_names(self.state, self.progress)
+        return self.stored() is not None
+
+    def stored(self) -> StoredAccount | None:
+        return find(stored_accounts(self.state, self.progress), self.name, self.account.source)
 
     @contextmanager
     def source(self) -> Iterator["Source"]:
@@ -42,13 +62,28 @@ class Workspace:
 
             mailbox = self._apart_from_the_state(self.account.mailbox)
             with self._takeouts() as takeouts:
-                yield LocalSource(mailbox, takeouts)
+                yield self._recognising(LocalSource(mailbox, takeouts))
             return
         from mailaudit.sources.imap.connection import connect
         from mailaudit.sources.imap.source import ImapSource
 
         with connect(self.account) as client:
-            yield ImapSource(client, self.account)
+            yield self._recognising(ImapSource(client, self.account))
+
+    def _recognising(self, source: "Source") -> "Source":
+        """Where neither its source nor its label leads to a stored account, its mail may."""
+        candidates = [former for former in self.unclaimed if may_be(former, self.name, self.account.source)]
+        if candidates and not ((own := self.stored()) and not own.is_empty):
+            with open_database(self.state) as database:
+                register = Register(database)
+                for former in (former for former in reversed(register.accounts()) if former in candidates):
+                    if _holds_the_mail_of(source, AccountStore(database, former.name), self.account):
+                        log.info(
+                            "%s holds the mail that was stored as %s, and carries on there.", self.name, former.name
+                        )
+                        register.adopt(former, self.name, self.account.source)
+                        break
+        return source
 
     @contextmanager
     def _takeouts(self) -> Iterator[dict[str, list[str]]]:
@@ -94,11 +129,31 @@ class Workspace:
         return mailbox
 
 
+def _holds_the_mail_of(source: "Source", store: AccountStore, account: Account) -> bool:
+    from mailaudit.text.message import read_message
+
+    listed = {folder.path: folder for folder in source.folders() if not account.excludes(folder.path)}
+    shared = [stored for stored in store.folders.present() if stored.folder.path in listed]
+    are_known: list[bool] = []
+    for stored in sorted(shared, key=lambda stored: -store.mirror.size_of(stored.id))[:SAMPLED_FOLDERS]:
+        with suppress(FolderError):
+            listing, keys = source.listing(folder := listed[stored.folder.path]), set(store.mirror.keys(stored.id))
+            # Mail that has come since tells nothing.
+            sample = [key for key in listing.keys if key in keys] or list(listing.keys)[::-1] * bool(keys)
+            stubs = source.stubs_of(folder, listing.uidvalidity, sample[:SAMPLED_MESSAGES])
+            unrecognised = [stub for stub in stubs if not store.messages.recognise(stub.hint)]
+            are_known += [True] * (len(stubs) - len(unrecognised))
+            for _, raw in source.fetch(folder, listing.uidvalidity, unrecognised) if unrecognised else ():
+                with suppress(Exception):  # the parsers raise all kinds
+                    are_known.append(bool(store.messages.number_of(read_message(raw).envelope.fingerprint)))
+    return 2 * sum(are_known) > len(are_known)
+
+
 def accounts_at(mailbox: Path) -> dict[str, Account]:
     """Mail on disk is known by its path. A Thunderbird profile or Apple Mail's store holds several accounts."""
     root = mailbox.expanduser().resolve()
     paths = _profile_parts(root) or [root]
-    return {os.fsencode(path).decode("utf-8", "backslashreplace"): Account(mailbox=path) for path in paths}
+    return {path_as_name(path): Account(mailbox=path) for path in paths}
 
 
 def configured_accounts(config: Config) -> dict[str, Account]:

@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from mailaudit.config import AccountSource
 from mailaudit.domain import Progress, no_progress
 from mailaudit.store.answers import Answers
 from mailaudit.store.database import CACHES, Database, open_database
@@ -19,6 +20,7 @@ from mailaudit.store.messages import Messages
 from mailaudit.store.mirror import Mirror
 from mailaudit.store.mishaps import Mishaps
 from mailaudit.store.notes import Notes
+from mailaudit.store.register import Register
 from mailaudit.store.rereads import Rereads
 from mailaudit.store.texts import delete_mail
 from mailaudit.store.traces import Traces
@@ -28,11 +30,8 @@ log = logging.getLogger(__name__)
 
 
 class AccountStore:
-    def __init__(self, database: Database, name: str) -> None:
-        find = "SELECT id FROM accounts WHERE name = ?"
-        if database.value(find, name) is None:
-            database.execute("INSERT OR IGNORE INTO accounts (name) VALUES (?)", (name,))
-        self.id: int = database.value(find, name)
+    def __init__(self, database: Database, name: str, source: AccountSource | None = None) -> None:
+        self.id = Register(database).number(name, source)
         self.transaction, self.commit_lazily = database.transaction, database.commit_lazily
         self.messages = Messages(database, self.id)
         self.mirror = Mirror(database, self.id)
@@ -71,12 +70,28 @@ class AccountStore:
             self._lock.release()
 
     def erase(self) -> None:
-        self.traces.remove_copies()
-        delete_mail(self._database, "DELETE FROM accounts WHERE id = ?", self.id)
+        with self.locked():
+            self.traces.remove_copies()
+            with self.transaction():
+                Register(self._database).remove_reader(self.id)
+                delete_mail(self._database, "DELETE FROM accounts WHERE id = ?", self.id)
+        # No other account ever gets this number. Windows refuses a file that another process has open.
+        for lock in (self._lock, self.live_lock()):
+            with suppress(FileNotFoundError, PermissionError):
+                Path(lock.lock_file).unlink()
         self.traces.overwrite()
 
 
+def overwrite(database: Database) -> None:
+    """What is left of accounts whose rows are gone."""
+    Traces(
+        database, 0, database.directory / CACHES / "0", lambda: FileLock(database.directory / "live-0.lock")
+    ).overwrite()
+
+
 @contextmanager
-def open_account(state: Path, name: str, progress: Progress = no_progress) -> Iterator[AccountStore]:
+def open_account(
+    state: Path, name: str, progress: Progress = no_progress, source: AccountSource | None = None
+) -> Iterator[AccountStore]:
     with open_database(state, progress) as database:
-        yield AccountStore(database, name)
+        yield AccountStore(database, name, source)

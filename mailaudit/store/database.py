@@ -105,14 +105,6 @@ def open_database(directory: Path, progress: Progress = no_progress) -> Iterator
         raise StateError(explain(error, path)) from error
 
 
-def account_names(directory: Path, progress: Progress = no_progress) -> list[str]:
-    """Creates no state."""
-    if not (directory / FILE_NAME).exists():
-        return []
-    with open_database(directory, progress) as database:
-        return database.column("SELECT name FROM accounts ORDER BY name")
-
-
 def _migrate(connection: sqlite3.Connection, path: Path, progress: Progress) -> None:
     def version() -> int:
         return connection.execute("PRAGMA user_version").fetchone()[0]

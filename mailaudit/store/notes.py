@@ -1,13 +1,17 @@
 """Small facts about an account: when things last worked, what is wrong, and the last audit's advice."""
 
 import json
+import logging
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from mailaudit.domain import Audit
 from mailaudit.store.database import Database
+from mailaudit.store.note_shapes import has_its_shape
 
-ACTIVITIES = ("sync", "watch", "audit", "digest", "bridge")
+log = logging.getLogger(__name__)
+
+ACTIVITIES = ("sync", "watch", "audit", "digest", "bridge", "configuration")
 
 
 @dataclass(frozen=True)
@@ -24,12 +28,41 @@ class Notes:
         self._db, self._account = database, account
 
     def get(self, name: str, default: Any = None) -> Any:
-        stored = self._db.value("SELECT json FROM notes WHERE account = ? AND name = ?", self._account, name)
-        return default if stored is None else json.loads(stored)
+        """One that is damaged counts as absent."""
+        try:
+            value = _decoded(name, self._stored(name) or b"null")
+        except ValueError:
+            log.debug("A note is damaged, and is passed over.")
+            return default
+        return default if value is None else value
 
     def put(self, name: str, value: Any) -> None:
-        if value != self.get(name):
-            self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?, ?)", (self._account, name, json.dumps(value)))
+        written = json.dumps(value)
+        if written.encode() != (self._stored(name) or b"null"):
+            _decoded(name, written.encode())  # or it would be taken for damaged
+            self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?, ?)", (self._account, name, written))
+
+    def _stored(self, name: str) -> bytes | None:
+        query = "SELECT CAST(json AS BLOB) FROM notes WHERE account = ? AND name = ?"
+        return self._db.value(query, self._account, name)
+
+    def read_all(self) -> tuple[dict[str, Any], list[str]]:
+        """The sound ones, and the names of the others."""
+        sound, damaged = {}, []
+        query = "SELECT name, CAST(json AS BLOB) FROM notes WHERE account = ?"
+        for name, stored in self._db.execute(query, (self._account,)).fetchall():
+            try:
+                sound[name] = _decoded(name, stored)
+            except ValueError:
+                damaged.append(name)
+        return sound, damaged
+
+    def mend(self) -> int:
+        """Removes those that are damaged, and returns how many they were."""
+        with self._db.transaction():
+            damaged = [(self._account, name) for name in self.read_all()[1]]
+            self._db.executemany("DELETE FROM notes WHERE account = ? AND name = ?", damaged)
+        return len(damaged)
 
     def synced(self, now: float, unreadable: dict[str, str], waiting: dict[str, int]) -> None:
         """waiting: by folder, how many interrupted moves wait for it."""
@@ -69,6 +102,12 @@ class Notes:
 
     def problems(self) -> list[Problem]:
         return [problem for activity in ACTIVITIES if (problem := self.problem(activity))]
+
+
+def _decoded(name: str, stored: bytes) -> Any:
+    if not has_its_shape(name, value := json.loads(stored)):
+        raise ValueError(f"the note {name!r} has not the shape that note_shapes.py gives it")
+    return value
 
 
 def forget_everywhere(database: Database, name: str) -> None:

@@ -1,7 +1,7 @@
 """A look at the state that neither creates nor upgrades it."""
 
-import json
 import sqlite3
+import zlib
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,14 +9,18 @@ from typing import Any
 
 from mailaudit.errors import StateError
 from mailaudit.store.database import BUSY_SECONDS, CACHES, DAMAGED, FILE_NAME, Database, explain
+from mailaudit.store.matching import StoredAccount
 from mailaudit.store.migrations import MIGRATIONS
 from mailaudit.store.mirror import Mirror
+from mailaudit.store.notes import Notes
+from mailaudit.store.register import Register
 
 
 @dataclass(frozen=True)
 class SurveyedAccount:
     messages: int
     notes: dict[str, Any]
+    damaged_notes: int
     caches: Path
 
     def caches_are_sound(self) -> list[bool]:
@@ -31,7 +35,7 @@ class Survey:
 
     format: int
     size: int
-    accounts: dict[str, SurveyedAccount] = field(default_factory=dict)
+    accounts: dict[StoredAccount, SurveyedAccount] = field(default_factory=dict)
     pairings: int = 0
 
     @property
@@ -59,19 +63,37 @@ def survey(directory: Path) -> Survey | None:
             size = database.value("PRAGMA page_count") * database.value("PRAGMA page_size")
             if found < len(MIGRATIONS):
                 return Survey(found, size)
+            if not _texts_are_whole(database):
+                raise StateError(DAMAGED.format(path=path))
             pairings = database.value("SELECT count(*) FROM tokens WHERE expires IS NULL")
             return Survey(found, size, _accounts(database), pairings)
     except sqlite3.DatabaseError as error:
         raise StateError(explain(error, path)) from error
 
 
-def _accounts(database: Database) -> dict[str, SurveyedAccount]:
+def _texts_are_whole(database: Database) -> bool:
+    """SQLite's check does not read long values, which fill most pages. Their own checksums cover them."""
+    from zstandard import ZstdDecompressor, ZstdError
+
+    decompress = ZstdDecompressor().decompress
+    try:
+        for (block,) in database.execute("SELECT zstd FROM text_blocks"):
+            decompress(block)
+        for (text,) in database.execute("SELECT zlib_utf8 FROM texts"):
+            zlib.decompress(text)
+    except (ZstdError, zlib.error):
+        return False
+    return True
+
+
+def _accounts(database: Database) -> dict[StoredAccount, SurveyedAccount]:
     accounts = {}
-    for number, name in database.execute("SELECT id, name FROM accounts").fetchall():
-        notes = database.execute("SELECT name, json FROM notes WHERE account = ?", (number,))
-        accounts[name] = SurveyedAccount(
-            Mirror(database, number).message_count(),
-            {note: json.loads(stored) for note, stored in notes},
-            database.directory / CACHES / str(number),
+    for account in Register(database).accounts():
+        notes, damaged = Notes(database, account.id).read_all()
+        accounts[account] = SurveyedAccount(
+            Mirror(database, account.id).message_count(),
+            notes,
+            len(damaged),
+            database.directory / CACHES / str(account.id),
         )
     return accounts

@@ -18,18 +18,21 @@ def erase(
     """Remove an account's stored mail, answers, history and secret. The mail itself is not touched."""
     from mailaudit.jobs.admin import erase as job
 
-    former = job.former_account(options.state_dir(state), account or "")
+    directory = options.state_dir(state)
     try:
-        work = options.only_one(options.workspaces(config, state, account, mailbox))
+        works = options.workspaces(config, state, None, mailbox)
     except UsageError:
-        if former is None:
-            raise
-        work = former
+        works = []
+    former = job.of_former_account(directory, account, works) if account else None
+    erasure = former or job.of_workspace(options.only_one(options.workspaces(config, state, account, mailbox)))
+    copies = [name for name in erasure.stored if name != erasure.name]
+    what = erasure.name + f" (also stored as {', '.join(copies)})" * bool(copies)
     if not yes:
         typer.confirm(
-            one_line(f"Erase all that mailaudit has stored for {work.name}, with your answers?"), abort=True, err=True
+            one_line(f"Erase all that mailaudit has stored for {what}, with your answers?"), abort=True, err=True
         )
-    secret = job.erase(work)
-    print(
-        one_line(f"Erased the state{' and the secret' * secret} of {work.name}. The configuration file is as it was.")
-    )
+    secret = job.erase(erasure)
+    print(one_line(f"Erased the state{' and the secret' * secret} of {what}. The configuration file is as it was."))
+    for work in (work for work in works if work.name == erasure.name):
+        for news in job.still_stored(work):
+            print(one_line(news))

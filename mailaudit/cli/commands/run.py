@@ -25,11 +25,16 @@ def run(
         call = ["-P", "-m", "mailaudit", "run", *(f"--{name}={value}" for name, value in given.items() if value)]
         raise typer.Exit(supervisor.supervise(call, options.state_dir(state)))
 
-    from mailaudit.config import Config, Digest
+    from mailaudit.config import Config, Digest, default_config_file
     from mailaudit.daemon import run as daemon
+    from mailaudit.daemon.settings import Settings, SettingsFile
 
-    works = [replace(work, progress=no_progress) for work in options.workspaces(config, state, account, mailbox)]
-    # Without a configuration there is nowhere to deliver a digest.
-    daemon.run(
-        works, Config(digest=Digest(deliver="none")) if mailbox and not config else options.read_config(config, None)
-    )
+    def load() -> Settings:
+        settings, works = options.settings_and_workspaces(config, state, account, mailbox)
+        return Settings(
+            # Without a configuration there is nowhere to deliver a digest.
+            Config(digest=Digest(deliver="none")) if mailbox and not config else settings,
+            [replace(work, progress=no_progress) for work in works],
+        )
+
+    daemon.run(SettingsFile(load, config or (None if mailbox else default_config_file())))

@@ -150,7 +150,7 @@ def _offer_service(file: Path, state: Path, wanted: bool | None, ask: _Questions
             raise MailauditError(now.detail)
         print(one_line(f"{now.detail} See `mailaudit status`."))
     elif service.state(state).running:
-        print("The running daemon keeps its old settings until you restart it, as `mailaudit service start` does.")
+        print("A daemon is running. If it was started with this file, it takes up the change by itself.")
     else:
         print("Next: `mailaudit audit`, or `mailaudit service start` to run it in the background.")
 

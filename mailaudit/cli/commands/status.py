@@ -5,6 +5,7 @@ import typer
 from mailaudit.cli import options
 from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, OutputFormat, StateDir
 from mailaudit.cli.output import Format, print_rows
+from mailaudit.errors import UsageError
 from mailaudit.report.plain import status_text
 
 
@@ -19,8 +20,13 @@ def status(
     from mailaudit.jobs.admin import status as job
     from mailaudit.report.rows import health_row
 
-    schedule = options.read_config(config, mailbox).schedule
-    statuses = [job.status(work, schedule) for work in options.workspaces(config, state, account, mailbox)]
+    try:
+        settings = options.read_config(config, mailbox)
+    except UsageError as error:
+        raise UsageError(f"{error}{job.on_the_last_good_settings(options.state_dir(state))}") from None
+    statuses = job.checked_statuses(options.workspaces(config, state, account, mailbox), settings.schedule)
+    if not mailbox:
+        statuses[-1].advice += job.former_accounts(options.workspaces(config, state, None, None))
     if output == Format.JSONL:
         print_rows(map(health_row, statuses))
     else:

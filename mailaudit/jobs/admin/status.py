@@ -1,11 +1,15 @@
 """How each account is doing, from the state alone."""
 
 import time
+from collections.abc import Sequence
 from datetime import date, datetime
+from pathlib import Path
 
 from mailaudit.config import Schedule
 from mailaudit.domain import AutoFile, RunningScore, Status, by_thread
 from mailaudit.index.health import annoy_is_installed, index_advice
+from mailaudit.jobs.admin.patterns import idle_patterns
+from mailaudit.jobs.admin.roster import how_to_erase, left_behind
 from mailaudit.jobs.digest.schedule import next_run
 from mailaudit.jobs.filing.backlog import needs_folders
 from mailaudit.jobs.filing.watchdog import filed_today, why_stopped
@@ -15,9 +19,12 @@ from mailaudit.report.mishaps import headline
 from mailaudit.report.plain import counted, moment
 from mailaudit.store.account import AccountStore
 from mailaudit.store.daemon_lock import daemon_is_running
+from mailaudit.store.register import stored_accounts
+from mailaudit.store.survey import survey
 
 # Beyond its schedule, work may take this long before it counts as stalled.
 PATIENCE_SECONDS = 3 * 3600
+LAST_GOOD_SETTINGS = "The running daemon goes by the last good settings until that is mended."
 
 
 def next_audit(store: AccountStore, schedule: Schedule) -> datetime:
@@ -25,6 +32,37 @@ def next_audit(store: AccountStore, schedule: Schedule) -> datetime:
     return next_run(
         datetime.now(), schedule.at, night and date.fromisoformat(night), digest and datetime.fromtimestamp(digest)
     )
+
+
+def on_the_last_good_settings(state: Path) -> str:
+    """To follow the news of a wrong configuration."""
+    return f"\n{LAST_GOOD_SETTINGS}" if daemon_is_running(state) else ""
+
+
+def checked_statuses(works: Sequence[Workspace], schedule: Schedule) -> list[Status]:
+    """After reading the whole database, which is too slow for a status that is polled."""
+    found, results = survey(works[0].state), []
+    for work in works:
+        own, mended = work.stored(), 0
+        if found and own in found.accounts and found.accounts[own].damaged_notes:
+            with work.store() as store:
+                mended = store.notes.mend()
+        results.append(result := status(work, schedule))
+        if mended:
+            result.advice.append(
+                f"{mended} of its notes were damaged, and have been dropped. Your mail, answers and history are not "
+                "affected, but a plan may have to be made again, and replies to earlier digests may go unheeded."
+            )
+    return results
+
+
+def former_accounts(works: Sequence[Workspace]) -> list[str]:
+    """In words. works: all that the configuration has."""
+    sources = {work.name: work.account.source for work in works}
+    return [
+        f"The state also holds {former.name}, which is not in the configuration. {how_to_erase(former)}"
+        for former in left_behind(stored_accounts(works[0].state), sources)
+    ]
 
 
 def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Status:
@@ -55,11 +93,24 @@ def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Stat
         stopped = why_stopped(store, work.account, time.time())
         problems, started = notes.problems(), notes.get("daemon started")
         waiting, renamed = notes.get("moves waiting", {}), renamed_exclusions(store, work.account)
+        idle = idle_patterns(work.account, notes.get("listed folders"), renamed.values())
     # A connection that is down fails the sync and the watch alike; once says it.
     result.problems = [
         f"The {one.activity} has been failing since {moment(one.since)}. {one.message}"
         for one in problems
-        if one.activity != "watch" or (result.daemon and problems[0].activity != "sync")
+        if one.activity != "configuration"
+        and (one.activity != "watch" or (result.daemon and problems[0].activity != "sync"))
+    ]
+    result.problems += [one.message for one in problems if one.activity == "configuration" and result.daemon]
+    result.problems += [
+        f'`{entry.key}` has "{entry.pattern}", which matched no folder at the last sync. '
+        + (f"Did you mean {entry.meant}?" if entry.meant else "Correct or remove it; `mailaudit folders` lists them.")
+        for entry in idle
+    ]
+    result.problems += [
+        f"It is the same mailbox as {other}, so its mail is stored twice, and either reads what the other excludes. "
+        "Remove one from the configuration."
+        for other in work.twins
     ]
     result.problems += [
         f"The move of {counted(count, 'message')} was broken off, and waits until the folder {path} can be read."

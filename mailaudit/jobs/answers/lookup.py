@@ -2,8 +2,10 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Sequence
 
+from mailaudit.config import caseless
 from mailaudit.errors import UsageError
 from mailaudit.jobs.answers.open import proposals
 from mailaudit.jobs.workspace import Workspace
@@ -55,11 +57,12 @@ def _with_threads(store: AccountStore, messages: list[int]) -> list[int]:
 
 def folder_named(store: AccountStore, path: str) -> StoredFolder:
     folders = {stored.folder.path: stored for stored in store.folders.present()}
-    wanted = path.strip("/ ").casefold()
+    wanted = caseless(path.strip("/ "))
     matches = (
         [path] * (path in folders)
-        or [name for name in folders if name.casefold() == wanted]
-        or [name for name in folders if without_root(name).casefold() == wanted]
+        or [name for name in folders if unicodedata.normalize("NFC", name) == unicodedata.normalize("NFC", path)]
+        or [name for name in folders if caseless(name) == wanted]
+        or [name for name in folders if caseless(without_root(name)) == wanted]
     )
     if len(matches) != 1:
         close = matches or difflib.get_close_matches(path, folders, 1)
@@ -94,7 +97,7 @@ def locate_proposal(works: Sequence[Workspace], name: str) -> tuple[Workspace, s
     for work in (work for work in works if work.is_known()):
         with work.store() as store:
             for proposal in proposals(store):
-                if proposal.name.casefold() == name.strip().casefold():
+                if caseless(proposal.name) == caseless(name.strip()):
                     numbers = (store.messages.number_of(member.fingerprint) for member in proposal.members)
                     return work, proposal.name, list(filter(None, numbers))
     raise UsageError(f"No folder {name!r} is proposed. `mailaudit advice` lists the proposals.")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from mailaudit.config import Account, Config
 from mailaudit.errors import MailauditError
 from mailaudit.jobs.admin.doctor.outcome import Outcome, told
+from mailaudit.jobs.admin.patterns import idle_patterns
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.report.plain import counted, moment
 from mailaudit.store.survey import SurveyedAccount
@@ -60,6 +61,20 @@ def mail_on_disk(work: Workspace) -> Iterator[Outcome]:
         yield Outcome("mailbox", "ok", f"{counted(len(folders), 'folder')} on disk.")
 
 
+def patterns(work: Workspace) -> Iterator[Outcome]:
+    """By the mailbox itself, so that a slip shows before the first sync has read the folder."""
+    if not (work.account.exclude or work.account.roles):
+        return
+    with work.source() as source:
+        idle = idle_patterns(work.account, [folder.path for folder in source.folders()])
+    for entry in idle:
+        remedy = "Write the whole path, as `mailaudit folders` lists it."
+        hint = "A folder has a name like it, which `mailaudit status` gives after a sync. " * bool(entry.meant)
+        yield Outcome("folders", "problem", f"Entry {entry.place} of `{entry.key}` matches no folder.", hint + remedy)
+    if not idle:
+        yield Outcome("folders", "ok", "Each entry of `exclude` and `roles` matches a folder.")
+
+
 def work_done(stored: SurveyedAccount | None, config: Config, *, daemon: bool) -> Iterator[Outcome]:
     from mailaudit.jobs.admin.status import PATIENCE_SECONDS
     from mailaudit.store.notes import ACTIVITIES
@@ -73,7 +88,8 @@ def work_done(stored: SurveyedAccount | None, config: Config, *, daemon: bool) -
     troubles = [
         f"The {activity} has been failing since {moment(problem['since'])}."
         for activity in ACTIVITIES
-        if (problem := notes.get(f"{activity} problem")) and (daemon or activity not in ("watch", "bridge"))
+        if (problem := notes.get(f"{activity} problem"))
+        and (daemon or activity not in ("watch", "bridge", "configuration"))
     ]
     troubles += ["A move was broken off, and is not settled."] * bool(notes.get("moves waiting"))
     idle = time.time() - max(notes.get("last sync") or 0, notes.get("daemon started") or 0)

@@ -5,16 +5,17 @@ import os
 import platform
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-from mailaudit.config import Config
+from mailaudit.config import AccountSource, Config
 from mailaudit.jobs.admin.bundled import bundled
 from mailaudit.jobs.admin.doctor.outcome import NEEDS_THE_CONFIGURATION, REINSTALL, Outcome, guarded, told
+from mailaudit.jobs.admin.roster import how_to_erase, left_behind
 from mailaudit.report.plain import counted
 from mailaudit.store.daemon_lock import daemon_is_ready
 from mailaudit.store.survey import Survey
@@ -58,6 +59,12 @@ def state(directory: Path, found: Survey | None) -> Iterator[Outcome]:
         yield Outcome("state", "problem", f"Its disk has only {free >> 20} MB free.", "Free some space.")
     if found and sys.platform != "win32" and directory.stat().st_mode & 0o077:
         yield Outcome("state", "note", "Other users can look into it.", f"Run `chmod 700 {directory}`.")
+
+
+def former_accounts(found: Survey, sources: Mapping[str, AccountSource]) -> Iterator[Outcome]:
+    for former in left_behind(list(found.accounts), sources):
+        detail = f"It also holds the account {former.name}, which is not in the configuration."
+        yield Outcome("state", "note", detail, how_to_erase(former))
 
 
 def annoy() -> Iterator[Outcome]:

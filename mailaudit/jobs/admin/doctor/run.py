@@ -7,20 +7,22 @@ from pathlib import Path
 from mailaudit.config import Account, Config, default_config_file, load_config
 from mailaudit.jobs.admin.doctor import accounts, machine
 from mailaudit.jobs.admin.doctor.outcome import NEEDS_THE_CONFIGURATION, Outcome, failed, guarded
+from mailaudit.jobs.admin.roster import twins
 from mailaudit.jobs.workspace import Workspace, accounts_at, configured_accounts, pick
 from mailaudit.report.plain import counted, one_line
 from mailaudit.report.schema import Check
 from mailaudit.store.daemon_lock import daemon_is_running
-from mailaudit.store.survey import Survey, survey
+from mailaudit.store.matching import match
+from mailaudit.store.survey import SurveyedAccount, survey
 
 CONFIGURATION = "configuration"
 _NEEDS_THE_STATE = "It needs a sound state of the present format."
 
 
 def examine(file: Path | None, state: Path, wanted: str | None, mailbox: Path | None) -> Iterator[Check]:
-    config, chosen, verdict = _configuration(file, wanted, mailbox)
+    config, named, chosen, verdict = _configuration(file, wanted, mailbox)
     users = {account.user for account in config.accounts.values()} | {config.digest.smtp_user}
-    for account, outcome in _outcomes(config, chosen, verdict, state.absolute()):
+    for account, outcome in _outcomes(config, named, chosen, verdict, state.absolute(), by_path=bool(mailbox)):
         yield {
             "check": outcome.check,
             "account": account and _discreet(account, set()),
@@ -32,28 +34,42 @@ def examine(file: Path | None, state: Path, wanted: str | None, mailbox: Path | 
 
 def _configuration(
     file: Path | None, wanted: str | None, mailbox: Path | None
-) -> tuple[Config, dict[str, Account], Outcome]:
-    """One that is broken gives way to the defaults, so that the rest is still checked."""
+) -> tuple[Config, dict[str, Account], dict[str, Account], Outcome]:
+    """With all its accounts, and the chosen. A broken one gives way to the defaults, so that the rest is checked."""
     config, path = Config(), file or default_config_file()
     try:
         config = load_config(path) if file or not mailbox else config
         found = accounts_at(mailbox) if mailbox else configured_accounts(config)
         chosen = pick(found, wanted)
     except Exception as error:
-        return config, {}, failed(CONFIGURATION, error)
-    return config, chosen, Outcome(CONFIGURATION, "ok", f"{mailbox or path} has {counted(len(found), 'account')}.")
+        return config, {}, {}, failed(CONFIGURATION, error)
+    return (
+        config,
+        found,
+        chosen,
+        Outcome(CONFIGURATION, "ok", f"{mailbox or path} has {counted(len(found), 'account')}."),
+    )
 
 
 def _outcomes(
-    config: Config, chosen: dict[str, Account], verdict: Outcome, state: Path
+    config: Config,
+    named: dict[str, Account],
+    chosen: dict[str, Account],
+    verdict: Outcome,
+    state: Path,
+    *,
+    by_path: bool,
 ) -> Iterator[tuple[str | None, Outcome]]:
     found, is_readable = None, False
+    sources = {name: account.source for name, account in named.items()}
 
     def look_at_the_state() -> Iterator[Outcome]:
         nonlocal found, is_readable
         found = survey(state)
         is_readable = not found or found.is_current
         yield from machine.state(state, found)
+        if found and named and not by_path:
+            yield from machine.former_accounts(found, sources)
 
     def of_the_machine() -> Iterator[Outcome]:
         yield from guarded("installation", machine.installation(config))
@@ -70,21 +86,29 @@ def _outcomes(
             yield Outcome("sign-in", "skipped", NEEDS_THE_CONFIGURATION)
 
     yield from ((None, outcome) for outcome in of_the_machine())
+    surveyed = found.accounts if found else {}
+    stored = {name: surveyed[account] for name, account in match(surveyed, sources).items()}
     for name, account in chosen.items():
-        work = Workspace(name, account, state)
-        if account.mailbox:
-            yield from ((name, outcome) for outcome in guarded("mailbox", accounts.mail_on_disk(work)))
-        else:
-            yield from ((name, outcome) for outcome in guarded("sign-in", accounts.server(account)))
+        # Opening mail on disk consults the state, and would upgrade it or note something there.
+        work = Workspace(name, account, state / "untouched")
+        check = "mailbox" if account.mailbox else "sign-in"
+        access = list(guarded(check, accounts.mail_on_disk(work) if account.mailbox else accounts.server(account)))
+        yield from ((name, outcome) for outcome in access)
+        if access[0].result == "ok":
+            yield from ((name, outcome) for outcome in guarded("folders", accounts.patterns(work)))
+        if others := twins(name, sources):
+            yield name, Outcome("account", "problem", f"It is the same mailbox as {others[0]}.", "Remove one of them.")
         if is_readable:
-            yield from ((name, outcome) for outcome in guarded("sync", _of_the_stored(work, config, found)))
+            outcomes = _of_the_stored(stored.get(name), config, state)
+            yield from ((name, outcome) for outcome in guarded("sync", outcomes))
         else:
             yield name, Outcome("sync", "skipped", _NEEDS_THE_STATE)
 
 
-def _of_the_stored(work: Workspace, config: Config, found: Survey | None) -> Iterator[Outcome]:
-    stored = found.accounts.get(work.name) if found else None
-    yield from accounts.work_done(stored, config, daemon=daemon_is_running(work.state))
+def _of_the_stored(stored: SurveyedAccount | None, config: Config, state: Path) -> Iterator[Outcome]:
+    yield from accounts.work_done(stored, config, daemon=daemon_is_running(state))
+    if stored and stored.damaged_notes:
+        yield Outcome("notes", "note", "Some of its notes are damaged.", "`mailaudit status` mends that.")
     if stored:
         yield from guarded("index", accounts.index(stored))
 

@@ -102,6 +102,8 @@ class Follower:
             cached = Cache(store.caches / "live").load()
             if not cached or cached.facts["made by"] != _maker(work) or not store.messages.fits(cached.facts["seal"]):
                 return None
+            if cached.facts["position"]["reading"] != store.messages.reading():
+                return None
             model = LiveModel({name: cached.array(name) for name in cached.files})
         follower = cls(work, model, Labels.read(store, work.account), Position(**cached.facts["position"]))
         name_topics(model, follower.labels)
@@ -112,8 +114,15 @@ class Follower:
             arrays, self.unsaved = self.model.arrays(), False
         facts = {"made by": _maker(self.work), "position": asdict(self._position), "seal": store.messages.seal()}
         with store.live_lock():
+            # Whoever forgets mail first outdates the model, and then takes this lock to remove the cache.
+            if self.is_outdated(store):
+                return
             Cache(store.caches / "live").save(facts, arrays)
         self._publish_score(store)
+
+    def is_outdated(self, store: AccountStore) -> bool:
+        """Whether mail that it has learnt may have been forgotten since, or read differently."""
+        return store.messages.reading() != self._position.reading
 
     def is_behind(self, store: AccountStore) -> bool:
         return store.lessons.cursor() != self._position.event
