@@ -7,6 +7,7 @@ from mailaudit.config import Account
 from mailaudit.jobs.learning.live.follower import up_to_date
 from mailaudit.jobs.sync.run import sync
 from mailaudit.jobs.workspace import Workspace
+from support.command import Installation
 from support.mail import deliver, raw
 from support.running import bridged
 from support.server import free_port, is_listening, wait_until
@@ -42,9 +43,13 @@ def test_a_newly_excluded_folder_is_forgotten_and_never_fetched_again(configure,
         assert "Choir" not in wait_until(lambda: suggested(client, like_it), "it suggests again")
         assert client.get("sort", params={"plan": plan}).status_code == 400
 
-        # Another process forgets, and leaves the configuration alone.
+        # Another process forgets, and the daemon's own file is as it was.
         plan = client.post("sort", json={}).json()["plan"]
-        mine.query("UPDATE accounts SET reading = reading + 1")
+        tax = next(one.raw for one in letters if one.folder == "Money/Tax" and one.fault == "ok")
+        assert suggested(client, tax)[0] == "Money/Tax"
+        (tmp_path / "other.toml").write_text(user.section(tmp_path, port=proxy.port, exclude=["Choir", "Money/Tax"]))
+        Installation(mine.state, "--config", tmp_path / "other.toml").sync()
+        assert "Money/Tax" not in suggested(client, tax)
         assert client.get("sort", params={"plan": plan}).status_code == 400
 
 

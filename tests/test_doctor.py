@@ -92,10 +92,9 @@ def test_the_report_holds_no_mail_secret_or_name(remote, user, proxy):
     assert [one for one in private if one in report] == []
 
 
-def test_a_failing_account_does_not_stop_the_others(configure, user, tmp_path):
-    sections = (
-        user.section(tmp_path, "a", ca_file=None) + '[accounts.b]\nmailbox = "gone"\n' + user.section(tmp_path, "c")
-    )
+def test_a_failing_account_does_not_stop_the_others(configure, user, server, tmp_path):
+    untrusting = server.new_user().section(tmp_path, "a", ca_file=None)
+    sections = untrusting + '[accounts.b]\nmailbox = "gone"\n' + user.section(tmp_path, "c")
     smtp = f'[digest]\ndeliver = "smtp"\nto = "a@b.test"\nsmtp_host = "localhost"\nsmtp_port = {free_port()}\n'
     outcome = configure(sections + smtp).run("doctor")
     assert (outcome.code, outcome.out.splitlines()[-1][:10]) == (1, "3 problems")

@@ -1,4 +1,4 @@
-"""What each note holds. One that is damaged counts as absent: every job can do without its notes, and errs safely."""
+"""What each note holds. One that is damaged counts as absent: the jobs can do without their notes."""
 
 from datetime import date
 from functools import cache
@@ -93,11 +93,25 @@ class _Score(TypedDict):
     sure_right: _Number | None
 
 
+class _Traffic(TypedDict):
+    at: _Time
+    counts: dict[str, list[Any]] | None
+    uidnext: dict[str, tuple[StrictStr, StrictInt]]
+
+
+@with_config(ConfigDict(extra="forbid"))
+class _Unfinished(TypedDict):
+    order: StrictStr
+    batch: StrictInt
+    work: list[Any]
+    at: _Time
+
+
 _TIMES = """last sync, last audit, last digest, daemon started, folders noted, tidied, trouble reported,
     backlog sought, organise offered, auto file judged from"""
 _SHAPES: dict[str, Any] = {
     **dict.fromkeys((name.strip() for name in _TIMES.split(",")), _Time),
-    **dict.fromkeys(("obstacle", "index fault", "folder made", "configuration"), StrictStr),
+    **dict.fromkeys(("obstacle", "index fault", "folder made", "configuration", "machine"), StrictStr),
     **dict.fromkeys(("auto file told", "read differently"), StrictInt),
     **dict.fromkeys(("advised", "listed folders"), list[StrictStr]),
     **dict.fromkeys(("moves waiting", "backlog", "backlog told", "splits judged"), dict[str, StrictInt]),
@@ -106,6 +120,7 @@ _SHAPES: dict[str, Any] = {
     "auto file stopped": tuple[StrictInt, StrictInt],
     "digests": _Digests,
     "doubted": list[tuple[StrictInt, StrictInt, StrictStr, _Time]],
+    "doubles": list[tuple[StrictStr, StrictInt, _Time]],
     "downloaded": tuple[_Time, StrictInt],
     "excluded folders": list[_Excluded],
     "folders forgotten": list[StrictInt],
@@ -118,7 +133,9 @@ _SHAPES: dict[str, Any] = {
     "shifts of findings": dict[int, _Number],
     "stop reported": tuple[StrictStr, _Time],
     "takeouts": dict[str, list[StrictStr]],
+    "traffic": _Traffic,
     "twins": list[tuple[tuple[StrictStr, StrictStr], _Number]],
+    "unfinished": _Unfinished,
     "windows": dict[int, tuple[StrictInt, StrictInt]],
 }
 

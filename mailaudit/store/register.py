@@ -17,7 +17,7 @@ _COPY = "copy"
 
 
 class Register:
-    """`source` is a JSON list: the fields of AccountSource, the row's number, since labels may share a source, and marks."""
+    """`source` is a JSON list: an AccountSource, the row's number, since labels may share a source, and any marks."""
 
     def __init__(self, database: Database) -> None:
         self._db = database
