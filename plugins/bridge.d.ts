@@ -444,6 +444,10 @@ export interface FolderProposal {
    * How many messages would move
    */
   count: number;
+  /**
+   * How many of those were unread when it was proposed
+   */
+  unread: number;
   unticked: number;
   examples: Mail[];
 }
@@ -525,6 +529,10 @@ export interface MadePlan {
   messages: number;
   no_idea: number;
   /**
+   * How many of those that would move are unread
+   */
+  unread: number;
+  /**
    * The one that would take most first
    */
   targets: SortTarget[];
@@ -549,6 +557,7 @@ export interface SortBar {
    */
   bar: number | null;
   messages: number;
+  unread: number;
   /**
    * The share of them that is expected to be wrong
    */
@@ -722,6 +731,10 @@ export interface ProposedMail {
    * Whether it is to move
    */
   ticked: boolean;
+  /**
+   * When it was proposed
+   */
+  unread: boolean;
 }
 export interface Session {
   token: string;
@@ -778,6 +791,7 @@ export interface Sorted {
    * Why it is not moved at any bar
    */
   stays: string | null;
+  unread: boolean;
 }
 export interface Split {
   /**

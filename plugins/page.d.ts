@@ -3,7 +3,7 @@ type Drawn = import("preact").ComponentChildren;
 type ViewName = "findings" | "sort" | "organise" | "history" | "rules";
 
 /** One message in one folder. `to` is where the page proposes to move it. */
-interface Item extends Placed { key: string; to?: string; confidence?: number; sure?: boolean; stays?: string | null; evidence?: Finding }
+interface Item extends Placed { key: string; to?: string; confidence?: number; sure?: boolean; stays?: string | null; unread?: boolean; evidence?: Finding }
 interface Addressed extends Item { to: string }
 
 interface Row {

@@ -104,6 +104,12 @@ def owner(configure, mail, tidy):
     return Owner(configure, mail)
 
 
+def test_asking_for_a_suggestion_does_not_file_the_message_that_is_being_read(owner, configure, mail):
+    with bridged(configure, f'[accounts.own]\nmailbox = "{mail}"\nwritable = true\nauto_file = "read"\n') as (mine, _):
+        opened = deliver(mail / "INBOX", statement(100))
+        assert (mine.run("suggest", opened, "--sure").out, opened.exists()) == (f"{BANK}\n", True)
+
+
 def test_it_is_off_by_default_and_leaves_what_came_while_it_was_off(owner):
     owner.switch("new")
     owner.switch("off")

@@ -82,14 +82,14 @@ def test_undoing_a_message_twice_takes_back_one_move(ids, remote, user):
     assert ([remote.run("undo", ids[0]).code for _ in range(2)], user.subjects()["B"]) == ([0, 2], SUBJECTS[:1])
 
 
-@pytest.mark.parametrize(("typed", "moved"), [(b"\n", 0), (b"y\n", 51)])
+@pytest.mark.parametrize(("typed", "moved"), [(b"\n", 0), (b"y\n", 21)])
 def test_a_large_move_at_a_terminal_says_how_many_and_asks(remote, user, typed, moved):
-    user.add("A", *(raw() for _ in range(51)))
+    user.add("A", *(raw() for _ in range(21)))
     user.add("B")
     terminal, device = pty.openpty()
     process = remote.spawn("merge", "A", "B", stdin=device, stderr=device)
     shown = b""
-    while b"This moves 51 messages" not in shown:
+    while b"This moves 21 messages" not in shown:
         shown += os.read(terminal, 4096)
     os.write(terminal, typed)
     assert (process.wait(60), len(user.subjects()["B"])) == (0 if moved else 1, moved)

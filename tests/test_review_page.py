@@ -343,6 +343,8 @@ def test_sorting_starts_though_its_tab_was_chosen_before_the_page_had_loaded(rev
     for route in held:
         route.continue_()
     expect(review[".line"].first).to_contain_text("messages")
+    review[".line input[type=checkbox]"].first.check()
+    expect(review["body"]).to_contain_text("Unread among the ticked")
 
 
 def test_a_dead_mail_server_and_an_expired_link_are_named(review):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 MOST_LISTED = 30
-LARGE_MOVE = 50
+LARGE_MOVE = 20
 
 Yes = Annotated[bool, typer.Option("--yes", help=f"Do not ask before moving more than {LARGE_MOVE} messages.")]
 

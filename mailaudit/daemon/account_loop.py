@@ -86,7 +86,7 @@ class AccountLoop:
             self._go_on()
             problems = sync(replace(self.work, progress=self._stoppable)).problems
             self._follow_replies()
-            self._file(grace=0)
+            self._file()
         except Stopping:
             raise MailauditError("The sync was broken off, for new settings or a stop. Try again.") from None
         if problems:
@@ -127,7 +127,7 @@ class AccountLoop:
             log.info("%s: synced %d new and %d moved messages.", self.work.name, synced.fetched, synced.recognised)
         self._follow_replies()
         self.after_sync()
-        self._file(min(READING_SECONDS, 60 * self.config.schedule.sync_minutes))
+        self._file()
 
     def _follow_replies(self) -> None:
         self._go_on()
@@ -138,7 +138,9 @@ class AccountLoop:
             if has_mail_in(self.work, other.work):
                 other.sync_soon()
 
-    def _file(self, grace: float) -> None:
+    def _file(self) -> None:
+        grace = min(READING_SECONDS, 60 * self.config.schedule.sync_minutes)
+
         def ask(messages: Sequence[Message]) -> Sequence[Ranking]:
             rankings = self.ask(messages)
             self._go_on()

@@ -17,6 +17,7 @@ EXAMPLES = 3
 class ProposedMail(schema.Mail):
     folder: Annotated[str, Field(description="Where it is now")]
     ticked: Annotated[bool, Field(description="Whether it is to move")]
+    unread: Annotated[bool, Field(description="When it was proposed")]
 
 
 class FolderProposal(TypedDict):
@@ -50,7 +51,7 @@ def examples_of(proposal: ProposedFolder) -> list[Envelope]:
 
 
 def member_row(member: Member) -> ProposedMail:
-    return {**mail_row(member.envelope), "folder": member.folder, "ticked": member.ticked}
+    return {**mail_row(member.envelope), "folder": member.folder, "ticked": member.ticked, "unread": member.unread}
 
 
 def proposal_row(proposal: ProposedFolder) -> FolderProposal:

@@ -13,6 +13,7 @@ from mailaudit.jobs.admin.roster import how_to_erase, left_behind
 from mailaudit.jobs.digest.schedule import next_run
 from mailaudit.jobs.filing.backlog import needs_folders
 from mailaudit.jobs.filing.watchdog import filed_today, why_stopped
+from mailaudit.jobs.sync.doubles import describe_doubles, doubles
 from mailaudit.jobs.sync.exclusion import renamed_exclusions
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.report.mishaps import headline
@@ -94,6 +95,7 @@ def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Stat
         problems, started = notes.problems(), notes.get("daemon started")
         waiting, renamed = notes.get("moves waiting", {}), renamed_exclusions(store, work.account)
         idle = idle_patterns(work.account, notes.get("listed folders"), renamed.values())
+        twice = describe_doubles(store, found) if (found := doubles(store, time.time())) else ""
     # A connection that is down fails the sync and the watch alike; once says it.
     result.problems = [
         f"The {one.activity} has been failing since {moment(one.since)}. {one.message}"
@@ -121,7 +123,7 @@ def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Stat
         f"or, to have it read, take {old} out of `exclude`."
         for path, old in renamed.items()
     ]
-    result.problems += [stopped] * bool(stopped)
+    result.problems += filter(None, (twice, stopped))
     if started and not result.daemon:
         result.problems.append("The daemon is not running. Start the service, or run `mailaudit run`.")
     elif started and not problems and result.next_audit:

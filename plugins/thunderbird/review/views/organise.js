@@ -8,7 +8,7 @@ import { planFolders } from "../plans.js";
 import { askToMerge } from "../questions.js";
 import { cursor, isBulk, selection, tick, ticked } from "../selection.js";
 import { keyOf, rebuild, redraw, state, takesChanges } from "../state.js";
-import { messageRow, stillThere, whyEmpty } from "./rows.js";
+import { messageRow, stillThere, unreadNote, whyEmpty } from "./rows.js";
 
 /** @param {string} path */
 const isAFolder = (path) => state.folders.some((one) => one.account === state.account && one.folder.toLowerCase() === path.toLowerCase());
@@ -122,6 +122,6 @@ export const organise = {
   tools,
   empty,
   making: () => state.organise.making,
-  note: () => (state.organise.error ? explain(state.organise.error) : undefined),
+  note: () => (state.organise.error ? explain(state.organise.error) : unreadNote() || undefined),
   count: () => Object.values(advice()).flat().length,
 };

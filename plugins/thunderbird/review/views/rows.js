@@ -1,6 +1,12 @@
 // What several views make their rows of.
-import { author, day, percent, t } from "../../common/text.js";
+import { author, day, number, percent, t } from "../../common/text.js";
+import { ticked } from "../selection.js";
 import { state } from "../state.js";
+
+export function unreadNote() {
+  const unread = ticked().filter((item) => item.unread).length;
+  return unread ? t("unreadTicked", number(unread)) : "";
+}
 
 /** @param {Item} item @returns {Row} */
 export const messageRow = (item) => ({

@@ -7,7 +7,7 @@ import { members } from "../parts/reader.js";
 import { planSort } from "../plans.js";
 import { allItems, list, tick, ticked } from "../selection.js";
 import { state } from "../state.js";
-import { messageRow, stillThere, whyEmpty } from "./rows.js";
+import { messageRow, stillThere, unreadNote, whyEmpty } from "./rows.js";
 
 const BANDS = ["sure", "likely", "noIdea", "stays"];
 
@@ -85,6 +85,6 @@ export const sort = {
   tools,
   empty,
   making: () => state.sort.making,
-  note: () => state.sort.plan && [t("leftIn", state.sort.plan.title, messages(allItems().length)), state.sort.plan.obstacle].join(" "),
+  note: () => state.sort.plan && [t("leftIn", state.sort.plan.title, messages(allItems().length)), unreadNote(), state.sort.plan.obstacle].join(" "),
   enter: () => state.sort.plan ?? state.sort.making ?? planSort(),
 };
