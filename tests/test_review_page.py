@@ -23,16 +23,19 @@ def with_markup(letter):
     return replace(letter, raw=marked if letter.home else letter.raw, folder=letter.folder.replace("Choir", "<i>Choir"))
 
 
+def list_mail(topic):
+    listed = {"List_Id": f"{topic} <{topic.lower()}.lists.example>"}
+    return [
+        raw(f"{topic} {n}", f"On {topic}.", f"member{n}@{topic}.example", 1_720_000_000 + n * 9 * DAY, **listed)
+        for n in range(20)
+    ]
+
+
 @pytest.fixture(scope="module")
 def running(server, letters, tmp_path_factory):
     directory, user = tmp_path_factory.mktemp("page"), server.new_user()
-    unfiled = [replace(one, folder="INBOX") for one in generate(seed=1) if one.fault == "ok" and one.alone][-60:]
-    user.add_letters([*map(with_markup, letters), *unfiled])
-    for topic in ("Bees", "Chess"):
-        listed = {"List_Id": f"{topic} <{topic.lower()}.lists.example>"}
-        for n in range(20):
-            sent = 1_720_000_000 + n * 9 * DAY
-            user.add("Archive", raw(f"{topic} {n}", f"On {topic}.", f"member{n}@{topic}.example", sent, **listed))
+    user.add_letters([*map(with_markup, letters)])
+    user.add("Archive", *list_mail("Chess"))
     with (
         Proxy(server) as proxy,
         bridged(configurer(directory), user.section(directory, port=proxy.port)) as (mine, client),
@@ -40,13 +43,15 @@ def running(server, letters, tmp_path_factory):
     ):
         review = Review(browser, link_of(mine))
         review.mine, review.client, review.user, review.proxy, review.browser = mine, client, user, proxy, browser
+        review.unfiled = [letter for letter in generate(seed=1) if letter.fault == "ok" and letter.alone][-100:]
+        review.topics = ["Bees", "Boats", "Kites", "Moths"]
         yield review
 
 
 @pytest.fixture
 def review(running):
     """Each test gets a fresh page, and leaves the mail as it found it."""
-    before = places(running)
+    running.before = places(running)
     running.page.set_viewport_size(WIDE)
     running.open("findings")
     running.page.evaluate("sessionStorage.removeItem('page')")
@@ -55,7 +60,7 @@ def review(running):
     yield running
     running.proxy.reset()
     running.page.unroute_all()
-    assert not running.faults and places(running) == before
+    assert not running.faults and places(running) == running.before
     assert all(url.startswith(str(running.client.base_url).removesuffix("api/v1/")) for url in running.requests)
 
 
@@ -69,6 +74,12 @@ def findings(review):
 
 def sync(review):
     review.client.post("sync?wait=true").raise_for_status()
+
+
+def arrived(review):
+    """What a test has taken back stays out of later plans, so each plan needs mail of its own."""
+    sync(review)
+    review.before = places(review)
 
 
 def slips(review):
@@ -110,6 +121,8 @@ def a_suggestion(review):
 
 
 def the_sure_mail_of_the_inbox(review):
+    review.user.add_letters([replace(review.unfiled.pop(), folder="INBOX") for _ in range(50)])
+    arrived(review)
     review.open("sort")
     review.press("s")
     count = int(review["#move span"].inner_text().split()[1])
@@ -118,22 +131,30 @@ def the_sure_mail_of_the_inbox(review):
     return "y", count
 
 
-def renamed_proposals_in_part(review):
-    review.open("organise")
+def propose_folders(review):
+    review["#tab-organise"].click()
     review.press("r")
-    review.choose("Bees")
+    expect(review.row("Chess")).to_be_visible()
+
+
+def renamed_proposals_in_part(review):
+    renamed, whole = review.topics.pop(), review.topics.pop()
+    review.user.add("Archive", *list_mail(renamed), *list_mail(whole))
+    arrived(review)
+    propose_folders(review)
+    review.choose(renamed)
     review.press("n")
     expect(review["#name"]).to_be_focused()
     review.type("Hobbies/Hives")
     review.press("Enter", "x", "ArrowRight", "ArrowDown", "x", "ArrowLeft", "ArrowLeft")
-    review.tick("Biscuit")
+    review.tick(whole)
     expect(review.row("Hobbies/Hives")).to_have_attribute("aria-checked", "mixed")
     review.press("m")
-    return "y", 19 + 3
+    return "y", 19 + 20
 
 
 def a_merge(review):
-    review.open("organise")
+    review["#tab-organise"].click()
     review["#folder"].select_option("Money/Tax")
     review["#merge"].click()
     review.type("bank")
@@ -187,7 +208,7 @@ ACTIONS = [
     [*((one, fault) for one in ACTIONS for fault in (None, "cut")), (ticked_findings, "refused")],
 )
 def test_the_page_says_what_the_server_did(review, prepare, fault):
-    before, (key, count) = places(review), prepare(review)
+    (key, count), before = prepare(review), places(review)
     fail_in_the_middle(review, fault)
     review.press(key)
     result, problems = review.outcome()
@@ -241,7 +262,8 @@ def test_a_failed_undo_is_not_called_undone_and_survives_a_reload(review, fault)
     review.proxy.reset()
     review.page.reload()
     review["#undo"].click()
-    assert review.outcome() == ("Undone: put back 2 messages.", "")
+    # An undo that was cut off reports all of its work once it is finished.
+    assert review.outcome() == (f"Undone: put back {3 if fault == 'cut' else 2} messages.", "")
     expect(review["#undo"]).to_have_count(0)
 
 
@@ -292,7 +314,7 @@ def test_a_message_is_read_as_text_and_no_flag_changes(review):
 
 def test_a_redraw_keeps_ticks_names_and_the_place(review):
     review.page.set_viewport_size({"width": 1280, "height": 420})
-    review.open("organise")
+    propose_folders(review)
     review.press("n")
     expect(review["#name"]).to_be_focused()
     review.type("Do")
@@ -342,8 +364,8 @@ def test_sorting_starts_though_its_tab_was_chosen_before_the_page_had_loaded(rev
     wait_until(lambda: review.page.title() and len(held) >= 2, "both refreshes have begun")
     for route in held:
         route.continue_()
-    expect(review[".line"].first).to_contain_text("messages")
-    review[".line input[type=checkbox]"].first.check()
+    expect(review[".line"].first).to_contain_text("message")
+    review[".line .tick"].first.click()
     expect(review["body"]).to_contain_text("Unread among the ticked")
 
 
@@ -386,6 +408,7 @@ def test_an_accessibility_checker_finds_nothing(review, size, scheme):
         review.press("Escape")
     review.press("k")
     review.outcome()
+    propose_folders(review)
     for view in ("sort", "organise", "history"):
         review.open(view)
         review.press("ArrowRight", "x")
