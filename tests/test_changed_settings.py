@@ -48,6 +48,7 @@ def test_a_newly_excluded_folder_is_forgotten_and_never_fetched_again(configure,
         tax = next(one.raw for one in letters if one.folder == "Money/Tax" and one.fault == "ok")
         assert suggested(client, tax)[0] == "Money/Tax"
         (tmp_path / "other.toml").write_text(user.section(tmp_path, port=proxy.port, exclude=["Choir", "Money/Tax"]))
+        proxy.refuse(rb"EXAMINE.*Money/Tax")  # or the daemon might fetch it again
         Installation(mine.state, "--config", tmp_path / "other.toml").sync()
         assert "Money/Tax" not in suggested(client, tax)
         assert client.get("sort", params={"plan": plan}).status_code == 400
