@@ -130,6 +130,7 @@ def test_the_named_account_takes_the_digest_although_the_run_is_about_another(co
     settings = f'[accounts.disk]\nmailbox = "{mail}"\n[digest]\naccount = "work"\n[bridge]\nenabled = false\n'
     mine = configure(user.section(tmp_path) + settings)
     assert mine.rows("digest", "--mailbox", mail)[0]["delivered"]
+    mine.run("erase", "--account", "disk", "--yes")  # or its findings would have been told already
     mine.options += ("--account", "disk")
     with mine.daemon():
         wait_until(lambda: any("(disk)" in one["Subject"] for one in user.digests()), "the daemon's digest is there")

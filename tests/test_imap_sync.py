@@ -205,7 +205,7 @@ def test_accounts_are_kept_apart_and_one_failure_spares_the_other(configure, use
     user.add("A", raw("mine"))
     other.add("B", raw("theirs"))
     sections = [
-        user.section(tmp_path, "broken", password_command="false"),
+        server.new_user().section(tmp_path, "broken", password_command="false"),
         user.section(tmp_path, "one"),
         other.section(tmp_path, "two"),
     ]

@@ -30,6 +30,8 @@ def test_a_failure_is_one_line_and_changes_nothing(configure, user, tmp_path, se
     configure(user.section(tmp_path)).sync()
     before = first.dump()
     assert configure(user.section(tmp_path, **settings)).run("audit").code == code
+    # The account's address follows the configuration, there and back.
+    configure(user.section(tmp_path)).rows("keep", "--list")
     assert first.dump() == before
 
 

@@ -7,6 +7,7 @@ import zstandard
 
 from mailaudit.domain import Envelope, Message
 from mailaudit.errors import StateError
+from mailaudit.jobs.sync.forget import forget
 from mailaudit.store.account import AccountStore
 from mailaudit.store.database import open_database
 from mailaudit.store.messages import Rows
@@ -52,7 +53,7 @@ def test_forgotten_mail_leaves_its_block(database, way):
     added = store.messages.add_all(Rows.of([Message(Envelope(text), text) for text in "ab"]), [None, None])
     store.mirror.link(1, 1, added[0][0], None)
     store.mirror.unlink(1, [1], 0)
-    store.mirror.forget_mail_of([1]) if way == "excluded" else store.mirror.forget_the_long_gone(1e9)
+    forget(store, [1]) if way == "excluded" else store.mirror.forget_the_long_gone(1e9)
     assert held(database) == ["b"]
 
 

@@ -278,7 +278,6 @@ MIGRATIONS = [
     """
     -- The server and user, or the path. NULL until an account of an older format has been opened under its name.
     ALTER TABLE accounts ADD COLUMN source TEXT;
-    CREATE UNIQUE INDEX accounts_by_source ON accounts (source);
     -- Duplicates come and go together.
     ALTER TABLE arrivals ADD COLUMN copies INTEGER NOT NULL DEFAULT 1;
     ALTER TABLE departures ADD COLUMN copies INTEGER NOT NULL DEFAULT 1;

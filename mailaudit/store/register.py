@@ -17,7 +17,7 @@ _COPY = "copy"
 
 
 class Register:
-    """`source` is a JSON list: an AccountSource, the row's number, since labels may share a source, and any marks."""
+    """`source` is a JSON list: an AccountSource, and any marks."""
 
     def __init__(self, database: Database) -> None:
         self._db = database
@@ -137,7 +137,7 @@ class Register:
         return number
 
     def _set_source(self, number: int, source: AccountSource, *marks: str) -> None:
-        self._db.execute("UPDATE accounts SET source = ? WHERE id = ?", (json.dumps([*source, number, *marks]), number))
+        self._db.execute("UPDATE accounts SET source = ? WHERE id = ?", (json.dumps([*source, *marks]), number))
 
     def _rename(self, names: dict[int, str], needed: set[str]) -> None:
         """Any other account that has one of the needed names steps aside."""
@@ -185,7 +185,7 @@ def _from_row(number: int, name: str, written: str | None, is_empty: bool) -> St
         source = AccountSource(path=name) if Path(name).is_absolute() else None
         return StoredAccount(number, name, source, False, bool(is_empty))
     try:
-        user, host, port, path, _, *marks = json.loads(written)
+        user, host, port, path, *marks = json.loads(written)
     except (ValueError, TypeError):
         return _from_row(number, name, None, is_empty)
     return StoredAccount(number, name, AccountSource(user, host, port, path), _COPY in marks, bool(is_empty))

@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from dataclasses import replace
 
+from mailaudit.config import caseless
 from mailaudit.domain import Envelope, by_thread
 from mailaudit.jobs.digest.ledger import ANSWERABLE_DAYS, Edition, Item, Ledger, Task
 from mailaudit.jobs.digest.return_path import as_items
@@ -146,7 +147,7 @@ class _Reading:
             raise _Unclear("A folder's name must follow the “to”.")
         for matches in (
             [path for path in ids if path in spellings(typed)],
-            [path for path in ids if path.casefold() == bare.casefold()],
+            [path for path in ids if caseless(path) == caseless(bare)],
             [path for path in ids if folded(path) == wanted],
             [path for path in ids if wanted in _ends_of(path)],
         ):

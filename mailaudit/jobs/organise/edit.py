@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from mailaudit.config import caseless
 from mailaudit.domain import Member, Outline, ProposedFolder
 from mailaudit.errors import UsageError
 from mailaudit.jobs.answers.lookup import checked_id
@@ -92,7 +93,7 @@ def _ticked(proposal: ProposedFolder, ticks: Mapping[str, bool]) -> tuple[Member
 def _one_for_each_name(proposals: list[ProposedFolder], leaders: set[int]) -> tuple[ProposedFolder, ...]:
     by_name: dict[str, ProposedFolder] = {}
     for one in sorted(proposals, key=lambda one: one.number not in leaders):
-        if (first := by_name.setdefault(one.name.casefold(), one)) is not one:
+        if (first := by_name.setdefault(caseless(one.name), one)) is not one:
             members = sorted((*first.members, *one.members), key=lambda member: -(member.envelope.sent or 0))
-            by_name[one.name.casefold()] = replace(first, members=tuple(members), why="You merged these.")
+            by_name[caseless(one.name)] = replace(first, members=tuple(members), why="You merged these.")
     return tuple(sorted(by_name.values(), key=lambda one: one.number))

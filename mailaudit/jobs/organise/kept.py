@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from mailaudit.config import caseless
 from mailaudit.domain import Member, Outline, ProposedFolder
 from mailaudit.errors import UsageError
 from mailaudit.jobs.answers.lookup import folder_named
@@ -79,5 +80,5 @@ def with_id(store: AccountStore, id_: str) -> Outline:
 
 def named(proposal: ProposedFolder, name: str, present: list[str]) -> ProposedFolder:
     """A folder of that name, in any letter case, is the one that is meant."""
-    same = name if name in present else next((path for path in present if path.casefold() == name.casefold()), None)
+    same = name if name in present else next((path for path in present if caseless(path) == caseless(name)), None)
     return replace(proposal, name=same or name, exists=same is not None)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Container
 from dataclasses import replace
 
-from mailaudit.config import Account
+from mailaudit.config import Account, caseless
 from mailaudit.domain import Folder, Member, Outline, ProposedFolder, Role
 from mailaudit.errors import UsageError
 from mailaudit.jobs.answers.lookup import folder_named
@@ -48,10 +48,10 @@ def propose(work: Workspace, path: str | None, *, split: bool = False) -> Outlin
             heap = _heap(store, work, labels, sources, spare_new_mail=not path)
             topics = _other_topics(labels, sources, within)
             guesses = _guesses(store, work, labels, topics, sorted(heap))
-            taken = {one.folder.path.casefold() for one in store.folders.present()}
+            taken = {caseless(one.folder.path) for one in store.folders.present()}
             tree = Tree(
                 [one.name for one in topics.values()],
-                lambda new: new.casefold() not in taken and _is_a_topic(new_folder(store, new), account),
+                lambda new: caseless(new) not in taken and _is_a_topic(new_folder(store, new), account),
                 within,
             )
             proposer = Proposer(Reader(store.messages.read, work.progress), sorted(heap), guesses, tree)
@@ -60,7 +60,7 @@ def propose(work: Workspace, path: str | None, *, split: bool = False) -> Outlin
                 members = (heap[one] for one in group.numbers)
                 newest_first = tuple(sorted(members, key=lambda one: -(one.envelope.sent or 0)))
                 proposals.append(
-                    ProposedFolder(number, group.path, group.why, newest_first, group.path.casefold() in taken)
+                    ProposedFolder(number, group.path, group.why, newest_first, caseless(group.path) in taken)
                 )
             paths = tuple(one.folder.path for one in sources)
             keep(store, outline := Outline(secrets.token_hex(6), time.time(), paths, len(heap), (*proposals,), split))

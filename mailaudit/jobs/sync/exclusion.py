@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 
-from mailaudit.config import Account
+from mailaudit.config import Account, caseless
 from mailaudit.domain import Folder, FolderStatus
 from mailaudit.jobs.sync.look import Look
 from mailaudit.store.account import AccountStore
@@ -31,7 +31,7 @@ class _Excluded:
         return bool(status.mark) and self.status.mark == status.mark and self.status.uidnext <= status.uidnext
 
     def has_the_name_of(self, folder: Folder) -> bool:
-        return folder.path.rpartition("/")[2].casefold() == self.path.rpartition("/")[2].casefold()
+        return caseless(folder.path.rpartition("/")[2]) == caseless(self.path.rpartition("/")[2])
 
     def resembles(self, folder: Folder, status: FolderStatus, now: float) -> bool:
         is_recent = now - (self.missing_since or now) < SIZE_TELLS_SECONDS

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from mailaudit.config import caseless
 from mailaudit.domain import Folder, FolderStatus
 from mailaudit.errors import FolderError
 from mailaudit.jobs.sync.look import Look
@@ -26,9 +27,9 @@ class Identities:
 def left_out(look: Look, present: Iterable[StoredFolder], listed: list[Folder]) -> list[Folder]:
     """Known folders that are missing from the listing, and yet answer to their names."""
     # A server that ignores case still answers to the old spelling.
-    names = {folder.name.lower() for folder in listed} | {folder.path.casefold().encode() for folder in listed}
+    names = {folder.name.lower() for folder in listed} | {caseless(folder.path).encode() for folder in listed}
     missing = (
-        one for one in present if names.isdisjoint((one.folder.name.lower(), one.folder.path.casefold().encode()))
+        one for one in present if names.isdisjoint((one.folder.name.lower(), caseless(one.folder.path).encode()))
     )
     return [one.folder for one in missing if (status := look.status(one.folder)) and status.mark == one.status.mark]
 
