@@ -37,8 +37,10 @@ class Envelope:
     list_id: str = ""
     attachments: tuple[str, ...] = ()
     text_hash: int = 0
-    writer: str = ""  # where a list has put its own address in From
+    writer: str = ""  # where a list or a relay has put its own address in From
     utc_offset: int | None = None  # of the Date header, in seconds
+    delivered_to: tuple[str, ...] = ()  # as the delivery headers have it, an alias before its mailbox
+    reply_to: str = ""  # unless it is the sender's or the writer's own
 
     @property
     def id(self) -> str:

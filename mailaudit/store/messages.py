@@ -11,7 +11,7 @@ from mailaudit.store.texts import Block, Texts, delete_mail, packed, unpacked
 
 _FIELDS = (
     "fingerprint, message_id, subject, sender, sender_name, recipients, sent, ancestors, list_id, attachments, "
-    "text_hash, writer, utc_offset"
+    "text_hash, writer, utc_offset, delivered_to, reply_to"
 )
 _PLACES = ", ".join("?" * len(_FIELDS.split()))
 _READ_AT_ONCE = 1000
@@ -170,11 +170,14 @@ def _to_row(envelope: Envelope) -> tuple[Any, ...]:
         envelope.text_hash,
         envelope.writer,
         envelope.utc_offset,
+        "\n".join(envelope.delivered_to),
+        envelope.reply_to,
     )
 
 
 def _from_row(row: tuple[Any, ...]) -> Envelope:
     fingerprint, message_id, subject, sender, name, recipients, sent, ancestors, list_id, files, *rest = row
+    text_hash, writer, utc_offset, delivered_to, reply_to = rest
     return Envelope(
         fingerprint,
         message_id,
@@ -186,7 +189,11 @@ def _from_row(row: tuple[Any, ...]) -> Envelope:
         _lines(ancestors),
         list_id,
         _lines(files),
-        *rest,
+        text_hash,
+        writer,
+        utc_offset,
+        _lines(delivered_to),
+        reply_to,
     )
 
 

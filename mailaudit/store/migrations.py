@@ -283,6 +283,8 @@ MIGRATIONS = [
     ALTER TABLE departures ADD COLUMN copies INTEGER NOT NULL DEFAULT 1;
     ALTER TABLE arrivals ADD COLUMN received REAL;  -- by the server, or the file's time
     ALTER TABLE messages ADD COLUMN utc_offset INTEGER;  -- of the Date header, in seconds
+    ALTER TABLE messages ADD COLUMN delivered_to TEXT NOT NULL DEFAULT '';  -- one a line
+    ALTER TABLE messages ADD COLUMN reply_to TEXT NOT NULL DEFAULT '';
     -- Within 14 hours of New Year, the offset decides the year.
     INSERT OR REPLACE INTO rereads SELECT id, account, 0 FROM messages
         WHERE strftime('%Y', sent - 50400, 'unixepoch') != strftime('%Y', sent + 50400, 'unixepoch');

@@ -8,6 +8,7 @@ from functools import lru_cache
 from mailaudit.text.decoding import is_python_charset
 
 _LONGEST_CACHED = 300
+_LONGEST_MAILBOX = 2000
 
 _WORDS = r'"[^"\\]*"|\([^()\\]*\)|[^"()<>\[\]\\,:;]'
 _DOTTED = r"[\w+=&'-]+(?:\.[\w+=&'-]+)*"
@@ -26,6 +27,13 @@ def first_mailbox(header: str) -> tuple[str, str]:
     decode_names = all(map(is_python_charset, _CHARSET_LABEL.findall(header)))
     name, address = next(iter(_mailboxes(header, decode_names)), ("", ""))
     return "" if name == address else name, address
+
+
+def first_address(header: str) -> str:
+    """In lower case, or empty."""
+    if "@" not in header:
+        return ""
+    return next((address.lower()[:320] for address in addresses(header[:_LONGEST_MAILBOX]) if "@" in address), "")
 
 
 def addresses(header: str) -> Iterator[str]:

@@ -33,7 +33,8 @@ def without_secrets(message: Message) -> Message:
     """With each secret replaced by its hash, so that none is ever stored or shown."""
     envelope = message.envelope
     named = (envelope.message_id, envelope.subject, *envelope.references, *envelope.attachments, message.text)
-    if "mailaudit-" not in " ".join(named).lower():
+    people = (envelope.writer, envelope.reply_to, *envelope.delivered_to)
+    if "mailaudit-" not in " ".join(named + people).lower():
         return message
     envelope = replace(
         envelope,
@@ -41,5 +42,8 @@ def without_secrets(message: Message) -> Message:
         subject=masked(envelope.subject),
         references=tuple(map(masked, envelope.references)),
         attachments=tuple(map(masked, envelope.attachments)),
+        writer=masked(envelope.writer),
+        delivered_to=tuple(map(masked, envelope.delivered_to)),
+        reply_to=masked(envelope.reply_to),
     )
     return Message(envelope, masked(message.text), message.problem)

@@ -12,6 +12,7 @@ from mailaudit.text.addresses import addresses, first_mailbox
 from mailaudit.text.budget import Budget
 from mailaudit.text.decoding import MAX_HEADER_BYTES, decode_raw, decode_words, octets
 from mailaudit.text.noise import without_unseen
+from mailaudit.text.relays import delivered_to, original_reply_to
 from mailaudit.text.writer import real_writer
 
 MAX_SUBJECT_CHARS = 1000
@@ -27,7 +28,9 @@ def read_envelope(fingerprint: str, headers: Mapping[str, str], charsets: Sequen
     """charsets: for headers that are neither encoded nor UTF-8."""
 
     def value(name: str) -> str:
-        written = headers.get(name, "")[:MAX_HEADER_BYTES]
+        if name not in headers:
+            return ""
+        written = headers[name][:MAX_HEADER_BYTES]
         return written if written.isascii() and "\x1b" not in written else decode_raw(octets(written), *charsets)
 
     name, address = first_mailbox(value("from"))
@@ -45,6 +48,9 @@ def read_envelope(fingerprint: str, headers: Mapping[str, str], charsets: Sequen
         decode_words(name.encode())[:200],
         _identifier(value("list-id")).lower(),
     )
+    delivered = delivered_to(headers, value)
+    writer = real_writer(name, sender, list_id, recipients + delivered, value)
+    reply_to = original_reply_to(recipients + delivered, value)
     return Envelope(
         fingerprint=fingerprint,
         message_id=_identifier(value("message-id")),
@@ -55,8 +61,10 @@ def read_envelope(fingerprint: str, headers: Mapping[str, str], charsets: Sequen
         sent=date.replace(tzinfo=date.tzinfo or UTC).timestamp() if date and date.year in PLAUSIBLE_YEARS else None,
         references=tuple("".join(id_.split()) for id_ in ancestors[:1] + ancestors[1:][1 - MAX_REFERENCES :]),
         list_id=list_id,
-        writer=real_writer(name, sender, list_id, value),
+        writer=writer,
         utc_offset=_utc_offset(value("date")) if date else None,
+        delivered_to=delivered,
+        reply_to="" if reply_to in (sender, writer) else reply_to,
     )
 
 

@@ -7,10 +7,12 @@ tries every open boundary on every line, and copies the message several times.
 import re
 from contextlib import suppress
 from email.policy import compat32
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 
 from mailaudit.text.budget import Budget
 from mailaudit.text.part import UNFETCHED_HEADER, Part
+from mailaudit.text.relays import DELIVERY_HEADERS, MAX_DELIVERED_TO, RELAY_HEADERS
 from mailaudit.text.writer import WRITER_HEADERS
 
 MAX_MESSAGE_BYTES = 32 << 20
@@ -22,8 +24,14 @@ MAX_FIELD_CHARS = 64_000
 MAX_PARAMETERS = 200
 
 _PART_HEADERS = f"content-type|content-disposition|content-transfer-encoding|{UNFETCHED_HEADER}"
-_ENVELOPE_HEADERS = "message-id|date|from|to|cc|subject|references|in-reply-to|list-id|" + "|".join(WRITER_HEADERS)
-_USED_HEADER = re.compile(rf"\n({_PART_HEADERS}|{_ENVELOPE_HEADERS}):[ \t]*".encode(), re.IGNORECASE)
+_ENVELOPE_HEADERS = "message-id|date|from|to|cc|subject|references|in-reply-to|list-id"
+_USED_NAMES = sorted([*f"{_PART_HEADERS}|{_ENVELOPE_HEADERS}".split("|"), *WRITER_HEADERS, *RELAY_HEADERS])
+# Grouped by their first letter, so that a line is not tried against every name.
+_GROUPED_NAMES = "|".join(
+    f"{first}(?:{'|'.join(name[1:] for name in names)})" for first, names in groupby(_USED_NAMES, itemgetter(0))
+)
+_USED_HEADER = re.compile(rf"\n(?![ \t])({_GROUPED_NAMES}):[ \t]*".encode(), re.IGNORECASE)
+_TIMES_READ = dict.fromkeys(map(str.encode, DELIVERY_HEADERS), MAX_DELIVERED_TO)
 _ANY_HEADER = re.compile(rb"\n[!-9;-~]+:")
 _HEADER_START = rb"From |[!-9;-~]*:|[ \t]"
 _HEADER_LINE = re.compile(_HEADER_START)
@@ -108,14 +116,16 @@ class _Splitter:
         if block.count(b"\n") > MAX_HEADERS:
             surplus = next(islice(_ANY_HEADER.finditer(block), MAX_HEADERS, None), None)
         headers: dict[str, str] = {}
-        seen = set()
+        seen: dict[bytes, int] = {}
         for found in _USED_HEADER.finditer(block, 0, surplus.start() if surplus else len(block)):
-            if (name := found[1].lower()) not in seen:
-                seen.add(name)
+            name = found[1].lower()
+            if (times := seen.get(name, 0)) < _TIMES_READ.get(name, 1):
+                seen[name] = times + 1
                 end = _FIELD_END.search(block, found.end())
                 # Enough of the value to tell whether it is too long. The block is one byte ahead of the message.
                 lines = self._raw[start + found.end() - 1 : start + end.start() if end else stop][: MAX_FIELD_CHARS + 3]
                 _, value = compat32.header_source_parse([":" + str(lines, "ascii", "surrogateescape")])
+                value = f"{headers[name.decode()]}, {value}" if times else value
                 headers[name.decode()] = self._within_field_limits(name, value)
         return headers, bool(surplus)
 

@@ -31,7 +31,7 @@ class _Fields(email.message.Message):
 
 class Part:
     def __init__(self, headers: dict[str, str], default_type: str, budget: Budget) -> None:
-        """headers: the first value of each as written, by its name in lower case."""
+        """headers: the first value of each as written, by its name in lower case. Delivery headers are joined."""
         self.headers, self._budget = headers, budget
         self.children: list[Part] = []
         self.body: bytes | memoryview = b""
