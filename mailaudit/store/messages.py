@@ -68,9 +68,11 @@ class Messages:
 
     def replace(self, number: int, message: Message) -> None:
         """With a better reading of it."""
-        query = f"UPDATE messages SET ({_FIELDS}) = ({_PLACES}) WHERE id = ?"
-        self._db.execute(query, (*_to_row(message.envelope), number))
+        self.replace_envelope(number, message.envelope)
         self._texts.replace(number, message.text)
+
+    def replace_envelope(self, number: int, envelope: Envelope) -> None:
+        self._db.execute(f"UPDATE messages SET ({_FIELDS}) = ({_PLACES}) WHERE id = ?", (*_to_row(envelope), number))
 
     def reading(self) -> int:
         """Changes when stored mail has been read differently."""

@@ -285,9 +285,14 @@ MIGRATIONS = [
     ALTER TABLE messages ADD COLUMN utc_offset INTEGER;  -- of the Date header, in seconds
     ALTER TABLE messages ADD COLUMN delivered_to TEXT NOT NULL DEFAULT '';  -- one a line
     ALTER TABLE messages ADD COLUMN reply_to TEXT NOT NULL DEFAULT '';
-    -- Within 14 hours of New Year, the offset decides the year.
-    INSERT OR REPLACE INTO rereads SELECT id, account, 0 FROM messages
-        WHERE strftime('%Y', sent - 50400, 'unixepoch') != strftime('%Y', sent + 50400, 'unixepoch');
+    -- Messages whose headers have to be fetched again, for these three and the writer.
+    CREATE TABLE header_rereads (
+        message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
+        account INTEGER NOT NULL,
+        tries INTEGER NOT NULL,
+        sent REAL  -- the newest come first
+    );
+    INSERT INTO header_rereads SELECT id, account, 0, sent FROM messages;
     -- Digests quote other mail, so their texts are no longer stored.
     CREATE TEMP TABLE digests AS SELECT id FROM messages
         WHERE instr(subject, 'mailaudit-sha256-') OR instr(message_id || ancestors, 'digest.mailaudit.invalid');

@@ -8,30 +8,43 @@ from mailaudit.store.database import Database, as_list
 MOST_TRIES = 5
 
 
-class Rereads:
+class Queue:
+    """Messages to fetch again."""
+
+    def __init__(self, database: Database, account: int, table: str, order: str) -> None:
+        self._db, self._account, self._table, self._order = database, account, table, order
+
+    def to_fetch(self, most: int) -> list[tuple[int, int, Key]]:
+        """(message, folder, key), the least tried first. Mail that is in no folder waits."""
+        query = (
+            f"SELECT message, min(folder), key FROM {self._table} CROSS JOIN locations USING (message) "
+            f"WHERE account = ? AND tries < ? GROUP BY message ORDER BY tries, {self._order} LIMIT ?"
+        )
+        return self._db.execute(query, (self._account, MOST_TRIES, most)).fetchall()
+
+    def missed(self, messages: Iterable[int]) -> None:
+        self._change(f"UPDATE {self._table} SET tries = tries + 1", messages)
+
+    def done(self, messages: Iterable[int]) -> None:
+        self._change(f"DELETE FROM {self._table}", messages)
+
+    def _change(self, how: str, messages: Iterable[int]) -> None:
+        self._db.execute(f"{how} WHERE message IN (SELECT value FROM json_each(?))", (as_list(messages),))
+
+
+class Rereads(Queue):
+    """Those that may have to be fetched whole. `headers` has those of which the headers will do."""
+
     def __init__(self, database: Database, account: int) -> None:
-        self._db, self._account = database, account
+        super().__init__(database, account, "rereads", "message")
+        self.headers = Queue(database, account, "header_rereads", "sent DESC")
 
     def unexamined(self, most: int) -> list[int]:
         query = "SELECT message FROM rereads WHERE account = ? AND tries IS NULL ORDER BY message LIMIT ?"
         return self._db.column(query, self._account, most)
 
-    def to_fetch(self, most: int) -> list[tuple[int, int, Key]]:
-        """(message, folder, key), the least tried first. Mail that is in no folder waits."""
-        query = (
-            "SELECT message, min(folder), key FROM rereads CROSS JOIN locations USING (message) "
-            "WHERE account = ? AND tries < ? GROUP BY message ORDER BY tries, message LIMIT ?"
-        )
-        return self._db.execute(query, (self._account, MOST_TRIES, most)).fetchall()
-
     def want(self, messages: Iterable[int]) -> None:
         self._change("UPDATE rereads SET tries = 0", messages)
 
-    def missed(self, messages: Iterable[int]) -> None:
-        self._change("UPDATE rereads SET tries = tries + 1", messages)
-
-    def done(self, messages: Iterable[int]) -> None:
-        self._change("DELETE FROM rereads", messages)
-
-    def _change(self, how: str, messages: Iterable[int]) -> None:
-        self._db.execute(f"{how} WHERE message IN (SELECT value FROM json_each(?))", (as_list(messages),))
+    def are_finished(self) -> bool:
+        return not (self.unexamined(1) or self.to_fetch(1) or self.headers.to_fetch(1))

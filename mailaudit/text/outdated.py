@@ -3,12 +3,11 @@
 import re
 from dataclasses import replace
 
-from mailaudit.domain import Message
+from mailaudit.domain import Envelope, Message
 from mailaudit.text.body import MAX_TEXT_CHARS, STUB_CHARS
-from mailaudit.text.message import text_hash
+from mailaudit.text.message import read_message, text_hash
 from mailaudit.text.noise import without_noise, without_unseen
 from mailaudit.text.wrappers import WRAPPER_ENDINGS
-from mailaudit.text.writer import looks_rewritten
 
 _LOST = "\ufffd"
 # UTF-8 read as Latin-1, and another script read as that.
@@ -28,8 +27,6 @@ def needs_fetching(stored: Message) -> bool:
         or any(name.lower().endswith(WRAPPER_ENDINGS) for name in envelope.attachments)
         or bool(_ENCODED.search(tidy))
         or _begins_with_its_headers(stored)
-        or looks_rewritten(envelope.sender_name, envelope.sender)
-        or (bool(envelope.list_id) and envelope.sender.replace("@", ".") == envelope.list_id)
         # The noise may have crowded text out, or made a stub seem long.
         or (tidy != text and (len(text) >= MAX_TEXT_CHARS or len(" ".join(tidy.split())) <= STUB_CHARS < len(text)))
     )
@@ -39,6 +36,27 @@ def tidied(stored: Message) -> Message:
     """As far as it can be put right without the original."""
     text, subject = without_noise(stored.text), without_unseen(stored.envelope.subject).strip()
     return Message(replace(stored.envelope, subject=subject, text_hash=text_hash(text)), text)
+
+
+def completed(stored: Envelope, header: bytes) -> Envelope | None:
+    """With what older readers left out of the headers. None if these are another message's."""
+    read = read_message(header).envelope
+    # A fingerprint would need the text.
+    if stored.message_id not in ("", read.message_id):
+        return None
+    return replace(
+        stored,
+        writer=read.writer,
+        # The time of arrival may have stood in for the date.
+        utc_offset=read.utc_offset if read.sent == stored.sent else None,
+        delivered_to=read.delivered_to,
+        reply_to=read.reply_to,
+    )
+
+
+def differs_for_models(before: Envelope, now: Envelope) -> bool:
+    """A time zone matters only where it decides the year."""
+    return before.year != now.year or replace(before, utc_offset=now.utc_offset) != now
 
 
 def _is_garbled(text: str) -> bool:

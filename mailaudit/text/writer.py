@@ -17,7 +17,7 @@ _SUFFIXED = re.compile(r"([^@]+@[^@.]+\.[^@]+)\.(?:invalid|dmarc\.fail)")
 _STAND_IN = re.compile(r"dmarc-(?:request|noreply)@")
 
 
-def looks_rewritten(name: str, address: str) -> bool:
+def _looks_rewritten(name: str, address: str) -> bool:
     return bool(_VIA.search(name) or _FOLDED_IN.fullmatch(address) or _STAND_IN.search(address))
 
 
@@ -37,7 +37,7 @@ def _poster(name: str, address: str, list_id: str, recipients: Collection[str], 
     posts_to = re.search(r"<mailto:([^?>]{1,320})", header("list-post"))
     own = {address, posts_to[1].lower() if posts_to else address}
     is_the_lists = address.replace("@", ".") == list_id or (posts_to and len(own) == 1)
-    if not ((list_id or posts_to) and (is_the_lists or looks_rewritten(name, address))):
+    if not ((list_id or posts_to) and (is_the_lists or _looks_rewritten(name, address))):
         return ""
     # Mailman moves the writer to Reply-To, or else to the end of Cc.
     named = [one for field in (*_NAMING, *ORIGINAL_REPLY_TO, "reply-to") for one in addresses(header(field))]
