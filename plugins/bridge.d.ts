@@ -783,7 +783,7 @@ export interface Sorted {
   suggested: string | null;
   confidence: number;
   /**
-   * By practice on this account's filed mail, at most 1 in 50 of these is wrong
+   * As for a suggestion: at most 1 in 50 of these is expected to be wrong
    */
   sure: boolean;
   band: Band;

@@ -118,7 +118,7 @@ def test_an_index_with_wrong_answers_is_not_used(local, files, monkeypatch):
     shutil.rmtree(local.state / "mailaudit-cache")
     monkeypatch.setattr(health, "EXACT_BELOW", 10)
     monkeypatch.setattr(forest, "POOL", 10)
-    monkeypatch.setattr(forest, "seeds_of", lambda vectors: np.zeros((len(vectors), 1), int))
+    monkeypatch.setattr(forest, "seeds_of", lambda index: np.zeros((index.get_n_items(), 1), int))
     assert local.rows("audit") == up_to_rounding(exact)
     assert "ANNOY_COMPILER_ARGS" in local.run("status").out
 

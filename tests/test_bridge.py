@@ -121,13 +121,15 @@ def test_a_token_can_be_revoked_and_is_not_stored(running, client):
 def test_suggestions_follow_new_filing(running, client):
     user, known = running[2], next(one for one in generate(seed=1) if one.folder == "School" and one.fault == "ok")
     assert client.post("suggest", content=known.raw).json()["suggestions"][0]["folder"] == "School"
-    assert len(client.post("suggest", content=b"\xff\0").json()["suggestions"]) == 3
+    assert client.post("suggest", content=b"\xff\0").json()["suggestions"] == []
     user.add("Bees", *(raw(f"Hive {number}", "Honey and wax.", "keeper@bees.example") for number in range(3)))
     client.post("sync")
     asked = raw("Hive 9", "Honey and wax.", "keeper@bees.example")
-    wait_until(
-        lambda: client.post("suggest", content=asked).json()["suggestions"][0]["folder"] == "Bees", "it has learnt"
-    )
+
+    def best():
+        return [one["folder"] for one in client.post("suggest", content=asked).json()["suggestions"][:1]]
+
+    wait_until(lambda: best() == ["Bees"], "it has learnt")
     assert {row["folder"]: row["role"] for row in client.get("folders?roles=true").json()}["Sent"] == "system"
 
 

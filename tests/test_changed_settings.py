@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from mailaudit.config import Account
-from mailaudit.jobs.learning.live.follower import up_to_date
+from mailaudit.jobs.learning.build import build
 from mailaudit.jobs.sync.run import sync
 from mailaudit.jobs.workspace import Workspace
 from support.command import Installation
@@ -84,8 +84,10 @@ def test_each_kind_of_edit_is_taken_up_and_a_bad_one_is_not(configure, mail, fil
 def test_a_model_that_knows_forgotten_mail_is_never_saved(mail, tmp_path):
     sync(work := Workspace("own", Account(mailbox=mail), tmp_path / "state"))
     with work.store() as store:
-        follower = up_to_date(store, work)
-        store.messages.outdate_caches()
-        store.traces.remove_copies()
-        follower.save(store)
-        assert not store.caches.exists()
+
+        def forget_meanwhile(*_):
+            store.messages.outdate_caches()
+            store.traces.remove_copies()
+
+        assert build(store, work, forget_meanwhile)
+        assert not list(store.caches.rglob("*"))

@@ -5,8 +5,11 @@ from dataclasses import replace
 
 import pytest
 
+from mailaudit.config import Account
 from mailaudit.domain import Actor, Change
 from mailaudit.jobs.audit import singles
+from mailaudit.jobs.labels import Labels
+from mailaudit.jobs.learning.lessons import lessons_of
 from mailaudit.store import events
 from mailaudit.store.account import open_account
 from support.mail import raw
@@ -30,9 +33,11 @@ def story(remote):
     ][::-1]
 
 
-def refilings(remote):
+def corrected_to(remote):
     with open_account(remote.state, "work") as store:
-        return [tuple(store.folders.paths()[id_] for id_ in ends) for _, *ends in store.events.refilings()]
+        labels = Labels.read(store, Account(mailbox=remote.state))
+        lessons = lessons_of(store, labels, None, time.time()).values()
+        return [labels.topics[label].name for one in lessons for label, weight in one.labels.items() if weight > 1]
 
 
 def test_each_change_is_recorded_with_its_actor(few, remote, user):
@@ -114,7 +119,7 @@ def test_undo_leaves_the_owners_earlier_refiling(few, remote, user):
     remote.sync()
     remote.rows("move", remote.id_of("one"), "--to", "C")
     remote.rows("undo")
-    assert refilings(remote) == [("A", "B")]
+    assert corrected_to(remote) == ["B"]
 
 
 def test_a_bare_undo_gets_past_a_batch_whose_message_was_deleted(few, remote, user):

@@ -53,7 +53,7 @@ def test_a_forest_with_wrong_answers_spoils_no_list_that_was_good(monkeypatch):
     lists, _ = updated(Neighbours.none(0, 5), live[:0], Vectors.of(points[:30]), live[:30])
     monkeypatch.setattr(health, "EXACT_BELOW", 10)
     monkeypatch.setattr(health, "annoy_fault", lambda: "")
-    monkeypatch.setattr(forest, "search_all", lambda _, rows, found, advance: [part.fill(-1) for part in found])
+    monkeypatch.setattr(forest, "search_all", lambda _, rows, index, found, advance: [part.fill(-1) for part in found])
     lists, fault = updated(lists, live[:30], Vectors.of(points), live)
     assert (as_lists(lists), "found only 0%" in fault) == (by_brute_force(points, live, 5), True)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from mailaudit.demo.mailbox import generate
-from mailaudit.jobs.learning import load
+from mailaudit.jobs.learning import lessons
 from mailaudit.model.audit import rates
 from mailaudit.model.audit.decision import Fault
 from support import hard_mailbox
@@ -96,5 +96,5 @@ def test_what_mailaudit_sorted_has_no_vote_until_the_owner_could_object(remote, 
         return {one["id"] for row in rows[:3] for one in remote.rows("explain", row["id"])[0]["nearest"]}
 
     assert witnesses() and not witnesses() & sorted_
-    monkeypatch.setattr(load, "UNCONFIRMED_SECONDS", -60)
+    monkeypatch.setattr(lessons, "UNCONFIRMED_SECONDS", -60)
     assert witnesses() & sorted_

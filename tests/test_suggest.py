@@ -21,20 +21,20 @@ def ask(local, tmp_path):
     return suggestions
 
 
-def test_new_mail_gets_three_folders_with_the_right_one_first(ask, files):
+def test_new_mail_gets_up_to_three_folders_with_the_right_one_first(ask, files):
     new = [one for one in generate(seed=1) if one.fault == "ok" and one.folder not in ("INBOX", "Sent")][-40:]
     answers = ask(*(one.raw for one in new))
     assert [answer[0]["folder"] for answer in answers] == [one.folder for one in new]
     for answer in answers:
         confidences = [one["confidence"] for one in answer]
-        assert (len(answer), confidences) == (3, sorted(confidences, reverse=True))
+        assert len(answer) <= 3 and confidences == sorted(confidences, reverse=True)
         assert sum(confidences) <= 1
     assert sum(answer[0]["confidence"] for answer in answers) > 0.8 * len(answers)
 
 
-def test_it_is_unsure_about_mail_like_no_other_and_still_gives_three(ask, files):
-    for answer in ask(raw("Quantum chromodynamics", "Gluons confine quarks.", sent=LATER), b"\xff\0"):
-        assert (len(answer), answer[0]["confidence"] < 0.5) == (3, True)
+def test_it_is_unsure_about_mail_like_no_other(ask, files):
+    unlike, empty = ask(raw("Quantum chromodynamics", "Gluons confine quarks.", sent=LATER), b"\xff\0")
+    assert (sum(one["confidence"] for one in unlike) < 0.5, empty) == (True, [])
 
 
 def test_it_learns_a_sender_newer_than_the_fit_and_then_a_move(ask, local, mail, files):

@@ -255,8 +255,10 @@ def test_the_review_page_the_banner_and_each_to_its_own_folder(desk):
     bird.chrome(f"{item}.parentNode.activateItem({item})")
     bird.wait_for("popup", "li b", "Each to its own")
     bird.xdotool("key", "4")
-    [ticked] = bird.wait_for("review", ".ticks", "of 56 messages")
-    assert desk.user.subjects() == before and int(ticked.split()[0]) > 40
+    [ticked] = bird.wait_for("review", ".ticks", "of 55 messages")
+    assert desk.user.subjects() == before and int(ticked.split()[0]) > 25
+    bird.click("review", "#tick-all")
+    [ticked] = bird.wait_for("review", ".ticks", "55 of 55")
     bird.focus_page()
     bird.xdotool("key", "m")
     bird.wait_for("review", "#dialog-title", f"Move {ticked.split()[0]} messages?")

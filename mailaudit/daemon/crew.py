@@ -98,12 +98,9 @@ class Crew:
             member.loop.retire()
 
     def finish(self, seconds: float) -> bool:
-        """Saves the models. Returns whether all work has ended in time."""
+        """Returns whether all work has ended in time."""
         deadline, loops = time.monotonic() + seconds, [*self._retired, *(member.loop for member in self._members)]
-        finished = all(loop.busy.acquire(timeout=max(0, deadline - time.monotonic())) for loop in loops)
-        for member in self._members:
-            member.host.save()
-        return finished
+        return all(loop.busy.acquire(timeout=max(0, deadline - time.monotonic())) for loop in loops)
 
     def _take_up_the_settings(self) -> None:
         """An account whose settings are unchanged is not disturbed."""

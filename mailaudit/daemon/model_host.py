@@ -1,15 +1,16 @@
-"""Keeps an account's live model loaded and up to date. Only builds are left to another process."""
+"""Keeps an account's model loaded and up to date. Only builds are left to another process."""
 
 import logging
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 
 from mailaudit.domain import Envelope, Message, Ranking
 from mailaudit.errors import MailauditError, StillLearning, describe_fault
-from mailaudit.jobs.learning.live.follower import Follower, TooMuchHasChanged
-from mailaudit.jobs.learning.live.suggest import NOTHING_FILED, Suggester, has_topics
+from mailaudit.jobs.labels import Labels
+from mailaudit.jobs.learning.build import build, build_early, last_built, restored
+from mailaudit.jobs.learning.follower import Follower, TooMuchHasChanged
+from mailaudit.jobs.learning.suggest import NOTHING_FILED, Suggester
 from mailaudit.jobs.moves.announced import await_announced
 from mailaudit.jobs.worker import Worker, stopped
 from mailaudit.jobs.workspace import Workspace
@@ -19,9 +20,6 @@ log = logging.getLogger(__name__)
 
 # How long a question waits for the model's first load, or for a move that the add-on has just made.
 WAIT_SECONDS = 4
-# The events would bring a saved model up to date, so it need not be saved after each.
-# A larger model is saved as much more rarely.
-SAVE_AFTER_SECONDS, SAVED_ROWS = 60, 100_000
 INBOX_MESSAGES = 500
 STILL_READING = "mailaudit is still reading and learning your mail. Try again in a little while."
 # During the first sync, an early model is made from so many messages on, and again whenever they have grown so much.
@@ -46,7 +44,7 @@ class ModelHost:
 
     @property
     def ready(self) -> bool:
-        return (follower := self._follower) is not None and has_topics(follower)
+        return (follower := self._follower) is not None and follower.has_topics
 
     def refresh(self) -> None:
         self._stale.set()
@@ -77,7 +75,9 @@ class ModelHost:
                 self._learn_early(store)
                 return
             store.commit_lazily()
-            follower = self._follower or Follower.restored(store, self._work)
+            follower = self._follower
+            if not follower or last_built(store) not in (None, follower.build):
+                follower = self._restored(store) or follower
             try:
                 if follower:
                     follower.catch_up(store)
@@ -96,15 +96,6 @@ class ModelHost:
     def settle(self) -> None:
         self._calm.wait(WAIT_SECONDS)
 
-    def save(self) -> None:
-        if self._following.acquire(blocking=False):
-            try:
-                if (follower := self._follower) and follower.unsaved:
-                    with self._work.store() as store:
-                        follower.save(store)
-            finally:
-                self._following.release()
-
     def suggest(self, messages: Sequence[Message], count: int) -> list[Ranking]:
         with self._suggester() as suggester:
             return suggester.suggest(messages, count)
@@ -115,7 +106,11 @@ class ModelHost:
         with self._work.store() as store:
             self.drop_if_outdated(store)
             follower = self._follower
-            return Suggester(follower, store).suggest(messages, 1) if follower else [Ranking()] * len(messages)
+            return (
+                Suggester(follower, store).suggest(messages, 1)
+                if follower and follower.has_topics
+                else [Ranking()] * len(messages)
+            )
 
     def sort_inbox(self) -> list[tuple[Envelope, str, Ranking]]:
         with self._suggester() as suggester:
@@ -141,7 +136,7 @@ class ModelHost:
                     self.refresh()
             self.drop_if_outdated(store)
             follower = self._early or self._follower
-            if not (follower and has_topics(follower)):
+            if not (follower and follower.has_topics):
                 raise StillLearning(self._obstacle)
             yield Suggester(follower, store)
 
@@ -152,19 +147,26 @@ class ModelHost:
         if (stored := store.mirror.message_count()) >= self._early_due:
             # Here it would vie with the sync for the interpreter.
             with closing(Worker()) as worker:
-                self._early, self._early_due = worker.call(_build_early, self._work), EARLY_GROWTH * stored
-                self._loaded.set()
+                worker.call(_build, self._work, True)
+            self._early, self._early_due = self._restored(store, early=True), EARLY_GROWTH * stored
+            self._loaded.set()
 
-    def _built(self, store: AccountStore) -> Follower:
-        reading = store.messages.reading()
-        with closing(Worker()) as worker:
-            worker.call(_build, self._work)
-        if store.messages.reading() != reading and not self._is_retired:
-            return self._built(store)
-        if not (follower := Follower.restored(store, self._work)):
-            raise MailauditError("The live model's cache was removed while it was being built. Try again.")
-        follower.catch_up(store)
-        return follower
+    def _restored(self, store: AccountStore, *, early: bool = False) -> Follower | None:
+        loaded = restored(store, self._work, early=early)
+        return Follower(loaded, self._work, store) if loaded else None
+
+    def _built(self, store: AccountStore) -> Follower | None:
+        """None if no mail is filed. An audit, or mail that is forgotten, may outdate a build before it is loaded."""
+        labels = Labels.read(store, self._work.account)
+        while not self._is_retired and any(map(store.mirror.holds_any, labels.topic_folders)):
+            with closing(Worker()) as worker:
+                if not worker.call(_build, self._work, False):
+                    break
+            with suppress(TooMuchHasChanged):
+                if follower := self._restored(store):
+                    follower.catch_up(store)
+                    return follower
+        return None
 
     def _await_moves(self, since: float) -> None:
         try:
@@ -177,22 +179,17 @@ class ModelHost:
                 self._calm.set()
 
     def _keep_fresh(self) -> None:
-        saved = time.monotonic()
         while not self._is_retired:
-            unsaved, pause = self._saving()
+            self._stale.wait()
+            self._stale.clear()
             with self._reporting():
-                if self._stale.wait(pause if unsaved else None):
-                    self._stale.clear()
-                    self.catch_up()
-                if time.monotonic() - saved > pause:
-                    saved = time.monotonic()
-                    self.save()
-
-    def _saving(self) -> tuple[bool, float]:
-        """Whether there is something to save, and after what pause."""
-        if not (follower := self._follower):
-            return False, SAVE_AFTER_SECONDS
-        return follower.unsaved, SAVE_AFTER_SECONDS * max(1, len(follower.model.ledger.rows) / SAVED_ROWS)
+                self.catch_up()
+                # The old model answers, and goes on learning, until the new one is there.
+                if (follower := self._follower) and follower.changes > follower.stale_after:
+                    follower.changes = 0
+                    with closing(Worker(niceness=10)) as worker:
+                        worker.call(_build, self._work, False)
+                    self.refresh()
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
@@ -204,11 +201,6 @@ class ModelHost:
                 log.warning("%s: the suggestions are not up to date. %s", self._work.name, self._obstacle)
 
 
-def _build_early(work: Workspace) -> Follower:
+def _build(work: Workspace, early: bool) -> bool:
     with work.store() as store:
-        return Follower.early(store, work)
-
-
-def _build(work: Workspace) -> None:
-    with work.store() as store:
-        Follower.built(store, work)
+        return bool(build_early(store, work) if early else build(store, work))

@@ -44,6 +44,7 @@ from mailaudit.domain.plans import (
 from mailaudit.domain.status import Progress, Status, no_progress
 from mailaudit.domain.suggestions import (
     GUESS_BELOW,
+    LEAVE,
     MOST_WRONG,
     EmbedderName,
     Explanation,
@@ -60,6 +61,7 @@ __all__ = [
     "HERE",
     "HOME",
     "ID_LENGTH",
+    "LEAVE",
     "MOST_WRONG",
     "UNCONFIRMED_SECONDS",
     "Actor",

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from statistics import fmean
 
 from mailaudit.domain.mail import Envelope
 from mailaudit.domain.suggestions import GUESS_BELOW
@@ -31,7 +32,6 @@ class Sorting:
     suggested: str | None = None
     confidence: float = 0.0
     sure: bool = False
-    wrong: float = 1.0  # the share expected to be wrong, of the heap's mail with at least this confidence
     stays: str = ""  # why it is not moved at any bar
     unread: bool = False
 
@@ -54,7 +54,8 @@ class SortPlan:
         return [one for one in self.sortings if one.reaches(bar)]
 
     def wrong_at(self, bar: float | None) -> float | None:
-        return next((one.wrong for one in reversed(self.sortings) if one.reaches(bar)), None)
+        """The share of the chosen that is expected to be wrong."""
+        return fmean(1 - sorting.confidence for sorting in chosen) if (chosen := self.chosen(bar)) else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,6 +19,8 @@ from mailaudit.domain.mail import (
 GUESS_BELOW = 0.5
 # Of what is called sure.
 MOST_WRONG = 1 / 50
+# The label of mail that belongs in no folder. A topic's is 1 or more.
+LEAVE = 0
 
 
 class EmbedderName(StrEnum):
@@ -83,6 +85,3 @@ class RunningScore:
     bar: float | None = None  # the confidence from which a suggestion is sure; None if none is
     sure_share: float | None = None
     sure_right: float | None = None
-
-    def is_sure(self, confidence: float) -> bool:
-        return self.bar is not None and confidence >= self.bar

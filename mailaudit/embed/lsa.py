@@ -42,10 +42,14 @@ class Lsa:
         return vars(self)
 
     def embed(self, documents: Documents) -> np.ndarray:
-        weights, axes = documents.weights[:, self.columns].tocsc(), self.axes
+        weights, axes = documents.weights, self.axes
         if weights.nnz < len(axes):
-            used = np.flatnonzero(np.diff(weights.indptr))
-            weights, axes = weights[:, used], axes[used]
+            # For a few messages, only the axes of their terms are read.
+            at = np.searchsorted(self.columns, weights.indices).clip(max=len(axes) - 1)
+            used, columns = np.unique(at, return_inverse=True)
+            cells = (weights.data * (self.columns[at] == weights.indices), columns, weights.indptr)
+            return unit_rows(sp.csr_array(cells, (weights.shape[0], len(used))) @ axes[used].astype(np.float32))
+        weights = weights[:, self.columns].tocsc()
         return unit_rows(_by_slabs(lambda slab: weights @ slab, axes, weights.shape[0]))
 
     def term_vectors(self, terms: Sequence[str]) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The terms and vectors of a whole account, in forms that stay on disk and are unpacked a block at a time."""
 
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -53,16 +53,19 @@ class Terms:
 
     spelling: np.ndarray  # as for term_hashes
     hashes: np.ndarray
+    added: list[str] = field(default_factory=list)  # those of the next columns, which are only in memory
 
     def __len__(self) -> int:
         return len(self.hashes)
 
     def __getitem__(self, column: int) -> str:
+        if column >= len(self):
+            return self.added[column - len(self)]
         return self.spelling[self._bounds[column] : self._bounds[column + 1] - 1].tobytes().decode()
 
     @cached_property
     def _bounds(self) -> np.ndarray:
-        return np.append(0, np.flatnonzero(self.spelling == ord("\n")) + 1)
+        return np.append(0, np.flatnonzero(self.spelling == ord("\n")) + 1).astype(np.int32)
 
     @cached_property
     def marks(self) -> np.ndarray:
@@ -87,6 +90,7 @@ class Counts:
     bounds: np.ndarray
     terms: int
     rows: np.ndarray  # those that this view shows
+    added: sp.csr_array | None = None  # the rows after those, which are only in memory
 
     @staticmethod
     def pack(counts: sp.csr_array) -> np.ndarray:
@@ -99,7 +103,13 @@ class Counts:
     def lengths(self) -> np.ndarray:
         return np.diff(self.bounds)[self.rows]
 
+    def adding(self, counts: sp.csr_array) -> "Counts":
+        return replace(self, added=counts if self.added is None else sp.vstack([self.added, counts], format="csr"))
+
     def __getitem__(self, rows: np.ndarray) -> sp.csr_array:
+        if self.added is not None and (is_added := rows >= len(self.rows)).any():
+            parts = [self[rows[~is_added]], self.added[rows[is_added] - len(self.rows)]]
+            return sp.vstack(parts, format="csr")[np.argsort(np.argsort(is_added, kind="stable"))]
         at, bounds = cells_of(self.bounds, self.rows[rows])
         cells = self.cells[at]
         counts, columns = cells.astype(np.uint8).astype(np.float32), (cells >> _COUNT_BITS).view(np.int32)

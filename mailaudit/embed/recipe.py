@@ -12,6 +12,7 @@ from mailaudit.embed.cores import on_two_cores
 from mailaudit.embed.packed import Counts
 from mailaudit.embed.phrases import Phrasebook
 from mailaudit.text.boilerplate import split_off
+from mailaudit.text.links import without_tracking
 from mailaudit.text.subjects import bare_subject
 from mailaudit.text.terms import terms, tokens
 
@@ -71,17 +72,23 @@ def words_and_phrases(message: Message, book: Phrasebook) -> list[str]:
     return [term for term in book.segment(words, keep_words=True) if not term.isdigit()]
 
 
-def _words_people_and_subject(message: Message, book: Phrasebook) -> list[str]:
+def terms_of(message: Message, book: Phrasebook) -> list[str]:
     envelope = message.envelope
     sender = envelope.person or envelope.sender_name.lower()
     people = [
         *([f"from {sender}", sender] if sender else []),
         *([f"at {envelope.person.partition('@')[2]}"] if envelope.person else []),
         *([f"list {envelope.list_id}"] if envelope.list_id else []),
-        *envelope.recipients[:RECIPIENTS],
+        *([f"named {envelope.sender_name.lower()}"] if envelope.sender_name else []),
+        *(
+            [f"reply to {envelope.reply_to}", f"reply at {envelope.reply_to.partition('@')[2]}"]
+            if envelope.reply_to
+            else []
+        ),
+        *dict.fromkeys((*envelope.recipients[:RECIPIENTS], *envelope.delivered_to)),
     ]
     subject = terms(envelope.subject) + ([f"={bare}"] if (bare := bare_subject(envelope.subject)) else [])
-    written, signature = split_off(message.text[:TEXT_CHARS], book.boilerplate)
+    written, signature = split_off(without_tracking(message.text)[:TEXT_CHARS], book.boilerplate)
     words = tokens("\n\n".join([envelope.subject, *envelope.attachments, written]))
     text = book.segment(words, keep_words=True)
     sender_words = set(terms(f"{envelope.sender_name} {envelope.person.rpartition('.')[0]}"))
@@ -92,10 +99,10 @@ def _words_people_and_subject(message: Message, book: Phrasebook) -> list[str]:
 PAPER = Recipe("paper", version=2, shape=Shape(400, emphasis=0.5), neighbours=30, terms=words_and_phrases, exact=True)
 MAIL = Recipe(
     "mail",
-    version=4,
+    version=5,
     shape=Shape(256),
     neighbours=40,
-    terms=_words_people_and_subject,
+    terms=terms_of,
     # A footer can be all that tells one mailing list from its sibling.
     parts={PERSON: 0.7, SUBJECT: 0.6, SENDER_WORD: 0.3, SIGNATURE: 0.5},
 )

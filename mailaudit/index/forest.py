@@ -1,16 +1,18 @@
-"""The neighbours of every message of a large account, through an Annoy index that is built for the purpose.
+"""The Annoy index of a large account, and the neighbours of every message through it.
 
 Annoy names a few neighbours of each. Messages that lie close together then pool those and their neighbours in turn, and
 search the pool exactly, since a matrix product compares far more vectors a second than Annoy does.
 """
 
 from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
 from mailaudit.embed.cores import on_two_cores
-from mailaudit.embed.nearest import ABSENT, Neighbours, unit_rows
+from mailaudit.embed.nearest import ABSENT, Neighbours, largest, unit_rows
 from mailaudit.embed.packed import Vectors
 from mailaudit.embed.ragged import bounds_of, cells_of, in_blocks
 from mailaudit.index.exact import nearest_among
@@ -22,14 +24,55 @@ DIMENSIONS = 128
 THREADS = 2
 # The usual size of a group, and the most of its neighbours' neighbours that it searches.
 GROUP, POOL = 128, 12_000
+# For one more message Annoy names so many neighbours, and the nearest few bring their own.
+NAMED, NAMED_SEARCH_K, WIDENED = 40, 600, 10
 _GROUPS_AT_ONCE = 100
 _SAMPLED, _SAMPLED_NEIGHBOURS = 200, 30
 
 
-def search_all(vectors: Vectors, rows: np.ndarray, found: Neighbours, advance: Callable[[int], None]) -> None:
-    """Fills in the lists of these rows, from among themselves."""
-    own = vectors.only(rows)
-    links, groups = _both_ways(seeds_of(own)), _groups(own)
+class Forest:
+    """An index on disk, mapped into memory. The lists of the neighbours that it names widen its answer."""
+
+    def __init__(self, file: Path, rows: np.ndarray, vectors: Vectors, lists: np.ndarray) -> None:
+        """rows: of its items. lists: by row, its nearest rows."""
+        from annoy import AnnoyIndex
+
+        self.rows, self._vectors, self._lists = rows, vectors, lists
+        self._index = AnnoyIndex(min(DIMENSIONS, vectors.dimensions), "angular")
+        self._index.load(str(file))
+
+    def nearest(self, queries: np.ndarray, among: np.ndarray, own_rows: np.ndarray, k: int) -> Neighbours:
+        """As Search.nearest."""
+        found = Neighbours.none(len(queries), k)
+        for at, query in enumerate(queries):
+            named = self.rows[self._index.get_nns_by_vector(query[:DIMENSIONS].tolist(), NAMED, NAMED_SEARCH_K)]
+            pool = _distinct(np.append(named, self._lists[named[:WIDENED]]))
+            pool = pool[pool < len(among)]
+            if len(pool := pool[among[pool] & (pool != own_rows[at])]):
+                columns, cosines = largest((self._vectors[pool] @ query)[None], width := min(k, len(pool)))
+                found.rows[at, :width], found.cosines[at, :width] = pool[columns[0]], cosines[0]
+        return found
+
+
+def grown(vectors: Vectors) -> Any:
+    """An index of these, in memory."""
+    from annoy import AnnoyIndex
+
+    index = AnnoyIndex(min(DIMENSIONS, vectors.dimensions), "angular")
+    index.set_seed(0)
+    # The last first, so that it allocates once.
+    for block in reversed(in_blocks(np.arange(len(vectors)), 1024)):
+        for item, vector in zip(block.tolist()[::-1], vectors[block][::-1, :DIMENSIONS].tolist(), strict=True):
+            index.add_item(item, vector)
+    index.build(TREES, n_jobs=THREADS)
+    return index
+
+
+def search_all(
+    vectors: Vectors, rows: np.ndarray, index: Any, found: Neighbours, advance: Callable[[int], None]
+) -> None:
+    """Fills in the lists of these rows, from among themselves. index: of these rows."""
+    links, groups = _both_ways(seeds_of(index)), _groups(vectors.only(rows))
 
     def linked(members: np.ndarray) -> np.ndarray:
         return links.indices[cells_of(links.indptr, members)[0]]
@@ -53,24 +96,15 @@ def recall(vectors: Vectors, rows: np.ndarray, found: Neighbours) -> float:
     return float(np.mean(found.cosines[sample, :k] >= nearest_among(vectors, rows, sample, k).cosines[:, -1:] - 1e-4))
 
 
-def seeds_of(vectors: Vectors) -> np.ndarray:
-    from annoy import AnnoyIndex
-
-    index, blocks = AnnoyIndex(min(DIMENSIONS, vectors.dimensions), "angular"), in_blocks(np.arange(len(vectors)), 1024)
-    index.set_seed(0)
-    # The last first, so that it allocates once.
-    for block in reversed(blocks):
-        for item, vector in zip(block.tolist()[::-1], vectors[block][::-1, :DIMENSIONS].tolist(), strict=True):
-            index.add_item(item, vector)
-    index.build(TREES, n_jobs=THREADS)
-    seeds = np.full((len(vectors), SEEDS), ABSENT, np.int32)
+def seeds_of(index: Any) -> np.ndarray:
+    seeds = np.full((index.get_n_items(), SEEDS), ABSENT, np.int32)
 
     def ask(block: np.ndarray) -> None:
         for item in block.tolist():
             near = index.get_nns_by_item(item, SEEDS, SEARCH_K)
             seeds[item, : len(near)] = near
 
-    on_two_cores(ask, blocks)
+    on_two_cores(ask, in_blocks(np.arange(len(seeds)), 1024))
     return seeds
 
 

@@ -1,6 +1,8 @@
 """Each filed message's nearest neighbours, updated only where mail changed."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -10,15 +12,22 @@ from mailaudit.embed.packed import ROWS_AT_ONCE, Vectors
 from mailaudit.embed.ragged import in_blocks
 from mailaudit.index import health
 from mailaudit.index.exact import nearest_among
+from mailaudit.index.forest import grown
 
 Advance = Callable[[int], None]
 
 
 def updated(
-    lists: Neighbours, was_live: np.ndarray, vectors: Vectors, live: np.ndarray, advance: Advance = lambda rows: None
+    lists: Neighbours,
+    was_live: np.ndarray,
+    vectors: Vectors,
+    live: np.ndarray,
+    advance: Advance = lambda rows: None,
+    index: Callable[[], Any] | None = None,
 ) -> tuple[Neighbours, str | None]:
     """Lists for live, from lists that were right for was_live. Rows may have been added at the end.
 
+    index: gives Annoy's index of the live rows.
     Also returns what is wrong with Annoy, or None if there was no call for it.
     """
     k, members, fault = lists.rows.shape[1], np.flatnonzero(live), None
@@ -30,7 +39,9 @@ def updated(
         stale |= live & ~np.append(live, True)[found.rows].all(axis=1)
     found.rows[~live], found.cosines[~live] = ABSENT, ABSENT_COSINE
     if stale.sum() >= health.EXACT_BELOW and health.annoy_is_installed():
-        fault = health.search_with_annoy(vectors, members, found, advance)
+        fault = health.search_with_annoy(
+            vectors, members, index or partial(grown, vectors.only(members)), found, advance
+        )
         if not fault:
             return found, fault
         stale = live  # it may have written over good lists

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 # `status` asks here too, and starts without NumPy.
 if TYPE_CHECKING:
@@ -34,6 +34,11 @@ def annoy_is_installed() -> bool:
     return find_spec("annoy") is not None
 
 
+def can_keep_an_index() -> bool:
+    """Windows cannot erase a file while it is mapped, and forgetting mail must be able to."""
+    return sys.platform != "win32" and annoy_is_installed()
+
+
 @cache
 def annoy_fault() -> str:
     """What is wrong with the installed Annoy, if anything. It is tried in another process, which it may kill."""
@@ -47,13 +52,17 @@ def annoy_fault() -> str:
 
 
 def search_with_annoy(
-    vectors: "Vectors", rows: "np.ndarray", found: "Neighbours", advance: Callable[[int], None]
+    vectors: "Vectors",
+    rows: "np.ndarray",
+    index: Callable[[], Any],
+    found: "Neighbours",
+    advance: Callable[[int], None],
 ) -> str:
-    """As forest.search_all. Empty if that went well, and otherwise what is wrong."""
+    """As forest.search_all, with an index that is grown only if Annoy works. Returns what is wrong, if anything."""
     from mailaudit.index import forest
 
     if not (fault := annoy_fault()):
-        forest.search_all(vectors, rows, found, advance)
+        forest.search_all(vectors, rows, index(), found, advance)
         if (recall := forest.recall(vectors, rows, found)) >= LEAST_RECALL:
             return ""
         fault = f"Annoy's index found only {recall:.0%} of the true neighbours. {_REBUILD}"
@@ -77,12 +86,12 @@ def _try_annoy() -> None:
 
     from mailaudit.embed.nearest import unit_rows
     from mailaudit.embed.packed import Vectors
-    from mailaudit.index.forest import seeds_of
+    from mailaudit.index.forest import grown, seeds_of
 
     random, kinds = np.random.default_rng(0), np.arange(2000) // 50
     points = random.normal(size=(40, 32))[kinds] + random.normal(scale=0.3, size=(2000, 32))
     try:
-        seeds = seeds_of(Vectors.of(unit_rows(points.astype(np.float32))))
+        seeds = seeds_of(grown(Vectors.of(unit_rows(points.astype(np.float32)))))
     except ImportError:
         sys.exit(1)
     sys.exit(0 if np.mean(kinds[seeds] == kinds[:, None]) >= LEAST_RECALL else _WRONG_ANSWERS)

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 from mailaudit.config import Account
-from mailaudit.domain import Role
+from mailaudit.domain import LEAVE, Role
 from mailaudit.model.folders.roles import role_by_name
 from mailaudit.model.folders.topics import Topic, group_into_topics
-from mailaudit.model.live.ledger import LEAVE
 from mailaudit.store.account import AccountStore
 
 
@@ -17,6 +16,14 @@ class Labels:
     of_folder: dict[int, int]  # LEAVE for an archive; also for former folders
     topics: dict[int, Topic]
     inboxes: frozenset[int]
+
+    @property
+    def archives(self) -> list[int]:
+        return [folder for folder, label in self.of_folder.items() if label == LEAVE]
+
+    @property
+    def topic_folders(self) -> list[int]:
+        return [folder for folder, label in self.of_folder.items() if label != LEAVE]
 
     @classmethod
     def read(cls, store: AccountStore, account: Account) -> "Labels":

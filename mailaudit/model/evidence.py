@@ -193,7 +193,7 @@ class _TermCounts:
         self._tables, self._terms = tables, queries.mail.terms
         self._owner = np.repeat(np.arange(len(queries)), np.diff(self._terms.indptr))
         used, self._position = np.unique(self._terms.indices, return_inverse=True)
-        self._table = tables.term_table[used].toarray(order="C")
+        self._table = tables.term_table.of(used)
         self.silenced = (queries.left_out @ tables.members).toarray()
         # What is left out is one message or lies in one topic, so its terms are spread as it is.
         self._spread = self.silenced / np.maximum(queries.left_out.sum(axis=1), 1)[:, None]

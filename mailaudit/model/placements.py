@@ -14,11 +14,6 @@ from mailaudit.model.folders.topics import Topic, group_into_topics
 from mailaudit.model.ties import Traits
 from mailaudit.model.traits import hashed
 
-# A message that its owner took out of one topic and put in another, or said was fine, is a considered choice.
-CORRECTION_WEIGHT = 3.0
-# What mailaudit filed unseen has no vote until the owner has had time to object, and then this much. It proves nothing.
-UNOPPOSED_WEIGHT = 0.5
-
 
 class Envelopes(Protocol):
     """They are read when they are asked for."""
@@ -37,10 +32,8 @@ class Snapshot:
     locations: np.ndarray  # (message, folder) rows, by message
     traits: Traits  # of the messages that have a location, in order
     moved_out: dict[int, int]  # see Contents
-    refilings: list[tuple[int, int, int]]  # (message, source, target)
     keeps: Sequence[tuple[int, Keep, Any]]  # (folder, kind, subject); a message goes by its number
     held: Sequence[tuple[int, int]] = ()  # (message, folder): in an open mishap, and so no placement
-    unseen: Sequence[tuple[int, int, bool]] = ()  # (message, folder, whether lately): put there by mailaudit's choice
 
 
 @dataclass(frozen=True)
@@ -65,7 +58,6 @@ class Placements:
     messages: np.ndarray
     labels: np.ndarray
     folder_ids: np.ndarray
-    weights: np.ndarray  # of its vote
     kept: np.ndarray  # the user has said that it is fine there
     label_of: dict[int, int]  # by folder id, former ones too
     kept_pairs: list[tuple[int, int]]  # topics between which nothing is to be reported
@@ -139,7 +131,6 @@ def place(snapshot: Snapshot, account: Account, envelopes_of: Callable[[np.ndarr
         messages=messages,
         labels=labels,
         folder_ids=folder_ids,
-        weights=np.where(confirmed, CORRECTION_WEIGHT, _votes(snapshot, label_of, known[rows], labels)),
         kept=confirmed | _among(snapshot.traits.rows["author"][rows] >> 24, labels, senders),
         label_of=label_of,
         kept_pairs=kept_pairs + [(b, a) for a, b in kept_pairs],
@@ -159,19 +150,6 @@ def _with_roles(
         id_: FolderWithRole(id_, one.folder.path, len(one.mail), choice)
         for (id_, one), choice in zip(contents.items(), assign_roles(list(contents.values()), account), strict=True)
     }
-
-
-def _votes(snapshot: Snapshot, label_of: dict[int, int], numbers: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    corrected = (
-        (number, label_of[target])
-        for number, source, target in snapshot.refilings
-        if source in label_of and target in label_of and label_of[source] != label_of[target]
-    )
-    votes = np.where(_among(numbers, labels, corrected), CORRECTION_WEIGHT, 1.0)
-    for lately, vote in ((False, UNOPPOSED_WEIGHT), (True, 0.0)):
-        unseen = ((n, label_of[at]) for n, at, is_late in snapshot.unseen if at in label_of and is_late == lately)
-        votes[_among(numbers, labels, unseen)] = vote
-    return votes
 
 
 def _joined(firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:

@@ -1,4 +1,7 @@
-"""The reasons for the audit's findings."""
+"""The reasons for findings and suggestions."""
+
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -6,8 +9,10 @@ from mailaudit.domain import Example, Reason
 from mailaudit.embed.nearest import ABSENT
 from mailaudit.embed.packed import ROWS_AT_ONCE
 from mailaudit.embed.ragged import in_blocks
-from mailaudit.model.corpus import Corpus
 from mailaudit.model.evidence import Queries
+from mailaudit.model.folders.topics import Topic
+from mailaudit.model.placements import Envelopes
+from mailaudit.model.tables import EvidenceTables
 from mailaudit.model.ties import NO_KEY, TIES
 from mailaudit.model.wording import (
     EXAMPLES,
@@ -27,35 +32,36 @@ ALIKE_FROM = 0.3
 class ReasonBuilder:
     """What the filed mail says about one message."""
 
-    def __init__(self, corpus: Corpus, query: Queries) -> None:
-        """query: holds that one message."""
-        self._corpus, self._query, self._tables = corpus, query, corpus.tables
+    def __init__(self, tables: EvidenceTables, topics: Sequence[Topic], envelopes: Envelopes, query: Queries) -> None:
+        """envelopes: by row. query: holds that one message."""
+        self._tables, self._topics, self._envelopes, self._query = tables, topics, envelopes, query
         rows, cosines = query.allowed(query.neighbours.rows)[0], query.neighbours.cosines[0]
-        has_vote = np.diff(self._tables.members.indptr)[rows] > 0
+        has_vote = tables.members.indptr[rows + 1] > tables.members.indptr[rows]
         alike = np.flatnonzero((rows != ABSENT) & has_vote & (cosines >= ALIKE_FROM))
         self._near, self._cosines = rows[alike], cosines[alike]
+        self._homes = tables.members[self._near].toarray() > 0
 
     def reason_for(self, topic: int, folder: str, instead_of: tuple[int, str] | None = None) -> Reason:
         """instead_of: the topic and folder where the message is now."""
         top = self._near[:SIMILAR]
-        claims = [Claim(self._count(top, topic), len(top), MOST_SIMILAR)]
-        claims += [Claim(self._count(tied, topic), len(tied), words) for tied, words in self._tied()]
+        claims = [Claim(int(self._homes[:SIMILAR, topic].sum()), len(top), MOST_SIMILAR)]
+        claims += [Claim(int(np.count_nonzero(homes == topic)), total, words) for homes, total, words in self._tied]
         phrases = self._phrases(topic)
-        facts = facts_for(claims, folder, shares_words=bool(phrases))
-        if instead_of and len(top) > 1 and not self._count(top, instead_of[0]):
+        facts = facts_for(claims, folder, phrases)
+        if instead_of and len(top) > 1 and not self._homes[:SIMILAR, instead_of[0]].any():
             facts.insert(1, f"None of the {len(top)} most similar is in {instead_of[1]}.")
-        examples = [self._example(at, topic) for at, row in enumerate(self._near) if self._tables.members[row, topic]]
-        return Reason(tuple(facts), tuple(examples[:EXAMPLES]), phrases)
+        examples = (self._example(at, topic) for at in np.flatnonzero(self._homes[:, topic])[:EXAMPLES])
+        return Reason(tuple(facts), tuple(examples), phrases)
 
     def reason_against(self, topic: int, folder: str) -> Reason:
         """Facts that a search of the folder confirms."""
-        corpus, own = self._corpus, self._query.left_out.indices
-        others = np.setdiff1d(corpus.rows[corpus.labels == topic], own)
+        own = self._query.left_out.indices
+        others = np.setdiff1d(self._tables.members[:, [topic]].nonzero()[0], own)
         words, facts = self._phrases(None, foreign_to=others), []
         if words:
             listed = " or ".join(filter(None, [", ".join(f"“{word}”" for word in words[:-1]), f"“{words[-1]}”"]))
             facts.append(f"None of the {len(others):,} other messages in {folder} speaks of {listed}.")
-        sender, senders = corpus.envelopes[own[0]].author, corpus.mail.keys[:, TIES.index("sender")]
+        sender, senders = self._envelopes[own[0]].author, self._tables.mail.keys[:, TIES.index("sender")]
         if sender and len(own) == 1 and senders[own[0]] not in senders[others]:
             facts.append(f"It is the only message from {sender} in {folder}.")
         nearest = self.nearest(EXAMPLES)
@@ -64,25 +70,27 @@ class ReasonBuilder:
         return Reason(tuple(facts) or ("Hardly any of your filed mail resembles it.",), nearest, self._phrases(None))
 
     def nearest(self, count: int) -> tuple[Example, ...]:
-        return tuple(
-            self._example(at, self._tables.members[[row]].indices[0]) for at, row in enumerate(self._near[:count])
-        )
+        homes = ((at, int(topics.argmax())) for at, topics in enumerate(self._homes[:count]))
+        return tuple(self._example(at, topic) for at, topic in homes if self._topics[topic].folders)
 
     def _example(self, at: int, topic: int) -> Example:
-        row = self._near[at]
-        return Example(self._corpus.envelopes[row], self._corpus.folder_of(row, topic), float(self._cosines[at]))
+        envelope = self._envelopes[self._near[at]]
+        return Example(envelope, self._topics[topic].folder_for(envelope.year), float(self._cosines[at]))
 
-    def _count(self, rows: np.ndarray, topic: int) -> int:
-        return int(np.count_nonzero(self._tables.members[rows].indices == topic))
+    @cached_property
+    def _term_counts(self) -> np.ndarray:
+        return self._tables.term_table.of(self._query.mail.terms.indices)
 
-    def _tied(self) -> list[tuple[np.ndarray, str]]:
+    @cached_property
+    def _tied(self) -> list[tuple[np.ndarray, int, str]]:
+        """For each tie: the topics of the other messages that share it, how many they are, and the words for them."""
         found: list[tuple[np.ndarray, str]] = []
         for tie, words in TIE_WORDS.items():
             if self._query.mail.keys[0, TIES.index(tie)] != NO_KEY:
                 rows = np.setdiff1d(self._tables.all_tied(tie, self._query.mail), self._query.left_out.indices)
                 if not any(np.array_equal(rows, earlier) for earlier, _ in found):
                     found.append((rows, words))
-        return found
+        return [(self._tables.members[rows].indices, len(rows), words) for rows, words in found]
 
     def _phrases(self, topic: int | None, foreign_to: np.ndarray | None = None) -> tuple[str, ...]:
         """The message's phrases that are most the topic's own; without a topic, its weightiest.
@@ -91,13 +99,13 @@ class ReasonBuilder:
         """
         columns, weights = self._query.mail.terms.indices, self._query.mail.terms.data
         if topic is not None:
-            inside = self._tables.term_table[columns][:, [topic]].toarray().ravel()
+            inside = self._term_counts[:, topic]
             share = inside / (self._tables.term_totals[columns] + 2)
             usual = self._tables.sizes[topic] / self._tables.sizes.sum()
             weights = weights * (share - usual) * np.log1p(inside) * (inside > 1)
         if foreign_to is not None:
             blocks = in_blocks(foreign_to, ROWS_AT_ONCE)
-            holders = (self._corpus.mail.holding(block)[:, columns].sum(axis=0) for block in blocks)
+            holders = (self._tables.mail.holding(block)[:, columns].sum(axis=0) for block in blocks)
             weights = weights * (sum(holders, np.zeros(len(columns))) == 0)
-        ranked = (self._corpus.lexicon.terms[columns[at]] for at in np.argsort(-weights) if weights[at] > 0)
+        ranked = (self._tables.lexicon.terms[columns[at]] for at in np.argsort(-weights) if weights[at] > 0)
         return best_wording(ranked, PHRASES)

@@ -1,7 +1,7 @@
 """Mail as arrays, and the tables that say what is filed where."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -9,8 +9,9 @@ import scipy.sparse as sp
 from mailaudit.embed.cores import on_two_cores
 from mailaudit.embed.nearest import ABSENT
 from mailaudit.embed.packed import ROWS_AT_ONCE, Terms
-from mailaudit.embed.ragged import bounds_of, in_blocks
+from mailaudit.embed.ragged import cells_of, in_blocks
 from mailaudit.embed.recipe import Weights
+from mailaudit.model.term_table import TermTable
 from mailaudit.model.ties import NO_KEY, TIES
 
 # How many messages with the same tie are looked at on each side in time.
@@ -51,9 +52,26 @@ class MessageArrays:
 class Lexicon:
     """By column of the vocabulary."""
 
-    terms: Sequence[str] | Terms
+    terms: Terms
     marks: np.ndarray  # which part of a message the term is from
     names: dict[str, sp.csr_array]  # see name_words
+
+
+class _Timeline(NamedTuple):
+    """Rows by key, and then by date."""
+
+    positions: np.ndarray = np.zeros(0)
+    rows: np.ndarray = np.array([ABSENT], np.int32)  # the extra last cell maps ABSENT to itself
+
+    def adding(self, keys: np.ndarray, days: np.ndarray, rows: np.ndarray) -> "_Timeline":
+        positions, rows = (keys * _DAYS + days)[keys != NO_KEY], rows[keys != NO_KEY]
+        order = np.argsort(positions, kind="stable")
+        at = np.searchsorted(self.positions, positions[order])
+        return _Timeline(np.insert(self.positions, at, positions[order]), np.insert(self.rows, at, rows[order]))
+
+    def without(self, rows: np.ndarray) -> "_Timeline":
+        kept = ~np.isin(self.rows, rows)
+        return self if kept.all() else _Timeline(self.positions[kept[:-1]], self.rows[kept])
 
 
 class EvidenceTables:
@@ -62,16 +80,50 @@ class EvidenceTables:
     members: (n, topics), the weight of each message in each topic; a row of zeros gives no evidence.
     """
 
-    def __init__(self, mail: MessageArrays, members: sp.csr_array, lexicon: Lexicon) -> None:
-        self.mail, self.members, self.lexicon = mail, members, lexicon
-        self.masses = members.sum(axis=0)
-        self.sizes = np.bincount(members.indices, minlength=members.shape[1])
+    def __init__(
+        self,
+        mail: MessageArrays,
+        members: sp.csr_array,
+        lexicon: Lexicon,
+        counted: tuple[sp.csr_array, np.ndarray] | None = None,
+    ) -> None:
+        """counted: the term table and its totals, if they have been worked out before."""
+        self.mail, self.lexicon = mail, lexicon
         rows = np.flatnonzero(np.diff(members.indptr))
-        self.term_table = _term_table(mail, members, rows)
-        self.term_totals = self.term_table.sum(axis=1)
-        self.last_day = mail.days[rows].max(initial=0)
-        self._timelines = [_timeline(keys, mail.days, rows[keys[rows] != NO_KEY]) for keys in mail.keys.T]
-        self._arrivals = np.sort(members.indices * _DAYS + np.repeat(mail.days, np.diff(members.indptr)))
+        self.term_table = TermTable(counted[0] if counted else _term_table(mail, members, rows))
+        self.term_totals = counted[1] if counted else self.term_table.settle().sum(axis=1)
+        self._timelines = [_Timeline().adding(keys[rows], mail.days[rows], rows) for keys in mail.keys.T]
+        self._arrivals = _Timeline()
+        self._take(members, rows)
+
+    def make_room(self, mail: MessageArrays, topics: int) -> None:
+        """mail: as before, with any new rows last."""
+        self.mail, old = mail, self.members
+        ends = np.pad(old.indptr, (0, len(mail) - old.shape[0]), "edge")
+        self.term_table.widen(topics)
+        self._take(sp.csr_array((old.data, old.indices, ends), (len(mail), topics)), np.zeros(0, int))
+
+    def refile(self, rows: np.ndarray, homes: sp.csr_array) -> None:
+        """homes: (rows, topics), in place of what they had."""
+        mail, members = self.mail, self.members
+        change = sp.csr_array(homes - members[rows])
+        cells = self.term_table.add(mail.holding(rows), change).tocoo()
+        np.add.at(self.term_totals, cells.row, cells.data)
+        filed = rows[np.diff(homes.indptr) > 0]
+        self._timelines = [
+            timeline.without(rows).adding(keys[filed], mail.days[filed], filed)
+            for timeline, keys in zip(self._timelines, mail.keys.T, strict=True)
+        ]
+        self._arrivals = self._arrivals.without(rows)
+        self._take(members + membership(rows, np.arange(len(rows)), (len(mail), len(rows))) @ change, filed)
+
+    def _take(self, members: sp.csr_array, new: np.ndarray) -> None:
+        self.members, self.masses = members, members.sum(axis=0)
+        self.sizes = np.bincount(members.indices, minlength=members.shape[1])
+        self.last_day = self.mail.days[np.diff(members.indptr) > 0].max(initial=0)
+        homes = members[new]
+        rows = np.repeat(new, np.diff(homes.indptr))
+        self._arrivals = self._arrivals.adding(homes.indices, self.mail.days[rows], rows)
 
     def tied(self, tie: str, keys: np.ndarray, days: np.ndarray) -> np.ndarray:
         """(queries, 2 * TIED_EACH_SIDE): the rows with the same key that are nearest in time, or ABSENT."""
@@ -88,20 +140,33 @@ class EvidenceTables:
         first, stop = np.searchsorted(positions, (query.keys[0, TIES.index(tie)] + np.arange(2)) * _DAYS)
         return rows[first:stop]
 
+    def count_tied(self, tie: str, keys: np.ndarray) -> np.ndarray:
+        positions = self._timelines[TIES.index(tie)].positions
+        return positions.searchsorted((keys + 1) * _DAYS) - positions.searchsorted(keys * _DAYS)
+
+    def filed_within(self, days: np.ndarray, within: float) -> np.ndarray:
+        positions = self._timelines[TIES.index("any")].positions
+        return positions.searchsorted(days + within) - positions.searchsorted(days - within)
+
+    def filed_after(self, days: np.ndarray) -> np.ndarray:
+        positions = self._timelines[TIES.index("any")].positions
+        return len(positions) - positions.searchsorted(days, "right")
+
     def arrivals(self, topics: np.ndarray, days: np.ndarray, within: float) -> np.ndarray:
         """How many messages of each topic are dated within so many days."""
         centre = topics * _DAYS + days
-        return np.searchsorted(self._arrivals, centre + within) - np.searchsorted(self._arrivals, centre - within)
+        return self._arrivals.positions.searchsorted(centre + within) - self._arrivals.positions.searchsorted(
+            centre - within
+        )
 
     def votes(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """(queries, topics): the weights of the listed rows, summed by topic."""
-        present = rows != ABSENT
-        # With wider indices than those of members, SciPy would copy all of members for each product.
-        ends, rows = bounds_of(present.sum(axis=1)).astype(np.int32), rows.astype(np.int32, copy=False)
-        shape = (len(rows), len(self.mail))
-        return (
-            sp.csr_array((weights[present].astype(np.float32), rows[present], ends), shape) @ self.members
-        ).toarray()
+        members, present = self.members, rows != ABSENT
+        cells, ends = cells_of(members.indptr, rows[present])
+        counts, shape = np.diff(ends), (len(rows), members.shape[1])
+        places = np.repeat(present.nonzero()[0] * shape[1], counts) + members.indices[cells]
+        sums = np.bincount(places, np.repeat(weights[present], counts) * members.data[cells], shape[0] * shape[1])
+        return sums.reshape(shape).astype(np.float32)
 
 
 def _term_table(mail: MessageArrays, members: sp.csr_array, rows: np.ndarray) -> sp.csr_array:
@@ -120,13 +185,6 @@ def _term_table(mail: MessageArrays, members: sp.csr_array, rows: np.ndarray) ->
     table = sp.csr_array(cells, shape=(table.shape[0], members.shape[1]))
     table.sum_duplicates()
     return table
-
-
-def _timeline(keys: np.ndarray, days: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    positions = keys[rows] * _DAYS + days[rows]
-    order = np.argsort(positions, kind="stable")
-    # The extra last cell maps ABSENT to itself.
-    return positions[order], np.append(rows[order], ABSENT).astype(np.int32)
 
 
 def paired(firsts: np.ndarray, topics: np.ndarray, topic_count: int) -> np.ndarray:

@@ -97,3 +97,55 @@ class Traits:
 def _is_repeated(hashes: np.ndarray) -> np.ndarray:
     _, kinds, counts = np.unique(hashes, return_inverse=True, return_counts=True)
     return (counts[kinds] > 1) & (hashes != 0)
+
+
+class _Keys:
+    """From hashes to keys."""
+
+    def __init__(self, hashes: np.ndarray, keys: np.ndarray) -> None:
+        self._hashes, firsts = np.unique(np.append(hashes, 0), return_index=True)
+        self._keys = np.append(np.where(hashes, keys, NO_KEY), NO_KEY)[firsts].astype(np.int32)
+
+    def find(self, hashes: np.ndarray) -> np.ndarray:
+        at = np.searchsorted(self._hashes, hashes).clip(max=len(self._hashes) - 1)
+        return np.where(self._hashes[at] == hashes, self._keys[at], NO_KEY)
+
+    def add(self, hashes: np.ndarray, keys: np.ndarray) -> None:
+        """One that has a key keeps it."""
+        new, firsts = np.unique(hashes, return_index=True)
+        is_new = (self.find(new) == NO_KEY) & (new != 0)
+        at = np.searchsorted(self._hashes, new[is_new])
+        self._hashes = np.insert(self._hashes, at, new[is_new])
+        self._keys = np.insert(self._keys, at, keys[firsts[is_new]])
+
+
+class Ties:
+    """Gives further mail the keys that tie it to the mail that has some."""
+
+    def __init__(self, traits: Traits, keys: np.ndarray) -> None:
+        self._by_tie = {tie: _Keys(traits.rows[tie], keys[:, TIES.index(tie)]) for tie in TIES[1:-1]}
+        self._by_id = _Keys(traits.rows["id"], keys[:, 0])
+        self._by_ancestor = _Keys(traits.ancestors, np.repeat(keys[:, 0], traits.rows["ancestors"]))
+        self._unused = int(keys.max(initial=0)) + 1
+
+    def find(self, traits: Traits) -> np.ndarray:
+        """As Traits.keys. NO_KEY where nothing is tied to it."""
+        keys = np.zeros((len(traits), len(TIES)), np.int32)
+        for tie, known in self._by_tie.items():
+            keys[:, TIES.index(tie)] = known.find(traits.rows[tie])
+        keys[:, 0] = self._by_ancestor.find(traits.rows["id"])
+        for known in (self._by_ancestor, self._by_id):
+            threads, owners = known.find(traits.ancestors), np.repeat(np.arange(len(traits)), traits.rows["ancestors"])
+            keys[owners[threads != NO_KEY], 0] = threads[threads != NO_KEY]
+        return keys
+
+    def adopt(self, traits: Traits, found: np.ndarray) -> np.ndarray:
+        """found: what is known of their keys. Returns them with new ones for the rest."""
+        own = traits.keys()
+        keys = np.where((found == NO_KEY) & (own != NO_KEY), own + self._unused, found)
+        self._unused += int(own.max(initial=0)) + 1
+        for tie, known in self._by_tie.items():
+            known.add(traits.rows[tie], keys[:, TIES.index(tie)])
+        self._by_id.add(traits.rows["id"], keys[:, 0])
+        self._by_ancestor.add(traits.ancestors, np.repeat(keys[:, 0], traits.rows["ancestors"]))
+        return keys

@@ -1,4 +1,4 @@
-"""The audit's fitted constants. tests/benchmarks/fit.py fits them, and writes weights.json."""
+"""The fitted constants. fit.py and fit_calibration.py in tests/benchmarks write weights.json."""
 
 import json
 from collections.abc import Iterable
@@ -14,6 +14,8 @@ class Weights:
     evidence: dict[str, float]
     # For each kind of fault, its log likelihood ratio: a weight for each sign, and a constant.
     faults: dict[str, dict[str, float]]
+    # For each sign about a suggestion, and a constant: its weight for each outcome.
+    calibration: dict[str, list[float]]
 
     def starting(self, kinds: Iterable[str]) -> list[float]:
         """A kind of evidence that is newer than the fit starts at 0."""

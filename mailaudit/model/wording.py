@@ -1,6 +1,6 @@
 """Facts that a person can check against their own mail, as sentences."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,8 +9,8 @@ MOST_SIMILAR = "most similar {}"
 TIE_WORDS = {
     "thread": "other {} in its thread",
     "list": "other {} from this list",
-    "subject": "other {} with this subject",
     "sender": "other {} from this sender",
+    "subject": "other {} with this subject",
 }
 
 
@@ -20,12 +20,13 @@ class Claim(NamedTuple):
     messages: str  # which ones, with {} for the noun
 
 
-def facts_for(claims: Iterable[Claim], folder: str, *, shares_words: bool) -> list[str]:
+def facts_for(claims: Iterable[Claim], folder: str, phrases: Sequence[str]) -> list[str]:
     """The strongest first."""
     # The share, tempered for small counts; the similar messages are the usual claim, and win ties.
     ranked = sorted(claims, key=lambda one: -one.there / (one.total + 1) - 0.25 * (one.messages == MOST_SIMILAR))
     facts = [statement(*one, folder) for one in ranked if one.there]
-    return facts or [f"It shares words with the mail in {folder}." if shares_words else f"Little points to {folder}."]
+    shared = f"Other mail in {folder} also speaks of “{phrases[0]}”." if phrases else f"Little points to {folder}."
+    return facts or [shared]
 
 
 def statement(count: int, total: int, messages: str, folder: str) -> str:

@@ -18,9 +18,7 @@ class Sorted(schema.Mail):
     folder: str
     suggested: str | None
     confidence: float
-    sure: Annotated[
-        bool, Field(description="By practice on this account's filed mail, at most 1 in 50 of these is wrong")
-    ]
+    sure: Annotated[bool, Field(description="As for a suggestion: at most 1 in 50 of these is expected to be wrong")]
     band: Band
     stays: Annotated[str | None, Field(description="Why it is not moved at any bar")]
     unread: bool

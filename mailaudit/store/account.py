@@ -53,7 +53,7 @@ class AccountStore:
         return FileLock(self._database.directory / f"account-{self.id}.lock", is_singleton=True)
 
     def live_lock(self) -> FileLock:
-        """For the caches that must not wait for an audit: the live model's, and the headers'."""
+        """For the caches that must not wait for an audit: the model's, and the headers'."""
         return FileLock(self._database.directory / f"live-{self.id}.lock", is_singleton=True)
 
     @contextmanager

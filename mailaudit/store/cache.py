@@ -89,6 +89,10 @@ class Cache:
                 return cached
         return None
 
+    def facts(self) -> dict[str, Any] | None:
+        """Of the last set, without a look at its arrays."""
+        return cached.facts if (cached := self._committed()) else None
+
     def draft(self, base: Cached | None = None) -> Draft:
         with _writing(self._directory):
             self._directory.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -137,13 +137,6 @@ class Events:
         asked = {"account": self._account, "arrivals": arrivals, "before": before, "most": most}
         return [batch for (batch,) in self._db.execute(query, asked)]
 
-    def refilings(self) -> list[tuple[int, int, int]]:
-        """(message, source, target) for each move that the owner chose, and has not undone."""
-        query = (
-            f"SELECT messages.id, source, target FROM events JOIN messages USING (account, fingerprint) WHERE {_CHOSEN}"
-        )
-        return self._db.execute(query, (self._account,)).fetchall()
-
     def moved_out(self) -> dict[int, int]:
         """By folder, how many messages have moved on from it, not counting its busiest day."""
         daily = (

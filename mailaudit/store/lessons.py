@@ -1,4 +1,4 @@
-"""What the live model reads: where messages lie, how they got there, and which have changed."""
+"""What the model reads: where messages lie, how they got there, and which have changed."""
 
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
@@ -9,15 +9,32 @@ from mailaudit.store.messages import IS_DIGEST
 _WANTED = "json_each(:messages) AS wanted CROSS JOIN messages ON messages.id = wanted.value"
 # For more messages than this, it is quicker to go through all keeps.
 _FEW = 20
+_NEARBY = 500
+# Of more than 100 messages at once, nobody decides about each.
+_IS_BULK = (
+    "EXISTS (SELECT 1 FROM events AS mates INDEXED BY events_by_batch "
+    "WHERE (mates.account, mates.batch) = (events.account, events.batch) LIMIT 1 OFFSET 100)"
+)
 
 
 class Standing(NamedTuple):
     """One message in one folder."""
 
     message: int
-    sent: float | None
     folder: int
     has_left: bool  # then it is in no folder, and this is one that it was in
+
+
+class Placing(NamedTuple):
+    """How a message came to a folder."""
+
+    message: int
+    source: int | None
+    target: int
+    actor: str
+    in_a_group: bool  # that mailaudit chose, or with all of its folder
+    at: float
+    event: int
 
 
 class Lessons:
@@ -62,23 +79,44 @@ class Lessons:
     def standings(self, messages: Collection[int] | None) -> Iterator[Standing]:
         mail = f"NOT {IS_DIGEST}"
         nowhere = "NOT EXISTS (SELECT 1 FROM locations WHERE locations.message = messages.id)"
-        yield from map(
-            Standing._make, self._rows("sent, folder, 0", "locations ON message = messages.id", mail, messages)
-        )
-        left = self._rows("sent, folder, 1", "departures ON message = messages.id", f"{mail} AND {nowhere}", messages)
+        yield from map(Standing._make, self._rows("folder, 0", "locations ON message = messages.id", mail, messages))
+        left = self._rows("folder, 1", "departures ON message = messages.id", f"{mail} AND {nowhere}", messages)
         yield from map(Standing._make, left)
 
-    def placings(self, messages: Collection[int] | None) -> list[tuple[int, int | None, int, str, bool, float]]:
-        """(message, source, target, actor, whether it went with its whole group, time), oldest first.
-
-        Of the arrivals and moves that stand.
-        """
+    def placings(self, messages: Collection[int]) -> list[Placing]:
+        """The arrivals and moves that stand, oldest first."""
         events = "events INDEXED BY events_by_message USING (account, fingerprint)"
         standing = "kind IN ('arrived', 'moved') AND state IN ('done', 'stuck')"
         # Mail that was sorted in bulk is as little the owner's choice as mail that mailaudit filed by itself.
         actor = "iif(json_extract(detail, '$.unseen'), 'automatic', actor)"
-        columns = f"source, target, {actor}, json_extract(detail, '$.settled') IS NOT NULL, at"
-        return sorted(self._rows(columns, events, standing, messages), key=lambda row: row[-1])
+        columns = f"source, target, {actor}, json_extract(detail, '$.settled') IS NOT NULL, at, events.id"
+        return sorted(map(Placing._make, self._rows(columns, events, standing, messages)), key=lambda row: row[-2:])
+
+    def acted_on(self, archives: Collection[int]) -> list[int]:
+        """Those that anything but a plain delivery has happened to, or that the owner has said are fine."""
+        return self._db.column(
+            "SELECT messages.id FROM events NOT INDEXED CROSS JOIN messages USING (account, fingerprint) "
+            "WHERE account = ?1 "
+            "AND (kind != 'arrived' OR actor != 'server' OR target IN (SELECT value FROM json_each(?2))) "
+            "UNION SELECT messages.id FROM keeps CROSS JOIN messages ON account = ?1 AND fingerprint = keeps.subject",
+            self._account,
+            as_list(archives),
+        )
+
+    def was_deleted(self, message: int) -> bool:
+        """By itself: neither with its folder, nor with more mail than anyone looks at."""
+        removal = "events INDEXED BY events_by_message USING (account, fingerprint)"
+        return any(self._rows("0", removal, f"kind = 'removed' AND NOT {_IS_BULK}", [message]))
+
+    def was_passed_over(self, event: int, topics: Collection[int]) -> bool:
+        """Whether the owner put other mail in these folders within a week of it, and it was no clearing out."""
+        query = (
+            f"SELECT 1 FROM events WHERE id = ? AND NOT {_IS_BULK} AND EXISTS (SELECT 1 FROM events AS other "
+            f"WHERE other.id BETWEEN events.id - {_NEARBY} AND events.id + {_NEARBY} AND other.actor != 'automatic' "
+            "AND other.kind IN ('arrived', 'moved') AND abs(other.at - events.at) < 7 * 86400 "
+            "AND other.target IN (SELECT value FROM json_each(?)))"
+        )
+        return bool(self._db.value(query, event, as_list(topics)))
 
     def kept(self, folders: Collection[int], messages: Collection[int] | None) -> list[tuple[int, int]]:
         """(message, folder), for the keeps in these folders."""

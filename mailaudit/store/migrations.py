@@ -144,7 +144,7 @@ MIGRATIONS = [
         WHERE again.present AND NOT folders.present AND folders.uidvalidity
         AND (again.account, again.name, again.uidvalidity) = (folders.account, folders.name, folders.uidvalidity);
 
-    -- Ids are never reused, because the live model remembers how far it has read.
+    -- Ids are never reused, because the model remembers how far it has read.
     CREATE TABLE events (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         account INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,

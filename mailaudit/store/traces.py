@@ -32,6 +32,10 @@ class Traces:
                 f"AND message_id IN (SELECT message_id FROM messages WHERE id IN {_LISTED})",
                 (self._account, messages_listed),
             )
+        database.execute(
+            f"DELETE FROM referrals WHERE account = ? AND target IN (SELECT path FROM folders WHERE id IN {_LISTED})",
+            (self._account, folders_listed),
+        )
         database.execute(f"DELETE FROM keeps WHERE kind = 'sender' AND folder IN {_LISTED}", (folders_listed,))
         database.execute(
             f"DELETE FROM events WHERE json_extract(detail, '$.keep') = 'sender' AND target IN {_LISTED}",

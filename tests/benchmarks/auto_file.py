@@ -8,14 +8,15 @@ from dataclasses import replace
 from unittest.mock import patch
 
 from corpora import OTHER_OWNERS, OWNERS, synced, write
-from live import LAST
 from mailaudit.domain import AutoFile
 from mailaudit.jobs.filing.auto import file_new_mail
 from mailaudit.jobs.filing.watchdog import why_stopped
-from mailaudit.jobs.learning.live.follower import up_to_date
-from mailaudit.jobs.learning.live.suggest import Suggester
+from mailaudit.jobs.learning.follower import up_to_date
+from mailaudit.jobs.learning.suggest import Suggester
 from mailaudit.jobs.sync.run import sync
 from quality import by_folder, letters_of
+
+LAST = 600
 
 
 def replay(letters):

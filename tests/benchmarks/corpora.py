@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mailaudit.config import Account, Embedding
-from mailaudit.jobs.learning.load import load_model, load_placements
+from mailaudit.jobs.learning.load import load_filing, load_placements
 from mailaudit.jobs.sync.run import sync
 from mailaudit.jobs.workspace import Workspace
 
@@ -100,4 +100,4 @@ def synced(folders, embedder="lsa"):
 
 def corpus_of(folders, embedder="lsa"):
     with synced(folders, embedder) as work, work.store() as store:
-        return load_model(store, load_placements(store, work.account), work).corpus
+        return load_filing(store, load_placements(store, work.account), work).corpus

@@ -13,7 +13,7 @@ from sklearn.metrics import average_precision_score
 
 from corpora import OWNERS, corpus_of, folders_of, synced
 from mailaudit.domain import EmbedderName
-from mailaudit.jobs.learning.live.suggest import suggest_for
+from mailaudit.jobs.learning.suggest import suggest_for
 from mailaudit.model.audit.judge import judge
 from mailaudit.model.audit.scores import fit_ranker
 from mailaudit.model.quality.planting import plant
@@ -45,7 +45,7 @@ def across_languages(embedder):
         ) as work:
             for name, texts in topics.items():
                 answers = suggest_for(work, [read_message(message(text)) for text in texts[asked][1:]])
-                right += [answer.suggestions[0].folder == name for answer in answers]
+                right += [[one.folder for one in answer.suggestions[:1]] == [name] for answer in answers]
     return np.mean(right)
 
 

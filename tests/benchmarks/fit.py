@@ -1,6 +1,6 @@
-"""Fit the audit's constants and the live model's, and score the audit's on owners that are left out.
+"""Fit the audit's constants, and score them on owners that are left out.
 
-PYTHONPATH=tests python tests/benchmarks/fit.py CORPORA [--only audit|live] [--write]
+PYTHONPATH=tests python tests/benchmarks/fit.py CORPORA [--write]
 """
 
 import argparse
@@ -15,12 +15,10 @@ from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
 from corpora import OTHER_OWNERS, OWNERS, corpus_of, folders_of
-from fit_live import fit_scorer, material
 from mailaudit.demo.mailbox import generate
 from mailaudit.model import weights
 from mailaudit.model.audit.scores import fit_ranker
 from mailaudit.model.evidence import KINDS
-from mailaudit.model.live import scorer
 from mailaudit.model.ranker import Ranker, _Table
 from quality import by_folder
 from support import hard_mailbox
@@ -112,20 +110,14 @@ def fit_audit(owners, threaded, tidy):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpora", metavar="CORPORA")
-    parser.add_argument("--only", choices=["audit", "live"], help="leave the other model's constants alone")
     parser.add_argument("--write", action="store_true", help="replace the shipped constants with the fresh ones")
-    arguments, fresh = parser.parse_args(), {}
+    arguments = parser.parse_args()
     # The order of a sum, and so its last digits, would depend on the number of threads.
     with threadpool_limits(1):
-        if arguments.only != "live":
-            fresh[weights.FILE] = json.dumps(asdict(fit_audit(*mailboxes(arguments.corpora))), indent=2) + "\n"
-        if arguments.only != "audit":
-            replays = [one for lessons in material(arguments.corpora).values() for one in lessons]
-            fresh[scorer.FILE] = fit_scorer(replays).as_json()
-    for file, text in fresh.items():
-        print(f"\nThe fresh constants {'are' if text == file.read_text() else 'differ from'} those in {file}.")
-        if arguments.write:
-            file.write_text(text)
+        fresh = json.dumps(asdict(fit_audit(*mailboxes(arguments.corpora))), indent=2) + "\n"
+    print(f"\nThe fresh constants {'are' if fresh == weights.FILE.read_text() else 'differ from'} those shipped.")
+    if arguments.write:
+        weights.FILE.write_text(fresh)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from sklearn.metrics import average_precision_score
 from mailaudit.config import Account
 from mailaudit.index import health
 from mailaudit.jobs.learning import space
-from mailaudit.jobs.learning.load import load_model, load_placements
+from mailaudit.jobs.learning.load import load_filing, load_placements
 from mailaudit.jobs.sync.run import sync
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.audit.judge import judge
@@ -34,7 +34,7 @@ def figures(corpus, seed):
 def report(name, work):
     with work.store() as store, store.locked():
         store.traces.remove_copies()
-        corpus = load_model(store, load_placements(store, work.account), work).corpus
+        corpus = load_filing(store, load_placements(store, work.account), work).corpus
         for seed in range(SEEDS):
             print(f"{name}, seed {seed}: AP, precision, recall", np.round(figures(corpus, seed), 3), flush=True)
 

@@ -24,7 +24,7 @@ import speed_live
 import speed_sync
 from mailaudit.config import Account
 from mailaudit.index.exact import nearest_among
-from mailaudit.jobs.learning.load import load_model, load_placements
+from mailaudit.jobs.learning.load import load_filing, load_placements
 from mailaudit.jobs.workspace import Workspace
 
 FLOOR = Path(__file__).with_name("floor.py")
@@ -85,7 +85,7 @@ class Subject:
     def recall(self):
         work = Workspace("big", Account(mailbox=self.mailbox), self.state)
         with work.store() as store:
-            space = load_model(store, load_placements(store, work.account), work).space
+            space = load_filing(store, load_placements(store, work.account), work).space
         live = np.flatnonzero(space.live)
         asked = live[:: max(1, len(live) // RECALL_QUERIES)]
         found = np.einsum("qd,qkd->qk", space.vectors[asked], space.vectors[space.lists.rows[asked, :30]])

@@ -1,4 +1,4 @@
-"""The speed table's rows for the daemon, its live model, and `sort`. Linux only.
+"""The speed table's rows for the daemon, its model, and `sort`. Linux only.
 
 PYTHONPATH=tests python tests/benchmarks/speed_live.py MAILDIR
 """
@@ -20,7 +20,7 @@ import numpy as np
 
 from mailaudit.config import Account
 from mailaudit.jobs.digest.schedule import night_of
-from mailaudit.jobs.learning.live.follower import up_to_date
+from mailaudit.jobs.learning.follower import up_to_date
 from mailaudit.jobs.sync.run import sync
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.store.account import open_account
@@ -162,7 +162,7 @@ def rows(mailbox: Path, state: Path, scratch: Path, label: str):
         began = _usage(pid)[1]
         time.sleep(REST_SECONDS)
         megabytes, ended = _usage(pid)
-    cache = sum(file.stat().st_size for file in state.glob("*/*/live/*")) / 1e6
+    cache = sum(file.stat().st_size for file in state.glob("*/*/model/*")) / 1e6
     double = "At most double"
     yield f"Suggestion, 95th percentile, at {label}", double if is_huge else "≤ 20 ms", measured
     yield (
@@ -173,8 +173,8 @@ def rows(mailbox: Path, state: Path, scratch: Path, label: str):
     )
     yield (
         f"The paired daemon at rest, all its processes, at {label}",
-        "" if is_huge else "≤ 400 MB, and no CPU",
-        f"{megabytes:.0f} MB; {(ended - began) / REST_SECONDS:.2%} of a core; the live model is {cache:.0f} MB on disk",
+        "" if is_huge else "≤ 300 MB, and no CPU",
+        f"{megabytes:.0f} MB; {(ended - began) / REST_SECONDS:.2%} of a core; the model is {cache:.0f} MB on disk",
     )
 
 

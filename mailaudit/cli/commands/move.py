@@ -27,7 +27,7 @@ def move(
 ) -> None:
     """Move findings to their suggested folders. `undo` brings them back."""
     from mailaudit.jobs.answers.lookup import locate_all, locate_proposal
-    from mailaudit.jobs.learning.live.suggest import offer_sure_folders
+    from mailaudit.jobs.learning.suggest import offer_sure_folders
     from mailaudit.jobs.moves import move as job
     from mailaudit.jobs.moves.unfinished import order_of, was_cut_off
     from mailaudit.jobs.workspace import Workspace

@@ -65,6 +65,6 @@ def _file(work: "Workspace") -> None:
 
 
 def _suggest(work: "Workspace", messages: Sequence[Message]) -> list[Ranking]:
-    from mailaudit.jobs.learning.live.suggest import suggest_for
+    from mailaudit.jobs.learning.suggest import suggest_for
 
     return suggest_for(work, messages)

@@ -2,9 +2,8 @@
 
 from collections.abc import Collection, Mapping
 
-from mailaudit.domain import Actor, Change, Keep
+from mailaudit.domain import LEAVE, Actor, Change, Keep
 from mailaudit.jobs.labels import Labels
-from mailaudit.model.live.ledger import LEAVE
 from mailaudit.store.account import AccountStore
 from mailaudit.store.events import Event
 

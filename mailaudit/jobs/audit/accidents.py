@@ -6,7 +6,7 @@ import numpy as np
 
 from mailaudit.config import Account
 from mailaudit.domain import HERE, HOME, Cause
-from mailaudit.jobs.learning.load import Model, dismissed_gaps
+from mailaudit.jobs.learning.load import Filing, dismissed_gaps
 from mailaudit.jobs.mishaps.filters import notice_filters
 from mailaudit.jobs.mishaps.scene import Scene
 from mailaudit.model.mishaps.buried import buried_runs
@@ -24,20 +24,20 @@ def notice_old_filters(store: AccountStore, account: Account) -> None:
         store.notes.put("old filters sought", True)
 
 
-def notice_old_drags(store: AccountStore, account: Account, model: Model) -> bool:
+def notice_old_drags(store: AccountStore, account: Account, filing: Filing) -> bool:
     """Returns whether there are any, and so whether the model has learnt from an accident."""
-    placements, found = model.placements, False
+    placements, found = filing.placements, False
     numbers = placements.numbers[placements.messages]
     witnessed = np.isin(numbers, store.mishaps.witnessed())
-    with dismissed_gaps(store, model) as dismissed:
-        runs = buried_runs(model.corpus, ~(placements.kept | placements.shared | witnessed), dismissed)
+    with dismissed_gaps(store, filing) as dismissed:
+        runs = buried_runs(filing.corpus, ~(placements.kept | placements.shared | witnessed), dismissed)
     ids = {one.path: one.id for one in placements.folders.values()}
     with store.transaction():
         scene = Scene(store, account, time.time())
         for run in runs:
             folder = int(np.bincount(placements.folder_ids[run.placements]).argmax())
             homes = {
-                int(numbers[at]): ids[model.corpus.folder_of(model.corpus.rows[at], run.home)]
+                int(numbers[at]): ids[filing.corpus.folder_of(filing.corpus.rows[at], run.home)]
                 for at in run.placements
                 if placements.folder_ids[at] == folder
             }

@@ -9,7 +9,7 @@ import numpy as np
 from mailaudit.domain import GUESS_BELOW, Finding, Verdict
 from mailaudit.jobs.audit.replay import Replayed, replay, trial_of
 from mailaudit.jobs.audit.singles import findings_of, too_little
-from mailaudit.jobs.learning.load import Model, load_model, load_placements
+from mailaudit.jobs.learning.load import Filing, load_filing, load_placements
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.corpus import Corpus
 from mailaudit.model.quality import measure
@@ -26,13 +26,13 @@ def evaluate(work: Workspace, *, with_map: bool) -> Card | str:
         placements = load_placements(store, work.account)
         if obstacle := placements.obstacle() or too_little(placements):
             return obstacle
-        model = load_model(store, placements, work)
+        filing = load_filing(store, placements, work)
         with work.progress("Judging", None):
-            verdicts = findings_of(store, model).verdicts()
+            verdicts = findings_of(store, filing).verdicts()
     with work.store() as store:
         replayed = replay(store, work)
     corpus, filed, left = (
-        model.corpus,
+        filing.corpus,
         [one for one in replayed if one.topics],
         [one for one in replayed if not one.topics],
     )
@@ -43,7 +43,7 @@ def evaluate(work: Workspace, *, with_map: bool) -> Card | str:
             runs.append(measure.planted_run(corpus, seed))
             advance(1)
     with work.progress("Drawing the map", None if with_map else 0):
-        points = _map(model, verdicts) if with_map else ()
+        points = _map(filing, verdicts) if with_map else ()
 
     def total(count: str) -> int:
         return sum(getattr(planted_run, count) for planted_run in runs)
@@ -111,11 +111,11 @@ def _folder_marks(corpus: Corpus, filed: list[Replayed], verdicts: list[Finding]
     return tuple(sorted(marks, key=lambda mark: -mark.replayed * (1 - (mark.top1 or 0))))
 
 
-def _map(model: Model, verdicts: list[Finding]) -> tuple[MapPoint, ...]:
+def _map(filing: Filing, verdicts: list[Finding]) -> tuple[MapPoint, ...]:
     """The findings, and a sample of the rest."""
     shuffled = np.random.default_rng(0).permutation(len(verdicts)).tolist()
     shown = sorted(shuffled, key=lambda at: verdicts[at].verdict == Verdict.OK)[:MAP_POINTS]
-    places = measure.flat_map(model.corpus, model.corpus.rows[model.placements.first_placements[shown]])
+    places = measure.flat_map(filing.corpus, filing.corpus.rows[filing.placements.first_placements[shown]])
     return tuple(
         MapPoint(float(x), float(y), verdicts[at].folder, verdicts[at].envelope.subject, verdicts[at].verdict)
         for at, (x, y) in zip(shown, places, strict=True)

@@ -10,9 +10,9 @@ from mailaudit.jobs.answers.lookup import origin_of
 from mailaudit.jobs.answers.open import remember_offers
 from mailaudit.jobs.audit.singles import findings_of, too_little
 from mailaudit.jobs.labels import Labels
-from mailaudit.jobs.learning.live.follower import up_to_date
-from mailaudit.jobs.learning.live.suggest import Suggester, has_topics
-from mailaudit.jobs.learning.load import Model, load_model, load_placements
+from mailaudit.jobs.learning.follower import up_to_date
+from mailaudit.jobs.learning.load import Filing, load_filing, load_placements
+from mailaudit.jobs.learning.suggest import Suggester
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.audit.findings import Findings
 from mailaudit.model.wording import SIMILAR
@@ -35,7 +35,7 @@ def explain(work: Workspace, number: int) -> Explanation:
 
 def explain_unfiled(work: Workspace, message: Message, folders: tuple[str, ...] = ()) -> Explanation:
     with work.store() as store:
-        if not has_topics(follower := up_to_date(store, work)):
+        if not (follower := up_to_date(store, work)):
             raise MailauditError("No mail is filed in a topic folder, so there is nothing to compare it with.")
         suggester = Suggester(follower, store)
         [ranking] = suggester.suggest([message])
@@ -55,14 +55,14 @@ def _explanation(work: Workspace, number: int) -> Explanation:
             placements = load_placements(store, work.account)
             if number not in placements.numbers or placements.obstacle() or too_little(placements):
                 return explain_unfiled(work, message, folders)
-            model = load_model(store, placements, work)
-            return _as_audited(model, findings_of(store, model), number, message.envelope, folders)
+            filing = load_filing(store, placements, work)
+            return _as_audited(filing, findings_of(store, filing), number, message.envelope, folders)
 
 
 def _as_audited(
-    model: Model, findings: Findings, number: int, envelope: Envelope, folders: tuple[str, ...]
+    filing: Filing, findings: Findings, number: int, envelope: Envelope, folders: tuple[str, ...]
 ) -> Explanation:
-    placements, corpus = model.placements, model.corpus
+    placements, corpus = filing.placements, filing.corpus
     at = int(np.searchsorted(placements.numbers, number))
     placement = placements.first_placements[at]
     reasons = findings.reasons(placement)

@@ -1,14 +1,17 @@
-"""How the live model would have done on an account's latest mail. It is the very replay that builds it."""
+"""How the model would have done on an account's latest mail. It is the very replay that builds it."""
 
-import time
 from dataclasses import dataclass
 
-from mailaudit.domain import Trial
+import numpy as np
+
+from mailaudit.domain import LEAVE, Trial
+from mailaudit.embed.nearest import ABSENT
 from mailaudit.jobs.labels import Labels
-from mailaudit.jobs.learning.live.build import build
-from mailaudit.jobs.learning.live.lessons import Lesson, lessons_of
+from mailaudit.jobs.learning.build import build
+from mailaudit.jobs.learning.load import load_placements
 from mailaudit.jobs.workspace import Workspace
-from mailaudit.model.live.model import Answer, LiveModel
+from mailaudit.model.model import Answers, Model
+from mailaudit.model.ties import DAY
 from mailaudit.store.account import AccountStore
 
 MONTH_SECONDS = 30 * 86400
@@ -32,30 +35,31 @@ class Replayed:
 
 
 def replay(store: AccountStore, work: Workspace) -> list[Replayed]:
-    """The later half of what the build asks about, when the running score has had time to form."""
-    now = time.time()
+    """The later half of what a build asks about, when the record has had time to form."""
+    names: list[str] = []
     replayed: list[Replayed] = []
 
-    def observe(model: LiveModel, answer: Answer, lesson: Lesson) -> None:
-        confidence = answer.chances[0] if answer.chances else 0.0
-        rows, _ = model.ledger.nearest_in_time(answer.case.tied["sender"], answer.case.day)
-        usual = [label for label in model.ledger.rows["label"][rows].tolist() if label in names]
-        replayed.append(
-            Replayed(
-                sent=min(lesson.sent, now),
-                topics=tuple(names[label] for label in lesson.labels if label in names),
-                suggested=tuple(names[label] for label in answer.labels[:3]),
-                confidence=confidence,
-                sure=model.score.is_sure(confidence),
-                leave=answer.leave,
-                by_sender=names[max(usual, key=usual.count)] if usual else None,
+    def observe(model: Model, answers: Answers, truth: np.ndarray) -> None:
+        mail, tables = answers.queries.mail, model.tables
+        tied = tables.tied("sender", mail.keys, mail.days)
+        usual = tables.votes(tied, np.ones(tied.shape))[:, 1:]
+        for at, chances in enumerate(answers.chances.tolist()):
+            replayed.append(
+                Replayed(
+                    sent=float(mail.days[at]) * DAY,
+                    topics=tuple(names[topic] for topic in np.flatnonzero(truth[at]) if topic != LEAVE),
+                    suggested=tuple(names[topic] for topic in answers.topics[at, :3] if topic != ABSENT),
+                    confidence=chances[0],
+                    sure=bool(answers.sure[at]),
+                    leave=1 - sum(chances),
+                    by_sender=names[1 + usual[at].argmax()] if usual[at].any() else None,
+                )
             )
-        )
 
-    with store.transaction(write=False):
-        labels = Labels.read(store, work.account)
-        names = {label: topic.name for label, topic in labels.topics.items()}
-        build(store, work, labels, lessons_of(store, labels, None, now), now, observe)
+    with store.locked():
+        load_placements(store, work.account)
+        names += ["", *(topic.name for topic in Labels.read(store, work.account).topics.values())]
+        build(store, work, observe)
     return replayed[len(replayed) // 2 :]
 
 

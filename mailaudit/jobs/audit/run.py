@@ -11,7 +11,7 @@ from mailaudit.jobs.answers.open import remember_offers
 from mailaudit.jobs.audit.accidents import notice_old_drags, notice_old_filters
 from mailaudit.jobs.audit.paper import judge_by_the_paper
 from mailaudit.jobs.audit.singles import findings_of, too_little
-from mailaudit.jobs.learning.load import load_model, load_placements
+from mailaudit.jobs.learning.load import load_filing, load_placements
 from mailaudit.jobs.learning.space import learn
 from mailaudit.jobs.mishaps.splits import offer_the_rest
 from mailaudit.jobs.workspace import Workspace
@@ -51,12 +51,12 @@ def _judge(store: AccountStore, work: Workspace, method: Method, everything: boo
         space = learn(store, PAPER, placements.numbers, work)
         with work.progress("Judging", None):
             return replace(result, verdicts=sorted(judge_by_the_paper(space, placements), key=_rank))
-    model = load_model(store, placements, work)
-    if notice_old_drags(store, work.account, model):
-        del model
+    filing = load_filing(store, placements, work)
+    if notice_old_drags(store, work.account, filing):
+        del filing
         return _judge(store, work, method, everything)
     with work.progress("Judging", None):
-        findings = findings_of(store, model)
+        findings = findings_of(store, filing)
         verdicts = sorted(findings.verdicts() if everything else findings.reported(), key=_rank)
         return replace(result, verdicts=verdicts, proposals=findings.proposals(), twins=findings.twins())
 

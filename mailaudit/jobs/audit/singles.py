@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from mailaudit.jobs.learning.load import Model, ranker_for, score_cache
+from mailaudit.jobs.learning.load import Filing, ranker_for, score_cache
 from mailaudit.model.audit.findings import Findings
 from mailaudit.model.audit.judge import REPORT_FROM, SMALLEST_FOLDER, judge
 from mailaudit.model.audit.rates import Answers, shift_for
@@ -19,8 +19,8 @@ REJECTIONS_OF_A_PAIR = 3
 _SHIFTS = "shifts of findings"
 
 
-def findings_of(store: AccountStore, model: Model) -> Findings:
-    placements, outcomes, shifts = model.placements, store.findings.outcomes(), store.notes.get(_SHIFTS, {})
+def findings_of(store: AccountStore, filing: Filing) -> Findings:
+    placements, outcomes, shifts = filing.placements, store.findings.outcomes(), store.notes.get(_SHIFTS, {})
     recent = outcomes[:RECENT_ANSWERS]
     shifted_by = [shifts.get(str(one.message), 0.0) for one in recent]
     answers = Answers(
@@ -28,15 +28,15 @@ def findings_of(store: AccountStore, model: Model) -> Findings:
         accepted=sum(one.accepted for one in outcomes),
         shift=shift_for([one.confidence for one in recent], shifted_by, [one.accepted for one in recent]),
     )
-    ranker = ranker_for(store, model)
-    with score_cache(store, model, ranker) as score_topics:
+    ranker = ranker_for(store, filing)
+    with score_cache(store, filing, ranker) as score_topics:
         allowed = placements.kept_pairs + _rejected_pairs(placements, outcomes)
-        judgement = judge(model.corpus, ranker, allowed, score_topics, answers)
+        judgement = judge(filing.corpus, ranker, allowed, score_topics, answers)
         score_topics.note_doubts(judgement.out_of_place)
     reported = judgement.reported(REPORT_FROM)
     shifts |= dict.fromkeys(map(str, placements.numbers[placements.messages[reported]]), answers.shift)
     store.notes.put(_SHIFTS, {message: shift for message, shift in shifts.items() if shift})
-    return Findings(placements, model.corpus, judgement, reported)
+    return Findings(placements, filing.corpus, judgement, reported)
 
 
 def _rejected_pairs(placements: Placements, outcomes: list[Outcome]) -> list[tuple[int, int]]:

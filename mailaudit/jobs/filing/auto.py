@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mailaudit.domain import Actor, AutoFile, Change, Message, Moved, Ranking
+from mailaudit.domain import Actor, AutoFile, Change, Envelope, Message, Moved, Ranking
 from mailaudit.errors import FolderError
 from mailaudit.jobs.filing.claim import claim, filed_elsewhere, files_here, is_unclaimed, stand_down
 from mailaudit.jobs.filing.watchdog import check_the_promise, filed_today, why_stopped
@@ -40,7 +40,7 @@ def file_new_mail(work: Workspace, ask: Ask, grace: float = 0) -> AutoFiled:
     if work.account.auto_file == AutoFile.OFF:
         stand_down(work)
         return AutoFiled()
-    with work.store() as store, store.locked():
+    with work.store() as store:
         now, state, last = time.time(), store.notes.get(_NOTE), store.events.last_id()
         labels = Labels.read(store, work.account)
         # The first pass only notes where the events stand: what is in the inbox by now stays there.
@@ -64,7 +64,7 @@ def file_new_mail(work: Workspace, ask: Ask, grace: float = 0) -> AutoFiled:
 
 def _claim(work: Workspace, store: AccountStore) -> None:
     try:
-        with work.mover() as mover:
+        with work.mover() as mover, store.locked():
             claim(store, mover)
     except FolderError as error:
         raise FolderError(
@@ -102,8 +102,8 @@ class _Filer:
         self._work, self._store, self._mover, self._labels, self._waiting = work, store, mover, labels, waiting
 
     def file(self, ask: Ask, now: float, grace: float) -> list[Moved]:
-        store, account = self._store, self._work.account
-        ready = self._ready(now, grace)
+        """The account is not locked while the model is asked, since building one takes that lock."""
+        store, ready = self._store, self._ready(now, grace)
         messages = list(store.messages.read(ready))
         sure = {
             number: (message.envelope, best.folder)
@@ -113,7 +113,11 @@ class _Filer:
         }
         if not sure:
             return []
-        paths = {path for _, path in sure.values()}
+        with store.locked():
+            return self._move(sure, now)
+
+    def _move(self, sure: dict[int, tuple[Envelope, str]], now: float) -> list[Moved]:
+        store, account, paths = self._store, self._work.account, {path for _, path in sure.values()}
         involved = self._labels.inboxes | {one.id for one in store.folders.present() if one.folder.path in paths}
         unreadable = sync_from(self._mover, self._work, involved, mover=self._mover).problems
         if not files_here(store):
@@ -127,7 +131,9 @@ class _Filer:
             Step(number, sure[number][0], readable[inbox], key, targets[sure[number][1]])
             for number, inbox in places.items()
             for key in store.mirror.keys_of(number, inbox)
-            if number not in stays and sure[number][1] in targets
+            if number not in stays
+            and sure[number][1] in targets
+            and not store.events.moves_of(sure[number][0].fingerprint)
         ]
         room = account.auto_file_limit - filed_today(store, account, now)
         return BatchRun(self._mover, store, self._work, Actor.AUTOMATIC).perform(steps[:room], self._batch(now))

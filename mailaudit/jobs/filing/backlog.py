@@ -3,9 +3,9 @@
 import time
 
 from mailaudit.config import Account
+from mailaudit.domain import LEAVE
 from mailaudit.jobs.labels import Labels
 from mailaudit.jobs.workspace import Workspace
-from mailaudit.model.live.ledger import LEAVE
 from mailaudit.store.account import AccountStore
 
 WEEK_SECONDS = 7 * 86400

@@ -97,7 +97,7 @@ def _in_first_sync(work: Workspace) -> bool:
 
 
 def _by_ourselves(work: Workspace, raws: Sequence[bytes], sync_first: bool) -> list[Answer]:
-    from mailaudit.jobs.learning.live.suggest import suggest_for
+    from mailaudit.jobs.learning.suggest import suggest_for
     from mailaudit.jobs.sync.run import sync
     from mailaudit.report.lines import describe_sync
     from mailaudit.report.rows import suggestions_row

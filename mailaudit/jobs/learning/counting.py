@@ -1,6 +1,6 @@
 """From stored messages to phrases and counted terms."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import compress, islice
 
@@ -22,6 +22,10 @@ CHUNK = 500
 # Phrases are mined from an eighth of the messages, but from about so many at least, and so many at most.
 FEWEST_MINED, MOST_MINED, MINED_CHARS = 2000, 6000, 2000
 MOST_SEARCHED_FOR_SIGNATURES = 40_000
+
+
+# Its own terms but for UNKNOWN, each with a line break after it; their hashes; and each message's counts of them.
+Chunk = tuple[bytes, np.ndarray, sp.csr_array]
 
 
 def mine_phrasebook(store: AccountStore, numbers: list[int]) -> Phrasebook:
@@ -87,8 +91,12 @@ def _unpacked(book: bytes) -> Phrasebook:
     return Phrasebook.from_array(np.frombuffer(book, np.uint8))
 
 
-def _count(recipe: Recipe, packed: bytes, messages: list[Message]) -> tuple[bytes, np.ndarray, sp.csr_array]:
-    vocabulary, book = Vocabulary(), _unpacked(packed)
+def _count(recipe: Recipe, packed: bytes, messages: list[Message]) -> Chunk:
+    return count(recipe, _unpacked(packed), messages)
+
+
+def count(recipe: Recipe, book: Phrasebook, messages: Sequence[Message]) -> Chunk:
+    vocabulary = Vocabulary()
     counts = counted(vocabulary.sequences(recipe.terms(message, book) for message in messages))
     spelling = "\n".join([*vocabulary.terms[1:], ""]).encode()
     return spelling, term_hashes(spelling), counts

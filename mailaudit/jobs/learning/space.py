@@ -1,7 +1,12 @@
 """Embed what is new, and refit only when enough has changed. All that grows with the account goes straight to disk."""
 
+import functools
 import logging
+import secrets
 from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +20,8 @@ from mailaudit.embed.recipe import Recipe
 from mailaudit.embed.registry import embedder_class
 from mailaudit.embed.vocabulary import rarity
 from mailaudit.index import graph
+from mailaudit.index.forest import grown
+from mailaudit.index.health import can_keep_an_index
 from mailaudit.index.space import Space
 from mailaudit.jobs.learning.counting import add_counts, counts_in, mine_phrasebook, sequences_of, terms_in, warm_up
 from mailaudit.jobs.worker import Pool
@@ -31,26 +38,84 @@ REFIT_SHARE, QUICK_REFIT_SHARE, QUICK_BELOW = 0.2, 0.05, 15_000
 MANY = 5000
 # A larger account is fitted on a sample of this size, and keeps its vectors and cosines in small types.
 SAMPLE = 25_000
+# Mail that came after Annoy's index is searched exactly beside it. With more than this, an audit builds it again.
+MOST_BESIDE = 1000
 _EMBEDDER = "embedder."
 
 
-def learn(store: AccountStore, recipe: Recipe, numbers: np.ndarray, work: Workspace) -> Space:
-    """A space that has a row for each of these messages, and in which no other is live. The caller holds the lock."""
-    cache, settings = Cache(store.caches / recipe.name), work.embedding
-    maker = f"{recipe.version} {settings.embedder} {settings.model} {store.messages.reading()}"
-    cached = cache.load()
-    if cached and (cached.facts["made by"] != maker or not store.messages.fits(cached.facts["newest"])):
-        cached = None
+def learn(
+    store: AccountStore,
+    recipe: Recipe,
+    numbers: np.ndarray,
+    work: Workspace,
+    filed: np.ndarray | None = None,
+    directory: Path | None = None,
+) -> Space:
+    """A space that has a row for each of these messages. The caller holds the lock.
+
+    filed: those that get lists of their neighbours; by default all.
+    """
+    cache, maker = Cache((directory or store.caches) / recipe.name), _maker(store, recipe, work)
+    cached = _unless_outdated(cache, store, maker)
     if cached and not _has_drifted(cached, numbers):
         learner = _Learner(store, recipe, work, cache, cached, cached.facts["fitted"])
         learner.fold_in(np.setdiff1d(numbers, cached.array("numbers"), assume_unique=True))
+        fit = cached.facts["fit"]
     else:
-        learner = _Learner(store, recipe, work, cache, None, len(numbers))
+        learner, fit = _Learner(store, recipe, work, cache, None, len(numbers)), secrets.token_hex(4)
         learner.fit(numbers)
-    learner.link(numbers)
+    learner.link(numbers if filed is None else filed)
     if not cached or learner.draft.files != cached.files:
-        learner.draft.commit({"made by": maker, "fitted": learner.fitted, "newest": store.messages.seal()})
-    return learner.space(maker)
+        learner.draft.commit({"made by": maker, "fit": fit, "fitted": learner.fitted, "newest": store.messages.seal()})
+    return _space(learner.draft, work, maker, fit)
+
+
+def stored_space(store: AccountStore, recipe: Recipe, work: Workspace, directory: Path) -> Space | None:
+    """As the last `learn` left it."""
+    cached = _unless_outdated(Cache(directory / recipe.name), store, maker := _maker(store, recipe, work))
+    return _space(cached, work, maker, cached.facts["fit"]) if cached else None
+
+
+def _maker(store: AccountStore, recipe: Recipe, work: Workspace) -> str:
+    return f"{recipe.version} {work.embedding.embedder} {work.embedding.model} {store.messages.reading()}"
+
+
+def _unless_outdated(cache: Cache, store: AccountStore, maker: str) -> Cached | None:
+    cached = cache.load()
+    is_sound = cached and cached.facts["made by"] == maker and "fit" in cached.facts
+    return cached if cached and is_sound and store.messages.fits(cached.facts["newest"]) else None
+
+
+def _space(cached: Cached, work: Workspace, maker: str, fit: str) -> Space:
+    has_index = "index" in cached.files
+    return Space(
+        maker=maker,
+        fit=fit,
+        terms=terms_in(cached),
+        rarity=cached.array("idf"),
+        book=Phrasebook.from_array(cached.array("phrases")),
+        embedder=_embedder(cached, work),
+        numbers=cached.array("numbers"),
+        counts=counts_in(cached),
+        vectors=_vectors(cached),
+        live=cached.array("live"),
+        lists=_lists(cached),
+        index=(cached.directory / cached.files["index"].name, cached.array("indexed")) if has_index else None,
+    )
+
+
+def _embedder(cached: Cached, work: Workspace) -> Embedder:
+    arrays = {name.removeprefix(_EMBEDDER): cached.array(name) for name in cached.files if name.startswith(_EMBEDDER)}
+    return embedder_class(work.embedding.embedder).restore(arrays, work.embedding)
+
+
+def _vectors(cached: Cached) -> Vectors:
+    codes = cached.array("vectors")
+    return Vectors(codes, cached.array("scales"), np.arange(len(codes)))
+
+
+def _lists(cached: Cached) -> Neighbours:
+    return Neighbours(cached.array("neighbours"), cached.array("cosines"))
 
 
 def _has_drifted(cached: Cached, numbers: np.ndarray) -> bool:
@@ -99,8 +164,8 @@ class _Learner:
             before = len(self.draft.array("numbers"))
             with Pool(len(numbers) >= MANY) as pool:
                 self._count(numbers, pool)
-            none = np.zeros((0, self._vectors().dimensions), np.float32)
-            self._embed(before + np.arange(len(numbers)), self._embedder(), numbers[:0], none)
+            none = np.zeros((0, _vectors(self.draft).dimensions), np.float32)
+            self._embed(before + np.arange(len(numbers)), _embedder(self.draft, self._work), numbers[:0], none)
             log.info("Embedded %s new messages.", f"{len(numbers):,}")
 
     def link(self, numbers: np.ndarray) -> None:
@@ -108,26 +173,25 @@ class _Learner:
         live, was_live = np.isin(draft.array("numbers"), numbers) & (draft.array("scales") > 0), draft.array("live")
         if np.array_equal(live, was_live):
             return
-        with self._work.progress("Finding neighbours", int(live.sum())) as advance:
-            lists, fault = graph.updated(self._lists(), was_live, self._vectors(), live, advance)
+        rows = np.flatnonzero(live)
+        index = functools.cache(partial(grown, _vectors(draft).only(rows)))
+        with self._work.progress("Finding neighbours", len(rows)) as advance:
+            lists, fault = graph.updated(_lists(draft), was_live, _vectors(draft), live, advance, index)
+        beside_the_index = len(np.setdiff1d(rows, draft.array("indexed"))) if "indexed" in draft.files else 0
+        if not self._recipe.exact and (fault == "" or beside_the_index > MOST_BESIDE) and can_keep_an_index():
+            self._keep_index(index(), rows)
         if fault is not None:
             self._store.notes.put("index fault", fault or None)
         draft.put("live", live)
         draft.put("neighbours", lists.rows)
         draft.put("cosines", lists.cosines.astype(np.float16) if self._is_large else lists.cosines)
 
-    def space(self, maker: str) -> Space:
-        return Space(
-            maker=maker,
-            terms=terms_in(self.draft),
-            book=self._book,
-            embedder=self._embedder(),
-            numbers=self.draft.array("numbers"),
-            counts=counts_in(self.draft),
-            vectors=self._vectors(),
-            live=self.draft.array("live"),
-            lists=self._lists(),
-        )
+    def _keep_index(self, index: Any, rows: np.ndarray) -> None:
+        file = self.draft.directory / "index"
+        index.save(str(file))
+        index.unload()
+        self.draft.put("index", np.fromfile(file, np.uint8))
+        self.draft.put("indexed", rows.astype(np.int32))
 
     def _count(self, numbers: np.ndarray, pool: Pool) -> None:
         add_counts(self.draft, self._read("Counting words", numbers), self._recipe, self._book, pool)
@@ -159,18 +223,6 @@ class _Learner:
             lambda: sequences_of(self._store.messages.read(numbers.tolist()), self._recipe, self._book, terms),
             lambda: (f"{one.envelope.subject}\n{one.text}" for one in self._read("Reading", numbers)),
         )
-
-    def _embedder(self) -> Embedder:
-        names = (name for name in self.draft.files if name.startswith(_EMBEDDER))
-        arrays = {name.removeprefix(_EMBEDDER): self.draft.array(name) for name in names}
-        return self._kind.restore(arrays, self._work.embedding)
-
-    def _vectors(self) -> Vectors:
-        codes = self.draft.array("vectors")
-        return Vectors(codes, self.draft.array("scales"), np.arange(len(codes)))
-
-    def _lists(self) -> Neighbours:
-        return Neighbours(self.draft.array("neighbours"), self.draft.array("cosines"))
 
     def _read(self, description: str, numbers: np.ndarray) -> Iterator[Message]:
         with self._work.progress(description, len(numbers)) as advance:

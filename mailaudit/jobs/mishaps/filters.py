@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from mailaudit.domain import HERE, HOME, Cause
+from mailaudit.domain import HERE, HOME, LEAVE, Cause
 from mailaudit.jobs.mishaps.held import doubt
 from mailaudit.jobs.mishaps.scene import NEARER_HOME, Scene
-from mailaudit.model.live.ledger import LEAVE
 from mailaudit.model.mishaps.runs import USUAL_MOST, Run, runs_astray, usual_topic
 from mailaudit.store.mishaps import Trace
 from mailaudit.text.folder_names import system_use

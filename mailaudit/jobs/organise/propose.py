@@ -4,19 +4,19 @@ import logging
 import secrets
 import time
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Collection
 from dataclasses import replace
 
 from mailaudit.config import Account, caseless
-from mailaudit.domain import Folder, Member, Outline, ProposedFolder, Role
+from mailaudit.domain import LEAVE, Folder, Member, Outline, ProposedFolder, Role
 from mailaudit.errors import UsageError
 from mailaudit.jobs.answers.lookup import folder_named
 from mailaudit.jobs.answers.years import Years
-from mailaudit.jobs.filing.plan import sortings_of
 from mailaudit.jobs.labels import Labels
-from mailaudit.jobs.learning.live.lessons import LEFT_AFTER_SECONDS, lessons_of
+from mailaudit.jobs.learning.follower import up_to_date
 from mailaudit.jobs.learning.load import load_placements
-from mailaudit.jobs.moves.stays import what_stays
+from mailaudit.jobs.learning.suggest import Suggester
+from mailaudit.jobs.moves.stays import NEW_SECONDS, what_stays
 from mailaudit.jobs.organise.kept import keep
 from mailaudit.jobs.sync.bins import new_folder
 from mailaudit.jobs.sync.exclusion import with_renamed_exclusions
@@ -24,7 +24,6 @@ from mailaudit.jobs.sync.run import is_fetched
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.folders.roles import role_by_name
 from mailaudit.model.folders.topics import Topic
-from mailaudit.model.live.ledger import LEAVE
 from mailaudit.model.organise.grouping import Reader
 from mailaudit.model.organise.proposer import Guesses, Proposer
 from mailaudit.model.organise.tree import Tree
@@ -80,7 +79,7 @@ def _heap(
     store: AccountStore, work: Workspace, labels: Labels, sources: list[StoredFolder], *, spare_new_mail: bool
 ) -> dict[int, Member]:
     """Without digests, mail that is in another topic too, and mail that is to stay."""
-    heap, recently, own = {}, time.time() - LEFT_AFTER_SECONDS, {one.id for one in sources}
+    heap, recently, own = {}, time.time() - NEW_SECONDS, {one.id for one in sources}
     for source in sources:
         numbers, spares = store.mirror.newest_in(source.id, -1), spare_new_mail and source.id in labels.inboxes
         for number, envelope in zip(numbers, store.messages.envelopes(numbers), strict=True):
@@ -112,23 +111,22 @@ def _other_topics(labels: Labels, sources: list[StoredFolder], within: str) -> d
     }
 
 
-def _guesses(store: AccountStore, work: Workspace, labels: Labels, topics: Container[int], heap: list[int]) -> Guesses:
+def _guesses(store: AccountStore, work: Workspace, labels: Labels, topics: Collection[int], heap: list[int]) -> Guesses:
     """What `sort` makes of each message, as if there were only these topics."""
-    filed = {
-        number: replace(lesson, labels=kept)
-        for number, lesson in lessons_of(store, labels, None, time.time()).items()
-        if (kept := {label: weight for label, weight in lesson.labels.items() if label in topics})
-    }
-    if not (filed and heap):
+    if not (heap and topics and (follower := up_to_date(store, work))):
+        return {}
+    follower.without(store, [label for label in labels.topics if label not in topics])
+    if not follower.has_topics:
         return {}
     # A list that is filed nowhere gets a folder of its own, however like another it is.
-    known_lists, years = {one.list_id for one in store.messages.envelopes(filed)}, Years(store)
+    filed = store.lessons.lying_in([folder for folder, label in labels.of_folder.items() if label in topics])
+    known_lists, years = {envelope.list_id for envelope in store.messages.envelopes(filed)}, Years(store)
+    rankings = Suggester(follower, store).best_folders(heap)
     return {
-        number: (one.suggested, one.confidence)
-        for number, one in zip(heap, sortings_of(store, work, labels, filed, heap, {}), strict=True)
-        if one.suggested
-        and not years.objection(one.suggested, one.envelope.year)
-        and (not one.envelope.list_id or one.envelope.list_id in known_lists)
+        number: (best.folder, best.confidence)
+        for number, envelope in zip(heap, store.messages.envelopes(heap), strict=True)
+        for best in rankings[number].suggestions
+        if not years.objection(best.folder, envelope.year) and (not envelope.list_id or envelope.list_id in known_lists)
     }
 
 

@@ -6,17 +6,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from mailaudit.domain import Envelope
+from mailaudit.domain import LEAVE, Envelope
 from mailaudit.errors import FolderError
 from mailaudit.jobs.labels import Labels
-from mailaudit.jobs.learning.live.lessons import lessons_of
+from mailaudit.jobs.learning.lessons import lessons_of
 from mailaudit.jobs.mishaps.held import held
+from mailaudit.jobs.moves.stays import NEW_SECONDS
 from mailaudit.jobs.sync.bins import bins_among
 from mailaudit.jobs.sync.exclusion import with_renamed_exclusions
 from mailaudit.jobs.sync.run import is_fetched
 from mailaudit.jobs.workspace import Workspace
 from mailaudit.model.folders.habits import DAY, Fate, Habit, find_habits, likely_owner
-from mailaudit.model.live.ledger import LEAVE
 from mailaudit.report.rows import timestamp
 from mailaudit.report.schema import FilingRule
 from mailaudit.sources.base import decode_folder_name
@@ -65,7 +65,7 @@ def _fates(store: AccountStore, labels: Labels, now: float) -> tuple[list[Fate],
     for message, folder in store.mirror.placements():
         places[message].add(folder)
     in_mishaps = {message for message, _ in withheld}
-    fates, sent = [], []
+    fates, sent, lull = [], [], store.notes.get("lull before the first sync", 0)
     for (message, lesson), envelope in zip(lessons.items(), store.messages.envelopes(lessons), strict=True):
         if places[message] & sent_folders:
             sent.append(envelope)
@@ -76,7 +76,9 @@ def _fates(store: AccountStore, labels: Labels, now: float) -> tuple[list[Fate],
         }
         # It teaches nothing, but has not gone to a topic either: it is in a folder such as To do, or in the trash.
         set_aside = any(not labels.of_folder.get(folder) for folder in places[message] - labels.inboxes)
-        if message in in_mishaps or not (lesson.labels or set_aside):
+        # Mail that has lain in the inbox for a week counts against its sender too.
+        is_left = lesson.is_unfiled and now - lull - (envelope.sent or now) > NEW_SECONDS
+        if message in in_mishaps or not (lesson.labels or set_aside or is_left):
             topics = None
         fates.append(Fate(_date(envelope, now), envelope, topics, lesson.is_proof))
     return fates, sent

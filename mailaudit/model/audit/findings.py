@@ -56,7 +56,7 @@ class Findings:
             np.intersect1d(thread, corpus.rows[mates]) if self._reported[placement] else [], [row]
         ).astype(int)
         left_out = membership(np.zeros(len(together), int), together, (1, len(corpus.mail)))
-        return ReasonBuilder(corpus, corpus.queries(np.array([row]), left_out))
+        return ReasonBuilder(corpus.tables, corpus.topics, corpus.envelopes, corpus.queries(np.array([row]), left_out))
 
     def destinations(self, placement: int, finding: Finding) -> tuple[np.ndarray, float]:
         """The chance that it belongs in each of the judgement's topics, and in none. They agree with the finding."""

@@ -1,14 +1,13 @@
 """Topics: a folder, or the folders that hold one subject year by year."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
 
 import numpy as np
 import scipy.sparse as sp
 
-from mailaudit.embed.packed import Terms
 from mailaudit.embed.recipe import SENDER_WORD, SUBJECT
 from mailaudit.text.folder_names import is_archive, split_period, without_root
 from mailaudit.text.terms import terms
@@ -63,13 +62,15 @@ def telling_words(names: Sequence[str]) -> list[tuple[str, int, float]]:
     return [(word, at, 1 / len(name)) for at, name in enumerate(telling) for word in name]
 
 
-def name_words(topics: Sequence[Topic], vocabulary: Terms) -> dict[str, sp.csr_array]:
-    """For each part of a message, (vocabulary, topics): the share of the topic's name that a term is."""
+def name_words(
+    topics: Sequence[Topic], columns_of: Callable[[list[str]], np.ndarray], terms: int
+) -> dict[str, sp.csr_array]:
+    """For each part of a message, (terms, topics): the share of the topic's name that a term is."""
     cells = telling_words([topic.stem[-1] for topic in topics])
     marks = {"text": "", "subject": SUBJECT, "sender": SENDER_WORD}
-    columns = vocabulary.columns([mark + word for mark in marks.values() for word, _, _ in cells]).reshape(3, -1)
-    at, shares = np.array([cell[1] for cell in cells], int), np.array([cell[2] for cell in cells], np.float32)
+    columns = columns_of([mark + word for mark in marks.values() for word, _, _ in cells]).reshape(3, -1)
+    at, shares = np.array([cell[1] for cell in cells], np.int32), np.array([cell[2] for cell in cells], np.float32)
     return {
-        part: sp.csr_array((shares[own > 0], (own[own > 0], at[own > 0])), (len(vocabulary), len(topics)))
+        part: sp.csr_array((shares[own > 0], (own[own > 0].astype(np.int32), at[own > 0])), (terms, len(topics)))
         for part, own in zip(marks, columns, strict=True)
     }

@@ -6,22 +6,18 @@ import numpy as np
 import scipy.sparse as sp
 
 from mailaudit.domain import Message
-from mailaudit.model.live.sketch import Frequencies, Words
+from mailaudit.embed.phrases import Phrasebook
+from mailaudit.embed.recipe import MAIL
+from mailaudit.embed.vocabulary import Vocabulary, counted, inverse_frequency
 
 NEAREST = 3
 
 
-def sketched(*groups: Sequence[Message]) -> list[sp.csr_array]:
+def weighed(*groups: Sequence[Message]) -> list[sp.csr_array]:
     """A row of length 1 for each message of each group."""
-    words, frequencies = [Words.of(one) for group in groups for one in group], Frequencies()
-    for one in words:
-        frequencies.count(one)
-    sketches = list(map(frequencies.sketch, words))
-    hashes, columns = np.unique(np.concatenate([one.hashes for one in sketches]), return_inverse=True)
-    starts = np.cumsum([0, *(len(one.hashes) for one in sketches)])
-    matrix = sp.csr_array(
-        (np.concatenate([one.weights for one in sketches]), columns, starts), shape=(len(words), max(1, len(hashes)))
-    )
+    vocabulary, book = Vocabulary(), Phrasebook({})
+    counts = counted(vocabulary.sequences(MAIL.terms(message, book) for group in groups for message in group))
+    matrix = MAIL.weigh(counts, inverse_frequency(counts), vocabulary.marks())
     ends = np.cumsum(list(map(len, groups)))
     return [matrix[end - len(group) : end] for group, end in zip(groups, ends, strict=True)]
 
@@ -34,6 +30,6 @@ def closeness(cosines: np.ndarray) -> np.ndarray:
 
 def nearer_home(mail: Sequence[Message], home: Sequence[Message], here: Sequence[Message]) -> np.ndarray:
     """By message: whether it is more like the mail of its home than like the other mail where it lies."""
-    rows, *others = sketched(mail, home, here)
+    rows, *others = weighed(mail, home, here)
     to_home, to_here = (closeness((rows @ other.T).toarray()) for other in others)
     return to_home > to_here

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from mailaudit.domain import Message
-from mailaudit.model.mishaps.likeness import sketched
+from mailaudit.model.mishaps.likeness import weighed
 
 # A sender or list explains the choice if it covers this share of it, and by chance would do so this rarely.
 COVERS, BY_CHANCE = 0.9, 1e-3
@@ -27,7 +27,7 @@ def like_these(chosen: Sequence[Message], rest: Sequence[Message]) -> tuple[np.n
         and ((same.sum() + count) / (len(rest) + len(chosen))) ** count < BY_CHANCE
     ):
         return same, origin
-    rows = sp.vstack(sketched(chosen, rest), format="csr")
+    rows = sp.vstack(weighed(chosen, rest), format="csr")
     inside = is_chosen = np.arange(rows.shape[0]) < len(chosen)
     for _ in range(ROUNDS):
         lean = _cosine_to(rows, inside) - _cosine_to(rows, ~inside)

@@ -64,15 +64,17 @@ export async function suggested(messages, accountId) {
     const folder = folders.find((one) => one.known === path);
     const alone = each[0].suggestions.find((one) => one.folder === path)?.reason ?? "";
     const reason = asked.length > 1 ? t("suggestedForSome", best_for, asked.length) : alone;
-    const sure = asked.length === messages.length && each.every(({ suggestions: [best] }) => best.sure && best.folder === path);
+    const sure = asked.length === messages.length && each.every(({ suggestions: [first] }) => first?.sure && first.folder === path);
     const chance = sure ? t("sure", percent(confidence)) : percent(confidence);
     return folder && confidence >= FAINTEST ? filingIn(messages, folder).map((one) => ({ ...one, label: path, chance, reason })) : [];
   });
   /** @type {Choice[]} */
   const choices = ranked.slice(0, SUGGESTIONS).map((one, at) => ({ ...one, key: String(at + 1) }));
   const leave = each.reduce((sum, one) => sum + one.leave, 0) / each.length;
-  const isBestLeft = leave > together[0].confidence;
-  const isInPlace = messages.every((one) => one.folder?.id === folders.find(({ known }) => known === together[0].folder)?.id);
+  // There is no best folder if nothing points to any.
+  const best = together.at(0);
+  const isBestLeft = !best || leave > best.confidence;
+  const isInPlace = messages.every((one) => one.folder?.id === folders.find(({ known }) => known === best?.folder)?.id);
   if (own.length > 1) choices.push({ key: "4", label: t("eachToItsOwn"), reason: t("eachToItsOwnHelp"), request: { type: "sortEach", ids: idsOutside(own) } });
   if (asked.length === messages.length) {
     const request = { type: "leave", account, ids: idsOutside(asked) };
@@ -80,6 +82,6 @@ export async function suggested(messages, accountId) {
     const leaving = { key: "0", label: t(asked.length > 1 ? "leaveThem" : "leave"), chance: leave >= FAINTEST ? percent(leave) : "", reason, request };
     choices[isBestLeft || isInPlace ? "unshift" : "push"](leaving);
   }
-  const isBestShown = ranked[0]?.label === together[0].folder;
+  const isBestShown = ranked[0]?.label === best?.folder;
   return { choices, note: isBestLeft ? "" : isInPlace ? t("alreadyThere") : unsure || !isBestShown ? t("unsure") : "" };
 }

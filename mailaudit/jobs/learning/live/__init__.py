@@ -1,1 +1,0 @@
-"""The live model, kept in step with the store."""
