@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime, time
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
@@ -25,8 +26,28 @@ from pydantic import (
     model_validator,
 )
 
-from mailaudit.domain import AutoFile, EmbedderName, Role
 from mailaudit.errors import UsageError
+
+
+class AutoFile(StrEnum):
+    OFF = "off"
+    READ = "read"
+    NEW = "new"
+
+
+class EmbedderName(StrEnum):
+    LSA = "lsa"
+    JOSE = "jose"
+    MULTILINGUAL = "multilingual"
+
+
+class Role(StrEnum):
+    TOPIC = "topic"
+    INBOX = "inbox"
+    WORKFLOW = "workflow"
+    TIME = "time"
+    SYSTEM = "system"
+
 
 MAX_CONFIG_BYTES = 1 << 20
 STARTTLS_PORTS = (143, 1143)
@@ -196,7 +217,7 @@ def covers(pattern: str, path: str) -> bool:
     return fnmatch.fnmatchcase(f"{caseless(path)}/", f"{pattern}/*")
 
 
-class Digest(Section):
+class DigestSettings(Section):
     deliver: Annotated[Literal["imap", "smtp", "none"], AnyCase] = "imap"
     account: str = ""
     to: Address = ""
@@ -234,17 +255,17 @@ class Embedding(Section):
     )
 
 
-class Bridge(Section):
+class BridgeSettings(Section):
     enabled: bool = True
     port: Port = 8714
 
 
 class Config(Section):
     accounts: dict[str, Account] = {}
-    digest: Digest = Digest()
+    digest: DigestSettings = DigestSettings()
     schedule: Schedule = Schedule()
     embedding: Embedding = Embedding()
-    bridge: Bridge = Bridge()
+    bridge: BridgeSettings = BridgeSettings()
 
     @model_validator(mode="after")
     def _digest_has_an_inbox(self) -> Self:

@@ -4,18 +4,18 @@ import io
 import json
 import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from rich import progress
+from rich.console import Console, RenderableType
 
 from mailaudit.errors import UsageError
-from mailaudit.report.plain import inert, one_line
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
+from mailaudit.views.plain import inert, one_line
+from mailaudit.views.row import as_row
 
 log = logging.getLogger(__name__)
 
@@ -57,9 +57,9 @@ def be_verbose(asked: bool) -> None:
         logger.handlers[0].setFormatter(logging.Formatter("%(asctime)s.%(msecs)03d %(message)s", "%H:%M:%S"))
 
 
-def print_rows(rows: Iterable[Mapping[str, object]]) -> None:
+def print_rows(rows: Iterable[object]) -> None:
     for row in rows:
-        print(json.dumps(row, allow_nan=False, default=datetime.isoformat))
+        print(json.dumps(row if isinstance(row, dict) else as_row(row), allow_nan=False, default=datetime.isoformat))
 
 
 def print_lines(lines: Iterable[str], otherwise: str) -> None:
@@ -81,8 +81,7 @@ def write_private(path: Path, content: bytes) -> None:
     log.info("Wrote %s.", path)
 
 
-def print_view(view: Iterable["RenderableType"]) -> None:
-    from rich.console import Console
+def print_view(view: Iterable[RenderableType]) -> None:
 
     console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else PIPED_WIDTH)
     for part in view:
@@ -95,8 +94,6 @@ def progress_bar(description: str, total: int | None) -> Iterator[Callable[[int]
     if not sys.stderr.isatty() or total == 0:
         yield lambda steps: None
         return
-    from rich import progress
-    from rich.console import Console
 
     counts = (
         [progress.MofNCompleteColumn(), progress.TimeRemainingColumn()] if total else [progress.TimeElapsedColumn()]

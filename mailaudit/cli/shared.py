@@ -2,19 +2,18 @@
 
 import logging
 import sys
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Callable, Sequence
+from typing import Annotated
 
 import typer
 
-from mailaudit.cli.output import Format, print_rows, print_view
-from mailaudit.domain import Audit, Moved
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.cli.output import Format, print_rows
 from mailaudit.errors import MailauditError
-from mailaudit.report.lines import describe_batch, describe_move, describe_sync
-
-if TYPE_CHECKING:
-    from mailaudit.config import Config
-    from mailaudit.jobs.workspace import Workspace
+from mailaudit.plans.moved import Moved
+from mailaudit.plans.terminal import describe_batch, describe_move
+from mailaudit.sync.result import describe_sync
+from mailaudit.sync.run import sync
 
 log = logging.getLogger(__name__)
 
@@ -30,49 +29,26 @@ def ask_if_large(count: Callable[[], int], *, yes: bool) -> None:
         typer.confirm(f"This moves {messages:,} messages. Go on?", abort=True, err=True)
 
 
-def movable(planned: list[Moved]) -> int:
+def movable(planned: Sequence[Moved]) -> int:
     return sum(not moved.problem for moved in planned)
 
 
-def catch_up(work: "Workspace") -> None:
-    from mailaudit.jobs.sync.run import sync
-
-    log.info("%s", describe_sync(work.name, sync(work)))
+def catch_up(work: Workspace) -> None:
+    log.info("%s", describe_sync(sync(work)))
 
 
-def follow_replies(work: "Workspace", settings: "Config") -> None:
-    from mailaudit.jobs.digest.replies import act_on_replies
-
-    act_on_replies(work, settings)
-
-
-def show_audit(result: Audit, output: Format, everything: bool) -> None:
-    from mailaudit.report.rows import audited_row
-
-    if output == Format.TABLE:
-        from mailaudit.report.terminal.audit import audit_view
-
-        print_view(audit_view(result, everything=everything))
-        return
-    if result.obstacle:
-        log.info("%s", result.obstacle)
-    print_rows(audited_row(one, result.account) for one in (result.verdicts if everything else result.findings))
-
-
-def show_moves(results: list[tuple[str, Moved]], output: Format) -> None:
-    from mailaudit.report.rows import moved_row
-
+def show_moves(moves: Sequence[Moved], output: Format) -> None:
     if output == Format.JSONL:
-        print_rows(moved_row(moved, name) for name, moved in results)
-    elif len(results) > MOST_LISTED and len(dict(results)) == 1 and any(moved.batch for _, moved in results):
-        print("\n".join(describe_batch([moved for _, moved in results])))
+        print_rows(moves)
+    elif len(moves) > MOST_LISTED and len({moved.account for moved in moves}) == 1 and any(m.batch for m in moves):
+        print("\n".join(describe_batch(moves)))
     else:
-        print("\n".join(describe_move(moved) for _, moved in results))
-    fail_unless_all_moved([moved for _, moved in results])
+        print("\n".join(map(describe_move, moves)) or "Nothing was moved.")
+    fail_unless_all_moved(moves)
 
 
-def fail_unless_all_moved(moves: list[Moved]) -> None:
-    if failures := sum(bool(one.problem) for one in moves):
+def fail_unless_all_moved(moves: Sequence[Moved]) -> None:
+    if failures := len(moves) - movable(moves):
         raise MailauditError(
             f"{failures} of {len(moves)} were not moved, or not confirmed. `mailaudit history` shows what was."
         )

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from importlib import resources
 from typing import Any
 
-from mailaudit.domain import Verdict
+from mailaudit.findings.finding import Verdict
 
 OWNER = "Robin Hale <robin@hale-design.example>"
 START = datetime(2024, 1, 8, tzinfo=UTC)

@@ -11,8 +11,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from mailaudit.embed.phrases import Phrasebook, mine
 from mailaudit.embed.vocabulary import Vocabulary, counted
-from mailaudit.text.boilerplate import find_boilerplate, split_off
-from mailaudit.text.terms import tokens
+from mailaudit.mail.boilerplate import find_boilerplate, split_off
+from mailaudit.mail.terms import tokens
 
 
 class PhraseMiner(TransformerMixin, BaseEstimator):

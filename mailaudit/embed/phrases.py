@@ -9,7 +9,7 @@ from itertools import compress, count, pairwise
 import numpy as np
 
 from mailaudit.embed.vocabulary import Vocabulary
-from mailaudit.text.terms import BREAK, telling
+from mailaudit.mail.terms import BREAK, telling
 
 Words = tuple[str, ...]
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 import numpy as np
 import scipy.sparse as sp
 
-from mailaudit.domain import Message
 from mailaudit.embed.base import Shape
 from mailaudit.embed.cores import on_two_cores
 from mailaudit.embed.packed import Counts
 from mailaudit.embed.phrases import Phrasebook
-from mailaudit.text.boilerplate import split_off
-from mailaudit.text.links import without_tracking
-from mailaudit.text.subjects import bare_subject
-from mailaudit.text.terms import terms, tokens
+from mailaudit.mail.boilerplate import split_off
+from mailaudit.mail.links import without_tracking
+from mailaudit.mail.message import Message
+from mailaudit.mail.subjects import bare_subject
+from mailaudit.mail.terms import terms, tokens
 
 # A term's first character says which part of the message it is from. Words of the text have no mark.
 PERSON, SUBJECT, SENDER_WORD, SIGNATURE = "@", "#", "~", "-"
@@ -55,7 +55,7 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Weights:
+class TermWeights:
     """Rows of TF-IDF, worked out when they are asked for."""
 
     counts: Counts

@@ -1,6 +1,6 @@
 """The embedders, by name. Each is imported only when it is wanted."""
 
-from mailaudit.domain import EmbedderName
+from mailaudit.config import EmbedderName
 from mailaudit.embed.base import EmbedderClass
 from mailaudit.errors import UsageError
 

@@ -9,8 +9,8 @@ import scipy.sparse as sp
 
 from mailaudit.embed.nearest import Neighbours
 from mailaudit.embed.packed import Vectors
+from mailaudit.folders.topics import Topic
 from mailaudit.model.evidence import Queries
-from mailaudit.model.folders.topics import Topic
 from mailaudit.model.placements import Envelopes
 from mailaudit.model.tables import EvidenceTables, Lexicon, MessageArrays, membership
 

@@ -8,7 +8,6 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.special import logit, softmax
 
-from mailaudit.domain import LEAVE, RunningScore
 from mailaudit.embed.nearest import ABSENT, Neighbours
 from mailaudit.embed.recipe import MAIL
 from mailaudit.model import unfiled
@@ -17,6 +16,7 @@ from mailaudit.model.evidence import KINDS, Evidence, Queries, gather
 from mailaudit.model.ranker import Ranker
 from mailaudit.model.reasons import ALIKE_FROM
 from mailaudit.model.record import ANSWER, Record
+from mailaudit.model.suggestion import LEAVE, RunningScore
 from mailaudit.model.svm import Svm
 from mailaudit.model.tables import EvidenceTables, MessageArrays, membership
 from mailaudit.model.ties import TIES
@@ -49,7 +49,7 @@ class Asked:
 
 
 @dataclass(frozen=True)
-class Answers:
+class Predictions:
     """By message."""
 
     topics: np.ndarray  # (messages, SUGGESTED), the best first; ABSENT where nothing points to one
@@ -90,7 +90,7 @@ class Model:
             self.search.nearest(asked.vectors, self.unfiled.rows, asked.rows, unfiled.NEAREST),
         )
 
-    def ask(self, asked: Asked) -> Answers:
+    def ask(self, asked: Asked) -> Predictions:
         tables, (labelled, unlabelled) = self.tables, self.neighbours(asked)
         known, each = np.flatnonzero(asked.rows != ABSENT), np.arange(len(asked.rows))
         queries = Queries(asked.mail, labelled, membership(known, asked.rows[known], (len(each), len(tables.mail))))
@@ -146,7 +146,7 @@ class Model:
         chances[:, 1:] *= np.minimum((1 - chances[:, :1]) / (chances[:, 1:].sum(axis=1, keepdims=True) + 1e-6), 1)
         said["was_sure"] = self.record.is_sure(said, self.home_share)
         chances = np.minimum(chances, chances[:, :1])
-        return Answers(np.where(is_offered, topics, ABSENT), chances, said["was_sure"], queries, signs, said)
+        return Predictions(np.where(is_offered, topics, ABSENT), chances, said["was_sure"], queries, signs, said)
 
     def make_room(self, mail: MessageArrays, topics: int) -> None:
         """mail: as before, with any new rows last. They teach nothing yet."""
@@ -197,7 +197,7 @@ class Model:
 
 
 # (the model before it learns some messages, its answers, and by topic whether each belongs there)
-Observer = Callable[[Model, Answers, np.ndarray], None]
+Observer = Callable[[Model, Predictions, np.ndarray], None]
 
 
 def _joint(signs: dict[str, np.ndarray], since_the_last: np.ndarray) -> dict[str, np.ndarray]:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mailaudit.domain import Envelope
 from mailaudit.embed.recipe import SUBJECT
+from mailaudit.mail.message import Envelope
+from mailaudit.mail.terms import tokens
 from mailaudit.model.corpus import Corpus
 from mailaudit.model.wording import best_wording
-from mailaudit.text.terms import tokens
 
 
 def telling_phrases(corpus: Corpus, rows: np.ndarray, count: int) -> tuple[str, ...]:

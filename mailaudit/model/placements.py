@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
-from mailaudit.config import Account
-from mailaudit.domain import Envelope, Finding, Folder, Keep, Role, Verdict
-from mailaudit.model.folders.roles import Contents, RoleChoice, assign_roles
-from mailaudit.model.folders.topics import Topic, group_into_topics
+from mailaudit.config import Account, Role
+from mailaudit.folders.folder import Folder
+from mailaudit.folders.roles import RoleChoice
+from mailaudit.folders.topics import Topic, group_into_topics
+from mailaudit.mail.message import Envelope
+from mailaudit.model.roles import Contents, assign_roles
 from mailaudit.model.ties import Traits
 from mailaudit.model.traits import hashed
 
@@ -32,12 +34,14 @@ class Snapshot:
     locations: np.ndarray  # (message, folder) rows, by message
     traits: Traits  # of the messages that have a location, in order
     moved_out: dict[int, int]  # see Contents
-    keeps: Sequence[tuple[int, Keep, Any]]  # (folder, kind, subject); a message goes by its number
+    kept_messages: Sequence[tuple[int, int]]  # these three are (folder, what is fine there)
+    kept_senders: Sequence[tuple[int, str]]
+    kept_pairs: Sequence[tuple[int, int]]
     held: Sequence[tuple[int, int]] = ()  # (message, folder): in an open mishap, and so no placement
 
 
 @dataclass(frozen=True)
-class FolderWithRole:
+class PlacedFolder:
     id: int
     path: str
     size: int
@@ -48,7 +52,7 @@ class FolderWithRole:
 class Placements:
     """A placement is one message in one topic."""
 
-    folders: dict[int, FolderWithRole]  # all of them, by id
+    folders: dict[int, PlacedFolder]  # all of them, by id
     topics: list[Topic]
     # By filed message, in the order of the store's numbers:
     numbers: np.ndarray
@@ -79,11 +83,6 @@ class Placements:
 
     def path(self, placement: int) -> str:
         return self.folders[self.folder_ids[placement]].path
-
-    def unjudged(self) -> list[Finding]:
-        """By message."""
-        places = zip(self.envelopes, self.first_placements.tolist(), strict=True)
-        return [Finding(envelope, self.path(at), Verdict.OK, None, -1.0, 0.0) for envelope, at in places]
 
     def obstacle(self) -> str:
         """Why this cannot be audited, if so."""
@@ -117,10 +116,10 @@ def place(snapshot: Snapshot, account: Account, envelopes_of: Callable[[np.ndarr
     rows, folder_ids, labels = rows[filed], folder_ids[filed], by_folder[folder_ids[filed]]
 
     label_of |= {folder: label_of[now] for folder, now in snapshot.successors.items() if now in label_of}
-    keeps = [(kind, subject, label_of[folder]) for folder, kind, subject in snapshot.keeps if folder in label_of]
-    confirmed = _among(known[rows], labels, ((number, label) for kind, number, label in keeps if kind == Keep.MESSAGE))
-    senders = ((hashed(sender) >> 24, label) for kind, sender, label in keeps if kind == Keep.SENDER)
-    kept_pairs = [(label, label_of[other]) for kind, other, label in keeps if kind == Keep.PAIR and other in label_of]
+    kept = ((number, label_of[folder]) for folder, number in snapshot.kept_messages if folder in label_of)
+    confirmed = _among(known[rows], labels, kept)
+    senders = ((hashed(who) >> 24, label_of[folder]) for folder, who in snapshot.kept_senders if folder in label_of)
+    kept_pairs = [(label_of[a], label_of[b]) for a, b in snapshot.kept_pairs if a in label_of and b in label_of]
     used, messages = np.unique(rows, return_inverse=True)
     return Placements(
         folders=folders,
@@ -139,7 +138,7 @@ def place(snapshot: Snapshot, account: Account, envelopes_of: Callable[[np.ndarr
 
 def _with_roles(
     snapshot: Snapshot, account: Account, rows: np.ndarray, folder_ids: np.ndarray
-) -> dict[int, FolderWithRole]:
+) -> dict[int, PlacedFolder]:
     order = np.argsort(folder_ids, kind="stable")
     mail, ids = snapshot.traits.rows.take(rows[order]), folder_ids[order]
     contents = {
@@ -147,7 +146,7 @@ def _with_roles(
         for id_, one in snapshot.folders.items()
     }
     return {
-        id_: FolderWithRole(id_, one.folder.path, len(one.mail), choice)
+        id_: PlacedFolder(id_, one.folder.path, len(one.mail), choice)
         for (id_, one), choice in zip(contents.items(), assign_roles(list(contents.values()), account), strict=True)
     }
 

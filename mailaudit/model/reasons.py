@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from mailaudit.domain import Example, Reason
 from mailaudit.embed.nearest import ABSENT
 from mailaudit.embed.packed import ROWS_AT_ONCE
 from mailaudit.embed.ragged import in_blocks
+from mailaudit.folders.topics import Topic
 from mailaudit.model.evidence import Queries
-from mailaudit.model.folders.topics import Topic
 from mailaudit.model.placements import Envelopes
+from mailaudit.model.suggestion import Example, Reason
 from mailaudit.model.tables import EvidenceTables
 from mailaudit.model.ties import NO_KEY, TIES
 from mailaudit.model.wording import (
@@ -20,7 +20,7 @@ from mailaudit.model.wording import (
     PHRASES,
     SIMILAR,
     TIE_WORDS,
-    Claim,
+    Fact,
     best_wording,
     facts_for,
 )
@@ -44,8 +44,8 @@ class ReasonBuilder:
     def reason_for(self, topic: int, folder: str, instead_of: tuple[int, str] | None = None) -> Reason:
         """instead_of: the topic and folder where the message is now."""
         top = self._near[:SIMILAR]
-        claims = [Claim(int(self._homes[:SIMILAR, topic].sum()), len(top), MOST_SIMILAR)]
-        claims += [Claim(int(np.count_nonzero(homes == topic)), total, words) for homes, total, words in self._tied]
+        claims = [Fact(int(self._homes[:SIMILAR, topic].sum()), len(top), MOST_SIMILAR)]
+        claims += [Fact(int(np.count_nonzero(homes == topic)), total, words) for homes, total, words in self._tied]
         phrases = self._phrases(topic)
         facts = facts_for(claims, folder, phrases)
         if instead_of and len(top) > 1 and not self._homes[:SIMILAR, instead_of[0]].any():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mailaudit.domain import MOST_WRONG, RunningScore
+from mailaudit.model.suggestion import MOST_WRONG, RunningScore
 
 ANSWER = np.dtype(
     [

@@ -1,5 +1,6 @@
 """Mail as arrays, and the tables that say what is filed where."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +11,8 @@ from mailaudit.embed.cores import on_two_cores
 from mailaudit.embed.nearest import ABSENT
 from mailaudit.embed.packed import ROWS_AT_ONCE, Terms
 from mailaudit.embed.ragged import cells_of, in_blocks
-from mailaudit.embed.recipe import Weights
+from mailaudit.embed.recipe import SENDER_WORD, SUBJECT, TermWeights
+from mailaudit.folders.topics import Topic, telling_words
 from mailaudit.model.term_table import TermTable
 from mailaudit.model.ties import NO_KEY, TIES
 
@@ -34,14 +36,14 @@ class MessageArrays:
 
     def holding(self, rows: np.ndarray) -> sp.csr_array:
         """A 1 for each term of these rows."""
-        terms = self.terms.counts[rows] if isinstance(self.terms, Weights) else self.terms[rows]
+        terms = self.terms.counts[rows] if isinstance(self.terms, TermWeights) else self.terms[rows]
         terms.data[:] = 1
         return terms
 
     @property
     def lengths(self) -> np.ndarray:
         """How many terms each has."""
-        return self.terms.counts.lengths if isinstance(self.terms, Weights) else np.diff(self.terms.indptr)
+        return self.terms.counts.lengths if isinstance(self.terms, TermWeights) else np.diff(self.terms.indptr)
 
     @property
     def threads(self) -> np.ndarray:
@@ -202,3 +204,17 @@ def membership(
     return sp.csr_array(
         (weights[kept].astype(np.float32), (rows[kept].astype(np.int32), topics[kept].astype(np.int32))), shape
     )
+
+
+def name_words(
+    topics: Sequence[Topic], columns_of: Callable[[list[str]], np.ndarray], terms: int
+) -> dict[str, sp.csr_array]:
+    """For each part of a message, (terms, topics): the share of the topic's name that a term is."""
+    cells = telling_words([topic.stem[-1] for topic in topics])
+    marks = {"text": "", "subject": SUBJECT, "sender": SENDER_WORD}
+    columns = columns_of([mark + word for mark in marks.values() for word, _, _ in cells]).reshape(3, -1)
+    at, shares = np.array([cell[1] for cell in cells], np.int32), np.array([cell[2] for cell in cells], np.float32)
+    return {
+        part: sp.csr_array((shares[own > 0], (own[own > 0].astype(np.int32), at[own > 0])), (terms, len(topics)))
+        for part, own in zip(marks, columns, strict=True)
+    }

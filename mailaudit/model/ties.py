@@ -7,10 +7,10 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-from mailaudit.domain import Envelope
 from mailaudit.embed.ragged import bounds_of, cells_of
+from mailaudit.mail.message import Envelope
+from mailaudit.mail.subjects import bare_subject, is_reply
 from mailaudit.model.traits import TRAITS, hashed
-from mailaudit.text.subjects import bare_subject, is_reply
 
 DAY = 86400
 # Without thread headers, a reply follows the last message on its subject within this time.

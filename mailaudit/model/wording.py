@@ -14,13 +14,13 @@ TIE_WORDS = {
 }
 
 
-class Claim(NamedTuple):
+class Fact(NamedTuple):
     there: int
     total: int
     messages: str  # which ones, with {} for the noun
 
 
-def facts_for(claims: Iterable[Claim], folder: str, phrases: Sequence[str]) -> list[str]:
+def facts_for(claims: Iterable[Fact], folder: str, phrases: Sequence[str]) -> list[str]:
     """The strongest first."""
     # The share, tempered for small counts; the similar messages are the usual claim, and win ties.
     ranked = sorted(claims, key=lambda one: -one.there / (one.total + 1) - 0.25 * (one.messages == MOST_SIMILAR))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
-from mailaudit.domain import Folder, FolderStatus, Key, Listing
+from mailaudit.folders.folder import Folder, FolderStatus, Key, Listing
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,7 +116,7 @@ class Mover(Source, Protocol):
 
 def still_there(source: Source, copies: Copies) -> set[Key]:
     """The keys that name the same messages as before. A body is read only where the headers cannot tell."""
-    from mailaudit.text.message import read_message
+    from mailaudit.mail.reader import read_message
 
     stubs = source.stubs_of(copies.folder, copies.uidvalidity, list(copies.messages))
     known = {stub.key for stub in stubs if stub.hint in copies.messages[stub.key].hints}

@@ -1,7 +1,8 @@
 """Everything stored for one account."""
 
 import logging
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from mailaudit.config import AccountSource
-from mailaudit.domain import Progress, no_progress
+from mailaudit.progress import Progress, no_progress
 from mailaudit.store.answers import Answers
 from mailaudit.store.database import CACHES, Database, open_database
 from mailaudit.store.events import Events
@@ -20,6 +21,7 @@ from mailaudit.store.messages import Messages
 from mailaudit.store.mirror import Mirror
 from mailaudit.store.mishaps import Mishaps
 from mailaudit.store.notes import Notes
+from mailaudit.store.plans import Plans
 from mailaudit.store.register import Register
 from mailaudit.store.rereads import Rereads
 from mailaudit.store.texts import delete_mail
@@ -28,21 +30,27 @@ from mailaudit.store.transfers import Transfers
 
 log = logging.getLogger(__name__)
 
+Clock = Callable[[], float]
+
 
 class AccountStore:
-    def __init__(self, database: Database, name: str, source: AccountSource | None = None) -> None:
+    def __init__(
+        self, database: Database, name: str, source: AccountSource | None = None, clock: Clock = time.time
+    ) -> None:
+        self.name, self.now = name, clock
         self.id = Register(database).number(name, source)
         self.transaction, self.commit_lazily = database.transaction, database.commit_lazily
         self.messages = Messages(database, self.id)
         self.mirror = Mirror(database, self.id)
         self.folders = Folders(database, self.id)
         self.answers = Answers(database, self.id, self.folders)
-        self.findings = StoredFindings(database, self.id, self.messages, self.folders)
+        self.findings = StoredFindings(database, self.id)
         self.mishaps = Mishaps(database, self.id)
         self.events = Events(database, self.id)
         self.transfers = Transfers(database, self.id, self.events)
         self.lessons = Lessons(database, self.id)
         self.rereads = Rereads(database, self.id)
+        self.plans = Plans(database, self.id)
         self.notes = Notes(database, self.id)
         self._database = database
         self.caches = database.directory / CACHES / str(self.id)
@@ -69,6 +77,14 @@ class AccountStore:
         finally:
             self._lock.release()
 
+    def is_locked(self) -> bool:
+        """By another thread or process."""
+        try:
+            with self._lock.acquire(timeout=0):
+                return False
+        except Timeout:
+            return True
+
     def erase(self) -> None:
         with self.locked():
             self.traces.remove_copies()
@@ -91,7 +107,11 @@ def overwrite(database: Database) -> None:
 
 @contextmanager
 def open_account(
-    state: Path, name: str, progress: Progress = no_progress, source: AccountSource | None = None
+    state: Path,
+    name: str,
+    progress: Progress = no_progress,
+    source: AccountSource | None = None,
+    clock: Clock = time.time,
 ) -> Iterator[AccountStore]:
     with open_database(state, progress) as database:
-        yield AccountStore(database, name, source)
+        yield AccountStore(database, name, source, clock)

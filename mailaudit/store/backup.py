@@ -6,7 +6,7 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
-from mailaudit.domain import Progress
+from mailaudit.progress import Progress
 
 KEPT_SECONDS = 30 * 86400
 _PAGES_A_STEP = 256

@@ -12,8 +12,8 @@ from typing import Any
 
 from filelock import FileLock
 
-from mailaudit.domain import Progress, no_progress
 from mailaudit.errors import StateError
+from mailaudit.progress import Progress, no_progress
 from mailaudit.store.backup import back_up
 from mailaudit.store.migrations import MIGRATIONS
 

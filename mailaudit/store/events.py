@@ -7,8 +7,30 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
-from mailaudit.domain import Actor, Change
 from mailaudit.store.database import Database, as_list
+
+
+class Actor(StrEnum):
+    OWNER = "owner"  # in any mail client
+    MAILAUDIT = "mailaudit"  # the owner, through a command, the bridge or the add-on
+    AUTOMATIC = "automatic"  # mailaudit by itself
+    SERVER = "server"  # a delivery, or a filter
+
+
+class Change(StrEnum):
+    """The kinds of event."""
+
+    ARRIVED = "arrived"
+    COPIED = "copied"
+    MOVED = "moved"
+    PUT_BACK = "put_back"
+    REMOVED = "removed"
+    KEPT = "kept"
+    FORGOT = "forgot"
+    FOLDER_MADE = "folder_made"
+    FOLDER_RENAMED = "folder_renamed"
+    FOLDER_REMOVED = "folder_removed"
+
 
 # A move is kept for as long as its message is, but only so many for each. Other events go by age and number.
 MOVES_A_MESSAGE = 20

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from mailaudit.domain import Folder, FolderStatus
+from mailaudit.folders.folder import Folder, FolderStatus
+from mailaudit.folders.names import UNLABELLED
 from mailaudit.store.database import Database
-from mailaudit.text.folder_names import UNLABELLED
 
 OWN_FOLDERS = "(SELECT id FROM folders WHERE account = ?)"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
 from typing import Any, NamedTuple
 
-from mailaudit.domain import DIGEST_DOMAIN, HASHED_SECRET, Envelope, Message
+from mailaudit.mail.message import DIGEST_DOMAIN, HASHED_SECRET, Envelope, Message
 from mailaudit.store.database import Database, as_list
 from mailaudit.store.texts import Block, Texts, delete_mail, packed, unpacked
 

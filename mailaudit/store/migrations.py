@@ -300,5 +300,51 @@ MIGRATIONS = [
     DELETE FROM rereads WHERE message IN digests;
     INSERT OR REPLACE INTO texts SELECT id, x'789c030000000001' FROM digests;
     DROP TABLE digests;
+
+    -- The facts are JSON, as in mailaudit.plans.plan. A number is never given twice, since users type it.
+    CREATE TABLE plans (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        account INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
+        facts TEXT NOT NULL
+    );
+    CREATE TABLE plan_groups (
+        plan INTEGER NOT NULL REFERENCES plans ON DELETE CASCADE,
+        number INTEGER NOT NULL,
+        facts TEXT NOT NULL,
+        PRIMARY KEY (plan, number)
+    ) WITHOUT ROWID;
+    CREATE TABLE plan_entries (
+        plan INTEGER NOT NULL,
+        number INTEGER NOT NULL,
+        place INTEGER NOT NULL,
+        message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+        facts TEXT NOT NULL,
+        PRIMARY KEY (plan, number, place),
+        FOREIGN KEY (plan, number) REFERENCES plan_groups ON DELETE CASCADE
+    ) WITHOUT ROWID;
+    CREATE INDEX plan_entries_by_message ON plan_entries (message);
+
+    CREATE TEMP TABLE outlines AS SELECT account, substr(name, length('outline to ') + 1) AS kind, json FROM notes
+        WHERE name IN ('outline to organise', 'outline to split')
+        AND iif(json_valid(json), json_type(json, '$.proposals') = 'array', 0);
+    INSERT INTO plans SELECT rowid, account, json_object(
+        'kind', kind, 'made', json_extract(json, '$.made'), 'sources', json_extract(json, '$.folders'),
+        'messages', json_extract(json, '$.messages'), 'edited', json_extract(json, '$.edited'),
+        'creates', 1, 'settled', 1, 'by_a_job', 1
+    ) FROM outlines;
+    INSERT INTO plan_groups SELECT outlines.rowid, json_extract(value, '$.number'), json_object(
+        'name', json_extract(value, '$.name'), 'target', json_extract(value, '$.folder'),
+        'why', json_extract(value, '$.why')
+    ) FROM outlines, json_each(outlines.json, '$.proposals');
+    INSERT INTO plan_entries
+        SELECT outlines.rowid, json_extract(proposal.value, '$.number'), member.key, messages.id, json_object(
+            'source', json_extract(member.value, '$[1]'),
+            'ticked', json(iif(json_extract(member.value, '$[2]'), 'true', 'false'))
+        ) FROM outlines, json_each(outlines.json, '$.proposals') AS proposal,
+            json_each(proposal.value, '$.members') AS member
+        CROSS JOIN messages
+            ON (messages.account, fingerprint) = (outlines.account, json_extract(member.value, '$[0]'));
+    DELETE FROM notes WHERE name IN ('outline to organise', 'outline to split');
+    DROP TABLE outlines;
     """,
 ]

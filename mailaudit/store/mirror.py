@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from mailaudit.domain import Key
+from mailaudit.folders.folder import Key
 from mailaudit.store.database import Database, as_list
 from mailaudit.store.folders import OWN_FOLDERS
 from mailaudit.store.texts import delete_mail

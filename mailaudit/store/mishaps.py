@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from mailaudit.domain import Cause
 from mailaudit.store.database import Database, as_list
 from mailaudit.store.findings import IS_OPEN
 from mailaudit.store.folders import OWN_FOLDERS
@@ -14,11 +13,11 @@ _ORIGIN = "iif(list_id = '', sender, list_id)"
 _IN_MISHAPS = f"findings INDEXED BY findings_in_mishaps WHERE cause IS NOT NULL AND +folder IN {OWN_FOLDERS}"
 
 
-class Member(NamedTuple):
+class MishapMember(NamedTuple):
     message: int
     folder: int
     home: int
-    cause: Cause
+    cause: str
     happened: float | None
     lead: str
     is_open: bool
@@ -41,7 +40,7 @@ class Mishaps:
 
     def add(
         self,
-        cause: Cause,
+        cause: str,
         folder: int,
         homes: Mapping[int, int],
         lead: str,
@@ -57,12 +56,12 @@ class Mishaps:
             [(message, folder, lead, home, strength, reason, cause, happened) for message, home in homes.items()],
         )
 
-    def members(self) -> list[Member]:
+    def members(self) -> list[MishapMember]:
         """Also those that have been answered."""
         query = f"SELECT message, folder, suggested, cause, happened, lead, {IS_OPEN} FROM {_IN_MISHAPS} AND current"
-        return list(map(Member._make, self._db.execute(query, (self._account,))))
+        return list(map(MishapMember._make, self._db.execute(query, (self._account,))))
 
-    def withdraw(self, members: Iterable[Member]) -> None:
+    def withdraw(self, members: Iterable[MishapMember]) -> None:
         query = "DELETE FROM findings WHERE message = ? AND folder = ?"
         self._db.executemany(query, [(one.message, one.folder) for one in members])
 

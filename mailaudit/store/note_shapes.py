@@ -7,7 +7,8 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field, StrictBool, StrictInt, StrictStr, TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
 
-from mailaudit.domain import FolderStatus, Role
+from mailaudit.config import Role
+from mailaudit.folders.folder import FolderStatus
 
 _Number = Annotated[float, Field(strict=True)]
 _Time = Annotated[_Number, Field(ge=0, lt=1e11)]
@@ -67,23 +68,6 @@ class _Filing(TypedDict):
     waiting: dict[str, list[Any]]
 
 
-class _Proposal(TypedDict):
-    number: StrictInt
-    name: StrictStr
-    folder: StrictInt | None
-    why: StrictStr
-    members: list[list[Any]]
-
-
-class _Outline(TypedDict):
-    id: StrictStr
-    made: _Time
-    messages: StrictInt
-    edited: StrictBool
-    folders: list[StrictInt]
-    proposals: list[_Proposal]
-
-
 @with_config(ConfigDict(extra="forbid"))
 class _Score(TypedDict):
     answers: StrictInt
@@ -115,7 +99,6 @@ _SHAPES: dict[str, Any] = {
     **dict.fromkeys(("auto file told", "read differently"), StrictInt),
     **dict.fromkeys(("advised", "listed folders"), list[StrictStr]),
     **dict.fromkeys(("moves waiting", "backlog", "backlog told", "splits judged"), dict[str, StrictInt]),
-    **dict.fromkeys(("outline to organise", "outline to split"), _Outline),
     "auto file": _Filing,
     "auto file stopped": tuple[StrictInt, StrictInt],
     "digests": _Digests,

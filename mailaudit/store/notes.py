@@ -5,7 +5,6 @@ import logging
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from mailaudit.domain import Audit
 from mailaudit.store.database import Database
 from mailaudit.store.note_shapes import has_its_shape
 
@@ -74,16 +73,6 @@ class Notes:
             self.failed("sync", f"Cannot read the folder {path}{others}: {why}. Exclude it if this lasts.", now)
         else:
             self.worked("sync")
-
-    def audited(self, now: float, audit: Audit) -> None:
-        self.put("last audit", now)
-        self.put("obstacle", audit.obstacle)
-        self.put(
-            "proposals",
-            [[one.name, one.phrases, [member.fingerprint for member in one.members]] for one in audit.proposals],
-        )
-        self.put("twins", [[one.folders, one.overlap] for one in audit.twins])
-        self.worked("audit")
 
     def failed(self, activity: str, message: str, now: float, *, needs_user: bool = False) -> Problem:
         before = self.problem(activity)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mailaudit.config import AccountSource
-from mailaudit.domain import Progress, no_progress
+from mailaudit.progress import Progress, no_progress
 from mailaudit.store.database import FILE_NAME, Database, open_database
 from mailaudit.store.matching import StoredAccount, find, former_name, match
 from mailaudit.store.notes import Notes

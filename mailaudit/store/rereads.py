@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from mailaudit.domain import Key
+from mailaudit.folders.folder import Key
 from mailaudit.store.database import Database, as_list
 
 MOST_TRIES = 5

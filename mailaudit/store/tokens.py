@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mailaudit.store.database import open_database
+from mailaudit.views.row import Hidden, Time
 
 _PASSING = "A command"
 _LIVE = "(expires IS NULL OR expires > ?)"
@@ -18,8 +19,8 @@ _LIVE = "(expires IS NULL OR expires > ?)"
 class Client:
     id: int
     name: str
-    created: float
-    expires: float | None
+    created: Time
+    expires: Hidden[float | None]
 
 
 def _hashed(token: str) -> bytes:

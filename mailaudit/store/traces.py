@@ -41,6 +41,12 @@ class Traces:
             f"DELETE FROM events WHERE json_extract(detail, '$.keep') = 'sender' AND target IN {_LISTED}",
             (folders_listed,),
         )
+        # The name and the reason of a proposed folder quote its mail.
+        database.execute(
+            "DELETE FROM plan_groups WHERE json_extract(facts, '$.why') != '' "
+            f"AND (plan, number) IN (SELECT plan, number FROM plan_entries WHERE message IN {_LISTED})",
+            (messages_listed,),
+        )
         delete_mail(database, f"DELETE FROM messages WHERE id IN {_LISTED}", messages_listed)
 
     def remove_copies(self) -> None:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from mailaudit.domain import Key
+from mailaudit.folders.folder import Key
 from mailaudit.store.database import Database
 from mailaudit.store.events import Event, Events, State
 

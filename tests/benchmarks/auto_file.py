@@ -8,12 +8,12 @@ from dataclasses import replace
 from unittest.mock import patch
 
 from corpora import OTHER_OWNERS, OWNERS, synced, write
-from mailaudit.domain import AutoFile
-from mailaudit.jobs.filing.auto import file_new_mail
-from mailaudit.jobs.filing.watchdog import why_stopped
-from mailaudit.jobs.learning.follower import up_to_date
-from mailaudit.jobs.learning.suggest import Suggester
-from mailaudit.jobs.sync.run import sync
+from mailaudit.config import AutoFile
+from mailaudit.filing.auto import file_new_mail
+from mailaudit.filing.watchdog import why_stopped
+from mailaudit.learning.online import up_to_date
+from mailaudit.learning.suggest import Suggester
+from mailaudit.sync.run import sync
 from quality import by_folder, letters_of
 
 LAST = 600

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from mailaudit.accounts.workspace import Workspace
 from mailaudit.config import Account, Embedding
-from mailaudit.jobs.learning.load import load_filing, load_placements
-from mailaudit.jobs.sync.run import sync
-from mailaudit.jobs.workspace import Workspace
+from mailaudit.learning.load import load_filing, load_placements
+from mailaudit.sync.run import sync
 
 # The four large mailboxes, and six smaller ones.
 OWNERS = ["enron-beck-s", "enron-farmer-d", "enron-kitchen-l", "enron-williams-w3"]

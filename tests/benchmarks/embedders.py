@@ -12,12 +12,12 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 
 from corpora import OWNERS, corpus_of, folders_of, synced
-from mailaudit.domain import EmbedderName
-from mailaudit.jobs.learning.suggest import suggest_for
-from mailaudit.model.audit.judge import judge
-from mailaudit.model.audit.scores import fit_ranker
-from mailaudit.model.quality.planting import plant
-from mailaudit.text.message import read_message
+from mailaudit.audit.judging.judge import judge
+from mailaudit.config import EmbedderName
+from mailaudit.evaluation.planting import plant
+from mailaudit.learning.suggest import suggest_for
+from mailaudit.mail.reader import read_message
+from mailaudit.model.held_out import fit_ranker
 
 
 def on_one_mailbox(folders, embedder):

@@ -17,8 +17,8 @@ from threadpoolctl import threadpool_limits
 from corpora import OTHER_OWNERS, OWNERS, corpus_of, folders_of
 from mailaudit.demo.mailbox import generate
 from mailaudit.model import weights
-from mailaudit.model.audit.scores import fit_ranker
 from mailaudit.model.evidence import KINDS
+from mailaudit.model.held_out import fit_ranker
 from mailaudit.model.ranker import Ranker, _Table
 from quality import by_folder
 from support import hard_mailbox

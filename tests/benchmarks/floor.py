@@ -18,8 +18,8 @@ from sklearn.preprocessing import normalize
 
 from mailaudit.embed.lsa import MAX_TERMS, POWER_ITERATIONS
 from mailaudit.embed.recipe import MAIL, TEXT_CHARS
-from mailaudit.index.health import EXACT_BELOW
-from mailaudit.jobs.learning.space import SAMPLE
+from mailaudit.learning.space import SAMPLE
+from mailaudit.vectors.health import EXACT_BELOW
 
 
 def text_of(path):

@@ -12,14 +12,14 @@ from pathlib import Path
 import numpy as np
 
 from corpora import folders_of
+from mailaudit.accounts.workspace import Workspace
 from mailaudit.config import Account
 from mailaudit.demo.mailbox import generate
-from mailaudit.domain import LEAVE
-from mailaudit.jobs.learning.follower import up_to_date
-from mailaudit.jobs.learning.lessons import Lesson
-from mailaudit.jobs.sync.run import sync
-from mailaudit.jobs.workspace import Workspace
-from mailaudit.text.message import read_message
+from mailaudit.learning.lessons import Lesson
+from mailaudit.learning.online import up_to_date
+from mailaudit.mail.reader import read_message
+from mailaudit.model.suggestion import LEAVE
+from mailaudit.sync.run import sync
 from quality import by_folder
 from support import hard_mailbox
 

@@ -19,11 +19,11 @@ from pathlib import Path
 
 from compressed_rtf.crc32 import crc32
 
-from mailaudit.text.boilerplate import find_boilerplate, split_off
-from mailaudit.text.identity import hint
-from mailaudit.text.message import read_message
-from mailaudit.text.subjects import bare_subject
-from mailaudit.text.terms import terms
+from mailaudit.mail.boilerplate import find_boilerplate, split_off
+from mailaudit.mail.fingerprint import hint
+from mailaudit.mail.reader import read_message
+from mailaudit.mail.subjects import bare_subject
+from mailaudit.mail.terms import terms
 
 TARGET_SECONDS, TARGET_MB = 2, 250
 CAP_SECONDS, CAP_BYTES = 30, 512 << 20

@@ -11,15 +11,15 @@ from unittest.mock import patch
 import numpy as np
 from sklearn.metrics import average_precision_score
 
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.audit.judging.judge import judge
 from mailaudit.config import Account
-from mailaudit.index import health
-from mailaudit.jobs.learning import space
-from mailaudit.jobs.learning.load import load_filing, load_placements
-from mailaudit.jobs.sync.run import sync
-from mailaudit.jobs.workspace import Workspace
-from mailaudit.model.audit.judge import judge
-from mailaudit.model.audit.scores import fit_ranker
-from mailaudit.model.quality.planting import plant
+from mailaudit.evaluation.planting import plant
+from mailaudit.learning import space
+from mailaudit.learning.load import load_filing, load_placements
+from mailaudit.model.held_out import fit_ranker
+from mailaudit.sync.run import sync
+from mailaudit.vectors import health
 
 SEEDS = 2
 

@@ -14,9 +14,10 @@ from unittest.mock import patch
 import numpy as np
 
 from corpora import OTHER_OWNERS, OWNERS, synced, write
-from mailaudit.domain import by_thread
-from mailaudit.jobs.audit.run import audit
-from mailaudit.jobs.sync.run import sync
+from mailaudit.audit.run import audit
+from mailaudit.findings.finding import by_thread
+from mailaudit.findings.stored import unanswered
+from mailaudit.sync.run import sync
 from quality import by_folder, letters_of, with_misfiles, with_strays
 
 ROUNDS = 3
@@ -61,7 +62,7 @@ def found(before, after, victims):
             write(work.account.mailbox, by_folder(after), prefix="later-")
             sync(work)
         with work.store() as store:
-            findings = [one.finding for one in store.findings.open()] if before else audit(work).findings
+            findings = [one.finding for one in unanswered(store)] if before else audit(work).findings
     homes = {one.envelope.fingerprint: one.suggested for one in findings if one.mishap}
     return np.mean([homes.get(one.message.envelope.fingerprint) == one.folder for one in victims])
 

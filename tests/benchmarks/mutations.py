@@ -15,7 +15,7 @@ from pathlib import Path
 from corpora import folders_of, write
 from mailaudit.embed.phrases import Phrasebook
 from mailaudit.embed.recipe import MAIL
-from mailaudit.text.message import read_message
+from mailaudit.mail.reader import read_message
 
 HANG_SECONDS = 5
 MEMORY_CAP, TIME_CAP = 1 << 30, 20

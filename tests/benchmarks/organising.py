@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.metrics import adjusted_mutual_info_score
 
 from corpora import OTHER_OWNERS, OWNERS, synced
-from mailaudit.jobs.organise.propose import propose
+from mailaudit.organise.propose import propose
 from quality import by_folder, letters_of
 from sorting import scattered
 
@@ -24,7 +24,7 @@ def proposed(letters, heap):
     with synced(by_folder(filed + [replace(one, folder="Archive") for one in heap])) as work:
         proposals = propose(work, "Archive").proposals
     homes = {one.message.envelope.fingerprint: one.folder for one in heap}
-    return [(one, [homes.pop(member.envelope.fingerprint) for member in one.members]) for one in proposals], homes
+    return [(one, [homes.pop(member.envelope.fingerprint) for member in one.entries]) for one in proposals], homes
 
 
 def from_nothing(letters):

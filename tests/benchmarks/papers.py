@@ -21,9 +21,9 @@ from mailaudit.detect import HNMF, KJNN, RNMF
 from mailaudit.detect.within import find_misfits
 from mailaudit.embed.nearest import nearest
 from mailaudit.embed.recipe import PAPER
-from mailaudit.jobs.learning.load import load_placements
-from mailaudit.jobs.learning.space import learn
-from mailaudit.text.message import read_message
+from mailaudit.learning.load import load_placements
+from mailaudit.learning.space import learn
+from mailaudit.mail.reader import read_message
 
 SEEDS = (1, 2, 3)
 DIRECTORIES = {

@@ -12,9 +12,10 @@ import numpy as np
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from corpora import OTHER_OWNERS, OWNERS, folders_of, synced
-from mailaudit.domain import Message, Verdict
-from mailaudit.jobs.audit.run import audit
-from mailaudit.text.message import read_message
+from mailaudit.audit.run import audit
+from mailaudit.findings.finding import Verdict
+from mailaudit.mail.message import Message
+from mailaudit.mail.reader import read_message
 
 MISFILED_SHARE, STRAY_SHARE = 0.02, 0.01
 LARGEST_DISSOLVED = 20

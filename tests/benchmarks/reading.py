@@ -10,9 +10,9 @@ import tarfile
 import time
 from pathlib import Path
 
-from mailaudit.text.html import visible_text
-from mailaudit.text.message import read_message
-from mailaudit.text.noise import without_noise
+from mailaudit.mail.html import visible_text
+from mailaudit.mail.noise import without_noise
+from mailaudit.mail.reader import read_message
 
 
 def members(archive):

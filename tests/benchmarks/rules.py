@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from corpora import OTHER_OWNERS, OWNERS, inbox_of, write
-from mailaudit.text.message import read_message
+from mailaudit.mail.reader import read_message
 from quality import Letter, by_folder, letters_of, print_row
 from support.command import Installation
 from support.sieve import destinations

@@ -11,8 +11,8 @@ from dataclasses import replace
 import numpy as np
 
 from corpora import OTHER_OWNERS, OWNERS, inbox_of, synced
-from mailaudit.jobs.filing.plan import plan_sort
-from mailaudit.text.message import read_message
+from mailaudit.filing.sort import plan_sort
+from mailaudit.mail.reader import read_message
 from quality import Letter, by_folder, letters_of
 
 WITH_INBOXES = ("enron-beck-s", "enron-campbell-l", "enron-sanders-r")
@@ -35,16 +35,17 @@ def figures(letters, heap):
         plan = plan_sort(work, "Archive")
     homes = {one.message.envelope.fingerprint: one.folder for one in heap}
 
-    def right(sortings):
-        return np.mean([one.suggested == homes[one.envelope.fingerprint] for one in sortings] or np.nan)
+    def right(chosen):
+        return np.mean([one.suggested == homes[one.envelope.fingerprint] for one in chosen] or np.nan)
 
-    sure = plan.chosen(None)
+    sure, entries = plan.ticked, list(plan.entries)
+    [lower] = (count for count in plan.bars if count.bar == LOWER_BAR)
     return (
-        right(plan.sortings),
-        len(sure) / len(plan.sortings),
+        right(entries),
+        len(sure) / len(entries),
         right(sure),
-        plan.wrong_at(LOWER_BAR) or np.nan,
-        1 - right(plan.chosen(LOWER_BAR)),
+        lower.wrong or np.nan,
+        1 - right(plan.at_bar(LOWER_BAR).ticked),
     )
 
 

@@ -22,10 +22,10 @@ import numpy as np
 
 import speed_live
 import speed_sync
+from mailaudit.accounts.workspace import Workspace
 from mailaudit.config import Account
-from mailaudit.index.exact import nearest_among
-from mailaudit.jobs.learning.load import load_filing, load_placements
-from mailaudit.jobs.workspace import Workspace
+from mailaudit.learning.load import load_filing, load_placements
+from mailaudit.vectors.exact import nearest_among
 
 FLOOR = Path(__file__).with_name("floor.py")
 REPEATS = 3

@@ -18,13 +18,13 @@ from pathlib import Path
 import httpx
 import numpy as np
 
+from mailaudit.accounts.workspace import Workspace
 from mailaudit.config import Account
-from mailaudit.jobs.digest.schedule import night_of
-from mailaudit.jobs.learning.follower import up_to_date
-from mailaudit.jobs.sync.run import sync
-from mailaudit.jobs.workspace import Workspace
+from mailaudit.digest.schedule import night_of
+from mailaudit.folders.names import split_period
+from mailaudit.learning.online import up_to_date
 from mailaudit.store.account import open_account
-from mailaudit.text.folder_names import split_period
+from mailaudit.sync.run import sync
 from support.command import Installation
 from support.server import free_port, is_listening, wait_until
 

@@ -13,9 +13,9 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 
 from corpora import corpus_of, edit_headers, folders_of
-from mailaudit.model.audit.judge import judge
-from mailaudit.model.audit.scores import fit_ranker
-from mailaudit.text.message import read_message
+from mailaudit.audit.judging.judge import judge
+from mailaudit.mail.reader import read_message
+from mailaudit.model.held_out import fit_ranker
 
 NEWEST_POSTS = 12_000
 SEEDS = (1, 2, 3)

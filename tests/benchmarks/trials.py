@@ -8,12 +8,12 @@ import numpy as np
 from scipy.optimize import minimize
 from sklearn.metrics import average_precision_score
 
+from mailaudit.audit.judging.decision import COLUMNS, Fault
+from mailaudit.audit.judging.judge import REPORT_FROM, Hearing, decide, hear
+from mailaudit.audit.judging.rates import Feedback
+from mailaudit.evaluation.planting import IN_PLACE, OF_THE_HAND, plant
 from mailaudit.model import weights
-from mailaudit.model.audit.decision import COLUMNS, Fault
-from mailaudit.model.audit.judge import REPORT_FROM, Hearing, decide, hear
-from mailaudit.model.audit.rates import Answers
-from mailaudit.model.audit.scores import fit_ranker
-from mailaudit.model.quality.planting import IN_PLACE, OF_THE_HAND, plant
+from mailaudit.model.held_out import fit_ranker
 
 # The ways that mail is misfiled, and the share of it that goes with its thread.
 FAMILIES = {"Mix-ups": (("like mail", "like name", "any"), 0.25), "Slips": (OF_THE_HAND, 0), "All": ()}
@@ -113,7 +113,7 @@ def print_left_out(owners):
     rows, stated = [], []
     for name, (trials, constants) in owners.items():
         with using(constants):
-            judged = [(trial, decide(trial.hearing, Answers())) for trial in trials]
+            judged = [(trial, decide(trial.hearing, Feedback())) for trial in trials]
         (_, untouched), *judged = judged
         faulty = np.concatenate([trial.faults != IN_PLACE for trial, _ in judged])
         reported = np.concatenate([judgement.reported() for _, judgement in judged])

@@ -6,18 +6,13 @@ import subprocess
 import sys
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
-from functools import cache
 from unittest.mock import patch
 
 import pytest
-from typer.main import get_command
 
 from mailaudit.cli.main import main
 from mailaudit.store.account import AccountStore
 from mailaudit.store.database import open_database
-
-# Building the parser takes longer than most commands.
-_command_of = cache(get_command)
 
 
 @dataclass
@@ -51,7 +46,6 @@ def mailaudit(*arguments, stdin=""):
     with (
         patch.object(sys, "argv", ["mailaudit", *map(str, arguments)]),
         patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode()))),
-        patch("typer.main.get_command", _command_of),
         redirect_stdout(out),
         redirect_stderr(err),
     ):

@@ -12,7 +12,7 @@ from marionette_driver.addons import Addons
 from marionette_driver.errors import JavascriptException, ScriptTimeoutException
 from marionette_driver.marionette import Marionette
 
-from mailaudit.jobs.admin.addon import pack_addon
+from mailaudit.admin.addon import pack_addon
 from support.server import free_port, is_listening, wait_until
 
 ADDON = "addon@mailaudit.invalid"

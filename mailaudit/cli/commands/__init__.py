@@ -1,1 +1,1 @@
-"""One module for each command. It imports its job only when it runs, so that help and completion are quick."""
+"""One module for each command. It parses, calls a feature, and shows. Its summary is in `cli/loading.py`."""

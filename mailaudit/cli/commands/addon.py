@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from mailaudit.admin.addon import pack_addon
 from mailaudit.cli.options import (
     ConfigFile,
     StateDir,
@@ -18,8 +19,6 @@ def addon(
     config: ConfigFile = None,
     state: StateDir = None,
 ) -> None:
-    """Build the Thunderbird add-on."""
-    from mailaudit.jobs.admin.addon import pack_addon
 
     write_private(output, pack_addon())
     log.info("In Thunderbird: Add-ons and Themes, the gear, Install Add-on From File. Then run `mailaudit pair`.")

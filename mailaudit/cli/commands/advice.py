@@ -1,34 +1,26 @@
-from typing import TYPE_CHECKING
-
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.audit.run import audit
 from mailaudit.cli import options
-from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, OutputFormat, StateDir
+from mailaudit.cli.options import OutputFormat, Scope
 from mailaudit.cli.output import Format, print_heading, print_rows, print_view
 from mailaudit.cli.shared import catch_up
-
-if TYPE_CHECKING:
-    from mailaudit.jobs.workspace import Workspace
+from mailaudit.findings.terminal import advice_view
+from mailaudit.views.cells import cell
+from mailaudit.views.row import in_account
 
 
 def advice(
-    config: ConfigFile = None,
-    state: StateDir = None,
-    account: AccountName = None,
-    mailbox: Mailbox = None,
+    scope: Scope,
     output: OutputFormat = Format.TABLE,
 ) -> None:
-    """Sync, then propose new folders, and name those that cannot be told apart."""
-    from mailaudit.jobs.audit.run import audit
-    from mailaudit.report.rows import advice_rows
-    from mailaudit.report.terminal.audit import advice_view
-    from mailaudit.report.terminal.cells import cell
 
-    works = options.workspaces(config, state, account, mailbox)
+    works = scope.workspaces()
 
-    def show(work: "Workspace") -> None:
+    def show(work: Workspace) -> None:
         catch_up(work)
         result = audit(work)
         if output == Format.JSONL:
-            print_rows(advice_rows(result))
+            print_rows([*in_account(work.name, result.proposals), *in_account(work.name, result.twins)])
         else:
             print_heading(work.name, works)
             print_view(list(advice_view(result)) or [cell(result.obstacle or "There is no advice on your folders.")])

@@ -1,12 +1,17 @@
-from typing import TYPE_CHECKING
+from rich.rule import Rule
 
+from mailaudit.audit.run import audit
+from mailaudit.cli.commands.audit import show_audit
 from mailaudit.cli.options import AuditMethod, ConfigFile, Everything, OutputFormat, StateDir
 from mailaudit.cli.output import Format, print_view, progress_bar
-from mailaudit.cli.shared import catch_up, show_audit
-from mailaudit.domain import Method, by_thread
-
-if TYPE_CHECKING:
-    from mailaudit.jobs.admin.demo import Demo
+from mailaudit.cli.shared import catch_up
+from mailaudit.demo.tour import HEAP, Demo, demonstration
+from mailaudit.filing.sort import plan_sort
+from mailaudit.filing.terminal import sort_view
+from mailaudit.findings.finding import Method, by_thread
+from mailaudit.findings.open import open_findings
+from mailaudit.findings.terminal import mishap_view
+from mailaudit.sync.run import sync
 
 
 def demo(
@@ -16,9 +21,6 @@ def demo(
     method: AuditMethod = Method.MAIL,
     everything: Everything = False,
 ) -> None:
-    """Audit, sort and watch over a fictional mailbox. Leaves nothing behind."""
-    from mailaudit.jobs.admin.demo import demonstration
-    from mailaudit.jobs.audit.run import audit
 
     is_a_tour = output == Format.TABLE and method == Method.MAIL
     with demonstration(progress_bar) as shown:
@@ -30,19 +32,13 @@ def demo(
             _go_on(shown)
 
 
-def _go_on(shown: "Demo") -> None:
-    from mailaudit.jobs.admin.demo import HEAP
-    from mailaudit.jobs.answers.open import open_findings
-    from mailaudit.jobs.filing.plan import plan_sort
-    from mailaudit.jobs.sync.run import sync
-    from mailaudit.report.terminal.audit import mishap_view
-    from mailaudit.report.terminal.sorting import plan_view
+def _go_on(shown: Demo) -> None:
 
     work = shown.work
     _announce(f"mailaudit sort {HEAP}: where does a heap of unfiled mail belong?")
     shown.add_a_heap()
     sync(work)
-    print_view(plan_view(plan_sort(work, HEAP), None, everything=False))
+    print_view(sort_view(plan_sort(work, HEAP)))
 
     _announce("The owner's mouse slips, and the next sync notices")
     shown.drag()
@@ -53,6 +49,5 @@ def _go_on(shown: "Demo") -> None:
 
 
 def _announce(title: str) -> None:
-    from rich.rule import Rule
 
     print_view(["", Rule(title, align="left"), ""])

@@ -1,43 +1,37 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.audit.run import audit
 from mailaudit.cli import options
-from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, OutputFormat, StateDir
+from mailaudit.cli.options import OutputFormat, Scope
 from mailaudit.cli.output import Format, print_rows, write_private
-from mailaudit.cli.shared import catch_up, follow_replies
+from mailaudit.cli.shared import catch_up
+from mailaudit.digest.deliver import Digested, preview_digest, send_digest
+from mailaudit.digest.replies.run import act_on_replies
 from mailaudit.errors import UsageError
-from mailaudit.report.plain import one_line
-
-if TYPE_CHECKING:
-    from mailaudit.jobs.workspace import Workspace
+from mailaudit.filing.backlog import look_for_a_backlog
+from mailaudit.views.plain import one_line
 
 
 def digest(
-    config: ConfigFile = None,
-    state: StateDir = None,
-    account: AccountName = None,
-    mailbox: Mailbox = None,
+    scope: Scope,
     output: OutputFormat = Format.TABLE,
     preview: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write it to an .html, .eml or .txt file, and deliver nothing.")
     ] = None,
 ) -> None:
-    """Sync, act on replies, audit, and deliver the digest now, if there is anything new to say."""
-    from mailaudit.jobs.audit.run import audit
-    from mailaudit.jobs.digest.deliver import preview_digest, send_digest
-    from mailaudit.jobs.filing.backlog import look_for_a_backlog
-    from mailaudit.report.schema import Digested
 
-    settings, works = options.read_config(config, mailbox), options.workspaces(config, state, account, mailbox)
+    settings, works = scope.settings(), scope.workspaces()
     if settings.digest.deliver == "none" and not preview:
         raise UsageError('The configuration has deliver = "none". Change that, or use --preview FILE.')
 
-    def digest_one(work: "Workspace") -> None:
+    def digest_one(work: Workspace) -> None:
         catch_up(work)
         if not preview:
-            follow_replies(work, settings)
+            act_on_replies(work, settings)
         audit(work)
         look_for_a_backlog(work)
         if preview:

@@ -2,35 +2,27 @@ import shutil
 import sys
 import textwrap
 from collections import Counter
-from typing import TYPE_CHECKING
 
 import typer
 
-from mailaudit.cli import options
-from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, OutputFormat, StateDir
+from mailaudit.admin.doctor.outcome import Check
+from mailaudit.admin.doctor.run import CONFIGURATION, examine
+from mailaudit.cli.options import OutputFormat, Scope
 from mailaudit.cli.output import Format, print_rows
 from mailaudit.errors import MailauditError, UsageError
-from mailaudit.report.plain import counted
-
-if TYPE_CHECKING:
-    from mailaudit.report.schema import Check
+from mailaudit.views.plain import counted
 
 _COLOURS = {"ok": "green", "note": "yellow", "problem": "red", "skipped": None}
 _RESULT_WIDTH, _CHECK_WIDTH = 9, 15
 
 
 def doctor(
-    config: ConfigFile = None,
-    state: StateDir = None,
-    account: AccountName = None,
-    mailbox: Mailbox = None,
+    scope: Scope,
     output: OutputFormat = Format.TABLE,
 ) -> None:
-    """Check the installation, and give a remedy for each fault. Changes nothing; fit to paste in a bug report."""
-    from mailaudit.jobs.admin.doctor.run import CONFIGURATION, examine
 
     rows: list[Check] = []
-    for row in examine(config, options.state_dir(state), account, mailbox):
+    for row in examine(scope.config, scope.state_dir, scope.account, scope.mailbox):
         if output == Format.JSONL:
             print_rows([row])
         else:
@@ -45,7 +37,7 @@ def doctor(
         raise typer.Exit((UsageError if CONFIGURATION in failed else MailauditError).exit_code)
 
 
-def _show(row: "Check") -> None:
+def _show(row: Check) -> None:
     """Long lines are wrapped only for a terminal, and never within a word, so that commands can be copied."""
     margin = _RESULT_WIDTH + _CHECK_WIDTH
     width = max(shutil.get_terminal_size().columns - margin, 30) if sys.stdout.isatty() else sys.maxsize

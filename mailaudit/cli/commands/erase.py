@@ -1,30 +1,26 @@
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
-from mailaudit.cli import options
-from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, StateDir
+from mailaudit.admin import erase as job
+from mailaudit.cli.options import Scope
 from mailaudit.errors import UsageError
-from mailaudit.report.plain import one_line
+from mailaudit.views.plain import one_line
 
 
 def erase(
-    config: ConfigFile = None,
-    state: StateDir = None,
-    account: AccountName = None,
-    mailbox: Mailbox = None,
+    scope: Scope,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
 ) -> None:
-    """Remove an account's stored mail, answers, history and secret. The mail itself is not touched."""
-    from mailaudit.jobs.admin import erase as job
 
-    directory = options.state_dir(state)
+    directory = scope.state_dir
     try:
-        works = options.workspaces(config, state, None, mailbox)
+        works = replace(scope, account=None).workspaces()
     except UsageError:
         works = []
-    former = job.of_former_account(directory, account, works) if account else None
-    erasure = former or job.of_workspace(options.only_one(options.workspaces(config, state, account, mailbox)))
+    former = job.of_former_account(directory, scope.account, works) if scope.account else None
+    erasure = former or job.of_workspace(scope.only_workspace())
     copies = [name for name in erasure.stored if name != erasure.name]
     what = erasure.name + f" (also stored as {', '.join(copies)})" * bool(copies)
     if not yes:

@@ -1,27 +1,19 @@
-from typing import TYPE_CHECKING
-
+from mailaudit.accounts.workspace import Workspace
 from mailaudit.cli import options
-from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, OutputFormat, StateDir
+from mailaudit.cli.options import OutputFormat, Scope
 from mailaudit.cli.output import Format, print_heading, print_rows, print_view
-
-if TYPE_CHECKING:
-    from mailaudit.jobs.workspace import Workspace
+from mailaudit.organise.folders import list_folders
+from mailaudit.organise.folders_terminal import folders_table
 
 
 def folders(
-    config: ConfigFile = None,
-    state: StateDir = None,
-    account: AccountName = None,
-    mailbox: Mailbox = None,
+    scope: Scope,
     output: OutputFormat = Format.TABLE,
 ) -> None:
-    """Sync, then show each folder's role, and why. Only topics are audited and suggested."""
-    from mailaudit.jobs.organise.folders import list_folders
-    from mailaudit.report.terminal.folders import folders_table
 
-    works = options.workspaces(config, state, account, mailbox)
+    works = scope.workspaces()
 
-    def show(work: "Workspace") -> None:
+    def show(work: Workspace) -> None:
         listed = list_folders(work)
         if output == Format.JSONL:
             print_rows(listed)

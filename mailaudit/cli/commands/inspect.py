@@ -1,20 +1,19 @@
-from mailaudit.cli import options
+from mailaudit.cli.files import files_in
 from mailaudit.cli.options import ConfigFile, MessageFiles, OutputFormat, StateDir
 from mailaudit.cli.output import Format, print_rows, print_view
+from mailaudit.mail.reader import read_message
+from mailaudit.views.message import ReadMessage, message_view
+from mailaudit.views.row import as_row
 
 
 def inspect(
     files: MessageFiles, config: ConfigFile = None, state: StateDir = None, output: OutputFormat = Format.TABLE
 ) -> None:
-    """Show what mailaudit reads in a message."""
-    from mailaudit.report.rows import inspected_row
-    from mailaudit.report.terminal.message import message_view
-    from mailaudit.text.message import read_message
 
-    with options.files_in(files, one_message=False) as read:
+    with files_in(files, one_message=False) as read:
         for file, raw in read:
             message = read_message(raw)
             if output == Format.JSONL:
-                print_rows([inspected_row(message, file)])
+                print_rows([{"file": file} | as_row(ReadMessage(message.envelope, message.text, message.problem))])
             else:
                 print_view(message_view(message, file))

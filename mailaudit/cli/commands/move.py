@@ -3,19 +3,21 @@ from typing import Annotated
 
 import typer
 
-from mailaudit.cli import options
-from mailaudit.cli.options import AccountName, ConfigFile, DryRun, Ids, Mailbox, Only, OutputFormat, StateDir
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.cli.ids import Ids, ids_of
+from mailaudit.cli.options import DryRun, Only, OutputFormat, Scope
 from mailaudit.cli.output import Format
 from mailaudit.cli.shared import Yes, ask_if_large, show_moves
 from mailaudit.errors import UsageError
+from mailaudit.findings.lookup import locate_all, locate_proposal
+from mailaudit.learning.suggest import offer_sure_folders
+from mailaudit.plans import move as job
+from mailaudit.plans.stored import name_of_call
 
 
 def move(
+    scope: Scope,
     ids: Ids = None,
-    config: ConfigFile = None,
-    state: StateDir = None,
-    account: AccountName = None,
-    mailbox: Mailbox = None,
     output: OutputFormat = Format.TABLE,
     to: Annotated[str | None, typer.Option(metavar="FOLDER", help="Instead of the suggested folder.")] = None,
     source: Annotated[str | None, typer.Option("--from", metavar="FOLDER", help="If it is in several.")] = None,
@@ -25,19 +27,13 @@ def move(
     dry_run: DryRun = False,
     yes: Yes = False,
 ) -> None:
-    """Move findings to their suggested folders. `undo` brings them back."""
-    from mailaudit.jobs.answers.lookup import locate_all, locate_proposal
-    from mailaudit.jobs.learning.suggest import offer_sure_folders
-    from mailaudit.jobs.moves import move as job
-    from mailaudit.jobs.moves.unfinished import order_of, was_cut_off
-    from mailaudit.jobs.workspace import Workspace
 
     if proposal and ids:
         raise UsageError("Give either IDs or --proposal.")
-    works = options.workspaces(config, state, account, mailbox)
-    ids = options.ids_of(works, ids)
-    order = order_of("move", sorted(ids), proposal, to, source, only)
-    if proposal and (cut_off := [work for work in works if was_cut_off(work, order)]):
+    works = scope.workspaces()
+    ids = ids_of(works, ids)
+    call = name_of_call("move", sorted(ids), proposal, to, source, only)
+    if proposal and (cut_off := [work for work in works if job.was_cut_off(work, call)]):
         chosen: list[tuple[Workspace, list[int]]] = [(cut_off[0], [])]
     elif proposal:
         work, name, members = locate_proposal(works, proposal)
@@ -47,12 +43,5 @@ def move(
         for work, messages in () if to else chosen:
             offer_sure_folders(work, messages)
     ask_if_large(lambda: sum(len(messages) for _, messages in chosen), yes=yes or dry_run)
-    run = partial(job.move, source=source, create=create, dry_run=dry_run, order=order)
-    show_moves(
-        [
-            (work.name, moved)
-            for work, messages in chosen
-            for moved in run(work, [job.Wish(message, settled=bool(proposal)) for message in messages], to)
-        ],
-        output,
-    )
+    run = partial(job.move, source=source, create=create, dry_run=dry_run, call=call, settled=bool(proposal))
+    show_moves([moved for work, messages in chosen for moved in run(work, list(map(job.Route, messages)), to)], output)

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from mailaudit.admin import pairing
 from mailaudit.cli import options
 from mailaudit.cli.options import (
     ConfigFile,
@@ -10,7 +11,8 @@ from mailaudit.cli.options import (
     StateDir,
 )
 from mailaudit.cli.output import Format, print_lines, print_rows
-from mailaudit.report.plain import moment
+from mailaudit.store.tokens import clients
+from mailaudit.views.plain import moment
 
 log = logging.getLogger(__name__)
 
@@ -23,19 +25,15 @@ def pair(
     listing: Annotated[bool, typer.Option("--list", help="Show what is paired.")] = False,
     revoke: Annotated[int | None, typer.Option(metavar="N", help="End a pairing, by its number in --list.")] = None,
 ) -> None:
-    """Print a code that lets the add-on, or another client, use the bridge."""
-    from mailaudit.jobs.admin import pairing
 
     state = options.state_dir(state)
     if revoke is not None:
         pairing.unpair(state, revoke)
         log.info("Revoked.")
     elif output == Format.JSONL:
-        print_rows(pairing.paired(state) if listing else [pairing.pair(config, state, name)])
+        print_rows(clients(state) if listing else [pairing.pair(config, state, name)])
     elif listing:
-        lines = (
-            f"{one['id']}: {one['name']}, since {moment(one['created'].timestamp())}" for one in pairing.paired(state)
-        )
+        lines = (f"{client.id}: {client.name}, since {moment(client.created)}" for client in clients(state))
         print_lines(lines, "Nothing is paired.")
     else:
         code = pairing.pair(config, state, name)["code"]

@@ -2,25 +2,29 @@ import logging
 import sys
 import webbrowser
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.admin.pairing import review_link
+from mailaudit.audit.run import audit
 from mailaudit.cli import options
-from mailaudit.cli.options import (
-    AccountName,
-    ConfigFile,
-    Mailbox,
-    StateDir,
-)
+from mailaudit.cli.options import Scope
 from mailaudit.cli.output import print_heading, print_view
 from mailaudit.cli.shared import catch_up
-from mailaudit.domain import Finding, Keep, Moved, by_thread
 from mailaudit.errors import MailauditError
-from mailaudit.report.lines import describe_move, describe_rule
-
-if TYPE_CHECKING:
-    from mailaudit.jobs.workspace import Workspace
+from mailaudit.findings import keep as answers
+from mailaudit.findings.answer import describe_answer
+from mailaudit.findings.finding import Finding, by_thread
+from mailaudit.findings.open import still_open
+from mailaudit.findings.terminal import finding_view
+from mailaudit.plans.move import Route, move
+from mailaudit.plans.moved import Moved
+from mailaudit.plans.terminal import describe_move
+from mailaudit.plans.undo import undo
+from mailaudit.store.answers import AnswerKind
+from mailaudit.views.message import is_long, text_view
 
 log = logging.getLogger(__name__)
 
@@ -38,31 +42,27 @@ KEYS = {
 
 
 def review(
-    config: ConfigFile = None,
-    state: StateDir = None,
-    account: AccountName = None,
-    mailbox: Mailbox = None,
+    scope: Scope,
     web: Annotated[bool, typer.Option("--web", help="Open the daemon's review page in a browser instead.")] = False,
 ) -> None:
-    """Audit, then walk through the findings, one key each."""
-    from mailaudit.jobs.admin.pairing import review_link
-    from mailaudit.jobs.audit.run import audit
 
     if web:
-        url = review_link(config, options.state_dir(state))
+        url = review_link(scope.config, scope.state_dir)
         log.info("This address works once, within five minutes:")
         print(url, flush=True)
         webbrowser.open(url)
         return
-    works = options.workspaces(config, state, account, mailbox)
+    works = scope.workspaces()
 
-    def review_one(work: "Workspace") -> None:
+    def review_one(work: Workspace) -> None:
         catch_up(work)
         result = audit(work, shown=True)
         print_heading(work.name, works)
         if not result.findings:
             print(result.obstacle or "There is nothing to review.")
-        _Walk(work, by_thread(sorted(result.findings, key=lambda one: (not one.mishap, -(one.confidence or 0))))).run()
+        _Review(
+            work, by_thread(sorted(result.findings, key=lambda one: (not one.mishap, -(one.confidence or 0))))
+        ).run()
 
     options.for_each(works, review_one)
 
@@ -76,8 +76,8 @@ def _read_key() -> str:
     return (typer.getchar() if sys.stdin.isatty() else sys.stdin.read(1) or "q").lower()
 
 
-class _Walk:
-    def __init__(self, work: "Workspace", threads: list[list[Finding]]) -> None:
+class _Review:
+    def __init__(self, work: Workspace, threads: list[list[Finding]]) -> None:
         self._work, self._threads = work, threads
         self._history: list[tuple[int, Callable[[], object]]] = []
 
@@ -91,8 +91,6 @@ class _Walk:
 
     def _visit(self, at: int) -> int:
         """Returns which to show next."""
-        from mailaudit.report.terminal.message import is_long, text_view
-        from mailaudit.report.terminal.reasons import finding_view
 
         thread = self._threads[at]
         if not (messages := self._still_open(thread)):
@@ -121,31 +119,27 @@ class _Walk:
         return key
 
     def _still_open(self, thread: list[Finding]) -> list[int]:
-        from mailaudit.jobs.answers.open import still_open
 
         with self._work.store() as store:
             return still_open(store, thread)
 
     def _act(self, key: str, at: int, messages: list[int]) -> bool:
         """Returns whether to go on to the next."""
-        from mailaudit.jobs.answers import keep as answers
-        from mailaudit.jobs.moves.move import Wish, move
-        from mailaudit.jobs.moves.undo import undo
 
         if key in "mo":
             to = input("Folder: ").strip() if key == "o" else None
             moved = (
-                move(self._work, list(map(Wish, messages)), to, source=self._threads[at][0].folder) if to != "" else []
+                move(self._work, list(map(Route, messages)), to, source=self._threads[at][0].folder) if to != "" else []
             )
             print("\n".join(map(describe_move, moved)))
             if batch := next((one.batch for one in moved if one.batch), None):
                 self._history.append((at, lambda: _all_back(undo(self._work, batch=batch).moved)))
             return bool(moved)
-        if kind := {"k": Keep.MESSAGE, "s": Keep.SENDER, "p": Keep.PAIR}.get(key):
+        if kind := {"k": AnswerKind.MESSAGE, "s": AnswerKind.SENDER, "p": AnswerKind.PAIR}.get(key):
 
             def keep(forget: bool) -> list[str]:
                 with self._work.store() as store:
-                    return list(map(describe_rule, answers.keep(store, messages, kind, forget=forget)))
+                    return list(map(describe_answer, answers.keep(store, messages, kind, forget=forget)))
 
             print(".\n".join(keep(False)) + ".")
             self._history.append((at, lambda: keep(True)))

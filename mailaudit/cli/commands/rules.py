@@ -1,20 +1,21 @@
 import io
 import logging
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from mailaudit.accounts.workspace import Workspace
 from mailaudit.cli import options
-from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, OutputFormat, StateDir
+from mailaudit.cli.options import OutputFormat, Scope
 from mailaudit.cli.output import Format, print_heading, print_rows, print_view
 from mailaudit.cli.shared import catch_up
 from mailaudit.errors import UsageError
-from mailaudit.report.plain import counted, one_line
-
-if TYPE_CHECKING:
-    from mailaudit.jobs.workspace import Workspace
-    from mailaudit.report.schema import FilingRule
+from mailaudit.rules.habits import FilingRule
+from mailaudit.rules.run import Spelling, filing_rules
+from mailaudit.rules.sieve import can_be_written, sieve_script
+from mailaudit.rules.terminal import rules_table
+from mailaudit.views.plain import counted, one_line
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +25,7 @@ NONE = "No sender or list has gone to one folder often enough, and nearly withou
 
 
 def rules(
+    scope: Scope,
     sieve: Annotated[bool, typer.Option("--sieve", help="Print them as a Sieve script, for you to install.")] = False,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only those with the most mail.")] = None,
     prefix: Annotated[
@@ -32,21 +34,14 @@ def rules(
     separator: Annotated[
         str, typer.Option(metavar="TEXT", help="For mail on disk: what the server puts between folders.")
     ] = "/",
-    config: ConfigFile = None,
-    state: StateDir = None,
-    account: AccountName = None,
-    mailbox: Mailbox = None,
     output: OutputFormat = Format.TABLE,
 ) -> None:
-    """Sync, then list the senders and lists that always go to one folder. Uploads nothing."""
-    from mailaudit.jobs.organise.rules import Spelling, filing_rules
-    from mailaudit.report.terminal.rules import rules_table
 
-    works, spelling = options.workspaces(config, state, account, mailbox), Spelling(prefix, separator)
+    works, spelling = scope.workspaces(), Spelling(prefix, separator)
     if spelling != Spelling() and not any(work.account.mailbox for work in works):
         raise UsageError("--prefix and --separator are for mail on disk. Leave them out: a server tells its own.")
 
-    def show(work: "Workspace") -> None:
+    def show(work: Workspace) -> None:
         catch_up(work)
         found = filing_rules(work, spelling)[:limit]
         if sieve:
@@ -62,8 +57,7 @@ def rules(
     options.for_each([options.only_one(works)] if sieve else works, show)
 
 
-def _print_script(found: list["FilingRule"]) -> None:
-    from mailaudit.report.sieve import can_be_written, sieve_script
+def _print_script(found: list[FilingRule]) -> None:
 
     written = list(filter(can_be_written, found))
     for rule in (rule for rule in found if not can_be_written(rule)):

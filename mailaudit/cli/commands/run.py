@@ -3,38 +3,30 @@ from typing import Annotated
 
 import typer
 
-from mailaudit.cli import options
-from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, StateDir
-from mailaudit.domain import no_progress
+from mailaudit.cli.options import Scope
+from mailaudit.config import Config, DigestSettings, default_config_file
+from mailaudit.progress import no_progress
+from mailaudit.server.daemon import supervisor
+from mailaudit.server.daemon.settings import Settings, SettingsFile
 
 
 def run(
-    config: ConfigFile = None,
-    state: StateDir = None,
-    account: AccountName = None,
-    mailbox: Mailbox = None,
+    scope: Scope,
     supervise: Annotated[
         bool, typer.Option("--supervise", help="Restart it after a crash, and log to daemon.log in the state.")
     ] = False,
 ) -> None:
-    """Run the daemon: follow the mail, audit it each night, and deliver the digest."""
     if supervise:
-        from mailaudit.daemon import supervisor
-
-        given = {"config": config, "state": state, "account": account, "mailbox": mailbox}
-        call = ["-P", "-m", "mailaudit", "run", *(f"--{name}={value}" for name, value in given.items() if value)]
-        raise typer.Exit(supervisor.supervise(call, options.state_dir(state)))
-
-    from mailaudit.config import Config, Digest, default_config_file
-    from mailaudit.daemon import run as daemon
-    from mailaudit.daemon.settings import Settings, SettingsFile
+        given = (f"--{name}={value}" for name, value in vars(scope).items() if value)
+        raise typer.Exit(supervisor.supervise(["-P", "-m", "mailaudit", "run", *given], scope.state_dir))
+    from mailaudit.server.daemon import run as daemon
 
     def load() -> Settings:
-        settings, works = options.settings_and_workspaces(config, state, account, mailbox)
+        works = scope.workspaces(settings=(settings := scope.settings()))
         return Settings(
             # Without a configuration there is nowhere to deliver a digest.
-            Config(digest=Digest(deliver="none")) if mailbox and not config else settings,
+            Config(digest=DigestSettings(deliver="none")) if scope.mailbox and not scope.config else settings,
             [replace(work, progress=no_progress) for work in works],
         )
 
-    daemon.run(SettingsFile(load, config or (None if mailbox else default_config_file())))
+    daemon.run(SettingsFile(load, scope.config or (None if scope.mailbox else default_config_file())))

@@ -3,9 +3,11 @@ from typing import Annotated
 
 import typer
 
+from mailaudit.admin.service import run as job
 from mailaudit.cli import options
 from mailaudit.cli.options import ConfigFile, StateDir
-from mailaudit.report.plain import one_line
+from mailaudit.config import default_config_file
+from mailaudit.views.plain import one_line
 
 
 class Action(StrEnum):
@@ -22,9 +24,6 @@ def service(
     config: ConfigFile = None,
     state: StateDir = None,
 ) -> None:
-    """Show, start, stop or remove the background service."""
-    from mailaudit.config import default_config_file
-    from mailaudit.jobs.admin import service as job
 
     directory = options.state_dir(state)
     if action == Action.STOP:
@@ -34,7 +33,7 @@ def service(
         print("The service is removed." if job.remove_service(directory) else "No service was installed.")
     else:
         if action == Action.START:
-            options.workspaces(config, state, None, None)
+            options.Scope(config, state).workspaces()
             job.install_service(config or default_config_file(), directory)
         now = job.state(directory)
         print(one_line(now.detail))

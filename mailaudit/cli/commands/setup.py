@@ -8,16 +8,22 @@ from typing import Annotated
 
 import typer
 
+from mailaudit.admin.health import ORGANISE
+from mailaudit.admin.service import run as service
+from mailaudit.admin.setup.locate import Locator
+from mailaudit.admin.setup.run import add_account, set_auto_file
 from mailaudit.cli import options
 from mailaudit.cli.options import (
     ConfigFile,
     StateDir,
 )
 from mailaudit.cli.shared import catch_up
-from mailaudit.domain import AutoFile, Role
+from mailaudit.config import AutoFile, Role, default_config_file
 from mailaudit.errors import MailauditError, UsageError
-from mailaudit.report.lines import describe_trial
-from mailaudit.report.plain import ORGANISE, one_line
+from mailaudit.filing.replay import describe_trial
+from mailaudit.filing.trial import try_last_month
+from mailaudit.organise.folders_terminal import sum_up_folders
+from mailaudit.views.plain import one_line
 
 log = logging.getLogger(__name__)
 
@@ -107,11 +113,6 @@ def setup(
     service: Annotated[bool | None, typer.Option(help="Install and start the background service.")] = None,
     prompts: Annotated[bool, typer.Option(help="Ask for what is missing, if there is a terminal.")] = True,
 ) -> None:
-    """Add an account, or sign in to one again: test it, store its secret, and write the configuration."""
-    from mailaudit.config import default_config_file
-    from mailaudit.jobs.admin.locate import Locator
-    from mailaudit.jobs.admin.setup import add_account
-    from mailaudit.report.roles import sum_up_folders
 
     ask, file = _Questions(prompts and sys.stdin.isatty(), secret_stdin), config or default_config_file()
     given = {
@@ -131,7 +132,7 @@ def setup(
     print("\n".join(sum_up_folders(folders)))
     if not added.takes_changes:
         print("mailaudit only reads this mail. For a digest of it, set `account` or SMTP under [digest].")
-    if sum(one["role"] == Role.TOPIC for one in folders) < 2:
+    if sum(one.role == Role.TOPIC for one in folders) < 2:
         print(f"You have few folders of your own. {ORGANISE}")
     elif not auto_file and added.takes_changes and ask.prompts:
         _offer_auto_file(file, state, name)
@@ -141,7 +142,6 @@ def setup(
 
 
 def _offer_service(file: Path, state: Path, wanted: bool | None, ask: _Questions) -> None:
-    from mailaudit.jobs.admin import service
 
     if wanted or (wanted is None and ask.agrees("Run mailaudit in the background?", True)):
         ask.tell("Starting the service.")
@@ -156,10 +156,8 @@ def _offer_service(file: Path, state: Path, wanted: bool | None, ask: _Questions
 
 
 def _offer_auto_file(file: Path, state: Path | None, name: str) -> None:
-    from mailaudit.jobs.admin.setup import set_auto_file
-    from mailaudit.jobs.filing.trial import try_last_month
 
-    [work] = options.workspaces(file, state, name, None)
+    [work] = options.Scope(file, state, name).workspaces()
     if work.account.auto_file != AutoFile.OFF or not typer.confirm(
         "Read your mail now, to see what mailaudit could file by itself?", True, err=True
     ):

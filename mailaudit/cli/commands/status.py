@@ -2,33 +2,27 @@ import time
 
 import typer
 
-from mailaudit.cli import options
-from mailaudit.cli.options import AccountName, ConfigFile, Mailbox, OutputFormat, StateDir
+from mailaudit.admin import status as job
+from mailaudit.admin.health import status_text
+from mailaudit.cli.options import OutputFormat, Scope
 from mailaudit.cli.output import Format, print_rows
 from mailaudit.errors import UsageError
-from mailaudit.report.plain import status_text
 
 
 def status(
-    config: ConfigFile = None,
-    state: StateDir = None,
-    account: AccountName = None,
-    mailbox: Mailbox = None,
+    scope: Scope,
     output: OutputFormat = Format.TABLE,
 ) -> None:
-    """Show how each account is doing. Exits 1 if anything needs attention."""
-    from mailaudit.jobs.admin import status as job
-    from mailaudit.report.rows import health_row
 
     try:
-        settings = options.read_config(config, mailbox)
+        settings = scope.settings()
     except UsageError as error:
-        raise UsageError(f"{error}{job.on_the_last_good_settings(options.state_dir(state))}") from None
-    statuses = job.checked_statuses(options.workspaces(config, state, account, mailbox), settings.schedule)
-    if not mailbox:
-        statuses[-1].advice += job.former_accounts(options.workspaces(config, state, None, None))
+        raise UsageError(f"{error}{job.on_the_last_good_settings(scope.state_dir)}") from None
+    statuses = job.checked_statuses(scope.workspaces(), settings.schedule)
+    if not scope.mailbox:
+        statuses[-1].advice += job.former_accounts(Scope(scope.config, scope.state).workspaces())
     if output == Format.JSONL:
-        print_rows(map(health_row, statuses))
+        print_rows(statuses)
     else:
         for one in statuses:
             print(status_text(one, time.time()))

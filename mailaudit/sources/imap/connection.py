@@ -14,10 +14,10 @@ from imapclient.exceptions import CapabilityError, LoginError, ProtocolError
 
 from mailaudit.config import Account
 from mailaudit.errors import ConnectionLost, FolderError, SignInError, SourceError, Throttled
-from mailaudit.report.plain import one_line
 from mailaudit.sources.auth.secrets import password_for
 from mailaudit.sources.imap.words import Listener
 from mailaudit.sources.tls import tls_context
+from mailaudit.views.plain import one_line
 
 log = logging.getLogger(__name__)
 

@@ -6,14 +6,14 @@ from contextlib import suppress
 
 from imapclient import imap_utf7
 
-from mailaudit.domain import Folder, Key
 from mailaudit.errors import FolderError, SourceError, UsageError
+from mailaudit.folders.folder import Folder, Key
+from mailaudit.folders.names import UNLABELLED
 from mailaudit.sources.base import Copies, still_there
 from mailaudit.sources.imap import replies
 from mailaudit.sources.imap.connection import talking_to
 from mailaudit.sources.imap.quirks import PROTON_ROOT, is_proton
 from mailaudit.sources.imap.source import ImapSource, containers_among
-from mailaudit.text.folder_names import UNLABELLED
 
 _DELETED = b"\\Deleted"
 _COPIED = re.compile(rb"\d+ (\d[\d:,]*) ")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from imapclient import IMAPClient
 
-from mailaudit.text.folder_names import is_groupware
+from mailaudit.folders.names import is_groupware
 
 # Gmail locks an account out for a day at 2,500 MB, and other clients need their share.
 GMAIL_BYTES_A_DAY = 2_000_000_000

@@ -12,16 +12,18 @@ from imapclient import IMAPClient
 from imapclient.exceptions import InvalidCriteriaError
 
 from mailaudit.config import Account
-from mailaudit.domain import Folder, FolderStatus, Key, Listing
 from mailaudit.errors import FolderError, SourceError
+from mailaudit.folders.folder import Folder, FolderStatus, Key, Listing
+from mailaudit.folders.names import UNLABELLED
+from mailaudit.folders.uses import with_uses
+from mailaudit.mail import fingerprint as identity
+from mailaudit.mail import mime
 from mailaudit.sources.base import Flags, MessageStub, decode_folder_name, with_distinct_paths
-from mailaudit.sources.imap import fetch_replies, gmail, replies, skeleton
+from mailaudit.sources.imap import body_structure as skeleton
+from mailaudit.sources.imap import fetch_replies, gmail, replies
 from mailaudit.sources.imap.connection import is_passing, talking_to
-from mailaudit.sources.imap.patience import Patience, Stalled
 from mailaudit.sources.imap.quirks import GMAIL_BYTES_A_DAY, Quirks
-from mailaudit.text import identity, mime
-from mailaudit.text.folder_names import UNLABELLED
-from mailaudit.text.folder_uses import with_uses
+from mailaudit.sources.imap.throttle import Stalled, Throttle
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +53,7 @@ class ImapSource:
         self._client, self._account = client, account
         self._examined: tuple[bytes, int] | None = None
         self._is_readonly, self._exists = True, 0
-        self._patience = Patience(client, account, self._reopen)
+        self._patience = Throttle(client, account, self._reopen)
         with talking_to(account):
             self.quirks = Quirks.of(client)
             # Gmail has one HIGHESTMODSEQ for the account, by which any change would have every label listed.

@@ -8,7 +8,7 @@ from functools import lru_cache
 from imapclient import IMAPClient
 
 from mailaudit.config import Account
-from mailaudit.report.plain import one_line
+from mailaudit.views.plain import one_line
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from mailaudit.text.decoding import decode_words
+from mailaudit.mail.decoding import decode_words
 
 ARCHIVE, CHATS = "Archive", "Chats"
 _FOLDERS = ("Inbox", "Sent", "Drafts", "Spam", "Trash", CHATS)

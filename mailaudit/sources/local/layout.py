@@ -10,7 +10,7 @@ from pathlib import Path
 from mailaudit.sources.base import decode_folder_name
 from mailaudit.sources.local import apple, mh, packing, skipped
 from mailaudit.sources.local.formats import eml, emlx, maildir, saved, takeout
-from mailaudit.sources.local.formats.base import Format
+from mailaudit.sources.local.formats.base import MailFormat
 from mailaudit.sources.local.formats.mbox import Mbox, holds_several
 from mailaudit.sources.local.formats.separators import starts_like_mbox
 from mailaudit.sources.local.message_file import COMPOUND_FILE
@@ -19,7 +19,7 @@ from mailaudit.sources.local.unreadable import Unreadable
 MAX_LEVELS = 64
 SINGLE_MESSAGES = (eml, emlx, saved)
 
-_BY_ENDING: dict[str, Format] = {".eml": eml, ".emlx": emlx}
+_BY_ENDING: dict[str, MailFormat] = {".eml": eml, ".emlx": emlx}
 _NOT_MAIL = (".msf", ".dat", ".json", ".sqlite", ".html", ".mozmsgs", ".wdseml", ".bak")
 _STORE_ENDING = re.compile(r"(?i)(?<=.)\.(sbd|mbox|mbx|imapmbox)$")
 # Numbered files, like 0042.5a587ae6, hold one message even if they begin as an mbox does.
@@ -33,7 +33,7 @@ _Levels = tuple[str, ...]
 class LocalFolder:
     """Everything on disk that is shown under one folder path."""
 
-    stores: list[tuple[Format, Path]] = field(default_factory=list)
+    stores: list[tuple[MailFormat, Path]] = field(default_factory=list)
     unreadable: str = ""
 
 
@@ -180,7 +180,7 @@ class _Walk:
         is_named_so = name.endswith(".mbox") or (path == self._root and name != "mbox")
         return is_named_so and takeout.starts_like_one(start) and not path.with_name(f"{path.name}.msf").exists()
 
-    def _add(self, levels: _Levels, kind: Format, path: Path) -> None:
+    def _add(self, levels: _Levels, kind: MailFormat, path: Path) -> None:
         self.found.setdefault(levels, LocalFolder()).stores.append((kind, path))
 
     def _fail(self, levels: _Levels, cause: str | None) -> None:
@@ -191,7 +191,7 @@ class _Walk:
             self._unread[path] = cause
 
 
-def _single_message(path: Path, start: bytes, is_packed: bool, siblings: _Siblings) -> Format | None:
+def _single_message(path: Path, start: bytes, is_packed: bool, siblings: _Siblings) -> MailFormat | None:
     name = packing.ENDING.sub("", path.name).lower()
     if (start.startswith(COMPOUND_FILE) and name.endswith(".msg")) or (is_packed and name.endswith(".eml")):
         return saved

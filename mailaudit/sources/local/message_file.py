@@ -4,9 +4,9 @@ import io
 import re
 from typing import IO
 
+from mailaudit.mail.mime import MAX_MESSAGE_BYTES
 from mailaudit.sources.local import apple, packing, skipped
 from mailaudit.sources.local.unreadable import Unreadable
-from mailaudit.text.mime import MAX_MESSAGE_BYTES
 
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 MAX_PIPED_BYTES = 256 << 20

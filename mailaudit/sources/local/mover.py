@@ -9,8 +9,8 @@ import time
 from functools import partial
 from pathlib import Path
 
-from mailaudit.domain import Folder, Key
 from mailaudit.errors import FolderError, UsageError
+from mailaudit.folders.folder import Folder, Key
 from mailaudit.sources.base import Copies, encode_folder_path, still_there
 from mailaudit.sources.local import layout
 from mailaudit.sources.local.formats import eml, maildir

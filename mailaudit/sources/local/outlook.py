@@ -16,9 +16,9 @@ from urllib.parse import quote
 
 import olefile
 
+from mailaudit.mail.decoding import is_python_charset
+from mailaudit.mail.mime import MAX_MESSAGE_BYTES
 from mailaudit.sources.local.unreadable import Unreadable
-from mailaudit.text.decoding import is_python_charset
-from mailaudit.text.mime import MAX_MESSAGE_BYTES
 
 MAX_RECIPIENTS, MAX_ATTACHMENTS = 500, 100
 MAX_ATTACHED_MESSAGES = 10
@@ -241,7 +241,7 @@ def _body(item: _Item, boundary: bytes) -> list[bytes]:
 
 
 def _rtf_text(compressed: bytes) -> str:
-    from mailaudit.text.outlook import MAX_RTF_BYTES, rtf_text
+    from mailaudit.mail.outlook import MAX_RTF_BYTES, rtf_text
 
     if len(compressed) > MAX_RTF_BYTES:
         raise Unreadable(f"an Outlook message with only RTF, of more than {MAX_RTF_BYTES >> 10} KB. Save it as .eml")

@@ -15,8 +15,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+from mailaudit.mail.decoding import is_python_charset
 from mailaudit.sources.local.unreadable import Unreadable
-from mailaudit.text.decoding import is_python_charset
 
 START_BYTES = 4096
 # Mail compresses to a third or a tenth.

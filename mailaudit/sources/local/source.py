@@ -11,8 +11,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from mailaudit.domain import Folder, FolderStatus, Key, Listing
 from mailaudit.errors import FolderError, UsageError
+from mailaudit.folders.folder import Folder, FolderStatus, Key, Listing
+from mailaudit.folders.uses import with_uses
 from mailaudit.sources.base import Flags, MessageStub
 from mailaudit.sources.local import layout, skipped
 from mailaudit.sources.local.flags import flags_in_header, flags_in_name
@@ -21,7 +22,6 @@ from mailaudit.sources.local.formats.base import READER_VERSION, Reader
 from mailaudit.sources.local.formats.takeout import KnownFolders, Label
 from mailaudit.sources.local.gmail_labels import CHATS
 from mailaudit.sources.local.unreadable import Unreadable, UnreadableFile
-from mailaudit.text.folder_uses import with_uses
 
 # File systems round their times, so a later change might leave a time this fresh as it is.
 _SETTLED_NS, _SETTLED_IN_WHOLE_SECONDS_NS = 30_000_000, 2_000_000_000

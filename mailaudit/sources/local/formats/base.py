@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Protocol
 
-from mailaudit.domain import Key
+from mailaudit.folders.folder import Key
 
 # Gives a message and its time of arrival, or None if the file has been rewritten since it was listed.
 Reader = Callable[[], tuple[bytes, float | None] | None]
@@ -15,7 +15,7 @@ READER_VERSION = 2
 REVISED = b"//2/"
 
 
-class Format(Protocol):
+class MailFormat(Protocol):
     """A module or an object. store: one file or directory in its format."""
 
     def watched(self, store: Path) -> Iterable[Path | str]:

@@ -6,7 +6,7 @@ import re
 from functools import partial
 from pathlib import Path
 
-from mailaudit.domain import Key
+from mailaudit.folders.folder import Key
 from mailaudit.sources.local.formats.base import Reader
 from mailaudit.sources.local.message_file import message_in
 from mailaudit.sources.local.unreadable import Unreadable, UnreadableFile

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from mailaudit.domain import Key
+from mailaudit.folders.folder import Key
 from mailaudit.sources.local.formats import eml
 from mailaudit.sources.local.formats.base import Reader
 

@@ -12,11 +12,11 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from mailaudit.domain import Key
+from mailaudit.folders.folder import Key
+from mailaudit.mail.mime import MAX_LINES, MAX_MESSAGE_BYTES
 from mailaudit.sources.local.formats.base import REVISED, Reader
 from mailaudit.sources.local.formats.separators import HEAD, Found, Span, header_of, split, starts_like_mbox
 from mailaudit.sources.local.packing import Content, Spool, as_declared
-from mailaudit.text.mime import MAX_LINES, MAX_MESSAGE_BYTES
 
 _DATED_SEPARATOR = re.compile(rb"\n\r?\nFrom \S{1,300} +\w{3} \w{3} .{0,60}\d\d:\d\d.{0,60}\n(?:>*From .*\n)*\Z")
 _ESCAPED_FROM = re.compile(rb"^>(?=>*From )", re.MULTILINE)

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from mailaudit.domain import Key
+from mailaudit.folders.folder import Key
 from mailaudit.sources.local.formats import eml
 from mailaudit.sources.local.formats.base import REVISED, Reader
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from mailaudit.domain import Key
+from mailaudit.folders.folder import Key
 from mailaudit.sources.local.formats.base import READER_VERSION, REVISED, Reader
 from mailaudit.sources.local.formats.mbox import Mbox
 from mailaudit.sources.local.formats.separators import Span, header_of

@@ -1,0 +1,1 @@
+"""The accounts that a call is about: their settings, state, mailbox and folders."""

@@ -1,0 +1,168 @@
+"""Which accounts a call is about, and where their state is."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mailaudit.config import Account, Config, Embedding, path_as_name
+from mailaudit.errors import FolderError, UsageError
+from mailaudit.mail.reader import read_message
+from mailaudit.progress import Progress, no_progress
+from mailaudit.sources import opening
+from mailaudit.sources.base import Mover, Source
+from mailaudit.sources.opening import profile_parts
+from mailaudit.store.account import AccountStore, Clock, open_account
+from mailaudit.store.database import open_database
+from mailaudit.store.matching import StoredAccount, find, may_be
+from mailaudit.store.register import Register, stored_accounts
+
+log = logging.getLogger(__name__)
+
+# How many messages, from how many folders, show whose mail a mailbox holds.
+SAMPLED_MESSAGES, SAMPLED_FOLDERS = 5, 8
+# Where mail on disk is configured, for commands that name it by its path.
+CONFIGURATION_NOTE = "configuration"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """One account, as a job sees it."""
+
+    name: str
+    account: Account
+    state: Path
+    progress: Progress = no_progress
+    embedding: Embedding = field(default_factory=Embedding)
+    config_file: Path | None = None
+    twins: tuple[str, ...] = ()  # the other labels that the configuration gives the same mailbox
+    # The stored accounts that the configuration does not name. An account that seems new may be one of them.
+    unclaimed: tuple[StoredAccount, ...] = field(default=(), compare=False)
+    clock: Clock = time.time
+    open_source: Callable[[Account, dict[str, list[str]]], AbstractContextManager[Source]] = opening.open_source
+    open_mover: Callable[[Account], AbstractContextManager[Mover]] = opening.open_mover
+
+    @contextmanager
+    def store(self) -> Iterator[AccountStore]:
+        with open_account(self.state, self.name, self.progress, self.account.source, self.clock) as store:
+            if self.config_file and self.account.mailbox and not store.notes.get(CONFIGURATION_NOTE):
+                store.notes.put(CONFIGURATION_NOTE, str(self.config_file))
+            yield store
+
+    def is_known(self) -> bool:
+        """Whether the state has anything of this account. Creates no state."""
+        return self.stored() is not None
+
+    def stored(self) -> StoredAccount | None:
+        return find(stored_accounts(self.state, self.progress), self.name, self.account.source)
+
+    @contextmanager
+    def source(self) -> Iterator[Source]:
+        self._check_is_apart_from_the_state()
+        with self._takeouts() as takeouts, self.open_source(self.account, takeouts) as source:
+            yield self._recognising(source)
+
+    def _recognising(self, source: Source) -> Source:
+        """Where neither its source nor its label leads to a stored account, its mail may."""
+        candidates = [former for former in self.unclaimed if may_be(former, self.name, self.account.source)]
+        if candidates and not ((own := self.stored()) and not own.is_empty):
+            with open_database(self.state) as database:
+                register = Register(database)
+                for former in (former for former in reversed(register.accounts()) if former in candidates):
+                    if _holds_the_mail_of(source, AccountStore(database, former.name), self.account):
+                        log.info(
+                            "%s holds the mail that was stored as %s, and carries on there.", self.name, former.name
+                        )
+                        register.adopt(former, self.name, self.account.source)
+                        break
+        return source
+
+    @contextmanager
+    def _takeouts(self) -> Iterator[dict[str, list[str]]]:
+        """Their folders are noted, since it takes a scan of the whole file to find them."""
+        before = {}
+        if self.account.mailbox and self.is_known():
+            with self.store() as store:
+                before = store.notes.get("takeouts", {})
+        after = dict(before)
+        yield after
+        if after != before and self.is_known():
+            with self.store() as store:
+                store.notes.put("takeouts", after)
+
+    def check_takes_changes(self) -> None:
+        if not self.account.takes_changes:
+            raise UsageError(
+                "mailaudit never writes to mail on disk, unless it is a Maildir whose account has `writable = true`. "
+                "Set that, or move the message in your mail client."
+            )
+
+    @contextmanager
+    def mover(self) -> Iterator[Mover]:
+        """The only way to change mail."""
+        self.check_takes_changes()
+        self._check_is_apart_from_the_state()
+        with self.open_mover(self.account) as mover:
+            yield mover
+
+    def _check_is_apart_from_the_state(self) -> None:
+        if (mailbox := self.account.mailbox) and self.state.resolve().is_relative_to(mailbox.resolve()):
+            raise UsageError(
+                f"The state directory is inside {mailbox}, and mailaudit keeps nothing of its own in a mailbox. "
+                "Name the mail's own directory, or choose another --state."
+            )
+
+
+def _holds_the_mail_of(source: Source, store: AccountStore, account: Account) -> bool:
+    listed = {folder.path: folder for folder in source.folders() if not account.excludes(folder.path)}
+    shared = [stored for stored in store.folders.present() if stored.folder.path in listed]
+    are_known: list[bool] = []
+    for stored in sorted(shared, key=lambda stored: -store.mirror.size_of(stored.id))[:SAMPLED_FOLDERS]:
+        with suppress(FolderError):
+            listing, keys = source.listing(folder := listed[stored.folder.path]), set(store.mirror.keys(stored.id))
+            # Mail that has come since tells nothing.
+            sample = [key for key in listing.keys if key in keys] or list(listing.keys)[::-1] * bool(keys)
+            stubs = source.stubs_of(folder, listing.uidvalidity, sample[:SAMPLED_MESSAGES])
+            unrecognised = [stub for stub in stubs if not store.messages.recognise(stub.hint)]
+            are_known += [True] * (len(stubs) - len(unrecognised))
+            for _, raw in source.fetch(folder, listing.uidvalidity, unrecognised) if unrecognised else ():
+                with suppress(Exception):  # the parsers raise all kinds
+                    are_known.append(bool(store.messages.number_of(read_message(raw).envelope.fingerprint)))
+    return 2 * sum(are_known) > len(are_known)
+
+
+def accounts_at(mailbox: Path) -> dict[str, Account]:
+    """Mail on disk is known by its path."""
+    root = mailbox.expanduser().resolve()
+    paths = profile_parts(root) or [root]
+    return {path_as_name(path): Account(mailbox=path) for path in paths}
+
+
+def configured_accounts(config: Config) -> dict[str, Account]:
+    accounts = {}
+    for name, account in config.accounts.items():
+        parts = profile_parts(account.mailbox) if account.mailbox else []
+        accounts.update({f"{name}/{path.name}": account.model_copy(update={"mailbox": path}) for path in parts})
+        if not parts:
+            accounts[name] = account
+    if not accounts:
+        raise UsageError("The configuration has no [accounts.NAME] section. Add one, or use --mailbox PATH.")
+    return accounts
+
+
+def pick(accounts: dict[str, Account], wanted: str | None) -> dict[str, Account]:
+    if wanted is None:
+        return accounts
+    if wanted in accounts:
+        return {wanted: accounts[wanted]}
+    # Either end of "name/Local Folders" will do.
+    chosen = {
+        name: account
+        for name, account in accounts.items()
+        if wanted.casefold() in (name.casefold().split("/")[0], name.casefold().split("/")[-1], name.casefold())
+    }
+    if not chosen:
+        raise UsageError(f"There is no account {wanted!r}. Choose from: {', '.join(accounts)}.")
+    return chosen

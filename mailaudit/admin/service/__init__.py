@@ -1,0 +1,1 @@
+"""The daemon as the user's service, on each desktop."""

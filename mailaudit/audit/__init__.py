@@ -1,0 +1,1 @@
+"""Does each filed message belong where it lies?"""

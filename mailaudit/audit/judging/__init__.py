@@ -1,0 +1,1 @@
+"""From evidence to findings. It is pure: no network, SQL or clock."""

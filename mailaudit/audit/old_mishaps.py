@@ -1,0 +1,54 @@
+"""Mishaps that no sync saw happen."""
+
+import numpy as np
+
+from mailaudit.audit.caches import dismissed_gaps
+from mailaudit.config import Account
+from mailaudit.findings.mishap import HERE, HOME, Cause
+from mailaudit.learning.load import FiledMail
+from mailaudit.mishaps.context import MishapContext
+from mailaudit.mishaps.filters import notice_filters
+from mailaudit.mishaps.signs.buried import buried_runs
+from mailaudit.mishaps.signs.runs import USUAL_LEAST
+from mailaudit.store.account import AccountStore
+
+
+def notice_old_filters(store: AccountStore, account: Account) -> None:
+    """Once. From then on, every sync looks."""
+    if store.notes.get("old filters sought"):
+        return
+    with store.transaction():
+        origins = dict.fromkeys(store.mishaps.origins(USUAL_LEAST), 0)
+        notice_filters(MishapContext(store, account, store.now()), origins, unwitnessed=True)
+        store.notes.put("old filters sought", True)
+
+
+def notice_old_drags(store: AccountStore, account: Account, filing: FiledMail) -> bool:
+    """Returns whether there are any, and so whether the model has learnt from an accident."""
+    placements, found = filing.placements, False
+    numbers = placements.numbers[placements.messages]
+    witnessed = np.isin(numbers, store.mishaps.witnessed())
+    with dismissed_gaps(store, filing) as dismissed:
+        runs = buried_runs(filing.corpus, ~(placements.kept | placements.shared | witnessed), dismissed)
+    ids = {one.path: one.id for one in placements.folders.values()}
+    with store.transaction():
+        scene = MishapContext(store, account, store.now())
+        for run in runs:
+            folder = int(np.bincount(placements.folder_ids[run.placements]).argmax())
+            homes = {
+                int(numbers[at]): ids[filing.corpus.folder_of(filing.corpus.rows[at], run.home)]
+                for at in run.placements
+                if placements.folder_ids[at] == folder
+            }
+            home = next(iter(homes.values()))
+            # What stays behind after a split, or comes later, was not dragged there.
+            is_split_off = any(
+                one.source == folder and one.detail.get("settled") for one in store.events.moves_into(home)
+            )
+            if not is_split_off and scene.unexcused(list(homes), folder, home):
+                facts = [
+                    f"{HOME} has no mail of that time, and these are more like its mail than like the rest of {HERE}."
+                ]
+                scene.report(Cause.DRAG, folder, homes, None, facts, (len(homes), run.among))
+                found = True
+    return found

@@ -1,0 +1,66 @@
+"""Judge every filed message of one account."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.audit.old_mishaps import notice_old_drags, notice_old_filters
+from mailaudit.audit.paper import judge_by_the_paper
+from mailaudit.audit.singles import findings_of, too_little, unjudged
+from mailaudit.embed.recipe import PAPER
+from mailaudit.findings.finding import Audit, Finding, Method, Verdict
+from mailaudit.findings.open import note_advice, remember_offers
+from mailaudit.findings.stored import report, unanswered
+from mailaudit.learning.load import load_filing, load_placements
+from mailaudit.learning.space import learn
+from mailaudit.mishaps.splits import offer_the_rest
+from mailaudit.store.account import AccountStore
+
+
+def audit(work: Workspace, method: Method = Method.MAIL, *, shown: bool = False, everything: bool = False) -> Audit:
+    """Works from the mirror as it stands.
+
+    shown: whether the user is about to see the findings. everything: whether the mail that is in place is wanted too.
+    """
+    with work.store() as store, store.locked():
+        if method == Method.MAIL:
+            notice_old_filters(store, work.account)
+            offer_the_rest(store, work.account)
+        result = _judge(store, work, method, everything)
+        if method == Method.MAIL:
+            with store.transaction():
+                report(store, result.findings)
+                note_advice(store, result)
+            mishaps = {one.finding.envelope.id: one.finding for one in unanswered(store, only_mishaps=True)}
+            others = (one for one in result.verdicts if one.envelope.id not in mishaps)
+            result = replace(result, verdicts=[*mishaps.values(), *others])
+        if shown:
+            remember_offers(store, ((one.envelope, one.folder, one.suggested) for one in result.findings))
+        return result
+
+
+def _judge(store: AccountStore, work: Workspace, method: Method, everything: bool) -> Audit:
+    placements = load_placements(store, work.account)
+    held = [one.message for one in store.mishaps.members() if one.is_open and method == Method.MAIL]
+    audited = len(placements.numbers) + len(np.setdiff1d(held, placements.numbers))
+    result = Audit(work.name, audited=audited, topics=int(np.count_nonzero(np.bincount(placements.folder_ids))))
+    if obstacle := placements.obstacle() or (too_little(placements) if method == Method.MAIL else ""):
+        return replace(result, verdicts=unjudged(placements) if everything else [], obstacle=obstacle)
+    if method == Method.PAPER:
+        space = learn(store, PAPER, placements.numbers, work)
+        with work.progress("Judging", None):
+            return replace(result, verdicts=sorted(judge_by_the_paper(space, placements), key=_rank))
+    filing = load_filing(store, placements, work)
+    if notice_old_drags(store, work.account, filing):
+        del filing
+        return _judge(store, work, method, everything)
+    with work.progress("Judging", None):
+        findings = findings_of(store, filing)
+        verdicts = sorted(findings.verdicts() if everything else findings.reported(), key=_rank)
+        return replace(result, verdicts=verdicts, proposals=findings.proposals(), twins=findings.twins())
+
+
+def _rank(finding: Finding) -> tuple[int, float, str]:
+    score = finding.confidence or (finding.stray_score if finding.verdict == Verdict.STRAY else finding.misfile_score)
+    return [Verdict.MISFILED, Verdict.STRAY, Verdict.OK].index(finding.verdict), -score, finding.envelope.fingerprint

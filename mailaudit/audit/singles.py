@@ -1,0 +1,67 @@
+"""The findings about single messages and threads, in the light of what the owner has answered."""
+
+from collections import Counter
+
+import numpy as np
+
+from mailaudit.audit.caches import score_cache
+from mailaudit.audit.judging.findings import FindingBuilder
+from mailaudit.audit.judging.judge import REPORT_FROM, SMALLEST_FOLDER, judge
+from mailaudit.audit.judging.rates import Feedback, shift_for
+from mailaudit.findings.finding import Finding, Verdict
+from mailaudit.learning.load import FiledMail, ranker_for
+from mailaudit.model.placements import Placements
+from mailaudit.store.account import AccountStore
+from mailaudit.store.findings import AnsweredFinding
+
+FEWEST_MESSAGES = 30
+RECENT_ANSWERS = 50
+REJECTIONS_OF_A_PAIR = 3
+# The note that holds, by message, how much the answers had shifted the odds of its finding.
+_SHIFTS = "shifts of findings"
+
+
+def findings_of(store: AccountStore, filing: FiledMail) -> FindingBuilder:
+    placements, outcomes, shifts = filing.placements, store.findings.outcomes(), store.notes.get(_SHIFTS, {})
+    recent = outcomes[:RECENT_ANSWERS]
+    shifted_by = [shifts.get(str(one.message), 0.0) for one in recent]
+    answers = Feedback(
+        kept=placements.shared | placements.kept,
+        accepted=sum(one.accepted for one in outcomes),
+        shift=shift_for([one.confidence for one in recent], shifted_by, [one.accepted for one in recent]),
+    )
+    ranker = ranker_for(store, filing)
+    with score_cache(store, filing, ranker) as score_topics:
+        allowed = placements.kept_pairs + _rejected_pairs(placements, outcomes)
+        judgement = judge(filing.corpus, ranker, allowed, score_topics, answers)
+        score_topics.note_doubts(judgement.out_of_place)
+    reported = judgement.reported(REPORT_FROM)
+    shifts |= dict.fromkeys(map(str, placements.numbers[placements.messages[reported]]), answers.shift)
+    store.notes.put(_SHIFTS, {message: shift for message, shift in shifts.items() if shift})
+    return FindingBuilder(placements, filing.corpus, judgement, reported)
+
+
+def _rejected_pairs(placements: Placements, outcomes: list[AnsweredFinding]) -> list[tuple[int, int]]:
+    """Moves from one topic to another that the user keeps turning down."""
+    balance: Counter[tuple[int, int]] = Counter()
+    for one in outcomes:
+        if one.folder in placements.label_of and one.suggested in placements.label_of:
+            balance[placements.label_of[one.folder], placements.label_of[one.suggested]] += -2 if one.accepted else 1
+    return [pair for pair, rejections in balance.items() if rejections >= REJECTIONS_OF_A_PAIR]
+
+
+def too_little(placements: Placements) -> str:
+    if (
+        len(placements.numbers) >= FEWEST_MESSAGES
+        and np.count_nonzero(np.bincount(placements.labels) >= SMALLEST_FOLDER) > 1
+    ):
+        return ""
+    return (
+        f"There is too little filed mail to judge: it takes {FEWEST_MESSAGES} messages, "
+        f"and two folders of at least {SMALLEST_FOLDER}."
+    )
+
+
+def unjudged(placements: Placements) -> list[Finding]:
+    places = zip(placements.envelopes, placements.first_placements.tolist(), strict=True)
+    return [Finding(envelope, placements.path(at), Verdict.OK, None, -1.0, 0.0) for envelope, at in places]

@@ -1,0 +1,104 @@
+"""What the digest has to say, and remembering that it was said."""
+
+from mailaudit.accounts.labels import needs_folders
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.digest.content import Digest, Notice
+from mailaudit.digest.replies.receipts import mark_told, untold_receipts
+from mailaudit.filing.watchdog import why_stopped
+from mailaudit.findings.answer import RECENT_ANSWERS
+from mailaudit.findings.finding import Finding, by_thread
+from mailaudit.findings.open import open_findings
+from mailaudit.findings.stored import unanswered
+from mailaudit.plans.history import as_moved
+from mailaudit.plans.moved import Moved
+from mailaudit.store.account import AccountStore
+from mailaudit.sync.doubles import describe_doubles, doubles
+
+MOST_FINDINGS = 10
+MOST_ADVICE = 3
+MOST_FILED = 20_000
+# Trouble is reported once it has lasted this long, and then again each week.
+LASTING_SECONDS = 3 * 3600
+REMIND_SECONDS = 7 * 86400
+
+
+def compose(store: AccountStore, work: Workspace, now: float) -> Digest:
+    """What the user has not been told yet."""
+    left, outcomes = open_findings(store, work.name), store.findings.outcomes(RECENT_ANSWERS)
+    told = {one.finding.envelope.fingerprint for one in unanswered(store) if one.digested}
+    threads = [thread for thread in by_thread(left.findings) if _is_news(thread, told)]
+    advised = set(store.notes.get("advised", []))
+    return Digest(
+        account=work.name,
+        threads=threads[:MOST_FINDINGS],
+        waiting=len(threads[MOST_FINDINGS:]),
+        proposals=[one for one in left.proposals if advised.isdisjoint(m.fingerprint for m in one.members)][
+            :MOST_ADVICE
+        ],
+        twins=[one for one in left.twins if "\n".join(one.folders) not in advised][:MOST_ADVICE],
+        notices=notices(store, now),
+        stopped=_why_filing_has_stopped(store, work, now),
+        filed=_filed(store),
+        backlog=store.notes.get("backlog", {}),
+        needs_folders=not store.notes.get("organise offered") and needs_folders(store, work.account),
+        receipts=untold_receipts(store),
+        answered=len(outcomes),
+        accepted=sum(one.accepted for one in outcomes),
+    )
+
+
+def _is_news(thread: list[Finding], told: set[str]) -> bool:
+    """A filter that goes on failing is told again each time that it has doubled."""
+    known = sum(one.envelope.fingerprint in told for one in thread)
+    return 2 * known <= len(thread) if thread[0].mishap else not known
+
+
+def _filed(store: AccountStore) -> list[Moved]:
+    told = store.notes.get("auto file told", 0)
+    untold = (one for one in store.events.automatic_moves(MOST_FILED) if one.batch > told and one.in_force)
+    return [moved for _, moved in as_moved(store, untold)]
+
+
+def _why_filing_has_stopped(store: AccountStore, work: Workspace, now: float) -> str:
+    why, (told, at) = why_stopped(store, work.account, now), store.notes.get("stop reported", ("", 0))
+    return why if why != told or now - at > REMIND_SECONDS else ""
+
+
+def notices(store: AccountStore, now: float) -> list[Notice]:
+    reported = store.notes.get("trouble reported", 0)
+    untold = [double for double in doubles(store, now) if double.at > reported]
+    return [Notice(double.at, describe_doubles(store, untold)) for double in untold[:1]] + [
+        Notice(problem.since, f"The {problem.activity} keeps failing. {problem.message}")
+        for problem in store.notes.problems()
+        if problem.activity in ("sync", "audit")
+        and (problem.needs_user or now - problem.since > LASTING_SECONDS)
+        and (reported < problem.since or now - reported > REMIND_SECONDS)
+    ]
+
+
+def remember(store: AccountStore, digest: Digest, now: float) -> None:
+    told = {one.envelope.fingerprint for thread in digest.threads for one in thread}
+    advised = [member.fingerprint for one in digest.proposals for member in one.members]
+    advised += ["\n".join(one.folders) for one in digest.twins]
+    with store.transaction():
+        store.findings.mark_digested(
+            [(found.message, found.folder) for found in unanswered(store) if found.finding.envelope.fingerprint in told]
+        )
+        store.notes.put("advised", store.notes.get("advised", []) + advised)
+        if digest.receipts:
+            mark_told(store, digest)
+        if digest.filed:
+            store.notes.put("auto file told", max(one.batch or 0 for one in digest.filed))
+        if digest.backlog:
+            store.notes.put("backlog told", store.notes.get("backlog told", {}) | dict(digest.backlog))
+            store.notes.put("backlog", {})
+            store.notes.put("backlog sought", now)
+        if digest.needs_folders:
+            store.notes.put("organise offered", now)
+        if digest.stopped:
+            store.notes.put("stop reported", [digest.stopped, now])
+        if digest.threads or advised or digest.filed or digest.backlog:
+            store.notes.put("last digest", now)
+        store.notes.worked("digest")
+        if digest.notices:
+            store.notes.put("trouble reported", now)

@@ -1,0 +1,1 @@
+"""Reading the owner's replies to a digest, and carrying them out."""

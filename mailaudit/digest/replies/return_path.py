@@ -1,0 +1,96 @@
+"""Where the replies to a digest go, and in whose Sent folder they will lie."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from mailaudit.accounts.workspace import Workspace, configured_accounts
+from mailaudit.config import Config
+from mailaudit.digest.content import Digest, ReturnPath
+from mailaudit.digest.replies.sent_digests import Edition, Item, SentDigests
+from mailaudit.digest.replies.staleness import place_mark
+from mailaudit.findings.finding import Finding
+from mailaudit.folders.names import system_use
+from mailaudit.mail.digest_secret import hashed, new_secret
+from mailaudit.store.account import AccountStore
+from mailaudit.store.folders import StoredFolder
+from mailaudit.views.plain import counted, one_line
+
+LATEST_SENT = 200
+# It comes from mail, and goes into a header and a link.
+_PLAIN_ADDRESS = re.compile(r"[\w+'=-]+(?:\.[\w+'=-]+)*@[\w-]+(?:\.[\w-]+)+", re.ASCII)
+
+
+def open_return_path(store: AccountStore, work: Workspace, config: Config, digest: Digest, now: float) -> ReturnPath:
+    """Gives the digest a secret, and writes down what its numbers stand for."""
+    settings, accounts = config.digest, accounts_of(work, config)
+    recipient = accounts.get(settings.account, work)
+    if settings.deliver == "smtp":
+        owners = (one for one in (recipient, *accounts.values()) if settings.to.lower() in _addresses(one))
+        recipient = next(owners, recipient)
+    address, secret = next(filter(None, (settings.to, *_addresses(recipient), settings.sender)), ""), new_secret()
+    SentDigests(store).add(
+        Edition(
+            hashed(secret),
+            now,
+            store.messages.last_number(),
+            list(dict.fromkeys((work.name, recipient.name))),
+            as_items(store, digest.threads),
+            sorted({one.batch for one in digest.filed if one.batch}),
+        )
+    )
+    return ReturnPath(secret, address, work.account.takes_changes, _caveat(recipient, address))
+
+
+def accounts_of(work: Workspace, config: Config) -> dict[str, Workspace]:
+    """Also those that this run is not about."""
+    others = configured_accounts(config) if config.accounts else {}
+    return {name: replace(work, name=name, account=one) for name, one in others.items()} | {work.name: work}
+
+
+def sent_folders(store: AccountStore) -> list[StoredFolder]:
+    return [one for one in store.folders.present() if system_use(one.folder) == "sent"]
+
+
+def as_items(store: AccountStore, threads: Sequence[Sequence[Finding]]) -> list[Item]:
+    ids = {one.folder.path: one.id for one in (*store.folders.bins(), *store.folders.present())}
+    return [
+        Item(
+            thread[0].envelope.id,
+            _title(thread),
+            ids[thread[0].folder],
+            {one.envelope.fingerprint: ids.get(one.suggested or "") for one in thread},
+            {one.envelope.fingerprint: place_mark(store, one.envelope.fingerprint, ids[one.folder]) for one in thread},
+        )
+        for thread in threads
+    ]
+
+
+def _title(thread: Sequence[Finding]) -> str:
+    subject = f"“{one_line(thread[0].envelope.subject)[:60] or '(no subject)'}”"
+    return f"{subject} and {counted(len(thread) - 1, 'other')}" if thread[1:] else subject
+
+
+def _addresses(work: Workspace) -> list[str]:
+    """The owner's, the likeliest first. A sign-in name may look like an address and take no mail."""
+    senders: Counter[str] = Counter()
+    if work.is_known():
+        with work.store() as store:
+            latest = (number for one in sent_folders(store) for number in store.mirror.newest_in(one.id, LATEST_SENT))
+            senders.update(one.sender for one in store.messages.envelopes(latest))
+    user = work.account.user.lower()
+    ranked = [user] * (user in senders) + [sender for sender, _ in senders.most_common()] + [user]
+    return list(filter(_PLAIN_ADDRESS.fullmatch, ranked))
+
+
+def _caveat(recipient: Workspace, address: str) -> str:
+    if recipient.is_known():
+        with recipient.store() as store:
+            if not sent_folders(store):
+                return f"Replies are read only in the Sent folder of {recipient.name}, and mailaudit sees none yet."
+    if not address:
+        return "mailaudit does not know your address. Address each reply to yourself, or set `to` under [digest]."
+    if address.lower() not in _addresses(recipient):
+        return f"Reply from your account {recipient.name}: mailaudit reads replies only in its Sent folder."
+    return ""

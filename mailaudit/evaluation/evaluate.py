@@ -1,0 +1,123 @@
+"""A report card on the user's own mail. Faults are planted in memory only."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
+
+import numpy as np
+
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.audit.singles import findings_of, too_little
+from mailaudit.evaluation import measure
+from mailaudit.evaluation.card import Card, ConfidenceBand, FolderMark, MapPoint
+from mailaudit.filing.replay import Replayed, replay, trial_of
+from mailaudit.findings.finding import Finding, Verdict
+from mailaudit.learning.load import FiledMail, load_filing, load_placements
+from mailaudit.model.corpus import Corpus
+from mailaudit.model.suggestion import GUESS_BELOW
+
+MAP_POINTS = 2000
+# Small mailboxes get more rounds, so that the shares rest on enough faults.
+PLANTED_AMONG, MOST_ROUNDS = 10_000, 5
+
+
+def evaluate(work: Workspace, *, with_map: bool) -> Card | str:
+    """The card, or why there can be none."""
+    with work.store() as store, store.locked():
+        placements = load_placements(store, work.account)
+        if obstacle := placements.obstacle() or too_little(placements):
+            return obstacle
+        filing = load_filing(store, placements, work)
+        with work.progress("Judging", None):
+            verdicts = findings_of(store, filing).verdicts()
+    with work.store() as store:
+        replayed = replay(store, work)
+    corpus, filed, left = (
+        filing.corpus,
+        [one for one in replayed if one.topics],
+        [one for one in replayed if not one.topics],
+    )
+    runs = []
+    rounds = int(np.clip(PLANTED_AMONG // len(corpus.rows), 1, MOST_ROUNDS))
+    with work.progress("Planting faults in memory", rounds) as advance:
+        for seed in range(rounds):
+            runs.append(measure.planted_run(corpus, seed))
+            advance(1)
+    with work.progress("Drawing the map", None if with_map else 0):
+        points = _map(filing, verdicts) if with_map else ()
+
+    def total(count: str) -> int:
+        return sum(getattr(planted_run, count) for planted_run in runs)
+
+    return Card(
+        account=work.name,
+        messages=len(verdicts),
+        replayed=len(filed),
+        top1=_mean(one.is_right for one in filed),
+        top3=_mean(not set(one.suggested).isdisjoint(one.topics) for one in filed),
+        sender_rule_top1=_mean(one.by_sender in one.topics for one in filed),
+        sure_share=_mean(one.sure for one in filed),
+        # Mail that belongs in no folder counts too: to be sure about it is to be wrong.
+        sure_right=_mean(one.is_right for one in replayed if one.sure),
+        left=len(left),
+        left_found=_mean(one.leave > max(one.confidence, GUESS_BELOW) for one in left),
+        left_sure=_mean(one.sure for one in left),
+        planted_misfiled=total("misfiled"),
+        misfiled_found=_ratio(total("misfiled_found"), total("misfiled")),
+        right_home=_ratio(total("right_home"), total("misfiled_found")),
+        planted_strays=total("strays"),
+        strays_found=_ratio(total("strays_found"), total("strays")),
+        report_precision=_ratio(total("misfiled_found") + total("strays_found"), total("reported")),
+        findings=sum(one.verdict != Verdict.OK for one in verdicts),
+        bands=_bands(replayed),
+        folders=_folder_marks(corpus, filed, verdicts),
+        trial=trial_of(replayed),
+        longer_trial=trial_of(replayed, seconds=np.inf),
+        points=points,
+    )
+
+
+def _mean(hits: Iterable[bool]) -> float | None:
+    counts = Counter(hits)
+    return _ratio(counts[True], counts.total())
+
+
+def _ratio(part: int, whole: int) -> float | None:
+    return part / whole if whole else None
+
+
+def _bands(replayed: list[Replayed]) -> tuple[ConfidenceBand, ...]:
+    bands = (
+        (low, high, [one.is_right for one in replayed if low < one.confidence <= high])
+        for low, high in pairwise([0, 0.3, 0.5, 0.7, 0.9, 1])
+    )
+    return tuple(ConfidenceBand(low, high, len(hits), sum(hits) / len(hits)) for low, high, hits in bands if hits)
+
+
+def _folder_marks(corpus: Corpus, filed: list[Replayed], verdicts: list[Finding]) -> tuple[FolderMark, ...]:
+    findings, by_topic = Counter(one.folder for one in verdicts if one.verdict != Verdict.OK), defaultdict(list)
+    for one in filed:
+        by_topic[one.topics[0]].append(one)
+    sizes, marks = np.bincount(corpus.labels), []
+    for label in np.flatnonzero(sizes).tolist():
+        topic = corpus.topics[label]
+        here, found = by_topic[topic.name], sum(findings[folder] for folder in topic.folders)
+        instead = Counter(one.suggested[0] for one in here if one.suggested and not one.is_right)
+        mistaken_for = instead.most_common(1)[0][0] if instead else None
+        marks.append(
+            FolderMark(
+                topic.name, int(sizes[label]), len(here), _mean(one.is_right for one in here), mistaken_for, found
+            )
+        )
+    return tuple(sorted(marks, key=lambda mark: -mark.replayed * (1 - (mark.top1 or 0))))
+
+
+def _map(filing: FiledMail, verdicts: list[Finding]) -> tuple[MapPoint, ...]:
+    """The findings, and a sample of the rest."""
+    shuffled = np.random.default_rng(0).permutation(len(verdicts)).tolist()
+    shown = sorted(shuffled, key=lambda at: verdicts[at].verdict == Verdict.OK)[:MAP_POINTS]
+    places = measure.flat_map(filing.corpus, filing.corpus.rows[filing.placements.first_placements[shown]])
+    return tuple(
+        MapPoint(float(x), float(y), verdicts[at].folder, verdicts[at].envelope.subject, verdicts[at].verdict)
+        for at, (x, y) in zip(shown, places, strict=True)
+    )

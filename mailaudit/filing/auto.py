@@ -1,0 +1,178 @@
+"""Filing new mail from the inbox by itself, where the owner has switched that on."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mailaudit.accounts.labels import Labels
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.config import AutoFile
+from mailaudit.errors import FolderError
+from mailaudit.filing.claim import claim, filed_elsewhere, files_here, is_unclaimed, stand_down
+from mailaudit.filing.watchdog import check_the_promise, filed_today, resume, why_stopped
+from mailaudit.mail.message import Envelope, Message
+from mailaudit.model.suggestion import Ranking
+from mailaudit.plans.batch import BatchRun, Step
+from mailaudit.plans.moved import Moved
+from mailaudit.plans.stays import what_stays
+from mailaudit.sources.base import Mover
+from mailaudit.store.account import AccountStore
+from mailaudit.store.events import Actor, Change
+from mailaudit.sync.run import sync_from
+
+log = logging.getLogger(__name__)
+
+# Mail that is still unread after this long has been left.
+WAITS_SECONDS = 30 * 86400
+# All that is filed between two digests is one batch, unless they are further apart than this.
+BATCH_SECONDS = 36 * 3600
+_NOTE = "auto file"
+
+Ask = Callable[[Sequence[Message]], Sequence[Ranking]]
+
+
+@dataclass(frozen=True)
+class AutoFiled:
+    moved: Sequence[Moved] = ()
+    again: bool = False  # some mail is being read, and is to be looked at again
+
+
+def file_new_mail(work: Workspace, ask: Ask, grace: float = 0) -> AutoFiled:
+    """Right after a sync. grace: for how many seconds mail that has just been opened stays in view."""
+    if work.account.auto_file == AutoFile.OFF:
+        stand_down(work)
+        return AutoFiled()
+    with work.store() as store:
+        now, state, last = store.now(), store.notes.get(_NOTE), store.events.last_id()
+        labels = Labels.read(store, work.account)
+        # The first pass only notes where the events stand: what is in the inbox by now stays there.
+        if not (state or store.notes.get("sync was whole")):
+            return AutoFiled()
+        waiting = _waiting(store, state, labels.inboxes, now) if state else {}
+        check_the_promise(store, labels)
+        moved: list[Moved] = []
+        if has_just_claimed := is_unclaimed(store):
+            _claim(work, store)
+        if why_stopped(store, work.account, now):
+            if (elsewhere := filed_elsewhere(store)) and (waiting or not state):
+                log.info("%s: %s", work.name, elsewhere)
+            waiting = {}
+        elif waiting and not has_just_claimed:
+            with work.mover() as mover:
+                moved = _Filer(work, store, mover, labels, waiting).file(ask, now, grace)
+        store.notes.put(_NOTE, {"event": last, "waiting": waiting})
+        return AutoFiled(moved, any(opened or has_just_claimed for _, opened in waiting.values()))
+
+
+def take_over(work: Workspace) -> None:
+    """Starts again after it has stopped itself, and in place of any other machine."""
+    with work.mover() as mover, work.store() as store, store.locked():
+        resume(store)
+        claim(store, mover, take_over=True)
+
+
+def _claim(work: Workspace, store: AccountStore) -> None:
+    try:
+        with work.mover() as mover, store.locked():
+            claim(store, mover)
+    except FolderError as error:
+        raise FolderError(
+            f"Filing by itself needs an empty folder that tells other machines of it, and that failed: {error}. "
+            'Make room for one more folder, or set auto_file = "off".'
+        ) from None
+
+
+# By fingerprint: when it arrived, and when it was first seen to be read.
+_Waiting = dict[str, tuple[float, float | None]]
+
+
+def _waiting(store: AccountStore, state: dict[str, Any], inboxes: frozenset[int], now: float) -> _Waiting:
+    """A message that anyone has moved is out, and so is one whose move a crash has left open."""
+    waiting: _Waiting = state["waiting"] | {
+        event.fingerprint: (event.at, None)
+        for event in store.events.after(state["event"])
+        if (event.kind, event.actor) == (Change.ARRIVED, Actor.SERVER)
+        and event.target in inboxes
+        and not event.detail.get("doubtful")
+    }
+    return {
+        fingerprint: times
+        for fingerprint, times in waiting.items()
+        if now - times[0] < WAITS_SECONDS
+        and not store.events.moves_of(fingerprint)
+        and inboxes & store.mirror.folders_holding([store.messages.number_of(fingerprint) or 0])
+    }
+
+
+class _Filer:
+    """It takes out of `waiting` what it has decided on. Each message is asked about once."""
+
+    def __init__(self, work: Workspace, store: AccountStore, mover: Mover, labels: Labels, waiting: _Waiting) -> None:
+        self._work, self._store, self._mover, self._labels, self._waiting = work, store, mover, labels, waiting
+
+    def file(self, ask: Ask, now: float, grace: float) -> list[Moved]:
+        """The account is not locked while the model is asked, since building one takes that lock."""
+        store, ready = self._store, self._ready(now, grace)
+        messages = list(store.messages.read(ready))
+        sure = {
+            number: (message.envelope, best.folder)
+            for number, message, ranking in zip(ready, messages, ask(messages) if ready else (), strict=True)
+            for best in ranking.suggestions[:1]
+            if best.sure and not message.envelope.is_digest
+        }
+        if not sure:
+            return []
+        with store.locked():
+            return self._move(sure, now)
+
+    def _move(self, sure: dict[int, tuple[Envelope, str]], now: float) -> list[Moved]:
+        store, account, paths = self._store, self._work.account, {path for _, path in sure.values()}
+        involved = self._labels.inboxes | {one.id for one in store.folders.present() if one.folder.path in paths}
+        unreadable = sync_from(self._mover, self._work, involved, mover=self._mover).problems
+        if not files_here(store):
+            return []
+        readable = {one.id: one for one in store.folders.present() if one.folder.path not in unreadable}
+        targets = {stored.folder.path: stored for stored in readable.values()}
+        # The owner may have flagged or moved one while the model was being asked.
+        places = {number: inbox for number, inbox in self._alone_in_an_inbox(list(sure)).items() if inbox in readable}
+        stays = what_stays(self._mover, store, self._labels, places, None).reasons
+        steps = [
+            Step(number, sure[number][0], readable[inbox], key, targets[sure[number][1]])
+            for number, inbox in places.items()
+            for key in store.mirror.keys_of(number, inbox)
+            if number not in stays
+            and sure[number][1] in targets
+            and not store.events.moves_of(sure[number][0].fingerprint)
+        ]
+        room = account.auto_file_limit - filed_today(store, account, now)
+        return BatchRun(self._mover, store, self._work, Actor.AUTOMATIC).perform(steps[:room], self._batch(now))
+
+    def _ready(self, now: float, grace: float) -> list[int]:
+        fingerprints = {self._store.messages.number_of(one) or 0: one for one in self._waiting}
+        places, ready = self._alone_in_an_inbox(list(fingerprints)), []
+        unread = what_stays(self._mover, self._store, self._labels, places, None).unread
+        for number, fingerprint in fingerprints.items():
+            arrived, opened = self._waiting.pop(fingerprint)
+            if number not in places:
+                continue
+            opened = None if number in unread else opened or now
+            if self._work.account.auto_file == AutoFile.NEW or (opened and now - opened >= grace):
+                ready.append(number)
+            else:
+                self._waiting[fingerprint] = (arrived, opened)
+        return ready
+
+    def _alone_in_an_inbox(self, numbers: list[int]) -> dict[int, int]:
+        """Of those that are there once and nowhere else, the inbox."""
+        places = {number: self._store.mirror.places(number) for number in numbers}
+        return {number: at[0][0] for number, at in places.items() if len(at) == 1 and at[0][0] in self._labels.inboxes}
+
+    def _batch(self, now: float) -> int | None:
+        for last in self._store.events.automatic_moves(1):
+            if (
+                last.batch > self._store.notes.get("auto file told", 0)
+                and now - self._store.events.of_batch(last.batch)[0].at < BATCH_SECONDS
+            ):
+                return last.batch
+        return None

@@ -1,0 +1,35 @@
+"""Whether there is a heap that would be worth sorting, or organising."""
+
+from mailaudit.accounts.labels import Labels
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.model.suggestion import LEAVE
+
+WEEK_SECONDS = 7 * 86400
+# So many more sure messages than the last digest told of are news.
+WORTH_TELLING = 20
+
+
+def look_for_a_backlog(work: Workspace) -> None:
+    """Once a week: in the inbox, and in the largest archive. The digest finds the result in the notes."""
+    with work.store() as store:
+        if abs(store.now() - store.notes.get("backlog sought", 0)) < WEEK_SECONDS:
+            return
+        labels, sizes = (
+            Labels.read(store, work.account),
+            {one: store.mirror.size_of(one.id) for one in store.folders.present()},
+        )
+        large = sorted((one for one in sizes if sizes[one] >= WORTH_TELLING), key=lambda one: -sizes[one])
+        archives = [one for one in large if labels.of_folder.get(one.id) == LEAVE]
+        heaps = [one for one in large if one.id in labels.inboxes][:1] + archives[:1]
+        told, news = store.notes.get("backlog told", {}), {}
+        for path in (one.folder.path for one in heaps if labels.topics):
+            from mailaudit.filing.sort import draft_sort
+
+            sure = len(draft_sort(work, path).ticked)
+            told[path] = min(sure, told.get(path, 0))
+            if sure >= told[path] + WORTH_TELLING:
+                news[path] = sure
+        with store.transaction():
+            store.notes.put("backlog told", told)
+            store.notes.put("backlog", news)
+            store.notes.put("backlog sought", store.now())

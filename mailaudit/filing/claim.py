@@ -1,0 +1,70 @@
+"""Only one machine files an account's mail by itself, since two that move one message at once can double it.
+
+Every server can hold an empty folder, so the name of one says which machine that is. It is renamed, never deleted.
+Two machines may make one at the same moment. Neither files in that round, and by the next both see both.
+"""
+
+import hashlib
+import platform
+import re
+import secrets
+
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.folders.claims import Claim, claim_in
+from mailaudit.sources.base import Mover
+from mailaudit.store.account import AccountStore
+
+NOBODY = "0" * 8
+
+
+def files_here(store: AccountStore) -> bool:
+    """As of the last sync."""
+    return not is_unclaimed(store) and _holder(store).machine == _machine(store)
+
+
+def is_unclaimed(store: AccountStore) -> bool:
+    return _holder(store).machine == NOBODY
+
+
+def filed_elsewhere(store: AccountStore) -> str:
+    if is_unclaimed(store) or files_here(store):
+        return ""
+    return (
+        f"Another machine, {_holder(store).host}, files this account's new mail by itself, so this one does not. "
+        'Set auto_file = "off" here, or have this one take over with `mailaudit autofile --resume`.'
+    )
+
+
+def claim(store: AccountStore, mover: Mover, *, take_over: bool = False) -> None:
+    store.notes.put("machine", store.notes.get("machine") or secrets.token_hex(8))
+    host = re.sub(r"[^A-Za-z0-9]+", "-", platform.node().partition(".")[0])[:30] or "unnamed"
+    _hand_to(store, mover, _machine(store), host, only_from=None if take_over else NOBODY)
+
+
+def stand_down(work: Workspace) -> None:
+    """Filing by itself is off here: what comes now is never filed, and another machine may take over."""
+    with work.store() as store:
+        store.notes.put("auto file", None)
+        if work.account.takes_changes and files_here(store):
+            with work.mover() as mover:
+                _hand_to(store, mover, NOBODY, "nowhere", only_from=_machine(store))
+
+
+def _hand_to(store: AccountStore, mover: Mover, machine: str, host: str, only_from: str | None) -> None:
+    claims = {found: folder for folder in mover.folders() if (found := claim_in(folder.path))}
+    if not claims:
+        if machine != NOBODY:
+            mover.create(Claim(1, machine, host).name, subscribed=False)
+    elif (last := max(claims)).machine != machine and only_from in (None, last.machine):
+        mover.rename(claims[last], Claim(last.turn + 1, machine, host).name)
+    store.notes.put("listed folders", sorted(folder.path for folder in mover.folders()))
+
+
+def _holder(store: AccountStore) -> Claim:
+    return max(filter(None, map(claim_in, store.notes.get("listed folders", ()))), default=Claim(0, NOBODY, ""))
+
+
+def _machine(store: AccountStore) -> str:
+    """A copy of the state is another machine: it has the same token, but lies in another directory."""
+    token, directory = store.notes.get("machine"), store.caches.parent.parent
+    return hashlib.sha256(f"{token} {directory.stat().st_ino}".encode()).hexdigest()[:8]

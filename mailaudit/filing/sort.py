@@ -1,0 +1,103 @@
+"""Where each message of one folder belongs. It works from the mirror and the flags, and moves nothing."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from mailaudit.accounts.labels import Labels
+from mailaudit.accounts.lookup import folder_named
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.accounts.years import Years
+from mailaudit.errors import UsageError
+from mailaudit.learning.online import up_to_date
+from mailaudit.learning.stored import traits_of
+from mailaudit.learning.suggest import Suggester
+from mailaudit.model.suggestion import Ranking
+from mailaudit.plans.current import Job
+from mailaudit.plans.plan import Band, Entry, Group, Plan, PlanKind
+from mailaudit.plans.stays import what_stays
+from mailaudit.plans.stored import save
+from mailaudit.store.account import AccountStore
+from mailaudit.store.folders import StoredFolder
+
+NO_TOPICS = "No other folder holds filed mail, so there is nothing to sort into. `mailaudit organise` proposes folders."
+
+
+def sort_job(path: str | None, bar: float | None) -> Job:
+    return Job(PlanKind.SORT, partial(plan_sort, path=path, bar=bar), partial(folder_to_sort, path=path), bar)
+
+
+def plan_sort(work: Workspace, path: str | None, bar: float | None = None) -> Plan:
+    """path: by default the inbox. The plan is stored, to be edited and applied."""
+    with work.store() as store, store.locked():
+        return save(store, draft_sort(work, path).at_bar(bar))
+
+
+def draft_sort(work: Workspace, path: str | None) -> Plan:
+    # The lock keeps a sync from erasing mail while it is read.
+    with work.store() as store, store.locked():
+        follower, labels = up_to_date(store, work), Labels.read(store, work.account)
+        folder = folder_to_sort(store, work, path)
+        heap, own = store.mirror.newest_in(folder.id, -1), labels.of_folder.get(folder.id)
+        if follower and own:
+            follower.without(store, [own])
+        entries = [
+            Entry(envelope, number, folder.id, ticked=False)
+            for number, envelope in zip(heap, store.messages.envelopes(heap), strict=True)
+        ]
+        has_topics, by_target = follower is not None and follower.has_topics, {"": entries}
+        if heap and follower and has_topics:
+            with work.source() as source:
+                stays = what_stays(source, store, labels, dict.fromkeys(heap, folder.id), store.now())
+            reasons = _filed_already(store, labels, own, heap) | stays.reasons
+            rankings, years, by_target = Suggester(follower, store).best_folders(heap), Years(store), defaultdict(list)
+            for entry in entries:
+                entry = replace(entry, stays=reasons.get(entry.message, ""), unread=entry.message in stays.unread)
+                target, entry = _sorted(entry, rankings[entry.message], years)
+                by_target[target].append(entry)
+        ids = {stored.folder.path: stored.id for stored in store.folders.present()}
+        groups = tuple(
+            Group(number, path, tuple(sorted(members, key=lambda entry: -entry.confidence)), ids.get(path))
+            for number, (path, members) in enumerate(sorted(by_target.items(), key=_most_first), 1)
+            if members
+        )
+        obstacle = NO_TOPICS * (not has_topics)
+        return Plan(PlanKind.SORT, store.now(), groups, (folder.id,), len(heap), obstacle, unseen=True, by_a_job=True)
+
+
+def folder_to_sort(store: AccountStore, work: Workspace, path: str | None) -> StoredFolder:
+    return folder_named(store, path) if path else _inbox(store, Labels.read(store, work.account))
+
+
+def _most_first(group: tuple[str, list[Entry]]) -> tuple[bool, int, int, str]:
+    path, bands = group[0], Counter(entry.band for entry in group[1])
+    return not path, -bands[Band.SURE], -bands[Band.LIKELY], path
+
+
+def _inbox(store: AccountStore, labels: Labels) -> StoredFolder:
+    if not (inboxes := [one for one in store.folders.present() if one.id in labels.inboxes]):
+        raise UsageError("This account has no inbox. Name the folder to sort; `mailaudit folders` lists them.")
+    return min(inboxes, key=lambda one: len(one.folder.path))
+
+
+def _filed_already(store: AccountStore, labels: Labels, own: int | None, heap: list[int]) -> dict[int, str]:
+    filed = store.lessons.lying_in([folder for folder in labels.topic_folders if labels.of_folder[folder] != own])
+    numbers = np.union1d(filed, heap).astype(np.int64)
+    originals = traits_of(store, numbers).originals()
+    copies = numbers[np.isin(originals, originals[np.isin(numbers, filed)])]
+    reasons = dict.fromkeys(np.intersect1d(copies, heap).tolist(), "a copy of it is filed already")
+    return reasons | dict.fromkeys(np.intersect1d(filed, heap).tolist(), "it is filed already")
+
+
+def _sorted(entry: Entry, ranking: Ranking, years: Years) -> tuple[str, Entry]:
+    """With the folder that it belongs in, if any."""
+    if entry.envelope.is_digest:
+        return "", replace(entry, stays="it is a digest, or a reply to one")
+    if not ranking.suggestions:
+        return "", entry
+    best = ranking.suggestions[0]
+    stays = entry.stays or years.objection(best.folder, entry.envelope.year)
+    is_sure = best.sure and not stays
+    return best.folder, replace(entry, confidence=best.confidence, sure=is_sure, ticked=is_sure, stays=stays)

@@ -1,0 +1,1 @@
+"""What has been found, how it is worded, and what the owner has answered."""

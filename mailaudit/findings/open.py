@@ -1,0 +1,90 @@
+"""What the last audit left for the user to answer."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.findings.finding import Audit, Finding, OpenFinding, Proposal, Twins
+from mailaudit.findings.stored import unanswered
+from mailaudit.mail.message import Envelope
+from mailaudit.store.account import AccountStore
+from mailaudit.store.events import Change
+from mailaudit.views.row import Row, described
+
+
+@dataclass(frozen=True)
+class OpenFindings(Row):
+    findings: Annotated[list[OpenFinding], described("Mishaps, and then the last audit's, surest first")]
+    proposals: list[Proposal]
+    twins: list[Twins]
+
+
+def open_findings(store: AccountStore, account: str) -> Audit:
+    findings, obstacle = [found.finding for found in unanswered(store)], store.notes.get("obstacle", "")
+    return Audit(account, findings, obstacle=obstacle, proposals=proposals(store), twins=twins(store))
+
+
+def twins(store: AccountStore) -> list[Twins]:
+    paths, noted = {stored.folder.path for stored in store.folders.present()}, store.notes.get("twins", [])
+    return [Twins(tuple(pair), overlap, account=store.name) for pair, overlap in noted if paths.issuperset(pair)]
+
+
+def proposals(store: AccountStore) -> list[Proposal]:
+    """With the members that have not been answered for or moved since."""
+    answered = {subject for _, _, subject in store.answers.keeps()}
+    open_ = {one.finding.envelope.fingerprint for one in unanswered(store)}
+    audited, found = store.notes.get("last audit", 0), []
+
+    def has_moved(fingerprint: str) -> bool:
+        return any(
+            one.kind == Change.MOVED and one.in_force and one.at > audited for one in store.events.moves_of(fingerprint)
+        )
+
+    for name, phrases, fingerprints in store.notes.get("proposals", []):
+        numbers = [store.messages.number_of(one) for one in fingerprints if one not in answered and not has_moved(one)]
+        members = store.messages.envelopes(number for number in numbers if number and store.mirror.places(number))
+        if len(members) > 1 and open_.intersection(fingerprints):
+            found.append(Proposal(name, tuple(phrases), tuple(members), account=store.name))
+    return found
+
+
+def still_open(store: AccountStore, findings: Iterable[Finding]) -> list[int]:
+    """The numbers of those that have not been answered."""
+    numbers = {one.finding.envelope.fingerprint: one.message for one in unanswered(store)}
+    return [numbers[one.envelope.fingerprint] for one in findings if one.envelope.fingerprint in numbers]
+
+
+def remember_offers(store: AccountStore, offers: Iterable[tuple[Envelope, str, str | None]]) -> None:
+    """(message, folder, where the user has been told that it belongs). A bare `move` takes it there."""
+    ids = {one.folder.path: one.id for one in store.folders.present()}
+    with store.transaction():
+        store.findings.offer(
+            (number, ids[source], ids[target])
+            for envelope, source, target in offers
+            if source in ids and target and target in ids and (number := store.messages.number_of(envelope.fingerprint))
+        )
+
+
+def note_advice(store: AccountStore, audit: Audit) -> None:
+    store.notes.put("last audit", store.now())
+    store.notes.put("obstacle", audit.obstacle)
+    store.notes.put(
+        "proposals",
+        [[one.name, one.phrases, [member.fingerprint for member in one.members]] for one in audit.proposals],
+    )
+    store.notes.put("twins", [[one.folders, one.overlap] for one in audit.twins])
+    store.notes.worked("audit")
+
+
+def all_open(works: Sequence[Workspace]) -> OpenFindings:
+    findings: list[OpenFinding] = []
+    new_folders: list[Proposal] = []
+    alike: list[Twins] = []
+    for work in works:
+        with work.store() as store:
+            findings += (found.finding for found in unanswered(store))
+            new_folders += proposals(store)
+            alike += twins(store)
+    findings.sort(key=lambda finding: (not finding.cause, not finding.mishap, -finding.confidence))
+    return OpenFindings(findings, new_folders, alike)

@@ -1,1 +1,0 @@
-"""The work itself, shared by every way in."""

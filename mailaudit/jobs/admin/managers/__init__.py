@@ -1,1 +1,0 @@
-"""What starts the daemon at sign-in, on each desktop."""

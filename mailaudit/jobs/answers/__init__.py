@@ -1,1 +1,0 @@
-"""What is open, and what the user has said about it."""

@@ -1,1 +1,0 @@
-"""Judging filed mail, and measuring how well that goes."""

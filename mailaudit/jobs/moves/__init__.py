@@ -1,1 +1,0 @@
-"""Changes to mail that the user asks for."""

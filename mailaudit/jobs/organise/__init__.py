@@ -1,1 +1,0 @@
-"""The folders as a whole."""

@@ -1,0 +1,256 @@
+"""Keeps a model in step with the store's events."""
+
+import logging
+import sys
+import threading
+import zlib
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
+from itertools import pairwise
+
+import numpy as np
+
+from mailaudit.accounts.labels import Labels
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.embed.nearest import ABSENT
+from mailaudit.embed.ragged import in_blocks
+from mailaudit.learning.build import Loaded, build, build_early, days_of, homes_of, lexicon_of, restored, topics_of
+from mailaudit.learning.lessons import Lesson, lessons_of, unusual_lessons
+from mailaudit.mail.message import Envelope, Message
+from mailaudit.mishaps.suspects import suspect_mail
+from mailaudit.model.model import Asked
+from mailaudit.model.suggestion import LEAVE
+from mailaudit.model.tables import MessageArrays
+from mailaudit.model.ties import DAY, NO_KEY, REPLY_WITHIN, TIES, Traits
+from mailaudit.store.account import AccountStore
+
+log = logging.getLogger(__name__)
+
+# Time alone changes what some mail teaches, so that is looked at this often.
+REVIEW_SECONDS = 6 * 3600
+# From so many changes at once, it is quicker to start afresh.
+MOST_IN_PLACE = 5000
+# A new build fits the space and the ranker again. It is due after this share of changes, within these bounds.
+STALE_SHARE, STALE_FROM, STALE_AT_MOST = 0.1, 20, 2000
+# So many messages refiled at once are a new order of folders, and say nothing about the old answers.
+MOST_CORRECTIONS = 20
+_AT_ONCE = 250
+
+
+class TooMuchHasChanged(Exception):
+    pass
+
+
+class OnlineModel:
+    """Hold `lock` while using the model. One thread at a time may call the methods that change it."""
+
+    def __init__(self, loaded: Loaded, work: Workspace, store: AccountStore) -> None:
+        self._loaded, self.model, self.work, self.lock = loaded, loaded.model, work, threading.Lock()
+        facts = loaded.facts
+        self.build, self.changes = facts["build"], 0
+        self._event, self._held, self._reviewed, self._folders = facts["event"], facts["held"], facts["at"], 0
+        self._by_number = np.argsort(loaded.numbers)
+        self._sorted = loaded.numbers[self._by_number]
+        self._name(Labels.read(store, work.account))
+        self._followed = dict(map(tuple, facts["labels"])), frozenset(facts["inboxes"])
+
+    @property
+    def numbers(self) -> np.ndarray:
+        """By row."""
+        return self._loaded.numbers
+
+    @property
+    def has_topics(self) -> bool:
+        return bool(self.model.tables.sizes[LEAVE + 1 :].any())
+
+    @property
+    def stale_after(self) -> int:
+        return int(np.clip(STALE_SHARE * self._loaded.facts["rows"], STALE_FROM, STALE_AT_MOST))
+
+    def is_outdated(self, store: AccountStore) -> bool:
+        """Whether mail that it has learnt may have been forgotten since, or read differently."""
+        return store.messages.reading() != self._loaded.facts["reading"]
+
+    def is_behind(self, store: AccountStore) -> bool:
+        return store.lessons.cursor() != self._event
+
+    def rows_of(self, numbers: Sequence[int] | np.ndarray) -> np.ndarray:
+        """ABSENT for those that it does not have."""
+        at = np.searchsorted(self._sorted, numbers).clip(max=len(self._sorted) - 1)
+        return np.where(self._sorted[at] == numbers, self._by_number[at], ABSENT)
+
+    def asked(self, store: AccountStore, messages: Sequence[Message]) -> Asked:
+        """For messages that it does not have."""
+        read, traits = self._loaded.reader.read(messages), _traits_of(store, [one.envelope for one in messages])
+        mail = MessageArrays(days_of(traits, self.work.clock()), self._known_keys(traits), read.weights)
+        return Asked(mail, read.vectors, np.full(len(messages), ABSENT))
+
+    def catch_up(self, store: AccountStore, most: int = MOST_IN_PLACE) -> None:
+        now = store.now()
+        with store.transaction(write=False):
+            event, waiting = store.lessons.cursor(), sorted(message for message, _ in suspect_mail(store, now))
+            if self.is_outdated(store) or event < self._event:
+                raise TooMuchHasChanged
+            touched = {*store.lessons.touched(self._event), *set(self._held) ^ set(waiting)}
+            folders, labels = _checksum(store, self.work), self.labels
+            if folders != self._folders:
+                labels = Labels.read(store, self.work.account)
+                touched.update(self._relabelled(store, labels))
+            if is_due := abs(now - self._reviewed) > REVIEW_SECONDS:
+                touched.update(unusual_lessons(store, labels, now), self.numbers[self._rows_in([LEAVE])].tolist())
+            lessons = self._news(sorted(touched), lessons_of(store, labels, sorted(touched), now))
+            if len(lessons) > most:
+                raise TooMuchHasChanged
+            if folders != self._folders:
+                with self.lock:
+                    self._name(labels)
+            self.learn(store, lessons)
+        if lessons or not self._folders:
+            store.notes.put("running score", asdict(self.model.score()))
+        self._event, self._held, self._folders = event, waiting, folders
+        self._reviewed, self._followed = now if is_due else self._reviewed, (labels.of_folder, labels.inboxes)
+
+    def learn(self, store: AccountStore, lessons: dict[int, Lesson]) -> None:
+        """In place of what these messages taught before."""
+        if not lessons:
+            return
+        numbers = np.array(list(lessons))
+        for block in in_blocks(numbers[self.rows_of(numbers) == ABSENT], _AT_ONCE):
+            messages = list(store.messages.read(block.tolist()))
+            with self.lock:
+                self._add(store, block, messages)
+        tables, rows = self.model.tables, self.rows_of(numbers)
+        was_filed = np.isin(rows, self._rows_in(range(LEAVE + 1, len(self._loaded.columns))))
+        is_proof = np.array([lesson.is_proof for lesson in lessons.values()])
+        is_proof &= ~was_filed | (was_filed.sum() <= MOST_CORRECTIONS)
+        is_unfiled = np.array([lesson.is_unfiled for lesson in lessons.values()])
+        homes = homes_of(list(lessons.values()), self._loaded.columns)
+        for block in in_blocks(np.argsort(tables.mail.days[rows], kind="stable"), _AT_ONCE):
+            with self.lock:
+                self.model.learn(rows[block], homes[block], is_unfiled[block], is_proof[block])
+        self.changes += len(lessons)
+
+    def without(self, store: AccountStore, labels: Collection[int]) -> None:
+        """For one job: the mail of these topics counts as unfiled."""
+        rows = self._rows_in([at for at, label in enumerate(self._loaded.columns) if label in labels])
+        kept = self.model.tables.members[rows]
+        lessons = (
+            {
+                label: float(much)
+                for at, much in zip(kept.indices[a:b], kept.data[a:b], strict=True)
+                if (label := self._loaded.columns[at]) not in labels
+            }
+            for a, b in pairwise(kept.indptr)
+        )
+        self.learn(
+            store,
+            {
+                number: Lesson(rest, False, not rest)
+                for number, rest in zip(self.numbers[rows].tolist(), lessons, strict=True)
+            },
+        )
+
+    def _name(self, labels: Labels) -> None:
+        loaded, tables = self._loaded, self.model.tables
+        loaded.columns += [label for label in labels.topics if label not in loaded.columns]
+        self.labels, self.topics = labels, topics_of(loaded.columns, labels)
+        tables.lexicon = lexicon_of(loaded.reader, self.topics)
+        self.model.make_room(tables.mail, len(loaded.columns))
+
+    def _relabelled(self, store: AccountStore, labels: Labels) -> list[int]:
+        """The messages that may teach something else, now that the folders are these."""
+        before, inboxes = self._followed
+        changed = {folder for folder, _ in before.items() ^ labels.of_folder.items()} | (inboxes ^ labels.inboxes)
+        lost = [before[folder] for folder in changed if folder in before]
+        rows = self._rows_in([at for at, label in enumerate(self._loaded.columns) if label in lost])
+        if LEAVE in lost or inboxes - labels.inboxes:
+            rows = np.append(rows, np.flatnonzero(self.model.unfiled.rows))
+        return store.lessons.lying_in(changed) + self.numbers[rows].tolist()
+
+    def _rows_in(self, columns: Sequence[int]) -> np.ndarray:
+        members = self.model.tables.members
+        return np.unique(
+            np.searchsorted(members.indptr, np.flatnonzero(np.isin(members.indices, columns)), "right") - 1
+        )
+
+    def _news(self, numbers: list[int], lessons: dict[int, Lesson]) -> dict[int, Lesson]:
+        """The lessons of those that have taught something else so far."""
+        members, columns, news = self.model.tables.members, self._loaded.columns, {}
+        for number, row in zip(numbers, self.rows_of(numbers).tolist(), strict=True):
+            lesson, cells = lessons.get(number, Lesson()), slice(members.indptr[row], members.indptr[row + 1])
+            taught = {columns[at]: much for at, much in zip(members.indices[cells], members.data[cells], strict=True)}
+            if (
+                bool(lesson)
+                if row == ABSENT
+                else (taught, self.model.unfiled.rows[row]) != (lesson.labels, lesson.is_unfiled)
+            ):
+                news[number] = lesson
+        return news
+
+    def _add(self, store: AccountStore, numbers: np.ndarray, messages: list[Message]) -> None:
+        loaded, mail, traits = (
+            self._loaded,
+            self.model.tables.mail,
+            _traits_of(store, [one.envelope for one in messages]),
+        )
+        loaded.search.add(loaded.reader.add(messages))
+        keys = np.vstack([mail.keys, loaded.ties.adopt(traits, self._known_keys(traits))])
+        self.model.make_room(
+            MessageArrays(np.append(mail.days, days_of(traits, self.work.clock())), keys, loaded.reader.weights),
+            len(loaded.columns),
+        )
+        order = np.argsort(numbers)
+        at = np.searchsorted(self._sorted, numbers[order])
+        self._sorted, self._by_number = (
+            np.insert(self._sorted, at, numbers[order]),
+            np.insert(self._by_number, at, len(loaded.numbers) + order),
+        )
+        loaded.numbers = np.append(loaded.numbers, numbers)
+
+    def _known_keys(self, traits: Traits) -> np.ndarray:
+        """Without thread headers, a reply follows the nearest message on its subject."""
+        tables, keys, days, thread = (
+            self.model.tables,
+            self._loaded.ties.find(traits),
+            days_of(traits, self.work.clock()),
+            TIES.index("thread"),
+        )
+        loose = np.flatnonzero(traits.rows["is_reply"] & (traits.rows["ancestors"] == 0) & (keys[:, thread] == NO_KEY))
+        tied = tables.tied("subject", keys[loose], days[loose])
+        apart = np.where(tied == ABSENT, np.inf, np.abs(tables.mail.days[tied] - days[loose, None]))
+        is_near, nearest = apart.min(axis=1) < REPLY_WITHIN / DAY, tied[np.arange(len(loose)), apart.argmin(axis=1)]
+        keys[loose[is_near], thread] = tables.mail.keys[nearest[is_near], thread]
+        return keys
+
+
+def up_to_date(store: AccountStore, work: Workspace) -> OnlineModel | None:
+    """For a command; the daemon keeps its own. None if no mail is filed in a topic."""
+    if not store.notes.get("last sync"):
+        early = build_early(store, work)
+        return OnlineModel(early, work, store) if early else None
+    follower = None
+    with suppress(TooMuchHasChanged):
+        if loaded := restored(store, work):
+            (behind := OnlineModel(loaded, work, store)).catch_up(store, behind.stale_after)
+            follower = behind
+    if not follower and (loaded := build(store, work)):
+        log.debug("Built the model from %d messages.", len(loaded.numbers))
+        (follower := OnlineModel(loaded, work, store)).catch_up(store, sys.maxsize)
+    return follower if follower and follower.has_topics else None
+
+
+def _traits_of(store: AccountStore, envelopes: list[Envelope]) -> Traits:
+    """One that names only its parent gets that one's ancestors, so that a thread holds through the owner's replies."""
+
+    def with_ancestors(envelope: Envelope) -> Envelope:
+        parents = store.messages.with_message_id(envelope.references[0]) if len(envelope.references) == 1 else []
+        earlier = (id_ for parent in store.messages.envelopes(parents[:1]) for id_ in parent.references)
+        return replace(envelope, references=(*earlier, *envelope.references)) if parents else envelope
+
+    return Traits.of(map(with_ancestors, envelopes))
+
+
+def _checksum(store: AccountStore, work: Workspace) -> int:
+    """Of what decides the labels."""
+    return zlib.crc32(ascii((store.folders.outline(), store.notes.get("roles by mail"), work.account.roles)).encode())

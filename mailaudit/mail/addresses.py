@@ -1,0 +1,63 @@
+"""Address headers. mail-parser reads them, but for the plainest recipients, of which there can be hundreds."""
+
+import logging
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from mailaudit.mail.decoding import is_python_charset
+
+_LONGEST_CACHED = 300
+_LONGEST_MAILBOX = 2000
+
+_WORDS = r'"[^"\\]*"|\([^()\\]*\)|[^"()<>\[\]\\,:;]'
+_DOTTED = r"[\w+=&'-]+(?:\.[\w+=&'-]+)*"
+_ADDRESS = rf"{_DOTTED}@{_DOTTED}"
+_PLAIN_ITEM = re.compile(rf"(?:[ \t\r\n]*({_ADDRESS})|(?:{_WORDS})*<({_ADDRESS})>)[ \t\r\n]*(?:,|\Z)", re.ASCII)
+# No group, escape or open bracket reaches past its comma.
+_CLOSED_ITEM = re.compile(rf'(?:{_WORDS}|<[^"()<>\[\]\\]*>)*,')
+_CHARSET_LABEL = re.compile(r"=\?(?=([^?*]*))")
+
+# It logs headers.
+logging.getLogger("mailparser").setLevel(logging.CRITICAL)
+
+
+def first_mailbox(header: str) -> tuple[str, str]:
+    """Name and address."""
+    decode_names = all(map(is_python_charset, _CHARSET_LABEL.findall(header)))
+    name, address = next(iter(_mailboxes(header, decode_names)), ("", ""))
+    return "" if name == address else name, address
+
+
+def first_address(header: str) -> str:
+    """In lower case, or empty."""
+    if "@" not in header:
+        return ""
+    return next((address.lower()[:320] for address in addresses(header[:_LONGEST_MAILBOX]) if "@" in address), "")
+
+
+def addresses(header: str) -> Iterator[str]:
+    at = 0
+    while at < len(header):
+        if plain := _PLAIN_ITEM.match(header, at):
+            yield plain[1] or plain[2]
+            at = plain.end()
+        else:
+            closed = _CLOSED_ITEM.match(header, at)
+            end = closed.end() if closed else len(header)
+            yield from (address for _, address in _mailboxes(header[at:end], decode_names=False))
+            at = end
+
+
+def _mailboxes(header: str, decode_names: bool) -> list[tuple[str, str]]:
+    return (_parse_cached if len(header) <= _LONGEST_CACHED else _parse)(header, decode_names)
+
+
+def _parse(header: str, decode_names: bool) -> list[tuple[str, str]]:
+    """mail-parser's own function: a whole MailParser for each message would double the time of a sync."""
+    from mailparser.utils import get_addresses
+
+    return [(name, address) for name, address in get_addresses(header, decode_names=decode_names) if address]
+
+
+_parse_cached = lru_cache(maxsize=16384)(_parse)

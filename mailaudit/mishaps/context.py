@@ -1,0 +1,82 @@
+"""What the kinds of mishap all need to know about an account."""
+
+from collections.abc import Collection, Mapping, Sequence
+from statistics import median
+
+from mailaudit.accounts.labels import Labels
+from mailaudit.config import Account
+from mailaudit.findings.implied import YOUNG_SECONDS
+from mailaudit.findings.mishap import Cause
+from mailaudit.store.account import AccountStore
+from mailaudit.store.answers import AnswerKind
+
+# A mishap's mail is more like its home's than like its new neighbours', for at least this share of it.
+NEARER_HOME = 0.7
+# So many of its messages are compared with so many of each folder, the nearest in time.
+COMPARED, EXAMPLES = 100, 300
+REPLACED_WITHIN_SECONDS = 3600
+
+
+class MishapContext:
+    """The caller holds a transaction."""
+
+    def __init__(self, store: AccountStore, account: Account, now: float) -> None:
+        self.store, self.now = store, now
+        self.labels, self.folders, self.now_is = (
+            Labels.read(store, account),
+            store.folders.ever(),
+            store.folders.successors(),
+        )
+        self.open = [one for one in store.mishaps.members() if one.is_open]
+        self._rules = set(store.answers.rules())
+
+    def is_young(self, folder: int, seconds: float = YOUNG_SECONDS) -> bool:
+        """One that has taken another's place, as after a restore, is as old as that."""
+        born = self.folders[folder].born
+        return self.now - born < seconds and all(
+            self.is_young(one.id, seconds)
+            for one in self.folders.values()
+            if one.successor == folder and abs(one.vanished - born) < REPLACED_WITHIN_SECONDS
+        )
+
+    def unexcused(self, messages: Sequence[int], folder: int, home: int) -> list[int]:
+        """Without those that the owner has said are fine there."""
+        if self._rules & {(folder, AnswerKind.PAIR, home), (home, AnswerKind.PAIR, folder)}:
+            return []
+        kept = {one.message for one in self.store.mishaps.traces_of(messages) if one.is_kept and one.folder == folder}
+        return [
+            message
+            for message, one in zip(messages, self.store.messages.envelopes(messages), strict=True)
+            if message not in kept
+            and self._rules.isdisjoint(
+                (folder, AnswerKind.SENDER, who) for who in (one.origin, one.sender or one.sender_name)
+            )
+        ]
+
+    def nearer_home(
+        self, messages: Sequence[int], folder: int, home: int, others: Collection[int] = ()
+    ) -> tuple[int, int]:
+        """How many of them are more like home's mail than like the folder's, and of how many. others: do not count."""
+        from mailaudit.mishaps.signs.likeness import nearer_home
+
+        store, silent = self.store, {*messages, *others, *(one.message for one in self.open)}
+        mail = list(store.messages.read(messages[:: -(-len(messages) // COMPARED)]))
+        sent = median(one.envelope.sent or 0 for one in mail)
+        near = (store.mirror.nearest_in_time(place, sent, EXAMPLES + len(silent)) for place in (home, folder))
+        examples = ([one for one in numbers if one not in silent][:EXAMPLES] for numbers in near)
+        return int(nearer_home(mail, *(list(store.messages.read(some)) for some in examples)).sum()), len(mail)
+
+    def report(
+        self,
+        cause: Cause,
+        folder: int,
+        homes: Mapping[int, int],
+        happened: float | None,
+        facts: Sequence[str],
+        share: tuple[int, int],
+        lead: str | None = None,
+    ) -> None:
+        """share: of the evidence, how much points home, and how much there is. lead: of an open one that they join."""
+        lead = lead or self.store.messages.envelopes([min(homes)])[0].id
+        self.store.mishaps.add(cause, folder, homes, lead, happened, facts, (share[0] + 1) / (share[1] + 2))
+        self.open = [one for one in self.store.mishaps.members() if one.is_open]

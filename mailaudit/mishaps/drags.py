@@ -1,0 +1,81 @@
+"""Many messages moved at once, out of their topic, to where they do not fit."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from mailaudit.findings.mishap import HERE, HOME, Cause
+from mailaudit.folders.names import system_use
+from mailaudit.mail.subjects import bare_subject
+from mailaudit.mishaps.context import NEARER_HOME, MishapContext
+from mailaudit.store.events import Event
+
+FEWEST = 8
+# Below this size, one conversation was picked on purpose.
+FEWEST_OF_ONE_SUBJECT = 20
+# A folder with no more than this share of its mail left has been merged into the other.
+LEFT_BY_A_MERGE = 0.1
+# A sync may catch a drag halfway. What follows within this time belongs to it.
+SAME_DRAG_SECONDS = 120
+MOST_JUDGED = 20
+
+
+def notice_drags(scene: MishapContext, moves: Sequence[Event]) -> None:
+    """moves: the owner's, as one sync saw them."""
+    groups: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
+    for move in moves:
+        if message := scene.store.messages.number_of(move.fingerprint):
+            groups[scene.now_is[move.source or 0], scene.now_is[move.target or 0]].append(message)
+    suspects = [(*pair, messages) for pair, messages in groups.items() if _could_be_a_drag(scene, *pair)]
+    all_moved = {message for messages in groups.values() for message in messages}
+    for source, target, messages in sorted(suspects, key=lambda one: -len(one[2]))[:MOST_JUDGED]:
+        if messages := scene.unexcused(messages, target, source):
+            _judge(scene, source, target, messages, all_moved)
+
+
+def is_merged(scene: MishapContext, source: int, moved: int) -> bool:
+    return scene.store.mirror.size_of(source) <= LEFT_BY_A_MERGE * moved
+
+
+def _could_be_a_drag(scene: MishapContext, source: int, target: int) -> bool:
+    was, now = (scene.labels.of_folder.get(folder) for folder in (source, target))
+    is_elsewhere = now != was if now else system_use(scene.folders[target].folder) in ("inbox", "sent")
+    return bool(was) and is_elsewhere and not scene.is_young(target)
+
+
+def _judge(scene: MishapContext, source: int, target: int, messages: list[int], all_moved: set[int]) -> None:
+    store = scene.store
+    begun = [
+        one
+        for one in scene.open
+        if (one.cause, one.folder, one.home) == (Cause.DRAG, target, source)
+        and scene.now - (one.happened or 0) < SAME_DRAG_SECONDS
+    ]
+    messages = [one for one in messages if not _has_come_back(scene, one, target)]
+    if not messages or (not begun and not _are_many(scene, messages)):
+        return
+    whole = [*(one.message for one in begun), *messages]
+    # An empty folder that takes mail is being split off, however old it is.
+    if is_merged(scene, source, len(whole)) or (
+        store.mirror.size_of(target) <= len(whole) and scene.labels.of_folder.get(target)
+    ):
+        return
+    nearer, compared = scene.nearer_home(whole, target, source, all_moved)
+    if nearer >= NEARER_HOME * compared:
+        some = (
+            f"{'All' if nearer == compared else f'{nearer} of the'} {compared}{' looked at' * (compared < len(whole))}"
+        )
+        fact = f"{some} are more like the mail in {HOME} than like that in {HERE}."
+        lead, at = (begun[0].lead, begun[0].happened) if begun else (None, scene.now)
+        scene.report(Cause.DRAG, target, dict.fromkeys(whole, source), at, [fact], (nearer, compared), lead)
+
+
+def _are_many(scene: MishapContext, messages: list[int]) -> bool:
+    subjects = {bare_subject(one.subject) for one in scene.store.messages.envelopes(messages)}
+    return len(messages) >= (FEWEST if len(subjects) > 1 else FEWEST_OF_ONE_SUBJECT)
+
+
+def _has_come_back(scene: MishapContext, message: int, target: int) -> bool:
+    """Whether its move before this one took it out of there."""
+    [envelope] = scene.store.messages.envelopes([message])
+    before = scene.store.events.moves_of(envelope.fingerprint)[-2:-1]
+    return any(scene.now_is[one.source or 0] == target for one in before)

@@ -1,0 +1,1 @@
+"""The signs of each kind of mishap. They are pure: no network, SQL or clock."""

@@ -1,1 +1,0 @@
-"""What each folder is for."""

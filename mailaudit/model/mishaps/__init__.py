@@ -1,1 +1,0 @@
-"""Accidents that befall many messages at once."""

@@ -1,0 +1,1 @@
+"""The folders as a whole: proposing, splitting and listing them."""

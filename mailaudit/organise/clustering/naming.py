@@ -1,0 +1,131 @@
+"""A name and a reason for a group of messages."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from mailaudit.mail.message import Message
+from mailaudit.organise.clustering.kinds import Kind, Mark, domain_of, is_mail_provider, tag_of
+from mailaudit.organise.clustering.phrases import Phrase
+from mailaudit.organise.clustering.spelling import firm_name, list_name, person_name
+
+# Of a group's messages, the share that a name must account for: a phrase, one sender, and several.
+WITH_THE_PHRASE, FROM_ONE, FROM_SEVERAL = 0.3, 0.45, 0.55
+# What these names are worth, where they hold for all of a group. A phrase that is in all its subjects is worth 1.
+_FIRM, _CIRCLES = 0.6, {1: 0.45, 2: 0.3, 3: 0.22}
+
+_WHAT = {
+    Kind.LISTS: "Posts to mailing lists that are too small for a folder each",
+    Kind.RECEIPTS: "Receipts, invoices and orders",
+    Kind.TRAVEL: "Bookings, tickets and itineraries",
+    Kind.NEWSLETTERS: "Mail that reads like a newsletter",
+    Kind.NOTIFICATIONS: "Automatic mail",
+}
+_LIST_SERVER = re.compile(r"owner-([^@]+)@|([^@]+)-(?:owner|request|bounces|admin)@")
+_ANNOUNCER = re.compile(r"announce|communications|chairman|everyone|no[._-]?address|all[._-]?(?:staff|hands)")
+_NO_PERSON = re.compile(
+    r"(?:^|[._-])(?:admin\w*|team|office|info|support|service|system|help\w*|root|cron|news\w*|sales)\b|feed|reply"
+)
+
+
+class Naming(NamedTuple):
+    parent: Kind | None
+    name: str
+    why: str
+
+
+def name_of_kind(mark: Mark, mail: Sequence[Message]) -> Naming:
+    if mark.kind == Kind.LISTS and mark.source:
+        known_as = Counter(one.envelope.list_id or f"[{tag_of(one.envelope)}]" for one in mail).most_common(1)[0][0]
+        return Naming(mark.kind, list_name(mark.source, mail), f"Posts to the mailing list {known_as}.")
+    if mark.source:
+        return Naming(mark.kind, firm_name(mark.source, mail), f"{_WHAT[mark.kind]}, sent by {mark.source}.")
+    senders = [name for name, _ in Counter(domain_of(one.envelope.sender) for one in mail).most_common() if name]
+    who = f", sent by {_listed(senders[:3] + ['others'] * (len(senders) > 3))}" if senders else ""
+    return Naming(None, mark.kind, f"{_WHAT[mark.kind]}{who * (mark.kind != Kind.LISTS)}.")
+
+
+def namings_of_cluster(mail: Sequence[Message], phrases: Sequence[Phrase], owner: str) -> list[Naming]:
+    """The best first; none if nothing that a person could name holds them together."""
+    about = [
+        (
+            one.merit,
+            Naming(None, one.spelt, f"These resemble each other, and {_share(one.share)} mention “{one.spelt}”."),
+        )
+        for one in phrases[:3]
+        if one.share >= WITH_THE_PHRASE
+    ]
+    senders = Counter(one.envelope.sender for one in mail if one.envelope.sender not in ("", owner))
+    found = [
+        *about,
+        *_by_firm(mail, senders, owner),
+        *_by_office(mail, senders, owner),
+        *_by_people(mail, senders, owner),
+    ]
+    return [naming for _, naming in sorted(found, key=lambda one: -one[0])]
+
+
+def _by_firm(mail: Sequence[Message], senders: Counter[str], owner: str) -> Iterator[tuple[float, Naming]]:
+    for domain, count in Counter(map(domain_of, senders.elements())).most_common(1):
+        share, is_one_sender = count / len(mail), max(senders.values()) >= 0.8 * count
+        if domain != domain_of(owner) and share >= FROM_SEVERAL and not (is_mail_provider(domain) or is_one_sender):
+            why = f"{_share(share).capitalize()} of these are from people at {domain}."
+            yield _FIRM * share, Naming(None, firm_name(domain, mail), why)
+
+
+def _by_office(mail: Sequence[Message], senders: Counter[str], owner: str) -> Iterator[tuple[float, Naming]]:
+    """Senders that are no people."""
+    announcers = Counter({one: count for one, count in senders.items() if _is_an_announcer(one, owner)})
+    if (share := announcers.total() / len(mail)) >= FROM_ONE:
+        why = f"Mail to everybody, as from {announcers.most_common(1)[0][0]}."
+        yield _CIRCLES[1] * share, Naming(None, "Announcements", why)
+    for address, count in senders.most_common(1):
+        if (share := count / len(mail)) >= FROM_ONE and not (announcers[address] or _is_a_person(address)):
+            why = f"{_share(share).capitalize()} of these are from {address}."
+            if server := _LIST_SERVER.match(address):
+                yield share, Naming(Kind.LISTS, (server[1] or server[2]).replace("_", "-"), why)
+            else:
+                yield _CIRCLES[1] * share, Naming(None, person_name(address, mail), why)
+
+
+def _by_people(mail: Sequence[Message], senders: Counter[str], owner: str) -> Iterator[tuple[float, Naming]]:
+    for many, worth in _CIRCLES.items():
+        circle = dict(senders.most_common(many))
+        if any(_is_an_announcer(address, owner) for address in circle):
+            return
+        if len(circle) < many or min(circle.values()) < 0.12 * len(mail) or not all(map(_is_a_person, circle)):
+            return
+        between = (one.envelope.recipients if one.envelope.sender == owner else [one.envelope.sender] for one in mail)
+        share = sum(not circle.keys().isdisjoint(people) for people in between) / len(mail)
+        if share >= (FROM_ONE if many == 1 else FROM_SEVERAL):
+            # One person may write from two addresses.
+            names = list(dict.fromkeys(person_name(address, mail) for address in circle))
+            name = " & ".join(one.partition(" ")[0] for one in names) if len(names) > 1 else names[0]
+            why = f"{_share(share).capitalize()} of these are mail with {_listed(names)}."
+            yield worth * share, Naming(Kind.PEOPLE, name, why)
+
+
+def _is_an_announcer(address: str, owner: str) -> bool:
+    """Or it writes in the name of the owner's own firm."""
+    local, domain = address.partition("@")[0], domain_of(address)
+    return bool(_ANNOUNCER.search(local)) or (domain == domain_of(owner) and _names_its_firm(address))
+
+
+def _names_its_firm(address: str) -> bool:
+    """But jane.doe@doe.example is a person."""
+    return re.sub(r"[\d_.-]", "", address.partition("@")[0]) == domain_of(address).partition(".")[0]
+
+
+def _is_a_person(address: str) -> bool:
+    local = address.partition("@")[0]
+    return not (_ANNOUNCER.search(local) or _NO_PERSON.search(local) or _LIST_SERVER.match(address))
+
+
+def _share(share: float) -> str:
+    return "all" if share == 1 else f"{min(share, 0.99):.0%}"
+
+
+def _listed(names: Sequence[str]) -> str:
+    *first, last = names
+    return f"{', '.join(first)} and {last}" if first else last

@@ -1,0 +1,105 @@
+"""The names of people, firms and lists, as their own mail spells them."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+import regex
+
+from mailaudit.folders.names import folded
+from mailaudit.mail.message import Message
+from mailaudit.mail.stop_words import STOP_WORDS
+from mailaudit.organise.clustering.kinds import domain_of, tag_of
+from mailaudit.organise.clustering.words import words_in
+
+LONGEST_NAME = 40
+_ANY_LIST = words_in(
+    """announce chat dev devel discuss general help list members news social support talk user users"""
+)
+_MOST_READ, _CHARS_READ = 60, 2000
+
+
+def safe_name(text: str) -> str:
+    """One level that any server and file system takes: no delimiter, wildcard, quote or control character."""
+    name = " ".join(regex.sub(r"[^\p{L}\p{M}\p{N}&'+-]+", " ", text.replace("’", "'")).split())
+    if len(name) > LONGEST_NAME:
+        name = name[: LONGEST_NAME + 1].rpartition(" ")[0] or name[:LONGEST_NAME]
+    return unicodedata.normalize("NFC", regex.sub(r"^[^\p{L}\p{N}]+|[ &'-]+$", "", name))
+
+
+def person_name(address: str, mail: Sequence[Message]) -> str:
+    names = _sender_names([one for one in mail if one.envelope.sender == address])
+    # A relay writes in many names.
+    if usual := _usual(names, names.total()):
+        last, _, first = usual.partition("(")[0].partition(",")
+        name = f"{first} {last}".strip()
+    else:
+        name = " ".join(regex.findall(r"\p{L}{2,}", address.partition("@")[0])) or _label(domain_of(address))
+        if " " not in name and len(name) > 3:
+            # gfergus may sign as Gary Fergus.
+            ends = (
+                rf"\p{{Lu}}\p{{Ll}}+ (?:\p{{Lu}}\.? )?{name.title()}",
+                rf"{name[0].upper()}\p{{Ll}}+ (?:\p{{Lu}}\.? )?{name[1:].title()}",
+            )
+            signed = _in_texts(rf"\b(?:{'|'.join(ends)})\b", mail) if name.isalpha() else Counter()
+            name = regex.sub(r" \p{Lu}\.? ", " ", max(signed, key=signed.__getitem__, default=name))
+    name = name.title() if name.islower() or name.isupper() else name
+    return regex.sub(r"(?<=\bMc)\p{Ll}", lambda letter: letter[0].upper(), name)
+
+
+def list_name(source: str, mail: Sequence[Message]) -> str:
+    name, tag = _label(source).strip("[]"), _usual_tag(mail)
+    if folded(name) in folded(tag):
+        return tag
+    return f"{_label(domain_of(source))}-{name}" if name in _ANY_LIST and "." in source else name
+
+
+def firm_name(domain: str, mail: Sequence[Message]) -> str:
+    """The words that make up its domain, or that it abbreviates; failing that, what its senders' names share."""
+    own = [one for one in mail if domain_of(one.envelope.sender) == domain]
+    label, names = _label(domain), _sender_names(own)
+    letters = regex.sub(r"[^a-z0-9]", "", label)
+    spelling = r"\p{M}?[ .'’&-]?".join(letters)
+    # Not as a part of an address.
+    pattern = rf"(?i)(?<![\w@./-]){spelling}(?![\w@]|\.\w)"
+    named: Counter[str] = Counter()
+    openings: Counter[str] = Counter()
+    for name, uses in names.items():
+        words = name.split()[:8]
+        hit = regex.search(pattern, unicodedata.normalize("NFD", name))
+        is_abbreviated = "".join(word[0] for word in words if word[0].isupper()).lower() == letters
+        named[hit[0] if hit else name if is_abbreviated else ""] += uses
+        openings.update({" ".join(words[:count]): uses for count in range(len(words), 0, -1)})
+    shared = [one for one, uses in openings.items() if 2 * uses > len(own) and one.lower() not in STOP_WORDS]
+    written = _in_texts(pattern, own) if letters else Counter()
+    choices = [
+        *(name for name, _ in named.most_common()),
+        *sorted(shared, key=len)[-1:],
+        _usual_tag(own),
+        *(name for name, _ in written.most_common()),
+    ]
+    name = next((one for one in choices if one and not one.islower()), "")
+    if name.isupper() and len(name) > 6:
+        return name.title()
+    return name or (label.upper() if len(label) <= 4 else label.replace("-", " ").title())
+
+
+def _label(domain: str) -> str:
+    return domain.partition(".")[0]
+
+
+def _sender_names(mail: Sequence[Message]) -> Counter[str]:
+    return Counter(name for one in mail if (name := one.envelope.sender_name.strip()) and "@" not in name)
+
+
+def _usual(counts: Counter[str], total: int) -> str:
+    return next((name for name, uses in counts.most_common(1) if 2 * uses >= total), "")
+
+
+def _usual_tag(mail: Sequence[Message]) -> str:
+    return _usual(Counter(tag_of(one.envelope) for one in mail), len(mail))
+
+
+def _in_texts(pattern: str, mail: Sequence[Message]) -> Counter[str]:
+    ends = (f"{one.text[:_CHARS_READ]}\n{one.text[-_CHARS_READ:]}" for one in mail[:_MOST_READ])
+    return Counter(hit for text in ends for hit in regex.findall(pattern, unicodedata.normalize("NFD", text)))

@@ -1,0 +1,109 @@
+"""What has happened to an account, from the state alone."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.plans.moved import Moved
+from mailaudit.store.account import AccountStore
+from mailaudit.store.events import ANSWERS, MOVES, Actor, Change, Event, State
+from mailaudit.views.row import InAccount, Mail, Time, described
+
+EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Batch(InAccount):
+    """Events that belong together, as the user reads them."""
+
+    number: Annotated[int, described("What `undo` knows it by", "batch")]
+    at: Time
+    actor: Actor
+    kind: Change
+    count: int
+    undoable: Annotated[int, described("How many of its events can still be undone")]
+    unconfirmed: Annotated[int, described("How many of its moves have no known outcome yet")]
+    sources: tuple[str, ...]
+    targets: tuple[str, ...]
+    examples: tuple[Mail, ...]
+
+
+def own_moves(store: AccountStore, *, unconfirmed: bool = False) -> list[Event]:
+    """Those made through mailaudit that `undo` would take back, oldest first."""
+    now_is = store.folders.successors()
+
+    def is_in_place(event: Event) -> bool:
+        message = store.messages.number_of(event.fingerprint)
+        return bool(message and store.mirror.keys_of(message, now_is[event.target or 0]))
+
+    return [
+        one
+        for one in store.events.own_moves()
+        if one.state == State.DONE or (unconfirmed if one.state == State.BEGUN else is_in_place(one))
+    ]
+
+
+def undoable_moves(works: Sequence[Workspace]) -> list[tuple[float, Moved]]:
+    """With their times, oldest first."""
+    made = []
+    for work in (work for work in works if work.is_known()):
+        with work.store() as store:
+            made += as_moved(store, own_moves(store))
+    return sorted(made, key=lambda one: one[0])
+
+
+def as_moved(store: AccountStore, events: Iterable[Event]) -> list[tuple[float, Moved]]:
+    paths = store.folders.paths()
+    return [
+        (
+            one.at,
+            Moved(
+                store.messages.named(one.fingerprint),
+                paths[one.source or 0],
+                paths[one.target or 0],
+                one.batch,
+                account=store.name,
+            ),
+        )
+        for one in events
+    ]
+
+
+def history(work: Workspace, most: int, before: int | None = None, *, arrivals: bool = False) -> list[Batch]:
+    """The latest first. before: a batch, for the page after it."""
+    if not work.is_known():
+        return []
+    with work.store() as store, store.transaction(write=False):
+        folders, paths = store.folders.ever(), store.folders.paths()
+        # A folder that was dissolved keeps its own name here, or its merge would read "Travel → Travel".
+        own = {id_: one.folder.path for id_, one in folders.items()}
+        return [
+            _summed_up(store, store.events.of_batch(number), paths, own)
+            for number in store.events.batches(most, before, arrivals=arrivals)
+        ]
+
+
+def _summed_up(store: AccountStore, events: list[Event], paths: dict[int, str], own: dict[int, str]) -> Batch:
+    first = events[0]
+    sources = [
+        own[one.source] if one.target and paths[one.source] == paths[one.target] else paths[one.source]
+        for one in events
+        if one.source
+    ]
+    targets = [one.detail.get("path") or paths[one.target] for one in events if one.target]
+    return Batch(
+        account=store.name,
+        number=first.batch,
+        at=first.at,
+        actor=first.actor,
+        kind=first.kind,
+        count=len(events),
+        undoable=sum(one.kind in (*MOVES, *ANSWERS) and one.in_force for one in events),
+        unconfirmed=sum(one.state == State.BEGUN for one in events),
+        sources=(first.detail["was"],) if "was" in first.detail else tuple(dict.fromkeys(sources)),
+        targets=tuple(dict.fromkeys(targets)),
+        examples=tuple(
+            store.messages.named(one.fingerprint) for one in [one for one in events if one.fingerprint][:EXAMPLES]
+        ),
+    )

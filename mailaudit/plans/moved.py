@@ -1,0 +1,17 @@
+"""What has become of one move."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from mailaudit.views.row import AboutMail, Hidden, InAccount, TextOrNull, described
+
+
+@dataclass(frozen=True)
+class Moved(AboutMail, InAccount):
+    source: str
+    target: str
+    batch: Annotated[int | None, described("Null for a dry run, or if it was not moved")] = None
+    problem: Annotated[TextOrNull, described("Why it was not moved")] = ""
+    unconfirmed: Annotated[bool, described("It was sent, and whether it was moved is not known yet")] = False
+    cut_off: Hidden[bool] = False  # it was not sent, since the connection had failed
+    plan: Annotated[int | None, described("The number of its stored plan")] = None

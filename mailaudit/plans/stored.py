@@ -1,0 +1,162 @@
+"""Keeping plans, so that what is applied is what the user saw and edited. Folders go by id, and outlast a rename."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import MISSING, fields, replace
+from typing import Any
+
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.config import caseless
+from mailaudit.errors import UsageError
+from mailaudit.findings.last_word import TAKEN_BACK
+from mailaudit.plans.plan import Entry, Group, Plan, PlanKind, PlanState
+from mailaudit.store.account import AccountStore
+from mailaudit.store.events import State
+from mailaudit.store.plans import StoredGroup
+from mailaudit.views.row import from_row
+
+# Of each kind, so many of an account's latest plans are kept, and as many edited ones.
+KEPT = 8
+# Later, a command that was cut off is meant anew.
+RESUMED_SECONDS = 86400
+
+# What is looked up when a plan is read.
+_DERIVED = {
+    Plan: {"account", "number", "folders", "groups"},
+    Group: {"number", "entries", "exists"},
+    Entry: {"account", "envelope", "message", "plan", "proposal", "folder", "suggested"},
+}
+_DEFAULTS = {
+    kind: {field.name: field.default for field in fields(kind) if field.name not in derived}
+    for kind, derived in _DERIVED.items()
+}
+
+
+def name_of_call(*words: object) -> str:
+    """A hash, since a call may quote mail."""
+    return hashlib.sha256(ascii(words).encode()).hexdigest()[:16]
+
+
+def save(store: AccountStore, plan: Plan) -> Plan:
+    """Returns it with its number, and with all that follows from its folders."""
+    groups = (
+        StoredGroup(group.number, _facts(group), [(entry.message, _facts(entry)) for entry in group.entries])
+        for group in plan.groups
+    )
+    with store.transaction():
+        number = store.plans.put(plan.number or None, _facts(plan), groups)
+        if not plan.number:
+            store.plans.remove(list(_outdated(store)))
+    return completed(store, replace(plan, number=number))
+
+
+def load(store: AccountStore, number: int) -> Plan:
+    with store.transaction(write=False):
+        if not (plan := next((plan for plan in _headings(store) if plan.number == number), None)):
+            raise _no_such_plan(number)
+        groups = []
+        for stored in store.plans.groups(number):
+            envelopes = store.messages.envelopes(message for message, _ in stored.entries)
+            entries = tuple(
+                Entry(envelope, message, **facts)
+                for envelope, (message, facts) in zip(envelopes, stored.entries, strict=True)
+            )
+            groups += [Group(stored.number, entries=entries, **stored.facts)] if entries else []
+        return completed(store, replace(plan, groups=tuple(groups)))
+
+
+def waiting(store: AccountStore, kind: PlanKind, folder: int | None = None) -> Plan | None:
+    """The latest of its kind that is about this folder, or about any; None if that has been applied."""
+    now_is = store.folders.successors()
+    for plan in _headings(store):
+        if plan.kind == kind and (folder is None or folder in map(now_is.get, plan.sources)):
+            return None if plan.state == PlanState.APPLIED else load(store, plan.number)
+    return None
+
+
+def cut_off(store: AccountStore, call: str) -> Plan | None:
+    """The plan that this very command has begun, and not finished."""
+    for plan in _headings(store) if call else ():
+        if (plan.call, plan.state) == (call, PlanState.CUT_OFF) and store.now() - plan.made < RESUMED_SECONDS:
+            return load(store, plan.number)
+    return None
+
+
+def account_of(works: Sequence[Workspace], number: int) -> Workspace:
+    for work in (work for work in works if work.is_known()):
+        with work.store() as store:
+            if number in store.plans.all():
+                return work
+    raise _no_such_plan(number)
+
+
+def as_it_stands(store: AccountStore, plan: Plan) -> Plan:
+    """Without the mail that has left its folder. What the plan has moved, and has come back, is not ticked."""
+    now_is, moved = store.folders.successors(), moved_by(store, plan)
+    sources = {now_is[entry.source] for group in plan.groups for entry in group.entries if entry.source}
+    held = {folder: set(store.mirror.newest_in(folder, -1)) for folder in sources}
+
+    def standing(entry: Entry) -> Entry | None:
+        if entry.source and entry.message not in held[now_is[entry.source]]:
+            return None
+        is_back = entry.envelope.fingerprint in moved
+        return replace(entry, ticked=False, sure=False, stays=TAKEN_BACK) if is_back else entry
+
+    return plan.with_entries(standing)
+
+
+def moved_by(store: AccountStore, plan: Plan) -> Collection[str]:
+    """Fingerprints, also of what was put back since."""
+    batches = {entry.sent_in for group in plan.groups for entry in group.entries if entry.sent_in}
+    events = (event for batch in batches for event in store.events.of_batch(batch))
+    return {event.fingerprint for event in events if event.state != State.BEGUN}
+
+
+def completed(store: AccountStore, plan: Plan) -> Plan:
+    """A folder of a group's name, in any letter case, is the one that is meant."""
+    paths, now_is = store.folders.paths(), store.folders.successors()
+    present = {stored.folder.path: stored.id for stored in store.folders.present()}
+    alike, groups = {caseless(path): id_ for path, id_ in present.items()}, []
+    for group in plan.groups:
+        target = now_is[group.target] if group.target else None
+        name = paths[target] if target else group.name
+        if plan.creates and target not in present.values():
+            target = present.get(name) or alike.get(caseless(name))
+            name = paths[target] if target else name
+        entries = tuple(
+            replace(
+                entry,
+                account=store.name,
+                plan=plan.number,
+                proposal=group.number,
+                folder=paths.get(entry.source or 0, ""),
+                suggested=name or None,
+            )
+            for entry in group.entries
+        )
+        groups.append(replace(group, name=name, target=target, exists=target in present.values(), entries=entries))
+    return replace(plan, account=store.name, groups=tuple(groups), folders=tuple(paths[id_] for id_ in plan.sources))
+
+
+def _headings(store: AccountStore) -> Iterator[Plan]:
+    """The latest first, without their groups."""
+    for number, facts in store.plans.all().items():
+        yield from_row(Plan, facts | {"number": number, "groups": ()})
+
+
+def _outdated(store: AccountStore) -> Iterator[int]:
+    seen: Counter[tuple[PlanKind, bool]] = Counter()
+    for plan in _headings(store):
+        seen[plan.kind, plan.edited] += 1
+        if seen[plan.kind, plan.edited] > KEPT:
+            yield plan.number
+
+
+def _facts(part: Plan | Group | Entry) -> dict[str, Any]:
+    values = ((name, getattr(part, name), default) for name, default in _DEFAULTS[type(part)].items())
+    return {name: value for name, value, default in values if default is MISSING or value != default}
+
+
+def _no_such_plan(number: int) -> UsageError:
+    return UsageError(f"There is no plan {number}. Only the latest are kept; make it again.")

@@ -1,0 +1,60 @@
+"""Plans and moves, for a terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import RenderableType
+from rich.table import Column
+
+from mailaudit.plans.moved import Moved
+from mailaudit.plans.plan import Group
+from mailaudit.views.cells import cell, table
+from mailaudit.views.plain import confidence, counted, day, one_line
+
+MOST_FAILURES = 20
+
+
+def describe_move(moved: Moved) -> str:
+    verb = (
+        "Not confirmed"
+        if moved.unconfirmed
+        else "Not moved"
+        if moved.problem
+        else "Moved"
+        if moved.batch
+        else "Would move"
+    )
+    what = f"{moved.envelope.id} “{moved.envelope.subject[:60]}”: {moved.source} → {moved.target}"
+    return one_line(f"{verb} {what}{f' ({moved.problem})' * bool(moved.problem)}")
+
+
+def describe_batch(moves: Sequence[Moved]) -> list[str]:
+    """For more moves than anyone would read: those that failed, and the sum."""
+    done, failed = [one for one in moves if not one.problem], [describe_move(one) for one in moves if one.problem]
+    lines = failed[:MOST_FAILURES] + [f"And {len(failed[MOST_FAILURES:]):,} more like these."] * bool(
+        failed[MOST_FAILURES:]
+    )
+    if done:
+        folders = counted(len({one.target for one in done}), "folder")
+        lines.append(
+            f"Moved {counted(len(done), 'message')} into {folders}. To undo it: mailaudit undo --batch {done[0].batch}"
+        )
+    return lines or ["Nothing was moved."]
+
+
+def entries_view(group: Group) -> Iterator[RenderableType]:
+    yield cell(f"{group.number}. {group.name or 'No folder'}{f': {group.why}' * bool(group.why)}", "bold")
+    view = table(
+        Column("", width=3),
+        Column("ID", width=12),
+        Column("Date", width=10),
+        Column("From", no_wrap=True, ratio=1),
+        Column("Subject", no_wrap=True, ratio=2),
+        *[Column("", ratio=1)] * any(entry.confidence or entry.stays for entry in group.entries),
+        expand=True,
+    )
+    for entry in group.entries:
+        envelope, tick = entry.envelope, cell("[x]" if entry.ticked else "[ ]")
+        told = entry.stays or f"{confidence(entry.confidence)}{' sure' * entry.sure}" * bool(entry.confidence)
+        sender = cell(envelope.sender_name or envelope.sender)
+        view.add_row(tick, envelope.id, day(envelope.sent), sender, cell(envelope.subject), *[cell(told)] * bool(told))
+    yield from (view, "")

@@ -1,0 +1,232 @@
+"""Taking a batch back, whoever made it."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from functools import partial
+
+from mailaudit.accounts.lookup import checked_id
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.errors import FolderError, UsageError
+from mailaudit.findings.answer import Answer
+from mailaudit.findings.keep import take_back
+from mailaudit.folders.folder import Key
+from mailaudit.plans.batch import BatchRun, Step, broken_off, cannot_use
+from mailaudit.plans.history import as_moved, own_moves
+from mailaudit.plans.moved import Moved
+from mailaudit.plans.new_folders import create_folder
+from mailaudit.plans.stored import name_of_call
+from mailaudit.sources.base import Mover
+from mailaudit.store.account import AccountStore
+from mailaudit.store.events import ANSWERS, MOVES, Actor, Change, Event, State
+from mailaudit.store.folders import StoredFolder
+from mailaudit.sync.run import sync_from
+from mailaudit.views.plain import counted
+from mailaudit.views.row import in_account
+
+log = logging.getLogger(__name__)
+
+REGRET_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Undone:
+    moved: list[Moved] = field(default_factory=list)
+    answers: list[Answer] = field(default_factory=list)
+    restored: bool = False  # whether the answers are in force again, and not taken back
+
+
+@dataclass(frozen=True)
+class UnfinishedUndo:
+    """The last undo, until it has come to its end. Given again, it goes on with that work."""
+
+    order: str
+    batch: int
+    work: list[int]  # the events to undo
+    at: float
+
+
+def undo(work: Workspace, ids: Sequence[str] = (), batch: int | None = None, *, dry_run: bool = False) -> Undone:
+    """The last move of each of these messages, or else a batch: by default the last moves made through mailaudit."""
+    with work.store() as store:
+        named = store.events.of_batch(batch) if batch and not ids else []
+        if given := [one for one in named if one.kind in ANSWERS and one.in_force]:
+            return Undone(answers=take_back(store, given, dry_run=dry_run), restored=given[0].kind == Change.FORGOT)
+    with work.mover() as mover, work.store() as store, store.locked():
+        unreadable = sync_from(mover, work, mover=mover).problems
+        order, undoing = _order(ids, batch), _Undoing(mover, store, work, unreadable, dry_run)
+        if begun := _cut_off(store, order):
+            log.info("This undo was cut off before, so it goes on with the same mail, and does no more.")
+            events = [event for event in store.events.with_ids(begun.work) if event.state != State.UNDONE]
+            back = [event for event in store.events.of_batch(begun.batch) if event.in_force and not dry_run]
+        else:
+            events, back = _of_messages(store, ids) if ids else _of_batch(store, batch), []
+        steps, refused = undoing.plan(events)
+        if dry_run:
+            return Undone(in_account(work.name, [step.as_planned() for step in steps] + refused))
+        number = begun.batch if begun else _begin(store, order, events) if steps else None
+        moves = [moved for _, moved in as_moved(store, back)] + BatchRun(mover, store, work).perform(steps, number)
+        if _unfinished(store, order) and not any(moved.unconfirmed or moved.cut_off for moved in moves):
+            store.notes.put("unfinished", None)
+        return Undone(in_account(work.name, moves + refused))
+
+
+def _begin(store: AccountStore, order: str, events: Sequence[Event]) -> int:
+    with store.transaction():
+        begun = UnfinishedUndo(order, store.events.new_batch(), [event.id for event in events], store.now())
+        store.notes.put("unfinished", asdict(begun))
+    return begun.batch
+
+
+def _unfinished(store: AccountStore, order: str) -> UnfinishedUndo | None:
+    stored = store.notes.get("unfinished")
+    return UnfinishedUndo(**stored) if stored and stored["order"] == order else None
+
+
+def _order(ids: Sequence[str], batch: int | None) -> str:
+    return name_of_call("undo", sorted(ids), batch)
+
+
+def _cut_off(store: AccountStore, order: str) -> UnfinishedUndo | None:
+    """Unless the user has moved other mail since, which a bare undo then means."""
+    if not (begun := _unfinished(store, order)):
+        return None
+    is_overtaken = any(event.batch > begun.batch and event.actor != Actor.AUTOMATIC for event in own_moves(store))
+    return None if is_overtaken else begun
+
+
+def account_to_undo(works: Sequence[Workspace], ids: Sequence[str], batch: int | None) -> Workspace | None:
+    """The one with the latest such move; None if there is nothing at all to undo."""
+    known, latest = [work for work in works if work.is_known()], {}
+    for work in known:
+        with work.store() as store:
+            moves = [one for id_ in ids for one in store.events.moves_of(checked_id(id_))]
+            if begun := _cut_off(store, _order(ids, batch)):
+                latest[work.name] = (begun.at, work)
+            elif (
+                events := moves
+                if ids
+                else store.events.of_batch(batch)
+                if batch
+                else own_moves(store, unconfirmed=True)
+            ):
+                latest[work.name] = (max(one.at for one in events), work)
+            elif not (ids or batch) and store.transfers.awaited():
+                latest[work.name] = (0, work)
+    if batch and not ids and len(latest) > 1:
+        raise UsageError("Several accounts have that batch. Choose one with --account.")
+    return max(latest.values(), key=lambda one: one[0])[1] if latest else known[0] if known and (ids or batch) else None
+
+
+def _of_batch(store: AccountStore, batch: int | None) -> list[Event]:
+    if batch is None:
+        told = {one.event.id for one in store.transfers.open() if one.reported}
+        moves = [one for one in own_moves(store, unconfirmed=True) if one.id not in told]
+        # What mailaudit has filed by itself meanwhile is not what the user has just regretted.
+        last = (
+            [one for one in moves if one.actor != Actor.AUTOMATIC and store.now() - one.at < REGRET_SECONDS] or moves
+        )[-1:]
+        if not last:
+            return []
+        batch = last[0].batch
+    events = store.events.of_batch(batch)
+    if events and not any(one.kind in (*MOVES, *ANSWERS) for one in events):
+        raise UsageError(f"Batch {batch} holds no move or answer, and mailaudit can undo nothing else.")
+    if not (undoable := [one for one in events if one.kind in MOVES and one.state != State.UNDONE]):
+        raise UsageError(f"There is no move in batch {batch} to undo. `mailaudit history` shows those that there are.")
+    return undoable
+
+
+def _of_messages(store: AccountStore, ids: Sequence[str]) -> list[Event]:
+    chosen = []
+    for id_ in map(checked_id, ids):
+        moves = [one for one in store.events.moves_of(id_) if one.kind == Change.MOVED]
+        if len({one.fingerprint for one in moves}) > 1:
+            raise UsageError(f"Several messages have the id {id_}. Give all of the id.")
+        if any(one.actor != Actor.OWNER and one.state != State.UNDONE for one in moves):
+            moves = [one for one in moves if one.actor != Actor.OWNER]
+        # Only ever its last move, so that the same call twice does nothing more.
+        if not (last := [one for one in moves if one.batch == moves[-1].batch and one.state != State.UNDONE]):
+            raise UsageError(f"There is no move of {id_} to undo. `mailaudit undo --list` shows those that there are.")
+        chosen += last
+    return list(dict.fromkeys(chosen))
+
+
+class _Undoing:
+    def __init__(
+        self, mover: Mover, store: AccountStore, work: Workspace, unreadable: dict[str, str], dry_run: bool
+    ) -> None:
+        self._mover, self._store, self._work, self._unreadable, self._dry_run = mover, store, work, unreadable, dry_run
+        self._folders, self._now_is = store.folders.ever(), store.folders.successors()
+        self._remade: dict[int, StoredFolder | str] = {}  # or why it could not be
+        self._broken_off = broken_off(store, unreadable)
+        self._taken: set[tuple[int, Key]] = set()
+        self._passed_over: list[Event] = []  # by the next bare undo
+
+    def plan(self, events: list[Event]) -> tuple[list[Step], list[Moved]]:
+        """The steps back, and the refusals."""
+        outcomes = [self._plan(event) for event in events]
+        steps = [one for one in outcomes if isinstance(one, Step)]
+        refused = [one for one in outcomes if isinstance(one, Moved)]
+        if waiting := outcomes.count(None):
+            log.info(
+                "%s had not been moved when the move was broken off. If the server still does it, undo again.",
+                counted(waiting, "message"),
+            )
+        if self._dry_run:
+            return steps, refused
+        with self._store.transaction():
+            for event in self._passed_over:
+                if event.state == State.BEGUN:
+                    self._store.transfers.reported(event.id)
+                else:
+                    self._store.events.set_state(event.id, State.STUCK)
+        return steps, refused
+
+    def _plan(self, event: Event) -> Step | Moved | None:
+        """The step back, or its refusal; None if the move has not happened."""
+        store = self._store
+        envelope, message = store.messages.named(event.fingerprint), store.messages.number_of(event.fingerprint) or 0
+        old, now = (self._folders[self._now_is[folder or 0]] for folder in (event.source, event.target))
+        refusal = partial(Moved, envelope, now.folder.path, old.folder.path)
+        if problem := self._broken_off.get(event.fingerprint):
+            return refusal(problem=problem)
+        problem = cannot_use(now, self._unreadable)
+        if event.state == State.BEGUN:
+            self._passed_over.append(event)
+            problem = problem or cannot_use(old, self._unreadable)
+            return refusal(problem=problem) if problem else None
+        if not (keys := [key for key in store.mirror.keys_of(message, now.id) if (now.id, key) not in self._taken]):
+            self._passed_over.append(event)
+            return refusal(problem=problem or "it is no longer there")
+        if isinstance(home := problem or self._home_of(event, now), str):
+            return refusal(problem=home)
+        key = next((key for key in keys if ascii(key) == event.detail.get("key")), keys[-1])
+        self._taken.add((now.id, key))
+        # A label that it had before the move must stay.
+        copy_only = bool(event.detail.get("was_in_target")) and self._mover.has_labels
+        return Step(message, envelope, now, key, home, copy_only, event)
+
+    def _home_of(self, event: Event, now: StoredFolder) -> StoredFolder | str:
+        """The folder to put it back in, or why there is none. One that was deleted or dissolved is made again."""
+        source = self._folders[event.source or 0]
+        old = self._folders[self._now_is[source.id]]
+        dissolved_by_this = not source.present and event.at >= source.vanished and old.folder.name != source.folder.name
+        if old.present and old.id != now.id and not dissolved_by_this:
+            return cannot_use(old, self._unreadable) or old
+        if source.id not in self._remade:
+            self._remade[source.id] = self._make_again(source if old.present else old)
+        return self._remade[source.id]
+
+    def _make_again(self, gone: StoredFolder) -> StoredFolder | str:
+        store, path = self._store, gone.folder.path
+        if gone.present:
+            return "its old folder is now this one"
+        try:
+            again = next((one for one in store.folders.present() if one.folder.path == path), None)
+            again = again or create_folder(self._mover, store, self._work, path, dry_run=self._dry_run)
+        except (FolderError, UsageError) as error:
+            return f"its old folder is gone, and cannot be made again: {error}"
+        if not self._dry_run and again.id != gone.id:
+            store.folders.succeed(gone.id, again.id, by_its_mail=False)
+        return again

@@ -1,1 +1,0 @@
-"""Results for a terminal. Mail goes in as Text, never as markup."""

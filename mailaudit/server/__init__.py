@@ -1,0 +1,1 @@
+"""The daemon, and the bridge that it serves."""

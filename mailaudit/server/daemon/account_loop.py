@@ -1,0 +1,271 @@
+"""Keeps one account synced, audited and reported on."""
+
+import logging
+import math
+import multiprocessing
+import os
+import shutil
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from datetime import date, datetime
+
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.admin.status import next_audit
+from mailaudit.config import Config
+from mailaudit.digest.deliver import send_digest
+from mailaudit.digest.replies.run import act_on_replies, has_mail_in
+from mailaudit.digest.schedule import night_of
+from mailaudit.errors import FolderError, MailauditError, SignInError, UsageError, describe_fault
+from mailaudit.filing.auto import Ask, file_new_mail
+from mailaudit.findings.finding import by_thread
+from mailaudit.mail.message import Message
+from mailaudit.model.suggestion import Ranking
+from mailaudit.sources.auth.secrets import NoKeyringYet
+from mailaudit.sources.imap.watch import inbox_events
+from mailaudit.store.survey import survey
+from mailaudit.sync.run import sync
+from mailaudit.workers import Worker
+
+log = logging.getLogger(__name__)
+
+# Seconds before the first retry, which double up to the limit. Providers lock accounts after many wrong passwords.
+RETRY, RETRY_SLOWLY = (2, 900), (300, 3600)
+SYNC_AT_MOST_EVERY = 2
+# A message is marked as read when it is opened, and should not vanish under the owner's eyes.
+READING_SECONDS = 120
+# For a reply whose copy has not reached Sent yet, where no IDLE would tell of it.
+REPLY_AGAIN_SECONDS = 20
+
+
+class Stopping(BaseException):
+    pass
+
+
+class AccountLoop:
+    def __init__(self, work: Workspace, config: Config, stop: threading.Event) -> None:
+        """stop: set when the daemon ends, and when this account's settings change."""
+        self.work, self.config, self._stop = work, config, stop
+        self.follow_settings: Callable[[], None] = lambda: None
+        self.wake: Callable[[], None] = lambda: None
+        self.during_sync: Callable[[], None] = lambda: None
+        self.after_sync: Callable[[], None] = lambda: None
+        self.ask: Ask = lambda messages: [Ranking()] * len(messages)
+        self.others: Sequence[AccountLoop] = ()
+        self._file_again_at = self._replies_again_at = math.inf
+        self.busy = threading.Lock()
+        self._changed, self._audit_wanted = threading.Event(), threading.Event()
+        self._last_sync = 0.0
+        self._auditor: int | None = None
+        self._next_audit = datetime.min
+        self._audited_night: date | None = None
+        self._failures: dict[str, int] = {}
+        self._retry_at: dict[str, float] = {}
+
+    def retire(self) -> bool:
+        """Breaks off its work, since an audit would hold up the forgetting of mail. Returns whether one is owed."""
+        self._stop.set()
+        auditor = self._auditor
+        for child in multiprocessing.active_children():
+            if child.pid == auditor:
+                child.kill()
+        return bool(auditor) or self._audit_wanted.is_set()
+
+    def reschedule(self, config: Config) -> None:
+        self.config, self._next_audit = config, datetime.min
+        self._retry_at.pop("digest", None)
+
+    def sync_soon(self) -> None:
+        self._changed.set()
+        self.wake()
+
+    def sync_now(self) -> None:
+        """From any thread. Its failure is the caller's to report."""
+        try:
+            self._go_on()
+            problems = sync(replace(self.work, progress=self._stoppable)).problems
+            self._follow_replies()
+            self._file()
+        except Stopping:
+            raise MailauditError("The sync was broken off, for new settings or a stop. Try again.") from None
+        if problems:
+            path, why = next(iter(problems.items()))
+            raise FolderError(f"The folder {path} could not be read: {why}. The rest is up to date.")
+
+    def audit_soon(self) -> None:
+        self._audit_wanted.set()
+        self.sync_soon()
+
+    def tick(self) -> None:
+        """Does whatever is due by the wall clock, so that nothing is lost to a suspend."""
+        if not self.busy.acquire(blocking=False):
+            return
+        try:
+            with suppress(Stopping):
+                self._sync_if_due()
+                if self._audit_wanted.is_set():
+                    self._audit_wanted.clear()
+                    self._attempt("audit", self._audit)
+                if datetime.now() >= self._next_audit:
+                    self._attempt("digest", self._night)
+        finally:
+            self.busy.release()
+
+    def _sync_if_due(self) -> None:
+        since = abs(time.time() - self._last_sync)
+        wanted = "sync" in self._failures or (self._changed.is_set() and since >= SYNC_AT_MOST_EVERY)
+        again_at = min(self._file_again_at, self._replies_again_at)
+        if wanted or time.time() >= again_at or since >= 60 * self.config.schedule.sync_minutes:
+            self._attempt("sync", self._sync)
+
+    def _sync(self) -> None:
+        self._changed.clear()
+        synced = sync(replace(self.work, progress=self._stoppable))
+        self._last_sync = time.time()
+        if synced.fetched or synced.recognised or synced.removed:
+            log.info("%s: synced %d new and %d moved messages.", self.work.name, synced.fetched, synced.recognised)
+        self._follow_replies()
+        self.after_sync()
+        self._file()
+
+    def _follow_replies(self) -> None:
+        self._go_on()
+        self._replies_again_at = math.inf
+        if act_on_replies(self.work, self.config, kept_synced=[one.work.name for one in self.others]):
+            self._replies_again_at = time.time() + REPLY_AGAIN_SECONDS
+        for other in self.others:
+            if has_mail_in(self.work, other.work):
+                other.sync_soon()
+
+    def _file(self) -> None:
+        grace = min(READING_SECONDS, 60 * self.config.schedule.sync_minutes)
+
+        def ask(messages: Sequence[Message]) -> Sequence[Ranking]:
+            rankings = self.ask(messages)
+            self._go_on()
+            return rankings
+
+        self._go_on()
+        self._file_again_at = math.inf
+        filed = file_new_mail(self.work, ask, grace)
+        if filed.again:
+            self._file_again_at = time.time() + max(grace, SYNC_AT_MOST_EVERY)
+        if filed.moved:
+            done = sum(not one.problem for one in filed.moved)
+            log.info("%s: filed %d of %d sure messages.", self.work.name, done, len(filed.moved))
+
+    def _audit(self) -> None:
+        with closing(Worker(niceness=10)) as worker:
+            self._auditor = worker.call(os.getpid)
+            try:
+                self._go_on()
+                log.info("%s: audited, with %d findings.", self.work.name, worker.call(_count_findings, self.work))
+            finally:
+                self._auditor = None
+        self.after_sync()
+
+    def _night(self) -> None:
+        schedule, began = self.config.schedule, datetime.now()
+        with self.work.store() as store:
+            self._next_audit = next_audit(store, schedule)
+            if self._next_audit > datetime.now():
+                return
+        night = night_of(began, schedule.at)
+        # If only the delivery failed, the audit is not repeated.
+        audited = self._audited_night == night
+        # Findings from a stale mirror may have been dealt with. Without a sync, only trouble is reported.
+        if not self._attempt("sync", self._sync) or not (audited or self._attempt("audit", self._audit)):
+            self._report_trouble()
+            return
+        self._audited_night = night
+        self._go_on()
+        if send_digest(self.work, self.config):
+            log.info("%s: the digest is delivered.", self.work.name)
+        with self.work.store() as store:
+            store.notes.put("last night", night.isoformat())
+            store.notes.worked("digest")
+
+    def _report_trouble(self) -> None:
+        self._go_on()
+        try:
+            send_digest(self.work, self.config, only_trouble=True)
+        except MailauditError:
+            if self._failures.get("digest", 0) == 0 and (notify := shutil.which("notify-send")):
+                subprocess.run(
+                    [notify, "mailaudit needs your attention", "Run: mailaudit status"], timeout=10, check=False
+                )
+            raise
+
+    def watch(self) -> None:
+        """Runs in a thread of its own."""
+        with suppress(Stopping):
+            while not self._attempt("watch", self._idle):
+                if self._stop.wait(max(1, self._retry_at.get("watch", 0) - time.monotonic())):
+                    return
+
+    def _idle(self) -> None:
+        for changed in inbox_events(self.work.account):
+            self._go_on()
+            if self._failures.pop("watch", None):
+                self._retry_at.pop("sync", None)
+            if changed:
+                with self.work.store() as store:
+                    store.notes.worked("watch")
+                self.sync_soon()
+
+    def _go_on(self) -> None:
+        """Before each step, so that none is taken under settings that the file no longer has."""
+        self.follow_settings()
+        if self._stop.is_set():
+            raise Stopping
+
+    def _attempt(self, activity: str, act: Callable[[], None]) -> bool:
+        if self._stop.is_set() or time.monotonic() < self._retry_at.get(activity, 0):
+            return False
+        log.debug("%s: starting the %s.", self.work.name, activity)
+        try:
+            self._go_on()
+            act()
+        except Exception as error:  # whatever it is, the daemon goes on and says so
+            if not self._stop.is_set():
+                self._note_failure(activity, error)
+            return False
+        if self._failures.pop(activity, None):
+            log.info("%s: the %s works again.", self.work.name, activity)
+        return True
+
+    def _note_failure(self, activity: str, error: Exception) -> None:
+        message = str(error) if isinstance(error, MailauditError) else describe_fault(error)
+        needs_user = isinstance(error, SignInError | UsageError)
+        # Looking for a keyring asks nothing of the provider.
+        slowly = (needs_user and not isinstance(error, NoKeyringYet)) or activity == "audit"
+        first, limit = RETRY_SLOWLY if slowly else RETRY
+        failures = self._failures[activity] = self._failures.get(activity, 0) + 1
+        pause = min(first * 2 ** min(failures - 1, 20), limit)
+        self._retry_at[activity] = time.monotonic() + pause
+        log.warning("%s: the %s failed, and is tried again in %d s. %s", self.work.name, activity, pause, message)
+        with suppress(MailauditError), self.work.store() as store:
+            store.notes.failed(activity, message, time.time(), needs_user=needs_user)
+
+    @contextmanager
+    def _stoppable(self, description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+        def advance(steps: int) -> None:
+            if self._stop.is_set():
+                raise Stopping
+            self.during_sync()
+
+        yield advance
+
+
+def _count_findings(work: Workspace) -> int:
+    from mailaudit.audit.run import audit
+    from mailaudit.filing.backlog import look_for_a_backlog
+
+    # The status that is polled has no time to look for damage.
+    survey(work.state)
+    findings = audit(work).findings
+    look_for_a_backlog(work)
+    return len(by_thread(findings))

@@ -1,0 +1,177 @@
+"""The loop, the model and the bridge for each account, kept in step with the configuration."""
+
+import logging
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from typing import TYPE_CHECKING
+
+from apscheduler.executors.pool import ThreadPoolExecutor
+from apscheduler.job import Job
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.admin.status import LAST_GOOD_SETTINGS
+from mailaudit.errors import MailauditError, UsageError, describe_fault
+from mailaudit.server.bridge.handle import AccountHandle
+from mailaudit.server.daemon.account_loop import AccountLoop
+from mailaudit.server.daemon.model_host import ModelHost
+from mailaudit.server.daemon.settings import SettingsFile
+
+if TYPE_CHECKING:
+    from mailaudit.server.bridge.server import Bridge
+
+log = logging.getLogger(__name__)
+
+# The scheduler's timers stand still during a suspend, so it only ticks, and each tick reads the wall clock.
+TICK_SECONDS = 5
+# Threads are started only as they are needed.
+MOST_THREADS = 256
+RELOAD_AGAIN_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class _RunningAccount:
+    loop: AccountLoop
+    host: ModelHost
+    handle: AccountHandle
+    job: Job
+
+
+class Accounts:
+    def __init__(self, file: SettingsFile) -> None:
+        self._file, self._changing = file, threading.Lock()
+        self._members: list[_RunningAccount] = []
+        self._retired: list[AccountLoop] = []
+        self._bridge: Bridge | None = None
+        self._reload_at: float | None = None
+        self._has_stopped = False
+        # It warns of every tick that finds the last one still at work.
+        logging.getLogger("apscheduler").setLevel(logging.ERROR)
+        self._scheduler = BackgroundScheduler(
+            executors={"default": ThreadPoolExecutor(MOST_THREADS)},
+            job_defaults={"misfire_grace_time": None},
+            timezone=UTC,
+        )
+        with self._changing:
+            self._take_up_the_settings()
+            self._scheduler.start()
+
+    def follow_settings(self) -> None:
+        """From any thread. When it returns, the file's last good settings are in force."""
+        with self._changing:
+            is_due = self._reload_at is not None and time.monotonic() > self._reload_at
+            if self._has_stopped or not (is_due or self._file.has_changed()):
+                return
+            try:
+                self._file.reload()
+                self._take_up_the_settings()
+            except Exception as error:  # whatever it is, the daemon goes on and says so
+                message = str(error) if isinstance(error, MailauditError) else describe_fault(error)
+                # The cause may lie outside the file, such as a locked database.
+                self._reload_at = time.monotonic() + RELOAD_AGAIN_SECONDS
+                self._note_a_bad_edit(f"{message.rstrip('.')}. {LAST_GOOD_SETTINGS}", is_news=not is_due)
+            else:
+                self._reload_at = None
+                log.info("The changed configuration is in force.")
+
+    def forget(self) -> None:
+        """Drops what is held in memory of mail that any process has forgotten."""
+        for member in self._members:
+            with member.loop.work.store() as store:
+                member.host.drop_if_outdated(store)
+
+    def wake(self) -> None:
+        for member in self._members:
+            member.loop.wake()
+
+    def stop(self) -> None:
+        with self._changing:
+            self._has_stopped = True
+        self._scheduler.shutdown(wait=False)
+        for member in self._members:
+            member.loop.retire()
+
+    def finish(self, seconds: float) -> bool:
+        """Returns whether all work has ended in time."""
+        deadline, loops = time.monotonic() + seconds, [*self._retired, *(member.loop for member in self._members)]
+        return all(loop.busy.acquire(timeout=max(0, deadline - time.monotonic())) for loop in loops)
+
+    def _take_up_the_settings(self) -> None:
+        """An account whose settings are unchanged is not disturbed."""
+        works, config = self._file.settings.works, self._file.settings.config
+        owed = {member.loop.work.account.source for member in self._members[:] if self._retire(member, works)}
+        running = [member.loop.work for member in self._members]
+        for work in (work for work in works if work not in running):
+            self._members = [*self._members, member := self._hire(work)]
+            if work.account.source in owed:
+                member.loop.audit_soon()
+        self._members = sorted(self._members, key=lambda member: works.index(member.loop.work))
+        for member in self._members:
+            member.loop.others = [other.loop for other in self._members if other is not member]
+            member.loop.reschedule(config)
+        self._open_bridge()
+
+    def _retire(self, member: _RunningAccount, works: list[Workspace]) -> bool:
+        """Unless it is among these. Returns whether it leaves an audit undone."""
+        if member.loop.work in works:
+            return False
+        self._members = [other for other in self._members if other is not member]
+        self._retired = [*(loop for loop in self._retired if loop.busy.locked()), member.loop]
+        member.job.remove()
+        member.host.retire()
+        return member.loop.retire()
+
+    def _hire(self, work: Workspace) -> _RunningAccount:
+        with work.store() as store:
+            store.notes.put("daemon started", time.time())
+            store.notes.worked("watch")
+        loop, host = AccountLoop(work, self._file.settings.config, threading.Event()), ModelHost(work)
+        loop.during_sync, loop.after_sync, loop.ask = host.mail_came, host.refresh, host.rank
+        loop.follow_settings = self.follow_settings
+        job = self._scheduler.add_job(loop.tick, "interval", seconds=TICK_SECONDS, next_run_time=datetime.now(UTC))
+        loop.wake = partial(_run_now, job)
+        if work.account.host:
+            threading.Thread(target=loop.watch, daemon=True).start()
+        return _RunningAccount(
+            loop, host, AccountHandle(work, host, loop.sync_now, loop.sync_soon, loop.audit_soon), job
+        )
+
+    def _open_bridge(self) -> None:
+        """The daemon goes on without it if its port is taken."""
+        config, handles, problem = self._file.settings.config, [member.handle for member in self._members], ""
+        if self._bridge:
+            self._bridge.update(handles, config)
+            if not config.bridge.enabled or config.bridge.port != self._bridge.port:
+                self._bridge.close()
+                self._bridge = None
+        if config.bridge.enabled and not self._bridge:
+            from mailaudit.server.bridge.server import Bridge
+
+            try:
+                self._bridge = Bridge(handles, config, self.follow_settings)
+            except UsageError as error:
+                log.error("%s", problem := str(error))
+        for work in (handle.work for handle in handles):
+            served = {"port": config.bridge.port, "embedding": work.embedding.model_dump(mode="json")}
+            with work.store() as store:
+                store.notes.put("served", served if self._bridge else None)
+                store.notes.worked("configuration")
+                store.notes.worked("bridge")
+                if problem:
+                    store.notes.failed("bridge", problem, time.time(), needs_user=True)
+
+    def _note_a_bad_edit(self, message: str, *, is_news: bool) -> None:
+        if is_news:
+            log.error("%s", message)
+        for member in self._members:
+            with suppress(MailauditError), member.loop.work.store() as store:
+                store.notes.failed("configuration", message, time.time(), needs_user=True)
+
+
+def _run_now(job: Job) -> None:
+    with suppress(KeyError):  # it has been removed, or the scheduler has been shut down
+        job.modify(next_run_time=datetime.now(UTC))

@@ -1,0 +1,51 @@
+"""The daemon's life, from taking the lock to stopping."""
+
+import logging
+import os
+import time
+from contextlib import suppress
+
+from mailaudit.errors import MailauditError
+from mailaudit.server.daemon.accounts import Accounts
+from mailaudit.server.daemon.settings import SettingsFile
+from mailaudit.server.daemon.stopping import stop_on_signals, stops_within
+from mailaudit.store.daemon_lock import ready_daemon, sole_daemon
+from mailaudit.store.database import open_database
+from mailaudit.store.notes import forget_everywhere
+from mailaudit.store.register import Register
+from mailaudit.workers import stop_all_workers
+
+log = logging.getLogger(__name__)
+
+LOOK_SECONDS, WAKE_SECONDS = 1, 60
+GRACE_SECONDS = 3
+
+
+def run(file: SettingsFile) -> None:
+    stop, state = stop_on_signals(), file.settings.works[0].state
+    # While one connection stays open, the others need not each put the log back into the database.
+    with open_database(state) as database, sole_daemon(state):
+        # An earlier daemon's port may be anyone's by now.
+        forget_everywhere(database, "served")
+        register = Register(database)
+        readings, crew, woken = register.readings(), Accounts(file), time.monotonic()
+        log.info("Running. The audit is at %s each day.", f"{file.settings.config.schedule.at:%H:%M}")
+        with ready_daemon(state):
+            while not stops_within(LOOK_SECONDS, stop, state):
+                crew.follow_settings()
+                # The jobs report a state that cannot be used.
+                with suppress(MailauditError):
+                    if (now := register.readings()) != readings:
+                        crew.forget()
+                        readings = now
+                # After the clock is set back, the scheduler would wait for it to catch up.
+                if time.monotonic() - woken > WAKE_SECONDS:
+                    woken = time.monotonic()
+                    crew.wake()
+        crew.stop()
+        stop_all_workers()
+        finished = crew.finish(GRACE_SECONDS)
+        log.info("Stopped.")
+        if not finished:
+            # A thread is waiting on a silent server. The state is safe at every point.
+            os._exit(0)

@@ -1,0 +1,170 @@
+"""Bringing the locations of known folders up to date, and fetching the mail that is new."""
+
+import logging
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from mailaudit.errors import FolderError, SourceError
+from mailaudit.folders.folder import FolderStatus, Key
+from mailaudit.progress import Progress
+from mailaudit.sources.base import MessageStub
+from mailaudit.store.account import AccountStore
+from mailaudit.store.folders import StoredFolder
+from mailaudit.sync.allowance import Allowance
+from mailaudit.sync.intake import Intake
+from mailaudit.sync.listings import Listings
+from mailaudit.sync.result import Synced
+from mailaudit.sync.windows import slid_out
+from mailaudit.workers import Pool
+
+log = logging.getLogger(__name__)
+
+BATCH = 500
+# A large first sync starts with a few from each folder, from which the daemon can already suggest.
+LARGE, FIRST_ROUND = 10_000, 4000
+# From this many new messages on, they are read in other processes.
+MANY = 1500
+BATCH_BYTES = 64 << 20
+_FILLING = "reading the archive for the first time"
+
+
+@dataclass
+class PendingFetch:
+    stored: StoredFolder
+    uidvalidity: int
+    status: FolderStatus
+    keys: list[Key]
+
+
+class Fetcher:
+    def __init__(self, look: Listings, store: AccountStore, progress: Progress, result: Synced, now: float) -> None:
+        self._look, self._source, self._store, self._mirror = look, look.source, store, store.mirror
+        self._progress, self._result, self._now = progress, result, now
+        self._allowance = Allowance(look.source, store)
+        self._recognised: set[int] = set()
+        self.up_to_date: set[int] = set()
+
+    def catch_up(self, folders: list[StoredFolder]) -> None:
+        archive = next((one for one in self._store.folders.present() if one.is_unlabelled), None)
+        if archive:
+            folders = self._prepare_for(archive, folders)
+        self._fetch(folders)
+        if self._recognised and not self._source.tokens_cover_flags:
+            # What looks like a copy may be a move whose original is only marked as deleted.
+            holders = self._mirror.folders_holding(self._recognised)
+            suspects = [one for one in self._store.folders.present() if one.id in holders]
+            for one in suspects:
+                self._look.forget(one.folder)
+            self._fetch([replace(one, status=FolderStatus()) for one in suspects])
+        if archive and self._store.notes.get(_FILLING):
+            with self._store.transaction():
+                self._mirror.forget_arrivals(archive.id)
+                self._store.notes.put(_FILLING, archive.id not in self.up_to_date or None)
+
+    def _prepare_for(self, archive: StoredFolder, folders: list[StoredFolder]) -> list[StoredFolder]:
+        """Gmail's archive changes with every label, which its own status need not show."""
+        if not archive.uidvalidity:
+            self._store.notes.put(_FILLING, True)
+        lost_a_label = any(one.vanished == self._now for one in self._store.folders.ever().values())
+        if not lost_a_label and all(
+            status.token == one.status.token for one in folders if (status := self._look.status(one.folder))
+        ):
+            return folders
+        self._store.folders.distrust([archive.id])
+        return [replace(one, status=replace(one.status, token="")) if one.is_unlabelled else one for one in folders]
+
+    def _fetch(self, folders: list[StoredFolder]) -> None:
+        queue = deque(pending for stored in folders if (pending := self._compare(stored)))
+        total = sum(len(pending.keys) for pending in queue)
+        with self._progress("Reading mail", total) as advance, Pool(total >= MANY) as pool:
+            # What the first sync finds has not just arrived.
+            intake = Intake(self._store, pool, self._now if self._store.notes.get("last sync") else None)
+            try:
+                self._take_all(queue, intake, advance)
+            except SourceError:
+                intake.finish()
+                raise
+            intake.finish()
+
+    def _compare(self, stored: StoredFolder) -> PendingFetch | None:
+        self.up_to_date.discard(stored.id)
+        status = self._look.status(stored.folder)
+        if status and status.token and status.token == stored.status.token:
+            self.up_to_date.add(stored.id)
+            if (status.mark, status.uidnext) != (stored.status.mark, stored.status.uidnext):
+                self._store.folders.seen(stored.id, stored.uidvalidity, status)
+            return None
+        status, listing = self._look.opened(stored.folder), self._look.listing(stored.folder)
+        if not (status and listing) or stored.folder.name in self._look.failures:
+            return None
+        if listing.count is not None and listing.count < status.messages and not listing.hidden_below:
+            status = replace(status, token="")  # one of them is wrong or out of date, so the next sync looks again
+        known = self._mirror.keys(stored.id)
+        # A new UIDVALIDITY voids the UIDs. Only locations go: texts, vectors and answers stay.
+        valid = known if listing.uidvalidity == stored.uidvalidity else set()
+        kept = valid.intersection(listing.keys) | slid_out(self._store, stored, status, listing, valid)
+        missing = [key for key in listing.keys if key not in kept]
+        with self._store.transaction():
+            self._mirror.unlink(stored.id, known - kept, self._now)
+            self._store.folders.seen(stored.id, listing.uidvalidity, replace(status, token="") if missing else status)
+        self._result.removed += len(known - kept)
+        log.debug("%s: %d came and %d went.", stored.folder.path, len(missing), len(known - kept))
+        if not missing:
+            self.up_to_date.add(stored.id)
+        return PendingFetch(stored, listing.uidvalidity, status, missing) if missing else None
+
+    def _take_all(self, queue: deque[PendingFetch], intake: Intake, advance: Callable[[int], None]) -> None:
+        """A batch from each folder in turn, so that the newest mail of all comes first."""
+        is_large = not self._store.notes.get("last sync") and sum(len(one.keys) for one in queue) > LARGE
+        small = [min(BATCH, max(5, FIRST_ROUND // len(queue)))] * len(queue) if is_large else []
+        while queue and not self._allowance.is_spent():
+            pending = queue.popleft()
+            try:
+                advance(self._take_batch(pending, small.pop() if small else BATCH, intake))
+            except FolderError as error:
+                self._look.failures[pending.stored.folder.name] = str(error)
+            else:
+                queue += [pending] if pending.keys else []
+        if postponed := sum(len(pending.keys) for pending in queue):
+            self._result.postponed = postponed
+            log.warning("%s messages are left for later, to stay under the provider's daily limit.", f"{postponed:,}")
+
+    def _take_batch(self, pending: PendingFetch, most: int, intake: Intake) -> int:
+        """Returns how many messages it has dealt with."""
+        stored, path = pending.stored, pending.stored.folder.path
+        keys, pending.keys = pending.keys[:most], pending.keys[most:]
+        stubs = self._source.stubs_of(stored.folder, pending.uidvalidity, keys)
+        if intake.awaits(stubs):
+            intake.finish()
+        known = {one.key: number for one in stubs if one.hint and (number := self._store.messages.recognise(one.hint))}
+        fetched: list[tuple[MessageStub, bytes]] = []
+        count = size = 0
+        for one in self._source.fetch(
+            stored.folder, pending.uidvalidity, [one for one in stubs if one.key not in known]
+        ):
+            fetched.append(one)
+            count, size = count + 1, size + len(one[1])
+            if size > BATCH_BYTES:
+                self._allowance.spend(size)
+                intake.add(stored, fetched, lambda: None)
+                fetched, size = [], 0
+        self._allowance.spend(size)
+        if unavailable := len(keys) - len(known) - count:
+            pending.status = replace(pending.status, token="")  # so that the next sync asks again
+            log.warning("%d in %s could not be fetched; the next sync tries again.", unavailable, path)
+        status, is_last = replace(pending.status, token="") if pending.keys else pending.status, not pending.keys
+
+        def complete() -> None:
+            for key, number in known.items():
+                intake.link(stored, key, number)
+            self._store.folders.seen(stored.id, pending.uidvalidity, status)
+            if is_last:
+                self.up_to_date.add(stored.id)
+
+        intake.add(stored, fetched, complete)
+        self._recognised.update(known.values())
+        self._result.recognised += len(known)
+        self._result.fetched += count
+        self._result.unavailable += unavailable
+        return len(keys)

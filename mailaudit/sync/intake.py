@@ -1,0 +1,109 @@
+"""Reading fetched messages and storing them, while the next are being fetched."""
+
+import logging
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+
+from mailaudit.folders.folder import Key
+from mailaudit.mail.message import Message
+from mailaudit.sources.base import MessageStub
+from mailaudit.store.account import AccountStore
+from mailaudit.store.folders import StoredFolder
+from mailaudit.store.messages import Rows
+from mailaudit.workers import Pool
+
+log = logging.getLogger(__name__)
+
+# So many messages keep both workers busy, however small the folders. A large one counts as several.
+IN_FLIGHT, BYTES_A_MESSAGE = 2000, 64 << 10
+# A sender's clock may be ahead of the server's by this much.
+CLOCK_SLACK_SECONDS = 2 * 86400
+# Times before 1981 come from clocks that were never set.
+UNSET_CLOCK = 11 * 365 * 86400
+
+
+@dataclass(frozen=True)
+class _FetchedMail:
+    folder: StoredFolder
+    stubs: list[MessageStub]
+    messages: Future[tuple[Rows, dict[str, str]]]
+    then: Callable[[], None]
+    weight: int
+
+
+class Intake:
+    """Batches are stored in the order given, each in one transaction."""
+
+    def __init__(self, store: AccountStore, pool: Pool, now: float | None) -> None:
+        """now: as for Mirror.link."""
+        self._store, self._pool, self._now = store, pool, now
+        self._new: set[int] = set()
+        self._batches: deque[_FetchedMail] = deque()
+
+    def add(self, folder: StoredFolder, fetched: list[tuple[MessageStub, bytes]], then: Callable[[], None]) -> None:
+        """then: runs in the batch's transaction."""
+        stubs, weight = [stub for stub, _ in fetched], 10 + sum(1 + len(raw) // BYTES_A_MESSAGE for _, raw in fetched)
+        self._batches.append(_FetchedMail(folder, stubs, self._pool.submit(_as_rows, fetched), then, weight))
+        while self._batches and (
+            sum(one.weight for one in self._batches) > IN_FLIGHT or self._batches[0].messages.done()
+        ):
+            self._store_one()
+
+    def link(self, folder: StoredFolder, key: Key, message: int) -> None:
+        self._store.mirror.link(folder.id, key, message, self._now, is_new=message in self._new)
+
+    def awaits(self, stubs: list[MessageStub]) -> bool:
+        """Whether any of these has been fetched from another folder, and is not stored yet."""
+        hints = {one.hint for one in stubs if one.hint}
+        return bool(hints) and any(one.hint in hints for batch in self._batches for one in batch.stubs)
+
+    def finish(self) -> None:
+        while self._batches:
+            self._store_one()
+
+    def _store_one(self) -> None:
+        batch, store = self._batches.popleft(), self._store
+        rows, problems = batch.messages.result()
+        with store.transaction():
+            added = store.messages.add_all(rows, [stub.hint for stub in batch.stubs])
+            if self._now:
+                self._new.update(number for number, is_new in added if is_new)
+            places = [
+                (stub.key, number, number in self._new, stub.received)
+                for stub, (number, _) in zip(batch.stubs, added, strict=True)
+            ]
+            store.mirror.link_all(batch.folder.id, places, self._now)
+            batch.then()
+        for id_, problem in problems.items():
+            log.warning("Read only part of %s in %s: %s.", id_, batch.folder.folder.path, problem)
+
+
+def _as_rows(fetched: list[tuple[MessageStub, bytes]]) -> tuple[Rows, dict[str, str]]:
+    """With the problems, by id."""
+    messages = read_fetched(fetched)
+    return Rows.of(messages), {one.envelope.id: one.problem for one in messages if one.problem}
+
+
+def read_fetched(fetched: list[tuple[MessageStub, bytes]]) -> list[Message]:
+    from mailaudit.mail.reader import read_message
+
+    return [_unquoted(_dated(read_message(raw), stub.received)) for stub, raw in fetched]
+
+
+def _unquoted(message: Message) -> Message:
+    """A digest quotes other mail, which may be excluded later, so its text is not stored."""
+    return replace(message, text="") if message.envelope.is_digest else message
+
+
+def _dated(message: Message, received: float | None) -> Message:
+    """The time of arrival stands in for a date that is missing or lies in the future."""
+    sent = message.envelope.sent
+    if (
+        received is None
+        or not UNSET_CLOCK < received < 4e9
+        or (sent is not None and sent < received + CLOCK_SLACK_SECONDS)
+    ):
+        return message
+    return replace(message, envelope=replace(message.envelope, sent=received, utc_offset=None))

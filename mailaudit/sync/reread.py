@@ -1,0 +1,161 @@
+"""Reading again what an older reader stored, a part at each sync. A message keeps its number, id and answers."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator
+
+from mailaudit.errors import FolderError, SourceError
+from mailaudit.folders.folder import Key
+from mailaudit.mail.message import Message
+from mailaudit.progress import Progress
+from mailaudit.store.account import AccountStore
+from mailaudit.store.folders import StoredFolder
+from mailaudit.store.rereads import Queue
+from mailaudit.sync.allowance import Allowance
+from mailaudit.sync.intake import read_fetched
+from mailaudit.sync.listings import Listings
+
+log = logging.getLogger(__name__)
+
+EXAMINED_PER_SYNC = 50_000
+FETCHED_PER_SYNC = 2_000
+HEADERS_PER_SYNC = 10_000
+# The rest of a daily limit is kept for new mail.
+SHARE_OF_ALLOWANCE = 0.5
+_BATCH = 200
+
+# Notes that count the messages which have changed for the models.
+_TEXTS, _HEADERS = "read differently", "headers read differently"
+_NEWS = {
+    _TEXTS: "This version has read %s stored messages better than the one before.",
+    _HEADERS: "This version has found more in the headers of %s stored messages than the one before.",
+}
+
+
+def reread(look: Listings, store: AccountStore, progress: Progress) -> None:
+    _examine(store, progress)
+    try:
+        fetcher = _Refetcher(look, store, progress)
+        fetcher.fetch_messages()
+        fetcher.fetch_headers()
+    except SourceError as error:
+        log.warning("The mail is in sync, but reading some old messages again has to wait: %s", error)
+    # The models are built again only once, at the end.
+    changed = {note: count for note in _NEWS if (count := store.notes.get(note))}
+    if changed and store.rereads.are_finished():
+        with store.transaction():
+            store.messages.outdate_caches()
+            for note in changed:
+                store.notes.put(note, None)
+        for note, count in changed.items():
+            log.info(_NEWS[note], f"{count:,}")
+
+
+def _examine(store: AccountStore, progress: Progress) -> None:
+    if not (numbers := store.rereads.unexamined(EXAMINED_PER_SYNC)):
+        return
+    from mailaudit.mail.outdated import needs_fetching, tidied
+
+    with progress("Checking stored mail", len(numbers)) as advance:
+        for start in range(0, len(numbers), 5 * _BATCH):
+            batch = numbers[start : start + 5 * _BATCH]
+            stored = dict(zip(batch, store.messages.read(batch), strict=True))
+            wanted = set(filter(lambda number: needs_fetching(stored[number]), batch))
+            with store.transaction():
+                store.rereads.want(wanted)
+                _replace(store, {number: tidied(one) for number, one in stored.items() if number not in wanted})
+            advance(len(batch))
+
+
+class _Refetcher:
+    def __init__(self, look: Listings, store: AccountStore, progress: Progress) -> None:
+        self._look, self._store, self._progress = look, store, progress
+        self._allowance = Allowance(look.source, store)
+
+    def fetch_messages(self) -> None:
+        store, source = self._store, self._look.source
+        for stored, wanted in self._batches(store.rereads, FETCHED_PER_SYNC, "Reading mail again"):
+            found, size = {}, 0
+            try:
+                stubs = source.stubs_of(stored.folder, stored.uidvalidity, list(wanted))
+                for stub, raw in source.fetch(stored.folder, stored.uidvalidity, stubs):
+                    size += len(raw)
+                    [message] = read_fetched([(stub, raw)])
+                    if store.messages.number_of(message.envelope.fingerprint) == wanted[stub.key]:
+                        found[wanted[stub.key]] = message
+            except FolderError as error:
+                self._look.failures[stored.folder.name] = str(error)
+            finally:
+                self._allowance.spend(size)
+            with store.transaction():
+                _replace(store, found)
+                store.rereads.headers.done(found)
+
+    def fetch_headers(self) -> None:
+        store = self._store
+        for stored, wanted in self._batches(store.rereads.headers, HEADERS_PER_SYNC, "Reading headers again"):
+            found = {}
+            try:
+                for key, header in self._look.source.headers(stored.folder, stored.uidvalidity, list(wanted)):
+                    found[wanted[key]] = header
+            except FolderError as error:
+                self._look.failures[stored.folder.name] = str(error)
+            finally:
+                self._allowance.spend(sum(map(len, found.values())))
+            _complete(store, found)
+
+    def _batches(self, queue: Queue, most: int, title: str) -> Iterator[tuple[StoredFolder, dict[Key, int]]]:
+        """A folder, and the numbers of some of its messages by their keys, for as long as the allowance lasts."""
+        if self._allowance.is_spent(SHARE_OF_ALLOWANCE) or not (due := queue.to_fetch(most)):
+            return
+        by_folder: defaultdict[int, list[tuple[Key, int]]] = defaultdict(list)
+        for message, folder, key in due:
+            by_folder[folder].append((key, message))
+        folders = self._store.folders.ever()
+        with self._progress(title, len(due)) as advance:
+            for folder, places in by_folder.items():
+                for start in range(0, len(places), _BATCH):
+                    if self._allowance.is_spent(SHARE_OF_ALLOWANCE):
+                        return
+                    wanted = dict(places[start : start + _BATCH])
+                    # Counted first, so that mail that ends the connection is not asked for for ever.
+                    queue.missed(wanted.values())
+                    if listed := {key: wanted[key] for key in self._keys(folders[folder]) if key in wanted}:
+                        yield folders[folder], listed
+                    advance(len(wanted))
+
+    def _keys(self, stored: StoredFolder) -> list[Key]:
+        """Empty where the stored keys may name other messages."""
+        listing = self._look.listing(stored.folder)
+        if not listing or listing.uidvalidity != stored.uidvalidity or stored.folder.name in self._look.failures:
+            return []
+        return listing.keys
+
+
+def _replace(store: AccountStore, better: dict[int, Message]) -> None:
+    from mailaudit.mail.outdated import differs_for_models
+
+    changed = 0
+    for (number, now), before in zip(better.items(), list(store.messages.read(list(better))), strict=True):
+        if (now.envelope, now.text) != (before.envelope, before.text):
+            store.messages.replace(number, now)
+            changed += now.text != before.text or differs_for_models(before.envelope, now.envelope)
+    store.rereads.done(better)
+    _count(store, _TEXTS, changed)
+
+
+def _complete(store: AccountStore, headers: dict[int, bytes]) -> None:
+    from mailaudit.mail.outdated import completed, differs_for_models
+
+    stored = dict(zip(headers, store.messages.envelopes(headers), strict=True))
+    better = {number: now for number, before in stored.items() if (now := completed(before, headers[number]))}
+    with store.transaction():
+        for number, now in better.items():
+            if now != stored[number]:
+                store.messages.replace_envelope(number, now)
+        store.rereads.headers.done(better)
+        _count(store, _HEADERS, sum(differs_for_models(stored[number], now) for number, now in better.items()))
+
+
+def _count(store: AccountStore, note: str, changed: int) -> None:
+    store.notes.put(note, (store.notes.get(note) or 0) + changed or None)

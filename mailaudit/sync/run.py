@@ -1,0 +1,262 @@
+"""Bring the mirror of one account up to date."""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Container
+from contextlib import ExitStack
+from functools import cache, partial
+
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.config import Account, Role
+from mailaudit.errors import ConnectionLost, SourceError, Throttled
+from mailaudit.findings.implied import follow_emptied_folder
+from mailaudit.folders.claims import claim_in
+from mailaudit.folders.folder import Folder
+from mailaudit.folders.names import NEVER_FETCHED, system_use
+from mailaudit.mishaps.watch import watch
+from mailaudit.sources.base import Mover, Source
+from mailaudit.store.account import AccountStore
+from mailaudit.store.backup import remove_backups
+from mailaudit.store.daemon_lock import daemon_is_running
+from mailaudit.store.events import Actor, Change, Event
+from mailaudit.sync.changes import Changes
+from mailaudit.sync.exclusion import excluded_marks, follow_exclusions, with_renamed_exclusions
+from mailaudit.sync.fetch import Fetcher
+from mailaudit.sync.forget import forget, remove_traces
+from mailaudit.sync.identity import Identifier, left_out
+from mailaudit.sync.lineage import find_successors
+from mailaudit.sync.listings import Listings
+from mailaudit.sync.misread import Misread
+from mailaudit.sync.reread import reread
+from mailaudit.sync.result import Synced
+from mailaudit.sync.traffic import Traffic
+from mailaudit.sync.transfers import OpenTransfers
+from mailaudit.sync.trash import TrashFolders, bins_among
+
+log = logging.getLogger(__name__)
+
+MAX_FOLDERS = 20_000
+LONGEST_PAUSE_SECONDS = 300
+FRUITLESS_PAUSES = 4
+
+
+def is_fetched(folder: Folder, account: Account) -> bool:
+    if account.excludes(folder.path) or claim_in(folder.path):
+        return False
+    # The server's All Mail repeats the other folders.
+    useless = system_use(folder) in NEVER_FETCHED or folder.special_use == "all"
+    return not useless or account.role_of(folder.path) not in (None, Role.SYSTEM)
+
+
+def sync(work: Workspace) -> Synced:
+    """Goes on over a new connection for as long as that gets further: tokens run out, and servers hang up."""
+    result, pauses = Synced(work.name), 0
+    while True:
+        done_before = result.fetched + result.recognised
+        try:
+            with work.source() as source:
+                return sync_from(source, work, result=result)
+        except ConnectionLost:
+            if result.fetched + result.recognised == done_before:
+                raise
+        except Throttled as throttled:
+            pauses = pauses + 1 if result.fetched + result.recognised == done_before else 1
+            if pauses > FRUITLESS_PAUSES or throttled.seconds > LONGEST_PAUSE_SECONDS:
+                raise
+            log.info("The server asks for a pause of %.0f s.", throttled.seconds)
+            time.sleep(throttled.seconds)
+
+
+def sync_from(
+    source: Source,
+    work: Workspace,
+    only: Container[int] | None = None,
+    result: Synced | None = None,
+    mover: Mover | None = None,
+) -> Synced:
+    """only: the folders that must be read. Unless the list of folders has changed, no other is.
+
+    mover: one that is open already.
+    """
+    # Listed before the state is opened, so that a first attempt that fails leaves none.
+    listed = source.folders()
+    if len(listed) > MAX_FOLDERS:
+        raise SourceError(f"The account has {len(listed):,} folders; mailaudit reads at most {MAX_FOLDERS:,}.")
+    with work.store() as store, store.locked(), ExitStack() as connections:
+        store.commit_lazily()
+
+        @cache
+        def open_mover() -> Mover | None:
+            return mover or (connections.enter_context(work.mover()) if work.account.takes_changes else None)
+
+        return _Sync(Listings(source), store, work, result or Synced(work.name)).run(listed, only, open_mover)
+
+
+class _Sync:
+    def __init__(self, look: Listings, store: AccountStore, work: Workspace, result: Synced) -> None:
+        self._look, self._store, self._work, self._result = look, store, work, result
+        self._now = store.now()
+        self._is_first = not store.notes.get("last sync")
+        self._excluded: list[int] = []
+        self._misread = Misread(look, store, work.account, self._now)
+
+    def run(self, listed: list[Folder], only: Container[int] | None, mover: Callable[[], Mover | None]) -> Synced:
+        store, result = self._store, self._result
+        rows = [one for one in store.folders.ever().values() if not one.is_bin]
+        before = [one for one in rows if one.present]
+        if before and not listed:
+            raise SourceError("The account lists no folders at all, so nothing was changed. Try again later.")
+        listed = listed + left_out(self._look, before, listed)
+        identifier = Identifier(self._look, store.mirror, rows)
+        chosen = [one for one in before if only is not None and one.id in only]
+        complete = (
+            only is None
+            or set(self._followed(listed)) != {one.folder for one in before}
+            or not all(identifier.is_still(one, one.folder) for one in chosen)
+        )
+        bins = TrashFolders(self._look, store, self._work.account, self._now)
+        store.notes.put("listed folders", sorted(folder.path for folder in listed))
+        traffic = None
+        if complete:
+            bins.retire_all_but(self._bins(listed))
+            self._follow_folders(listed, identifier)
+            traffic = Traffic(self._look, store, with_renamed_exclusions(store, self._work.account), listed, self._now)
+            chosen = store.folders.present()
+        self._misread.forget_garbage()
+        fetcher = Fetcher(self._look, store, self._work.progress, result, self._now)
+        fetcher.catch_up(chosen)
+        bins.catch_up(
+            self._bins(listed) if complete else [one.folder for one in store.folders.bins() if one.id in (only or ())]
+        )
+        result.folders = len(chosen if complete else before)
+        for folder in self._followed(listed) if self._look.failures else ():
+            if failure := self._look.failures.get(folder.name):
+                result.problems[folder.path] = failure
+                log.warning("Could not read the folder %s, which is kept as last seen: %s", folder.path, failure)
+        if result.removed and store.mirror.is_empty():
+            log.warning("The account lists no mail at all. What was stored is kept for 30 days, in case it comes back.")
+        self._misread.settle(complete=complete)
+        if traffic:
+            traffic.measure()
+        self._settle(fetcher.up_to_date | bins.up_to_date, mover, bins.origins, traffic)
+        if complete and (obstacle := remove_traces(store)):
+            result.unforgotten = store.notes.failed("sync", obstacle, self._now).message
+            log.warning("%s", obstacle)
+        if only is None and not result.postponed:
+            reread(self._look, store, self._work.progress)
+        return result
+
+    def _followed(self, listed: list[Folder]) -> list[Folder]:
+        account = with_renamed_exclusions(self._store, self._work.account)
+        return [folder for folder in listed if is_fetched(folder, account)]
+
+    def _bins(self, listed: list[Folder]) -> list[Folder]:
+        account = with_renamed_exclusions(self._store, self._work.account)
+        return bins_among((folder for folder in listed if not is_fetched(folder, account)), account)
+
+    def _follow_folders(self, listed: list[Folder], identifier: Identifier) -> None:
+        store, followed = self._store, self._followed(listed)
+        with self._work.progress("Checking folders", len(followed)) as advance:
+            self._look.expect(listed)
+            for folder in followed:
+                self._look.status(folder)
+                advance(1)
+        follow_exclusions(store, self._work.account, self._look, listed, self._now)
+        followed = self._followed(listed)
+        found, rows = identifier.identify(followed), store.folders.ever()
+        with store.transaction():
+            for gone in found.vanished:
+                store.folders.vanish(gone.id, store.mirror.size_of(gone.id), self._now)
+                store.mirror.unlink(gone.id, store.mirror.keys(gone.id), self._now)
+            changed = {
+                id_: one for id_, one in found.known.items() if (rows[id_].folder, rows[id_].present) != (one, True)
+            }
+            store.folders.name(changed)
+            for id_, folder in changed.items():
+                if rows[id_].folder.path != folder.path:
+                    self._note_rename(id_, rows[id_].folder.path, folder.path)
+            former = store.folders.ever().values() if found.new else ()
+            namesakes = {row.folder.name: row for row in former if not (row.present or row.successor)}
+            for folder in found.new:
+                namesake = namesakes.get(folder.name)
+                was_there = self._is_first or self._misread.had_overlooked(folder)
+                id_ = store.folders.add(folder, 0 if was_there else self._now)
+                if namesake:
+                    store.folders.succeed(namesake.id, id_, by_its_mail=False)
+            self._excluded = self._excluded_rows(followed)
+            forget(store, self._excluded)
+
+    def _excluded_rows(self, followed: list[Folder]) -> list[int]:
+        """The folders that were followed before they were excluded."""
+        account = with_renamed_exclusions(self._store, self._work.account)
+        # One that was renamed to an excluded name is known by a mark that no other folder has.
+        marks = excluded_marks(self._store, self._work.account)
+        marks -= {status.mark for folder in followed if (status := self._look.status(folder))}
+        return [
+            row.id
+            for row in self._store.folders.ever().values()
+            if not row.present and (account.excludes(row.folder.path) or row.status.mark in marks)
+        ]
+
+    def _settle(
+        self, read: set[int], mover: Callable[[], Mover | None], binned: list[str], traffic: Traffic | None
+    ) -> None:
+        """traffic: None unless every folder was read."""
+        store, result = self._store, self._result
+        with store.transaction():
+            renames = {} if result.postponed else find_successors(store)
+            for old, new in renames.items():
+                if (was := store.folders.get(old).path) != (path := store.folders.get(new).path):
+                    self._note_rename(new, was, path)
+            if not result.postponed:
+                self._note_folders_made_and_removed(renames)
+        transfers = OpenTransfers(store, mover, self._now)
+        transfers.resolve(read)
+        with store.transaction():
+            changes = Changes(store, self._now, cache(partial(daemon_is_running, self._work.state)), traffic)
+            seen = store.events.last_id()
+            moves = [] if result.postponed else changes.record(renames)
+            watch(store, self._work.account, transfers.done + store.events.after(seen), binned, self._now)
+            result.moved += len(moves) + len(transfers.done)
+            if traffic:
+                forget(store, self._excluded, None if result.postponed else traffic.excluded_since())
+                store.notes.synced(store.now(), result.problems, transfers.waiting)
+                if self._is_first:
+                    store.notes.put("lull before the first sync", self._now - store.messages.newest_date(self._now))
+                store.notes.put("sync was whole", not (result.postponed or result.unavailable or result.problems))
+                self._tidy_up()
+
+    def _note_folders_made_and_removed(self, renames: dict[int, int]) -> None:
+        folders, since = self._store.folders.ever(), self._store.notes.get("folders noted", self._now)
+        renewed = {
+            one.id: one.successor
+            for one in folders.values()
+            if one.successor and one.vanished >= since and folders[one.successor].folder.name == one.folder.name
+        }
+        same = renames | renewed
+        for one in folders.values():
+            if one.born >= since and one.id not in same.values():
+                actor = Actor.MAILAUDIT if one.folder.path == self._store.notes.get("folder made") else Actor.OWNER
+                self._note(Change.FOLDER_MADE, one.id, actor, path=one.folder.path)
+            if not one.present and one.vanished >= since and one.id not in same:
+                self._note(Change.FOLDER_REMOVED, one.id, path=one.folder.path)
+                follow_emptied_folder(self._store, one)
+        self._store.notes.put("folder made", None)
+        self._store.notes.put("folders noted", math.nextafter(self._now, math.inf))
+
+    def _note_rename(self, folder: int, old: str, new: str) -> None:
+        self._result.renamed[old] = new
+        self._note(Change.FOLDER_RENAMED, folder, was=old, path=new)
+
+    def _note(self, kind: Change, folder: int, actor: Actor = Actor.OWNER, **detail: str) -> None:
+        events = self._store.events
+        events.add(Event(events.new_batch(), self._now, actor, kind, target=folder, detail=detail))
+
+    def _tidy_up(self) -> None:
+        store = self._store
+        store.mirror.forget_the_long_gone(self._now)
+        if abs(self._now - store.notes.get("tidied", 0)) > 86400:
+            store.events.prune(self._now)
+            store.notes.put("tidied", self._now)
+        remove_backups(self._work.state, only_old=True)

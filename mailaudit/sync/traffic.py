@@ -1,0 +1,142 @@
+"""What has gone into and out of the trash, the junk folder and the excluded ones since the last sync.
+
+Their mail is not read, so only their counts tell that a message has come from one of them, or gone to one.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mailaudit.config import Account, Role
+from mailaudit.folders.folder import Folder
+from mailaudit.folders.names import system_use
+from mailaudit.store.account import AccountStore
+from mailaudit.store.mirror import Half
+from mailaudit.sync.listings import Listings
+
+# Whatever the clocks say, mail that the server had this long before the last sync has not just been delivered.
+OLD_SECONDS = 86400
+_NOTE = "traffic"
+
+
+class _FolderCounts(NamedTuple):
+    token: str
+    mark: str
+    uidnext: int  # 0 on disk
+    messages: int
+
+
+@dataclass(frozen=True)
+class _Flow:
+    """Of one folder that has changed."""
+
+    is_excluded: bool
+    gained: int
+    lost: int
+
+
+class Traffic:
+    def __init__(
+        self, look: Listings, store: AccountStore, account: Account, listed: Sequence[Folder], now: float
+    ) -> None:
+        """Before any folder is listed, so that a move during this sync also shows in the next."""
+        self._look, self._store, self._account = look, store, account
+        self._folders = [
+            folder for folder in listed if account.excludes(folder.path) or system_use(folder) in ("trash", "junk")
+        ]
+        self._before = store.notes.get(_NOTE) or {"at": now, "counts": None, "uidnext": {}}
+        self._inboxes = {
+            folder.path: folder
+            for folder in listed
+            if system_use(folder) == "inbox" or account.role_of(folder.path) == Role.INBOX
+        }
+        self._next = {
+            "at": now,
+            "counts": self._count(),
+            "uidnext": {
+                path: [status.mark, status.uidnext]
+                for path, inbox in self._inboxes.items()
+                if (status := look.status(inbox))
+            },
+        }
+        self._flows: list[_Flow] = []
+
+    def measure(self) -> None:
+        """After the other folders were read, and only if mail has come or gone there."""
+        departures, arrivals = self._store.mirror.halves()
+        if departures or arrivals:
+            for folder in self._folders:
+                self._look.forget(folder)
+        counts, before = self._count(), self._before["counts"]
+        if before is not None:
+            flows = (self._flow(path, before.get(path), now) for path, now in counts.items())
+            self._flows = list(filter(None, flows))
+            # The mail of a folder that is gone may be anywhere.
+            gone = (_FolderCounts(*then) for path, then in before.items() if path not in counts)
+            self._flows += [_Flow(False, 0, then.messages) for then in gone if then.messages]
+
+    def remember(self) -> None:
+        """In the transaction that records what came and went."""
+        self._store.notes.put(_NOTE, self._next)
+
+    def excluded_since(self) -> float | None:
+        """Mail that has vanished since that time may be in an excluded folder now."""
+        if not any(flow.is_excluded and flow.gained for flow in self._flows):
+            return None
+        return 0 if any(flow.lost and not flow.is_excluded for flow in self._flows) else self._before["at"]
+
+    def undelivered(self, arrivals: Sequence[Half]) -> dict[Half, str]:
+        """Of the arrivals in an inbox: "rescued" if the owner brought it, "doubtful" if they may have, or "old"."""
+        folders, since = self._store.folders.ever(), self._before["at"]
+        came = [half for half in arrivals if folders[half.folder].folder.path in self._inboxes]
+        lost = sum(flow.lost for flow in self._flows)
+        passed_through = sum(min(flow.gained, flow.lost) for flow in self._flows)
+        found = {half: "old" for half in came if self._was_there(half)}
+        # A message keeps its time of delivery when it is moved.
+        earlier = [half for half in came if half not in found and (not half.is_new or (half.received or since) < since)]
+        later = [half for half in came if half not in found and half not in earlier]
+        for half in earlier:
+            if self._flows:
+                found[half] = "rescued" if len(earlier) <= lost else "doubtful"
+            elif self._account.host and (half.received or since) < since - OLD_SECONDS:
+                found[half] = "doubtful"
+        if passed_through:
+            found |= dict.fromkeys(later, "rescued" if len(later) == passed_through else "doubtful")
+        return found
+
+    def _was_there(self, arrival: Half) -> bool:
+        """It has slid into the server's window, or is no longer marked as deleted."""
+        inbox = self._store.folders.ever()[arrival.folder]
+        mark, uidnext = self._before["uidnext"].get(inbox.folder.path, ("", 0))
+        keys = self._store.mirror.keys_of(arrival.message, arrival.folder) if uidnext else []
+        return mark == inbox.status.mark and bool(keys) and all(int(key) < uidnext for key in keys)
+
+    def _count(self) -> dict[str, _FolderCounts]:
+        counts = {}
+        for folder in self._folders:
+            if status := self._look.status(folder):
+                then = (self._before["counts"] or {}).get(folder.path)
+                if self._account.host:
+                    messages = status.messages
+                elif then and status.token and status.token == then[0]:
+                    messages = then[3]
+                else:
+                    messages = len(listing.keys) if (listing := self._look.listing(folder)) else 0
+                counts[folder.path] = _FolderCounts(status.token, status.mark, status.uidnext, messages)
+        return counts
+
+    def _flow(self, path: str, stored: list | None, now: _FolderCounts) -> _Flow | None:
+        is_excluded, then = self._account.excludes(path), _FolderCounts(*stored) if stored else None
+        if not then or then.mark != now.mark:
+            return _Flow(is_excluded, now.messages, then.messages if then else 0) if then or now.messages else None
+        growth = now.messages - then.messages
+        if now.uidnext:
+            gained = now.uidnext - then.uidnext
+        elif then.token and now.token:
+            # Where a Maildir has changed and is as large as before, one may have come and one gone.
+            gained = max(growth, int(not growth and now.token != then.token))
+        else:
+            gained = max(growth, 0)
+        return (
+            _Flow(is_excluded, gained, max(gained - growth, 0)) if gained or growth or now.token != then.token else None
+        )

@@ -1,0 +1,1 @@
+"""What the rows, tables and pages of all features share."""

@@ -1,0 +1,360 @@
+"""The add-on in real Thunderbird, with the real daemon, on a Dovecot with the INBOX. prefix and one without."""
+
+import json
+import re
+import time
+import zipfile
+from dataclasses import replace
+
+import pytest
+
+from mailaudit.admin.addon import addon_directory
+from mailaudit.demo.mailbox import generate
+from support.command import mailaudit
+from support.dovecot import Dovecot
+from support.mail import raw
+from support.running import bridged
+from support.server import wait_until
+from support.thunderbird import Thunderbird
+
+# Thunderbird itself cannot move mail to a folder with ">" in its name.
+RENAMED = {
+    "Money/Bank": "Büro/Rechnungen 2024",
+    "Clients/Harbour Books": "Harbour/Misc",
+    "Clients/Kestrel Cycles": "Kestrel/Misc",
+    "Choir": "<b Choir",
+}
+
+
+def titled(letter, subject):
+    return re.sub(rb"Subject: (Re: )?", f"Subject: {subject} ".encode(), letter.raw, count=1)
+
+
+@pytest.fixture(params=["", "INBOX."], ids=["plain", "prefixed"])
+def desk(request, configure, letters, tmp_path):
+    is_on_disk = request.param is None
+    with Dovecot(prefix=request.param or "") as server:
+        user, prefix = server.new_user(), "INBOX/" if request.param else ""
+        # Mail that has long lain in the inbox, though its like is filed, would make the model slow to be sure.
+        filed = (one for one in letters if one.folder != "INBOX")
+        user.add_letters([replace(one, folder=RENAMED.get(one.folder, one.folder)) for one in filed])
+        with user.client() as client:
+            # Thunderbird looks into folders with unread mail by itself.
+            for name in user.contents():
+                client.select_folder(user.box(name))
+                client.add_flags(client.search(), [b"\\Seen"])
+        account = f'[accounts.work]\nmailbox = "{server.home(user)}"\n' if is_on_disk else user.section(tmp_path)
+        with bridged(configure, account) as (mine, client), Thunderbird(tmp_path / "tb", user) as bird:
+            bird.pair(mine.pairing["code"])
+            yield Desk(bird, user, mine, client, prefix)
+
+
+class Desk:
+    def __init__(self, bird, user, mine, client, prefix):
+        self.bird, self.user, self.mine, self.client, self.prefix = bird, user, mine, client, prefix
+        self._new = [one for one in reversed(generate(seed=1)) if one.fault == "ok" and one.alone]
+
+    def arrive(self, kind, Message_ID=None):
+        """New mail of that kind in the inbox. Returns its subject."""
+        letter = self._new.pop(next(at for at, one in enumerate(self._new) if one.folder == kind))
+        data = titled(letter, f"No{len(self._new)}")
+        self.user.add(
+            "INBOX", data.replace(f"<{letter.message_id}>".encode(), Message_ID.encode()) if Message_ID else data
+        )
+        return re.search(rb"Subject: (.*)", data)[1].decode()
+
+    def wait_in(self, folder, text):
+        def holders():
+            contents = self.user.contents().items()
+            return [
+                name
+                for name, mail in contents
+                for flags, _, head in mail.values()
+                if text.encode() in head and b"\\Deleted" not in flags
+            ]
+
+        wait_until(lambda: holders() == [folder], f"{text} is in {folder}", 30)
+
+    def findings(self):
+        return self.client.get("findings").json()["findings"]
+
+
+def test_filing_with_one_key_and_undoing_it(desk):
+    bird = desk.bird
+    bank, harbour, kestrel, home = map(
+        desk.arrive, ["Money/Bank", "Clients/Harbour Books", "Clients/Kestrel Cycles", "Home"]
+    )
+    bird.show("INBOX", bank)
+    bird.press_button()
+    assert bird.wait_for("popup", "li b") == ["Büro/Rechnungen 2024", "Leave it"]
+    assert bird.texts("popup", "li b + span") == ["99% sure"]
+    bird.xdotool("key", "1")
+    desk.wait_in("Büro/Rechnungen 2024", bank)
+    bird.xdotool("key", "ctrl+z")
+    desk.wait_in("INBOX", bank)
+
+    # The shortcut, and two folders with the same last part.
+    for subject, folder in ((harbour, "Harbour/Misc"), (kestrel, "Kestrel/Misc")):
+        bird.show("INBOX", subject)
+        bird.xdotool("key", "alt+shift+s")
+        assert bird.wait_for("popup", "li b")[0] == folder
+        bird.xdotool("key", "Down", "Return")
+        desk.wait_in(folder, subject)
+
+    # A new folder below a new one, by typing its name.
+    bird.show("INBOX", home)
+    bird.press_button()
+    bird.wait_for("popup", "li b", "Home")
+    bird.xdotool("type", "harbour/Flat/Repairs")
+    wait_until(lambda: bird.texts("popup", "li b") == ["Create the folder “Harbour/Flat/Repairs”"], "it is offered")
+    bird.xdotool("key", "Return")
+    desk.wait_in("Harbour/Flat/Repairs", home)
+    listed = wait_until(lambda: (rows := desk.mine.rows("undo", "--list"))[2:] and rows, "undo knows the moves")
+    assert [row["subject"] for row in listed] == [harbour, kestrel, home]
+    assert not any(b"\\Seen" in flags for flags, *_ in desk.user.contents()["Harbour/Flat/Repairs"].values())
+
+    # The current folder is never offered, and markup in a name is text.
+    bird.show(f"{desk.prefix}Harbour/Misc", harbour)
+    bird.press_button()
+    bird.wait_for("popup", "#notice", "right folder already")
+    assert "Harbour/Misc" not in bird.texts("popup", "li b")
+    bird.xdotool("type", "choir")
+    wait_until(lambda: bird.texts("popup", "li b") == ["<b Choir", "Create the folder “choir”"], "it is found")
+    bird.xdotool("key", "Escape")
+
+    # Typed search works with the daemon down.
+    desk.mine.process.terminate()
+    desk.mine.process.wait()
+    bird.show("INBOX", bank)
+    bird.press_button()
+    bird.wait_for("popup", "#notice", "mailaudit run")
+    bird.xdotool("type", "buro rech")
+    bird.xdotool("key", "Return")
+    desk.wait_in("Büro/Rechnungen 2024", bank)
+
+
+@pytest.mark.parametrize("desk", [""], indirect=True, ids=["plain"])
+def test_a_move_is_learnt_before_the_next_question(desk):
+    bird, sent = desk.bird, time.time()
+    for name in ("Todo", "Bees", "Boat"):
+        bird.chrome("server.rootFolder.createSubfolder(args[0], null)", name)
+        made = "return server.rootFolder.descendants.some(one => one.name == args[0])"
+        wait_until(lambda name=name, made=made: bird.chrome(made, name), f"{name} is made")
+    # The daemon would notice a move out of the inbox by itself, but it watches no other folder.
+    threads = [("INBOX", "Swarm", "Caught them", "Bees"), ("Todo", "Mooring", "Varnish", "Boat")]
+    for source, first, second, target in threads:
+        root = f"<{target}@example.org>"
+        opening = raw(first, first, f"one@{first}.example", sent - 60, Message_ID=root)
+        desk.user.add(source, opening, raw(second, second, f"two@{target}.example", sent, In_Reply_To=root))
+    desk.user.add("INBOX", raw("Quantum chromodynamics", "Gluons confine quarks.", sent=sent))
+
+    bird.show("INBOX", "Quantum chromodynamics")
+    bird.press_button()
+    assert bird.wait_for("popup", "li b")[0] == "Leave it"
+    assert not any("sure" in one or one == "0%" for one in bird.texts("popup", "li b + span"))
+    bird.xdotool("key", "0")
+    [kept] = wait_until(lambda: desk.mine.rows("keep", "--list"), "the daemon knows")
+    assert (kept["folder"], kept["what"]) == ("INBOX", desk.mine.id_of("Quantum chromodynamics"))
+
+    for source, first, second, target in threads:
+        bird.show(source, first)
+        bird.chrome("tabmail.currentAbout3Pane.sortController.sortUnthreaded()")
+        bird.show(source, first)
+        bird.press_button()
+        assert target not in bird.wait_for("popup", "li b")
+        bird.xdotool("type", target)
+        wait_until(lambda target=target: bird.texts("popup", "li b") == [target], "the search shows the folder")
+        bird.xdotool("key", "Return")
+        wait_until(lambda: not bird.texts("popup", "li b"), "the popup has closed")
+        # Nothing here waits for the server or the daemon, and the popup asks only once.
+        bird.show(source, second)
+        bird.xdotool("key", "alt+shift+s")
+        assert bird.wait_for("popup", "li b")[0] == target
+        desk.wait_in(target, first)
+
+
+@pytest.mark.parametrize("desk", [""], indirect=True, ids=["plain"])
+def test_a_drag_is_shown_at_once_and_put_back_with_one_click(desk):
+    bird, before = desk.bird, desk.user.without_uids()
+    bird.chrome("Services.prefs.setBoolPref('alerts.useSystemBackend', false)")
+    bird.show("Travel")
+    wait_until(
+        lambda: bird.chrome("return tabmail.currentAbout3Pane.gFolder.getTotalMessages(false) == 50"), "it is read"
+    )
+    bird.chrome(
+        "const [from, to] = args.map(name => server.rootFolder.descendants.find(one => one.name == name));"
+        "MailServices.copy.copyMessages(from, [...from.messages].slice(5, 25), to, true, null, null, true)",
+        "Travel",
+        "School",
+    )
+    alert = (
+        "return Services.wm.getMostRecentWindow('alert:alert')?.document.getElementById('alertTextLabel')?.textContent"
+    )
+    assert wait_until(lambda: bird.chrome(alert), "the alert shows").startswith(
+        "20 messages went from Travel to School"
+    )
+    bird.open_review()
+    bird.click("review", ".line.alarming")
+    bird.wait_for("review", ".evidence", "Put them back?")
+    bird.click("review", "#move")
+    bird.wait_for("review", "#result-text", "Moved 20")
+    assert desk.user.without_uids() == before
+
+
+@pytest.mark.parametrize("desk", ["INBOX."], indirect=True, ids=["prefixed"])
+def test_the_review_page_the_banner_and_each_to_its_own_folder(desk):
+    bird = desk.bird
+    accepted, kept, opened, banished = [one for one in desk.findings() if one["suggested"]][:4]
+    wait_until(lambda: bird.badge() == str(len(desk.findings())), "the badge counts the findings")
+    bird.open_review()
+    # Thunderbird has never opened any of these folders.
+    bird.act_on(accepted["subject"], "#move")
+    desk.wait_in(accepted["suggested"], accepted["message_id"])
+    bird.act_on(kept["subject"], "#keep")
+    bird.wait_for("review", "#result-text", "Kept")
+    assert not {accepted["id"], kept["id"]} & {row["id"] for row in desk.mine.rows("audit")}
+    desk.wait_in(kept["folder"], kept["message_id"])
+
+    for finding, button in ((opened, "moveShown"), (banished, "keepShown")):
+        bird.open_review()
+        bird.act_on(finding["subject"], "#open")
+        wait_until(
+            lambda finding=finding: (
+                bird.chrome("return tabmail.currentAboutMessage?.gMessage?.messageId") == finding["message_id"]
+            ),
+            "it is open",
+        )
+        bird.wait_for("", "#mailaudit-banner", f"belong in {finding['suggested']}")
+        bird.click("", f"[name={button}]")
+        wait_until(
+            lambda finding=finding: finding["id"] not in {one["id"] for one in desk.findings()}, "the daemon knows"
+        )
+    desk.wait_in(opened["suggested"], opened["message_id"])
+    desk.wait_in(banished["folder"], banished["message_id"])
+
+    # Ctrl+Z after the banner's move, once the daemon has taken that for an answer.
+    bird.show("INBOX")
+    bird.xdotool("key", "ctrl+z")
+    desk.wait_in(opened["folder"], opened["message_id"])
+    wait_until(lambda: opened["id"] in {one["id"] for one in desk.findings()}, "the finding is open again")
+    assert opened["id"] not in {row["what"] for row in desk.mine.rows("keep", "--list")}
+
+    # The context menu, for more than the popup asks about. One that fits nowhere shares another's Message-ID.
+    twin = {"Message_ID": "<twin@example.org>"}
+    desk.user.add("INBOX", raw("Quantum chromodynamics", "Gluons confine quarks.", **twin))
+    bank, unselected = desk.arrive("Money/Bank", **twin), desk.arrive("Home")
+    others = [desk.arrive(kind) for kind in ("School", "Travel", "Money/Tax") for _ in range(18)]
+    before = desk.user.subjects()
+    bird.chrome("server.rootFolder.getChildNamed('Inbox').updateFolder(null)")
+    bird.chrome("tabmail.currentAbout3Pane.sortController.sortUnthreaded()")
+    bird.show("INBOX", "Quantum chromodynamics", bank, *others)
+    row = "threadTree.getRowAtIndex(threadTree.selectedIndices.find(at => at > threadTree.getFirstVisibleIndex()))"
+    bird.point_at(f"(({{threadTree}}) => {row})(tabmail.currentAbout3Pane)", button=3)
+    item = "tabmail.currentAbout3Pane.document.querySelector('menuitem[id$=_suggest]')"
+    wait_until(lambda: bird.chrome(f"return {item}?.parentNode.state == 'open'"), "the menu is open")
+    bird.chrome(f"{item}.parentNode.activateItem({item})")
+    bird.wait_for("popup", "li b", "Each to its own")
+    bird.xdotool("key", "4")
+    [ticked] = bird.wait_for("review", ".ticks", "of 55 messages")
+    assert desk.user.subjects() == before and int(ticked.split()[0]) > 25
+    bird.click("review", "#tick-all")
+    [ticked] = bird.wait_for("review", ".ticks", "55 of 55")
+    bird.focus_page()
+    bird.xdotool("key", "m")
+    bird.wait_for("review", "#dialog-title", f"Move {ticked.split()[0]} messages?")
+    bird.xdotool("key", "y")
+    bird.wait_for("review", "#result-text", f"Moved {ticked.split()[0]} messages to 4 folders")
+    after = desk.user.subjects()
+    assert {"Quantum chromodynamics", unselected} <= set(after["INBOX"]) and bank in after["Büro/Rechnungen 2024"]
+    bird.xdotool("key", "u")
+    bird.wait_for("review", "#result-text", "Undone")
+    assert desk.user.subjects() == before
+
+
+@pytest.mark.parametrize("desk", [""], indirect=True, ids=["plain"])
+def test_the_popup_and_the_banner_do_only_what_was_chosen(desk, subtests):
+    bird, [bank, *others] = desk.bird, [desk.arrive("Money/Bank"), *(desk.arrive("Travel") for _ in range(21))]
+    bird.show("INBOX")
+    bird.chrome("tabmail.currentAbout3Pane.sortController.sortUnthreaded()")
+
+    with subtests.test("Enter takes no default"):
+        bird.show("INBOX", desk.arrive("Home"))
+        bird.press_button()
+        bird.wait_for("popup", "li b", "Home")
+        bird.xdotool("key", "Return", "space", "Return")
+        wait_until(lambda: bird.texts("popup", "li b")[2:], "the popup lists the folders", 5)
+        assert not bird.texts("popup", "[aria-selected=true]")
+    bird.xdotool("key", "Escape", "Escape")
+
+    with subtests.test("a held digit does not reach Thunderbird, where it would tag the next message"):
+        bird.show("INBOX", bank)
+        bird.press_button()
+        bird.wait_for("popup", "li b", "Rechnungen")
+        leaks = "event.key == 1 && !event.target.matches('.webextension-popup-browser')"
+        bird.chrome(f"window.addEventListener('keydown', (event) => (window.leaked ||= {leaks}), true)")
+        bird.xdotool("keydown", "1", "sleep", 2, "keyup", "1")
+        desk.wait_in("Büro/Rechnungen 2024", bank)
+        assert not bird.chrome("return window.leaked")
+
+    with subtests.test("a large move asks"):
+        bird.show("INBOX", *others)
+        bird.xdotool("key", "alt+shift+s")
+        bird.wait_for("popup", "li b", "Travel")
+        bird.xdotool("key", "1", "1", "Return")
+        bird.wait_for("popup", "#notice", "Move 21 messages?")
+        assert set(others) <= set(desk.user.subjects()["INBOX"])
+        bird.xdotool("key", "y")
+        wait_until(lambda: set(others) <= set(desk.user.subjects()["Travel"]), "they have moved")
+
+    with subtests.test("the banner's button is for its own message and folder"):
+        finding = next(finding for finding in desk.findings() if finding["suggested"])
+        bird.open_review()
+        bird.act_on(finding["subject"], "#open")
+        wait_until(lambda: bird.chrome("return !!tabmail.currentAboutMessage"), "it is open")
+        bird.wait_for("", "#mailaudit-banner", "belong in")
+        desk.client.post("answers", json={"ids": [finding["id"]]}).raise_for_status()
+        bird.click("", "[name=moveShown]")
+        bird.wait_for("", "#mailaudit-banner", "out of date")
+        desk.wait_in(finding["folder"], finding["message_id"])
+
+    with subtests.test("the second half of a double click, begun on the message before, does not press the banner"):
+        x, y = bird.page(
+            "",
+            """const button = document.querySelector("[name=keepShown]"), box = button.getBoundingClientRect();
+            button.addEventListener("click", () => (button.title = "pressed"));
+            const cover = document.body.appendChild(document.createElement("div"));
+            Object.assign(cover.style, {position: "fixed", inset: 0, zIndex: 2 ** 31 - 1});
+            cover.addEventListener("click", () => cover.remove());
+            addEventListener("dblclick", () => (button.className = "twice"));
+            [mozInnerScreenX + box.x + box.width / 2, mozInnerScreenY + box.y + box.height / 2]""",
+        )
+        bird.xdotool("mousemove", round(x), round(y), "click", "--repeat", 2, 1)
+        wait_until(lambda: bird.texts("", ".twice, [title=pressed]"), "both clicks have come", 10)
+        assert not bird.texts("", "[title=pressed]") and bird.texts("", "[name=keepShown]")
+
+
+@pytest.mark.parametrize("desk", [None], indirect=True, ids=["on disk"])
+def test_thunderbird_moves_the_mail_that_the_daemon_may_only_read(desk):
+    bird, finding = desk.bird, next(one for one in desk.findings() if one["suggested"])
+    bird.wait_for("options", "select")
+    bird.page(
+        "options", "Object.assign(document.querySelector('select'), {value: 'work'}).dispatchEvent(new Event('change'))"
+    )
+    bird.open_review()
+    bird.act_on(finding["subject"], "#move")
+    bird.wait_for("review", "#result-text", f"Moved 1 message to {finding['suggested']}")
+    desk.wait_in(finding["suggested"], finding["message_id"])
+    bird.click("review", "#undo")
+    bird.wait_for("review", "#result-text", "Undone")
+    desk.wait_in(finding["folder"], finding["message_id"])
+
+
+def test_the_packed_addon_has_its_manifest_and_every_string(tmp_path):
+    assert mailaudit("addon", "--output", tmp_path / "a.xpi").code == 0
+    with zipfile.ZipFile(tmp_path / "a.xpi") as packed:
+        assert json.loads(packed.read("manifest.json"))["manifest_version"] == 3
+        strings = json.loads(packed.read("_locales/en/messages.json"))
+    sources = "".join(path.read_text() for path in addon_directory().rglob("*.*"))
+    assert {"".join(key) for key in re.findall(r'\bt\("(\w+)"|data-text="(\w+)"|__MSG_(\w+)__', sources)} <= set(
+        strings
+    )

@@ -1,0 +1,399 @@
+"""What the model learns from, and what it promises."""
+
+import random
+import shutil
+import time
+from dataclasses import replace
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+
+from mailaudit.accounts.workspace import Workspace
+from mailaudit.config import Account
+from mailaudit.demo.mailbox import generate
+from mailaudit.embed.recipe import MAIL
+from mailaudit.filing.sort import plan_sort
+from mailaudit.findings.keep import keep
+from mailaudit.learning import online as following
+from mailaudit.learning import space
+from mailaudit.learning.build import build
+from mailaudit.learning.online import OnlineModel, up_to_date
+from mailaudit.learning.suggest import Suggester
+from mailaudit.mail.reader import read_message
+from mailaudit.model.record import ANSWER, Record
+from mailaudit.server.daemon import model_host
+from mailaudit.store.answers import AnswerKind
+from mailaudit.store.events import Actor
+from mailaudit.sync.run import sync
+from mailaudit.vectors import forest, health
+from support.mail import deliver, raw, write_maildirs
+
+LATER = 1_766_000_000
+
+
+class Owner:
+    """A Maildir, and one model that follows it."""
+
+    def __init__(self, root, store):
+        self.mail, self.store, self.work = root / "mail", store, workspace(root)
+        sync(self.work)
+        self.follower = up_to_date(store, self.work)
+
+    def settle(self):
+        sync(self.work)
+        self.follower.catch_up(self.store)
+
+    def file(self, folder, *messages):
+        paths = [deliver(self.mail / folder, message) for message in messages]
+        self.settle()
+        return paths
+
+    def move(self, paths, folder):
+        (self.mail / folder / "cur").mkdir(parents=True, exist_ok=True)
+        moved = [path.rename(self.mail / folder / "cur" / path.name) for path in paths]
+        self.settle()
+        return moved
+
+    def built_afresh(self):
+        (follower := OnlineModel(build(self.store, self.work), self.work, self.store)).catch_up(self.store)
+        return follower
+
+    def sizes(self):
+        return self.follower.model.tables.sizes.copy()
+
+    def score(self):
+        return self.follower.model.score()
+
+    def ask(self, message, follower=None):
+        return Suggester(follower or self.follower, self.store).suggest([read_message(message)], 10)[0]
+
+    def best(self, message):
+        return self.ask(message).suggestions[0]
+
+
+def workspace(root):
+    return Workspace("own", Account(mailbox=root / "mail"), root / "state")
+
+
+@pytest.fixture
+def owner(tmp_path, files):
+    with workspace(tmp_path).store() as store:
+        yield Owner(tmp_path, store)
+
+
+def about_bees(number, **headers):
+    return raw(f"Hive {number}", "Honey and wax.", "keeper@bees.example", LATER + 3600 * number, **headers)
+
+
+def test_one_message_teaches_a_new_folder_and_a_rename_keeps_it(owner):
+    owner.file("Bees", about_bees(1, Message_ID="<first@bees.example>"))
+    reply = raw("Re: Hive 1", "Yes.", "other@elsewhere.example", LATER + 9000, References="<first@bees.example>")
+    before = owner.best(reply)
+    (owner.mail / "Bees").rename(owner.mail / "Apiary")
+    owner.settle()
+    after = owner.best(reply)
+    assert (before.folder, after.folder, after.confidence) == ("Bees", "Apiary", pytest.approx(before.confidence))
+
+
+def test_sent_mail_ties_a_reply_to_its_thread_and_is_not_remembered(owner):
+    owner.file("Choir", raw("Keys", "Who has them?", "a@x.example", LATER, Message_ID="<asked@x>"))
+    answer = raw("Thanks", "Found.", "b@y.example", LATER + 7200, In_Reply_To="<mine@x>")
+    untied, remembered = owner.ask(answer), len(owner.follower.numbers)
+    owner.file("Sent", raw("Ask B", "He does.", "me@x", LATER + 3600, Message_ID="<mine@x>", In_Reply_To="<asked@x>"))
+    tied = owner.best(answer)
+    assert tied.reason.facts == ("The only other message in its thread is in Choir.",)
+    assert tied.confidence > _chances(untied).get("Choir", 0) + 0.2
+    assert len(owner.follower.numbers) == remembered
+
+
+def circular(number):
+    text = "The bank statement and the interest on your savings account are explained in our magazine."
+    return raw(f"Money magazine {number}", text, "news@magazine.example", time.time() - 3600 * (20 - number))
+
+
+@pytest.mark.parametrize("how", ["archived", "deleted"])
+def test_mail_that_the_owner_passes_over_is_to_be_left(owner, how):
+    paths = owner.file("INBOX", *map(circular, range(8)))
+    undecided = owner.ask(circular(9))
+    for number, path in enumerate(paths):
+        owner.file("Bees", about_bees(number))
+        owner.move([path], "Archive") if how == "archived" else path.unlink()
+    owner.settle()
+    decided = owner.ask(circular(9))
+    assert decided.leave > max(0.9, undecided.leave)
+    assert not any(one.sure for one in decided.suggestions)
+    assert owner.sizes()[0] >= len(paths)
+
+
+def test_mail_that_only_lies_in_the_inbox_is_no_lesson_however_long(owner):
+    sizes = owner.sizes()
+    owner.file("INBOX", *map(circular, range(8)))
+    with patch("time.time", return_value=time.time() + 30 * 86400):
+        owner.settle()
+    assert owner.sizes().tolist() == sizes.tolist()
+
+
+def test_mail_that_is_kept_in_the_inbox_teaches_leaving_at_once(owner):
+    owner.file("INBOX", raw("Offer", "Half price.", "shop@offers.example", time.time()))
+    left = owner.sizes()[0]
+    keep(
+        owner.store, owner.store._database.column("SELECT id FROM messages WHERE subject = 'Offer'"), AnswerKind.MESSAGE
+    )
+    owner.settle()
+    assert owner.sizes()[0] > left
+
+
+def test_what_mailaudit_filed_by_itself_teaches_late_and_proves_nothing(owner):
+    paths = owner.file("INBOX", *(raw("Hive", f"Honey {n}.", "keeper@bees.example", time.time()) for n in range(5)))
+    sizes, score = owner.sizes().sum(), owner.score()
+    for path in paths:
+        path.rename(owner.mail / "Choir/cur" / path.name)
+    sync(owner.work)
+    owner.store._database.execute("UPDATE events SET actor = ? WHERE kind = 'moved'", (Actor.AUTOMATIC,))
+    owner.settle()
+    assert owner.sizes().sum() == sizes
+    with patch("time.time", return_value=time.time() + 15 * 86400):
+        owner.settle()
+    assert owner.best(raw("Hive", "Honey.", "keeper@bees.example", time.time())).folder == "Choir"
+    assert owner.score() == score
+
+
+def test_a_correction_counts_against_the_running_score(owner):
+    usual = next(one for one in generate(seed=1) if one.folder == "School" and one.fault == "ok")
+    paths = owner.file("School", usual.raw)
+    before = owner.score()
+    owner.move(paths, "Home")
+    after = owner.score()
+    assert (after.answers, round((before.top1 - after.top1) * after.answers)) == (before.answers, 1)
+
+
+def test_a_restart_fits_nothing_and_takes_what_happened_meanwhile(owner):
+    owner.file("Bees", about_bees(1))
+    owner.file("Bees", about_bees(2))
+    with patch.object(following, "build", side_effect=AssertionError("built again")):
+        restarted = up_to_date(owner.store, owner.work)
+    assert _chances(owner.ask(asked := about_bees(3), restarted)) == pytest.approx(_chances(owner.ask(asked)), abs=0.02)
+
+
+def statement(number):
+    text = f"Your statement number {number} is ready. Sign in to see the balance and the payments."
+    return raw("Your statement is ready", text, "statements@lender.example", LATER - 86400 * (45 - number))
+
+
+@pytest.fixture(params=["half of all mail", "adverts"])
+def behind(request, tmp_path, mail, letters):
+    """27 statements are filed. The later ones lie in the inbox, with half of all other mail or with 400 adverts."""
+    rng, share = random.Random(0), 0 if request.param == "adverts" else 0.5
+    write_maildirs(mail, [replace(one, folder="INBOX") if rng.random() < share else one for one in letters])
+    for number in range(0 if share else 400):
+        text, sent = " ".join(f"offer{number % 12}x{rng.randrange(40)}" for _ in range(40)), LATER - 43_200 * number
+        deliver(mail / "INBOX", raw(f"Deals of week {number}", text, f"news@shop{number % 12}.example", sent))
+    for number in range(32):
+        deliver(mail / ("Lender" if number < 27 else "INBOX"), statement(number))
+    with workspace(tmp_path).store() as store:
+        yield Owner(tmp_path, store)
+
+
+def test_an_owner_who_is_behind_still_has_sure_mail_with_a_reason_to_check(behind):
+    best = behind.best(statement(33))
+    assert (best.folder, best.sure) == ("Lender", True)
+    assert "All 27 other messages from this sender are in Lender." in best.reason.facts
+
+
+def test_a_correction_costs_its_sender_the_sure_and_right_answers_earn_it_again(behind):
+    def sure_of_others():
+        return sum(behind.best(one.raw).sure for one in generate(seed=1)[-40:] if behind.ask(one.raw).suggestions)
+
+    before = sure_of_others()
+    behind.file("Home", statement(33))
+    assert not behind.best(statement(34)).sure
+    assert sure_of_others() >= before / 2 > 0
+    for number in range(34, 44):
+        behind.file("Lender", statement(number))
+    assert behind.best(statement(44)).sure
+
+
+def test_sort_and_the_button_give_the_same_answers(behind):
+    asked = {
+        read_message(raw).envelope.fingerprint: raw for raw in map(Path.read_bytes, behind.mail.glob("INBOX/cur/*"))
+    }
+    sortings = [one for one in plan_sort(behind.work, None).entries if one.suggested]
+    by_button = [behind.best(asked[one.envelope.fingerprint]) for one in sortings]
+    assert [one.suggested for one in sortings] == [one.folder for one in by_button]
+    assert [one.confidence for one in sortings] == pytest.approx([one.confidence for one in by_button], abs=1e-3)
+    assert any(one.sure for one in sortings)
+
+
+def test_no_folder_is_offered_that_nothing_points_to(owner):
+    assert not owner.ask(
+        raw("Zxqv", "Wkpl jjyt.", "qq@zzyx.invalid", LATER + 400 * 86400, To="vv@ww.invalid")
+    ).suggestions
+
+
+@pytest.mark.parametrize(
+    "told_by",
+    [
+        lambda name: {"Delivered_To": f"me+{name}@home.example"},
+        lambda name: {"Reply_To": f"{name}@writers.example"},
+        lambda name: {"Cc": f"{name}@copies.example"},
+        lambda name: {"sender": f"{name.title()} Desk <hello@platform.example>"},
+        lambda name: {"text": f"A payment was made with the card ending in {4417 if name == 'alder' else 9023}."},
+    ],
+    ids=["delivery header", "Reply-To", "Cc", "display name", "last digits"],
+)
+def test_mail_that_differs_in_one_thing_is_told_apart(owner, told_by):
+    def notice(name, number):
+        usual = {"subject": f"Notice {number}", "text": "There is news for you.", "sender": "hello@platform.example"}
+        return raw(**usual | told_by(name), sent=LATER + 40_000 * number)
+
+    rng = random.Random(0)
+    for number in range(60):
+        name = rng.choice(["alder", "birch"])
+        deliver(owner.mail / name.upper()[::-1], notice(name, number))
+    owner.settle()
+    owner.follower = owner.built_afresh()
+    assert [owner.best(notice(name, 60)).folder for name in ("alder", "birch")] == ["REDLA", "HCRIB"]
+
+
+def test_a_large_account_keeps_its_annoy_index_and_finds_later_mail_beside_it(tmp_path, files, monkeypatch):
+    monkeypatch.setattr(health, "EXACT_BELOW", 10)
+    monkeypatch.setattr(space, "MOST_BESIDE", 2)
+    new = {one.folder: one for one in generate(seed=1) if one.fault == "ok" and one.folder not in ("INBOX", "Sent")}
+    with workspace(tmp_path).store() as store:
+        owner = Owner(tmp_path, store)
+
+        def indexed():
+            return len(space.stored_space(store, MAIL, owner.work, store.caches).index[1])
+
+        before = indexed()
+        with patch.object(forest, "grown", side_effect=AssertionError("built again")):
+            owner.follower = up_to_date(store, owner.work)
+            assert [owner.best(one.raw).folder for one in new.values()] == list(new)
+            assert "/mailaudit-cache/" in next(
+                line
+                for line in Path("/proc/self/maps").read_text().splitlines()
+                if "/index" in line.partition(str(tmp_path))[2]
+            )
+            later = [one.raw for one in list(new.values())[:4]]
+            owner.file("Bees", *later)
+            nearest = Suggester(owner.follower, store).nearest(read_message(b"Message-ID: <like@it>\n" + later[0]))
+        assert (nearest[0].folder, indexed()) == ("Bees", before)
+        owner.built_afresh()
+        assert indexed() == before + 4
+
+
+def test_folders_that_mean_nothing_get_no_sure_mail(tmp_path, mail, letters):
+    shuffled = np.random.default_rng(0).choice(["Red", "Green"], len(letters), p=[0.9, 0.1])
+    write_maildirs(mail, [replace(one, folder=str(folder)) for one, folder in zip(letters, shuffled, strict=True)])
+    with workspace(tmp_path).store() as store:
+        owner = Owner(tmp_path, store)
+        assert not any(owner.best(one.raw).sure for one in generate(seed=1)[-60:])
+
+
+def test_tidy_folders_get_sure_mail(tmp_path, mail, letters):
+    write_maildirs(mail, [one for one in letters if one.fault == "ok"])
+    new = [one for one in generate(seed=1) if one.fault == "ok" and one.folder not in ("INBOX", "Sent")][-60:]
+    with workspace(tmp_path).store() as store:
+        owner = Owner(tmp_path, store)
+        sure = [best.folder == one.folder for one in new if (best := owner.best(one.raw)).sure]
+    assert len(sure) > len(new) / 3 and all(sure)
+
+
+@given(st.lists(st.tuples(st.floats(0.9, 1), st.integers(0, 9).map(bool)), min_size=1, max_size=20), st.integers(1, 45))
+def test_a_bar_stands_only_where_the_errors_above_it_could_be_one_in_fifty(answers, times):
+    said = np.zeros(len(answers) * times, ANSWER)
+    said["confidence"], said["is_right"] = np.array(answers * times).T
+    bar = Record(said).bar(1)
+    sure = said[said["confidence"] >= (bar or np.inf)]
+    assert np.count_nonzero(~sure["is_right"]) <= len(sure) / 50 + 2 + (len(sure) / 50) ** 0.5
+
+
+NAMES = ["Choir", "Home", "School", "New", "Other/New", "Archive", "INBOX", "Sent"]
+ACTS = ["file", "file", "move", "move", "delete", "keep", "rename", "merge", "restart"]
+
+
+@settings(max_examples=8, phases=[Phase.generate], suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(st.sampled_from(ACTS), st.sampled_from(NAMES), st.randoms()), min_size=5, max_size=20))
+def test_after_any_events_it_agrees_with_one_that_is_built_afresh(tmp_path_factory, letters, story):
+    root = tmp_path_factory.mktemp("story")
+    write_maildirs(root / "mail", letters[::2])
+    coming, asked = letters[1::2][-140:-40], letters[1::2][-40:]
+    with workspace(root).store() as store:
+        owner = Owner(root, store)
+        for act, name, rng in story:
+            _act(owner, act, name, rng, coming)
+        # Whether archived mail was passed over also depends on what is filed after it, which the next review sees.
+        with patch.object(following, "REVIEW_SECONDS", -1):
+            owner.settle()
+        rebuilt = owner.built_afresh()
+        assert _taught(owner.follower).items() ^ _taught(rebuilt).items() == set()
+        chances = [[_chances(owner.ask(one.raw, model)) for one in asked] for model in (owner.follower, rebuilt)]
+    apart = [
+        sum(abs(live.get(key, 0) - fresh.get(key, 0)) for key in live | fresh) / 2
+        for live, fresh in zip(*chances, strict=True)
+    ]
+    # A build also fits the embedding and the weights again.
+    assert np.mean(apart) < 0.15
+
+
+def _act(owner, act, name, rng, coming):
+    files = sorted(owner.mail.rglob("cur/*"))
+    some, folder = rng.sample(files, rng.randint(1, 3)), rng.choice(files).parent.parent
+    if act == "file":
+        letter = coming.pop(0)
+        owner.file(rng.choice([name, letter.folder, letter.folder]), letter.raw)
+    elif act == "move":
+        owner.move(some, name)
+    elif act == "delete":
+        some[0].unlink()
+    elif act == "keep":
+        number = owner.store.messages.number_of(read_message(some[0].read_bytes()).envelope.fingerprint)
+        keep(owner.store, [number], AnswerKind.MESSAGE)
+    elif act == "rename":
+        folder.rename(folder.with_name(f"{folder.name} again{len(files)}x{len(coming)}"))
+    elif act == "merge" and not (owner.mail / name).is_relative_to(folder):
+        (owner.mail / name / "cur").mkdir(parents=True, exist_ok=True)
+        for path in folder.rglob("cur/*"):
+            path.rename(owner.mail / name / "cur" / path.name)
+        shutil.rmtree(folder)
+    elif act == "restart":
+        owner.follower = up_to_date(owner.store, owner.work)
+    owner.settle()
+
+
+def _taught(follower):
+    members, taught = follower.model.tables.members.tocoo(), {}
+    for row, topic, weight in zip(members.row, members.col, members.data, strict=True):
+        taught[follower.numbers[row], topic and follower.topics[topic].name] = weight
+    return taught
+
+
+def _chances(ranking):
+    return {one.folder: one.confidence for one in ranking.suggestions} | {"": ranking.leave}
+
+
+def test_an_unfinished_first_sync_gives_suggestions_that_are_never_sure(tmp_path, files, monkeypatch):
+    work, new = workspace(tmp_path), [one for one in generate(seed=1) if one.fault == "ok" and "/" in one.folder][-20:]
+    messages, folders = [read_message(one.raw) for one in new], [one.folder for one in new]
+    sync(work)
+    with work.store() as store:
+        synced = store.notes.get("last sync")
+        store.notes.put("last sync", None)
+        monkeypatch.setattr(model_host, "EARLY_FROM", 100)
+        monkeypatch.setattr(model_host.Worker, "call", lambda self, job, *arguments: job(*arguments))
+        host = model_host.ModelHost(work)
+        host.catch_up()
+        for rankings in (host.suggest(messages, 1), Suggester(up_to_date(store, work), store).suggest(messages, 1)):
+            assert [(one.suggestions[0].folder, one.suggestions[0].sure) for one in rankings] == [
+                (folder, False) for folder in folders
+            ]
+        assert not any(one.suggestions for one in host.rank(messages)), "filing by itself is told nothing"
+        assert (host.ready, store.notes.get("running score")) == (False, None)
+        store.notes.put("last sync", synced)
+        host.catch_up()
+        assert host.ready
+        assert any(one.suggestions[0].sure for one in host.suggest(messages, 1))
