@@ -5,7 +5,7 @@ import process from "node:process";
 import { compile } from "json-schema-to-typescript";
 
 const FILE = "bridge.d.ts";
-const DESCRIBE = "import json; from mailaudit.bridge.server import bare_api; print(json.dumps(bare_api().openapi()))";
+const DESCRIBE = "import json; from mailaudit.server.bridge.server import bare_api; print(json.dumps(bare_api().openapi()))";
 
 // Each property's title would become a type of its own.
 const withoutTitles = (key, value) => (key === "title" && typeof value === "string" ? undefined : value);
@@ -15,7 +15,7 @@ const { schemas } = JSON.parse(description.replaceAll("#/components/schemas/", "
 const properties = Object.fromEntries(Object.keys(schemas).map((name) => [name, { $ref: `#/definitions/${name}` }]));
 const types = await compile({ type: "object", properties, definitions: schemas }, "Schemas", {
   additionalProperties: false,
-  bannerComment: "// Generated from mailaudit/report/schema.py by `npm run types`.",
+  bannerComment: "// Generated from the bridge's OpenAPI description by `npm run types`.",
   maxItems: -1,
 });
 
