@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import Annotated, Any, TypeVar
 
-from pydantic import ConfigDict, Field, PlainSerializer, TypeAdapter, computed_field
+from pydantic import ConfigDict, Field, GetPydanticSchema, PlainSerializer, TypeAdapter, WrapSerializer, computed_field
 
 from mailaudit.mail.message import Envelope
 
@@ -65,7 +65,12 @@ class AboutMail(Row):
         return self.envelope.subject
 
 
-Mail = Annotated[Envelope, PlainSerializer(lambda envelope: AboutMail(envelope), return_type=AboutMail)]
+Mail = Annotated[
+    Envelope,
+    # As a serializer's return type, pydantic would lose the definition of AboutMail.
+    GetPydanticSchema(lambda _, schema_of: schema_of(AboutMail)),
+    WrapSerializer(lambda envelope, serialize: serialize(AboutMail(envelope))),
+]
 AnyInAccount = TypeVar("AnyInAccount", bound=InAccount)
 
 
