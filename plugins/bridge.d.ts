@@ -1,7 +1,11 @@
-// Generated from mailaudit/report/schema.py by `npm run types`.
+// Generated from the bridge's OpenAPI description by `npm run types`.
 
-export type AutoFile = "off" | "read" | "new";
 export type Actor = "owner" | "mailaudit" | "automatic" | "server";
+/**
+ * What "it is fine there" is about.
+ */
+export type AnswerKind = "message" | "sender" | "pair";
+export type AutoFile = "off" | "read" | "new";
 export type Band = "sure" | "likely" | "no_idea";
 /**
  * The kinds of event.
@@ -17,99 +21,105 @@ export type Change =
   | "folder_made"
   | "folder_renamed"
   | "folder_removed";
-/**
- * What "it is fine there" is about.
- */
-export type Keep = "message" | "sender" | "pair";
-export type Verdict = "ok" | "misfiled" | "stray";
 export type Role = "topic" | "inbox" | "workflow" | "time" | "system";
+export type Verdict = "ok" | "misfiled" | "stray";
+export type PlanKind = "sort" | "organise" | "split" | "merge" | "move";
+export type PlanState = "waiting" | "cut_off" | "applied";
 
 export interface Schemas {
+  AboutMail?: AboutMail;
   AccountStatus?: AccountStatus;
   Actor?: Actor;
   Announced?: Announced;
   Announcement?: Announcement;
   Answer?: Answer;
-  ApplyFolderPlan?: ApplyFolderPlan;
-  ApplySort?: ApplySort;
+  AnswerKind?: AnswerKind;
+  ApplyPlan?: ApplyPlan;
   AutoFile?: AutoFile;
   Band?: Band;
+  BarCount?: BarCount;
   Batch?: Batch;
+  BestFolder?: BestFolder;
   Change?: Change;
   Cover?: Cover;
-  DropRules?: DropRules;
-  EditFolderPlan?: EditFolderPlan;
+  DropAnswers?: DropAnswers;
+  EditPlan?: EditPlan;
+  Entry?: Entry;
+  Envelope?: Envelope;
   Example?: Example;
   Failure?: Failure;
-  Finding?: Finding;
-  Findings?: Findings;
-  Folder?: Folder;
-  FolderPlan?: FolderPlan;
-  FolderProposal?: FolderProposal;
-  FolderWithRole?: FolderWithRole;
+  FollowedFolder?: FollowedFolder;
+  GiveAnswer?: GiveAnswer;
+  Group?: Group;
   HTTPValidationError?: HTTPValidationError;
   Intent?: Intent;
   JointSuggestion?: JointSuggestion;
   JointSuggestions?: JointSuggestions;
-  Keep?: Keep;
-  MadePlan?: MadePlan;
-  Mail?: Mail;
-  MergeFolders?: MergeFolders;
-  Mirrored?: Mirrored;
+  Merge?: Merge;
   Mishap?: Mishap;
   Move?: Move;
   MoveGroup?: MoveGroup;
-  MoveSeveral?: MoveSeveral;
   Moved?: Moved;
-  NamedRule?: NamedRule;
-  Opened?: Opened;
+  NamedAnswer?: NamedAnswer;
+  OpenFinding?: OpenFinding;
+  OpenFindings?: OpenFindings;
+  OpenedMessage?: OpenedMessage;
   Organise?: Organise;
+  Plan?: Plan;
+  PlanKind?: PlanKind;
+  PlanState?: PlanState;
   Proposal?: Proposal;
-  ProposedMail?: ProposedMail;
+  Ranking?: Ranking;
   Role?: Role;
-  Rule?: Rule;
-  Score?: Score;
+  RunningScore?: RunningScore;
   Session?: Session;
-  Several?: Several;
   Sort?: Sort;
-  SortBar?: SortBar;
-  SortTarget?: SortTarget;
-  Sorted?: Sorted;
   Split?: Split;
   Status?: Status;
+  SuggestMirrored?: SuggestMirrored;
+  SuggestSeveral?: SuggestSeveral;
   Suggestion?: Suggestion;
-  Suggestions?: Suggestions;
+  TargetCount?: TargetCount;
   Twins?: Twins;
   Undo?: Undo;
-  UndoBatch?: UndoBatch;
-  Undone?: Undone;
-  Unfiled?: Unfiled;
   ValidationError?: ValidationError;
   Verdict?: Verdict;
   Working?: Working;
 }
+export interface AboutMail {
+  /**
+   * Stays the same when the message moves
+   */
+  id: string;
+  /**
+   * Without angle brackets; empty if it has none
+   */
+  message_id: string;
+  date: string | null;
+  from: string;
+  subject: string;
+}
 export interface AccountStatus {
   account: string;
-  ok: boolean;
+  daemon: boolean;
+  folders: number;
+  messages: number;
+  findings: number;
+  last_sync: string | null;
+  last_audit: string | null;
+  last_digest: string | null;
+  next_audit: string | null;
   problems: string[];
   /**
    * On things that work, but could work better
    */
   advice: string[];
-  daemon: boolean;
-  folders: number;
-  messages: number;
-  findings: number;
   /**
-   * How many of the findings are mishaps
+   * Why the last audit could judge nothing, if so
    */
-  mishaps: number;
-  last_sync: string | null;
-  last_audit: string | null;
-  last_digest: string | null;
-  next_audit: string | null;
-  score: Score;
-  auto_file: AutoFile;
+  obstacle: string;
+  score: RunningScore;
+  auto_file: "off" | "read" | "new";
   /**
    * How many messages it has filed by itself in the last 24 hours
    */
@@ -128,15 +138,16 @@ export interface AccountStatus {
    * Whether the account is learnt. Early suggestions may come before
    */
   ready: boolean;
+  ok: boolean;
   /**
-   * Why the last audit could judge nothing, if so
+   * How many of the findings are mishaps
    */
-  obstacle: string;
+  mishaps: number;
 }
 /**
- * How the suggestions did on the latest mail, each asked before the message was learnt.
+ * How the suggestions did on the latest mail, each asked before the message was learnt. Null: nothing to count.
  */
-export interface Score {
+export interface RunningScore {
   answers: number;
   top1: number | null;
   /**
@@ -168,39 +179,29 @@ export interface Intent {
   to: string;
 }
 export interface Answer {
+  kind: AnswerKind;
+  folder: string;
   /**
-   * Needed if there are several
+   * A message's id, a sender, or the other folder
    */
-  account?: string | null;
+  what: string;
   /**
-   * @minItems 1
-   * @maxItems 50000
+   * Of the answer just given or dropped, if that changed anything
    */
-  ids: [string, ...string[]];
-  /**
-   * What is fine: the message, its sender in that folder, or the pair of folders
-   */
-  keep?: "message" | "sender" | "pair";
-  /**
-   * Take the answer back
-   */
-  forget?: boolean;
+  batch: number | null;
+  account: string;
 }
-export interface ApplyFolderPlan {
+export interface ApplyPlan {
   /**
    * Needed if there are several
    */
   account?: string | null;
-  plan: string;
-}
-export interface ApplySort {
   /**
-   * Needed if there are several
+   * As the plan gave it, or as a number
    */
-  account?: string | null;
-  plan: string;
+  plan: number | string;
   /**
-   * The least confidence; by default the sure ones are moved
+   * The least confidence; by default the ticked ones move
    */
   bar?: number | null;
   /**
@@ -211,9 +212,30 @@ export interface ApplySort {
    * The ids of messages that are to stay
    */
   skip?: string[];
+  /**
+   * Move these in place of the ticked ones; the rest of it waits
+   */
+  ids?: string[] | null;
 }
+export interface BarCount {
+  /**
+   * The least confidence; null for the sure ones
+   */
+  bar: number | null;
+  messages: number;
+  unread: number;
+  /**
+   * The share of them that is expected to be wrong
+   */
+  wrong: number | null;
+}
+/**
+ * Events that belong together, as the user reads them.
+ */
 export interface Batch {
-  account: string;
+  /**
+   * What `undo` knows it by
+   */
   batch: number;
   at: string;
   actor: Actor;
@@ -229,10 +251,16 @@ export interface Batch {
   unconfirmed: number;
   sources: string[];
   targets: string[];
-  examples: Mail[];
+  examples: AboutMail[];
+  account: string;
 }
-export interface Mail {
-  from: string;
+export interface BestFolder {
+  /**
+   * Where it is now
+   */
+  folder: string;
+  suggestion: Suggestion;
+  leave: number;
   /**
    * Stays the same when the message moves
    */
@@ -242,10 +270,44 @@ export interface Mail {
    */
   message_id: string;
   date: string | null;
+  from: string;
   subject: string;
 }
+export interface Suggestion {
+  folder: string;
+  confidence: number;
+  /**
+   * By this account's own record, at most 1 in 50 of these is wrong
+   */
+  sure: boolean;
+  reason: string | null;
+  examples: Example[];
+  phrases: string[];
+  /**
+   * The sentences of the reason, and further ones
+   */
+  facts: string[];
+}
+export interface Example {
+  folder: string;
+  similarity: number;
+  /**
+   * Stays the same when the message moves
+   */
+  id: string;
+  /**
+   * Without angle brackets; empty if it has none
+   */
+  message_id: string;
+  date: string | null;
+  from: string;
+  subject: string;
+}
+/**
+ * What an answer would apply to.
+ */
 export interface Cover {
-  rule: Rule;
+  rule: Answer1;
   /**
    * How many it applies to now
    */
@@ -253,19 +315,25 @@ export interface Cover {
   /**
    * The open ones that it would settle
    */
-  findings: Mail[];
+  findings: AboutMail[];
 }
-export interface Rule {
-  account: string;
-  kind: Keep;
+/**
+ * The answer
+ */
+export interface Answer1 {
+  kind: AnswerKind;
   folder: string;
+  /**
+   * A message's id, a sender, or the other folder
+   */
   what: string;
   /**
    * Of the answer just given or dropped, if that changed anything
    */
   batch: number | null;
+  account: string;
 }
-export interface DropRules {
+export interface DropAnswers {
   /**
    * Needed if there are several
    */
@@ -274,19 +342,22 @@ export interface DropRules {
    * @minItems 1
    * @maxItems 50000
    */
-  rules: [NamedRule, ...NamedRule[]];
+  rules: [NamedAnswer, ...NamedAnswer[]];
 }
-export interface NamedRule {
-  kind: Keep;
+export interface NamedAnswer {
+  kind: AnswerKind;
   folder: string;
   what: string;
 }
-export interface EditFolderPlan {
+export interface EditPlan {
   /**
    * Needed if there are several
    */
   account?: string | null;
-  plan: string;
+  /**
+   * As the plan gave it, or as a number
+   */
+  plan: number | string;
   /**
    * By a proposal's number: a new path, or a folder that exists
    */
@@ -304,6 +375,12 @@ export interface EditFolderPlan {
    */
   drop?: number[];
   /**
+   * Proposals that were dropped
+   *
+   * @maxItems 1000
+   */
+  restore?: number[];
+  /**
    * The ids of messages that are to stay
    */
   untick?: string[];
@@ -311,9 +388,46 @@ export interface EditFolderPlan {
    * The ids of messages that are to move after all
    */
   tick?: string[];
+  /**
+   * For a plan to sort: ticks what reaches it, but for ticks that were set by hand
+   */
+  bar?: number | "sure" | null;
 }
-export interface Example {
-  from: string;
+/**
+ * One message of a plan. A new field with a default is stored and sent without more ado.
+ */
+export interface Entry {
+  /**
+   * Whether it is to move
+   */
+  ticked: boolean;
+  confidence: number;
+  /**
+   * As for a suggestion: at most 1 in 50 of these is expected to be wrong
+   */
+  sure: boolean;
+  /**
+   * Why it is not moved at any bar
+   */
+  stays: string | null;
+  /**
+   * When the plan was made
+   */
+  unread: boolean;
+  plan: number;
+  /**
+   * The number of its group
+   */
+  proposal: number;
+  /**
+   * Where it is
+   */
+  folder: string;
+  /**
+   * Where it would go
+   */
+  suggested: string | null;
+  account: string;
   /**
    * Stays the same when the message moves
    */
@@ -323,9 +437,29 @@ export interface Example {
    */
   message_id: string;
   date: string | null;
+  from: string;
   subject: string;
-  folder: string;
-  similarity: number;
+  band: "sure" | "likely" | "no_idea";
+}
+/**
+ * A message without its text.
+ */
+export interface Envelope {
+  fingerprint: string;
+  message_id?: string;
+  subject?: string;
+  sender?: string;
+  sender_name?: string;
+  recipients?: string[];
+  sent?: number | null;
+  references?: string[];
+  list_id?: string;
+  attachments?: string[];
+  text_hash?: number;
+  writer?: string;
+  utc_offset?: number | null;
+  delivered_to?: string[];
+  reply_to?: string;
 }
 export interface Failure {
   /**
@@ -333,109 +467,49 @@ export interface Failure {
    */
   detail: string;
 }
-export interface Finding {
-  from: string;
-  /**
-   * Stays the same when the message moves
-   */
-  id: string;
-  /**
-   * Without angle brackets; empty if it has none
-   */
-  message_id: string;
-  date: string | null;
-  subject: string;
-  reason: string | null;
-  examples: Example[];
-  phrases: string[];
-  account: string;
-  folder: string;
-  verdict: Verdict;
-  suggested: string | null;
-  misfile_score: number;
-  stray_score: number;
-  cause: ("drag" | "filter") | null;
-  mishap: Mishap | null;
-  confidence: number;
-  /**
-   * The same id for the messages of one thread, or of one mishap
-   */
-  finding: string;
-}
-/**
- * What the messages of a mishap share, or those that are offered for a new folder.
- */
-export interface Mishap {
-  size: number;
-  /**
-   * When a sync saw it happen; null if that was before mailaudit
-   */
-  date: string | null;
-  headline: string;
-  question: string;
-}
-export interface Findings {
-  /**
-   * The unanswered ones: mishaps, and then the last audit's, surest first
-   */
-  findings: Finding[];
-  proposals: Proposal[];
-  twins: Twins[];
-}
-export interface Proposal {
-  account: string;
-  kind: "new_folder";
-  name: string;
-  phrases: string[];
-  messages: Mail[];
-}
-export interface Twins {
-  account: string;
-  kind: "twins";
-  /**
-   * @minItems 2
-   * @maxItems 2
-   */
-  folders: [string, string];
-  overlap: number;
-}
-export interface Folder {
+export interface FollowedFolder {
   account: string;
   /**
    * Decoded, with / between levels, and without the server's prefix
    */
   folder: string;
+  messages: number;
+  role: Role;
+  why: string;
   /**
    * The same with each level in modified UTF-7
    */
   encoded: string;
 }
-export interface FolderPlan {
-  account: string;
+export interface GiveAnswer {
   /**
-   * Names it, until the next of its kind is made or it is applied
+   * Needed if there are several
    */
-  plan: string;
-  made: string | null;
-  split: boolean;
-  edited: boolean;
+  account?: string | null;
   /**
-   * Those whose mail was looked at
+   * @minItems 1
+   * @maxItems 50000
    */
-  folders: string[];
+  ids: [string, ...string[]];
   /**
-   * How many were looked at
+   * What "it is fine there" is about.
    */
-  messages: number;
-  proposals: FolderProposal[];
+  keep?: "message" | "sender" | "pair";
+  /**
+   * Take the answer back
+   */
+  forget?: boolean;
 }
-export interface FolderProposal {
+/**
+ * The messages that are to go to one folder.
+ */
+export interface Group {
   /**
    * Stays the same through edits
    */
   number: number;
   /**
-   * A path, with / between levels
+   * A path, with / between levels; empty for mail that has nowhere to go
    */
   name: string;
   why: string;
@@ -445,25 +519,14 @@ export interface FolderProposal {
    */
   count: number;
   /**
-   * How many of those were unread when it was proposed
+   * How many of those were unread when the plan was made
    */
   unread: number;
   unticked: number;
-  examples: Mail[];
-}
-export interface FolderWithRole {
-  account: string;
   /**
-   * Decoded, with / between levels, and without the server's prefix
+   * Of different subjects, from all through the group
    */
-  folder: string;
-  /**
-   * The same with each level in modified UTF-7
-   */
-  encoded: string;
-  role: Role;
-  why: string;
-  messages: number;
+  examples: AboutMail[];
 }
 export interface HTTPValidationError {
   detail?: ValidationError[];
@@ -486,12 +549,15 @@ export interface JointSuggestion {
    */
   best_for: number;
 }
+/**
+ * For several messages that are to go to one folder.
+ */
 export interface JointSuggestions {
-  account: string;
   /**
    * In the order asked
    */
-  each: Suggestions[];
+  each: Ranking[];
+  account: string;
   /**
    * One folder for them all, the best first
    */
@@ -501,8 +567,10 @@ export interface JointSuggestions {
    */
   unsure: boolean;
 }
-export interface Suggestions {
-  account: string;
+/**
+ * Where one message belongs.
+ */
+export interface Ranking {
   /**
    * The best first
    */
@@ -511,59 +579,9 @@ export interface Suggestions {
    * The chance that it belongs in none of the folders
    */
   leave: number;
-}
-export interface Suggestion {
-  reason: string | null;
-  examples: Example[];
-  phrases: string[];
-  folder: string;
-  confidence: number;
-  /**
-   * By this account's own record, at most 1 in 50 of these is wrong
-   */
-  sure: boolean;
-}
-export interface MadePlan {
   account: string;
-  folder: string;
-  messages: number;
-  no_idea: number;
-  /**
-   * How many of those that would move are unread
-   */
-  unread: number;
-  /**
-   * The one that would take most first
-   */
-  targets: SortTarget[];
-  bars: SortBar[];
-  /**
-   * Why nothing could be suggested, if so
-   */
-  obstacle: string;
-  /**
-   * Names it, until the next is made or it is applied
-   */
-  plan: string;
 }
-export interface SortTarget {
-  folder: string;
-  sure: number;
-  likely: number;
-}
-export interface SortBar {
-  /**
-   * The least confidence; null for the sure ones
-   */
-  bar: number | null;
-  messages: number;
-  unread: number;
-  /**
-   * The share of them that is expected to be wrong
-   */
-  wrong: number | null;
-}
-export interface MergeFolders {
+export interface Merge {
   /**
    * Needed if there are several
    */
@@ -573,9 +591,299 @@ export interface MergeFolders {
    */
   folder: string;
   into: string;
+  /**
+   * Only make the plan. Its number is in each row
+   */
   dry_run?: boolean;
 }
-export interface Mirrored {
+/**
+ * What the open messages of one such finding share.
+ */
+export interface Mishap {
+  size: number;
+  /**
+   * When a sync saw it happen; null if that was before mailaudit
+   */
+  date: string | null;
+  headline: string;
+  question: string;
+}
+export interface Move {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  /**
+   * @maxItems 50000
+   */
+  ids?: string[];
+  /**
+   * For ids. By default each finding's suggested folder
+   */
+  to?: string | null;
+  /**
+   * For ids: where they must still be. By default where they are
+   */
+  source?: string | null;
+  /**
+   * In place of ids: each to its own folder
+   *
+   * @maxItems 50000
+   */
+  groups?: MoveGroup[];
+  create?: boolean;
+  dry_run?: boolean;
+  /**
+   * The user has not looked at each, so that they are no evidence yet
+   */
+  unseen?: boolean;
+  /**
+   * The user has chosen them from all their like, so no more are offered
+   */
+  settled?: boolean;
+}
+export interface MoveGroup {
+  /**
+   * Where they must still be. By default where they were last seen
+   */
+  source?: string | null;
+  to: string;
+  /**
+   * @minItems 1
+   */
+  ids: [string, ...string[]];
+}
+export interface Moved {
+  source: string;
+  target: string;
+  /**
+   * Null for a dry run, or if it was not moved
+   */
+  batch: number | null;
+  /**
+   * Why it was not moved
+   */
+  problem: string | null;
+  /**
+   * It was sent, and whether it was moved is not known yet
+   */
+  unconfirmed: boolean;
+  /**
+   * The number of its stored plan
+   */
+  plan: number | null;
+  account: string;
+  /**
+   * Stays the same when the message moves
+   */
+  id: string;
+  /**
+   * Without angle brackets; empty if it has none
+   */
+  message_id: string;
+  date: string | null;
+  from: string;
+  subject: string;
+}
+/**
+ * One that has been reported, and not answered.
+ */
+export interface OpenFinding {
+  folder: string;
+  verdict: Verdict;
+  suggested: string | null;
+  misfile_score: number;
+  stray_score: number;
+  confidence: number;
+  /**
+   * The same id for the messages of one thread or mishap
+   */
+  finding: string;
+  mishap: Mishap | null;
+  account: string;
+  reason: string | null;
+  examples: Example[];
+  phrases: string[];
+  /**
+   * Stays the same when the message moves
+   */
+  id: string;
+  /**
+   * Without angle brackets; empty if it has none
+   */
+  message_id: string;
+  date: string | null;
+  from: string;
+  subject: string;
+  cause: ("drag" | "filter") | null;
+}
+export interface OpenFindings {
+  /**
+   * Mishaps, and then the last audit's, surest first
+   */
+  findings: OpenFinding[];
+  proposals: Proposal[];
+  twins: Twins[];
+}
+/**
+ * A new folder for strays that resemble each other.
+ */
+export interface Proposal {
+  name: string;
+  phrases: string[];
+  /**
+   * The strays
+   */
+  messages: AboutMail[];
+  kind: "new_folder";
+  account: string;
+}
+/**
+ * Two folders whose mail cannot be told apart.
+ */
+export interface Twins {
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  folders: [string, string];
+  /**
+   * 0 for distinct folders, 1 if a coin would do as well
+   */
+  overlap: number;
+  kind: "twins";
+  account: string;
+}
+/**
+ * A message as mailaudit has read it. It has no suggestions while the model is being built.
+ */
+export interface OpenedMessage {
+  text: string;
+  /**
+   * Why it was read only in part
+   */
+  problem: string | null;
+  /**
+   * The best first
+   */
+  suggestions: Suggestion[];
+  /**
+   * The chance that it belongs in none of the folders
+   */
+  leave: number;
+  account: string;
+  /**
+   * Stays the same when the message moves
+   */
+  id: string;
+  /**
+   * Without angle brackets; empty if it has none
+   */
+  message_id: string;
+  date: string | null;
+  from: string;
+  subject: string;
+  to: string[];
+  references: string[];
+  list_id: string;
+  attachments: string[];
+}
+export interface Organise {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  /**
+   * By default the archives and the inbox
+   */
+  folder?: string | null;
+}
+export interface Plan {
+  kind: PlanKind;
+  made: string;
+  /**
+   * How many were looked at
+   */
+  messages: number;
+  /**
+   * Why nothing could be suggested, if so
+   */
+  obstacle: string;
+  /**
+   * The confidence from which sorted mail is ticked; null for sure
+   */
+  bar: number | null;
+  edited: boolean;
+  state: "waiting" | "cut_off" | "applied";
+  /**
+   * Of the last time that it was applied
+   */
+  batch: number | null;
+  /**
+   * Its number, as text
+   */
+  plan: string;
+  /**
+   * Those whose mail was looked at
+   */
+  folders: string[];
+  account: string;
+  /**
+   * Its groups, without those that were dropped
+   */
+  proposals: Group[];
+  /**
+   * The first of `folders`
+   */
+  folder: string;
+  split: boolean;
+  /**
+   * How many of those that would move are unread
+   */
+  unread: number;
+  /**
+   * How many messages of a plan to sort have no likely folder
+   */
+  no_idea: number;
+  /**
+   * Of a plan to sort: the folder that would take most first
+   */
+  targets: TargetCount[];
+  /**
+   * Of a plan to sort: what each bar would move
+   */
+  bars: BarCount[];
+}
+export interface TargetCount {
+  folder: string;
+  sure: number;
+  likely: number;
+}
+export interface Session {
+  token: string;
+}
+export interface Sort {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  /**
+   * By default the inbox
+   */
+  folder?: string | null;
+}
+export interface Split {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  folder: string;
+}
+export interface Status {
+  version: string;
+  accounts: AccountStatus[];
+}
+export interface SuggestMirrored {
   /**
    * Needed if there are several
    */
@@ -592,154 +900,7 @@ export interface Mirrored {
    */
   ids?: string[];
 }
-export interface Move {
-  /**
-   * Needed if there are several
-   */
-  account?: string | null;
-  /**
-   * @minItems 1
-   * @maxItems 50000
-   */
-  ids: [string, ...string[]];
-  /**
-   * By default each finding's suggested folder
-   */
-  to?: string | null;
-  /**
-   * Where they must still be. By default where you were last shown them
-   */
-  source?: string | null;
-  create?: boolean;
-  dry_run?: boolean;
-}
-export interface MoveGroup {
-  /**
-   * Where they must still be. By default where they were last seen
-   */
-  source?: string | null;
-  to: string;
-  /**
-   * @minItems 1
-   */
-  ids: [string, ...string[]];
-}
-export interface MoveSeveral {
-  /**
-   * Needed if there are several
-   */
-  account?: string | null;
-  /**
-   * @minItems 1
-   * @maxItems 50000
-   */
-  groups: [MoveGroup, ...MoveGroup[]];
-  create?: boolean;
-  /**
-   * The user has not looked at each, so that they are no evidence yet
-   */
-  unseen?: boolean;
-  /**
-   * The user has chosen them from all their like, so no more are offered
-   */
-  settled?: boolean;
-}
-export interface Moved {
-  from: string;
-  /**
-   * Stays the same when the message moves
-   */
-  id: string;
-  /**
-   * Without angle brackets; empty if it has none
-   */
-  message_id: string;
-  date: string | null;
-  subject: string;
-  account: string;
-  source: string;
-  target: string;
-  batch: number | null;
-  /**
-   * Why it was not moved
-   */
-  problem: string | null;
-  /**
-   * It was sent, and whether it was moved is not known yet
-   */
-  unconfirmed: boolean;
-  at?: string | null;
-}
-/**
- * A message as mailaudit has read it. It has no suggestions while the model is being built.
- */
-export interface Opened {
-  from: string;
-  /**
-   * Stays the same when the message moves
-   */
-  id: string;
-  /**
-   * Without angle brackets; empty if it has none
-   */
-  message_id: string;
-  date: string | null;
-  subject: string;
-  to: string[];
-  references: string[];
-  list_id: string;
-  attachments: string[];
-  text: string;
-  problem: string | null;
-  account: string;
-  /**
-   * The best first
-   */
-  suggestions: Suggestion[];
-  /**
-   * The chance that it belongs in none of the folders
-   */
-  leave: number;
-}
-export interface Organise {
-  /**
-   * Needed if there are several
-   */
-  account?: string | null;
-  /**
-   * By default the archives and the inbox
-   */
-  folder?: string | null;
-}
-export interface ProposedMail {
-  from: string;
-  /**
-   * Stays the same when the message moves
-   */
-  id: string;
-  /**
-   * Without angle brackets; empty if it has none
-   */
-  message_id: string;
-  date: string | null;
-  subject: string;
-  /**
-   * Where it is now
-   */
-  folder: string;
-  /**
-   * Whether it is to move
-   */
-  ticked: boolean;
-  /**
-   * When it was proposed
-   */
-  unread: boolean;
-}
-export interface Session {
-  token: string;
-}
-export interface Several {
+export interface SuggestSeveral {
   /**
    * Needed if there are several
    */
@@ -756,54 +917,6 @@ export interface Several {
    */
   count?: number;
 }
-export interface Sort {
-  /**
-   * Needed if there are several
-   */
-  account?: string | null;
-  /**
-   * By default the inbox
-   */
-  folder?: string | null;
-}
-export interface Sorted {
-  from: string;
-  /**
-   * Stays the same when the message moves
-   */
-  id: string;
-  /**
-   * Without angle brackets; empty if it has none
-   */
-  message_id: string;
-  date: string | null;
-  subject: string;
-  account: string;
-  folder: string;
-  suggested: string | null;
-  confidence: number;
-  /**
-   * As for a suggestion: at most 1 in 50 of these is expected to be wrong
-   */
-  sure: boolean;
-  band: Band;
-  /**
-   * Why it is not moved at any bar
-   */
-  stays: string | null;
-  unread: boolean;
-}
-export interface Split {
-  /**
-   * Needed if there are several
-   */
-  account?: string | null;
-  folder: string;
-}
-export interface Status {
-  version: string;
-  accounts: AccountStatus[];
-}
 export interface Undo {
   /**
    * Needed if there are several
@@ -818,37 +931,6 @@ export interface Undo {
    */
   batch?: number | null;
   dry_run?: boolean;
-}
-export interface UndoBatch {
-  /**
-   * Needed if there are several
-   */
-  account?: string | null;
-  batch: number;
-  dry_run?: boolean;
-}
-export interface Undone {
-  moved: Moved[];
-  /**
-   * Answers that were taken back, or put back in force
-   */
-  rules: Rule[];
-}
-export interface Unfiled {
-  from: string;
-  /**
-   * Stays the same when the message moves
-   */
-  id: string;
-  /**
-   * Without angle brackets; empty if it has none
-   */
-  message_id: string;
-  date: string | null;
-  subject: string;
-  folder: string;
-  suggestion: Suggestion;
-  leave: number;
 }
 export interface Working {
   account: string;

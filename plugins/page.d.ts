@@ -94,7 +94,7 @@ interface State {
   opened?: { key: string; message?: Opened; error?: Error };
   /** Why the daemon cannot be asked. */
   trouble?: Error;
-  sort: Planning<{ title: string; obstacle: string; bars: MadePlan["bars"] }> & { bar: number | null };
+  sort: Planning<{ title: string; obstacle: string; bars: Plan["bars"] }> & { bar: number | null };
   organise: Planning<{ folders: ProposedFolder[]; looked: number }>;
   lists: Record<ViewName, ListState>;
   /** What is typed for each proposed folder. */

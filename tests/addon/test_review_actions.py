@@ -42,7 +42,7 @@ def review(running):
     for account in running.users:
         for number, batch in batches(running, account).items():
             if number > latest[account] and batch["kind"] in ("moved", "kept") and batch["actor"] == "mailaudit":
-                running.client.post("history/undo", json={"account": account, "batch": number})
+                running.client.post("undo", json={"account": account, "batch": number})
     assert not running.faults
 
 
@@ -60,7 +60,7 @@ def moved(review):
 
 
 def changes_asked(review):
-    routes = ("/moves/several", "/answers/drop", "/history/undo")
+    routes = ("/moves", "/answers/drop", "/undo")
     return sum(url.endswith(routes) for url in review.requests)
 
 
@@ -294,8 +294,8 @@ def test_undo_pressed_during_a_move_that_fails_leaves_the_earlier_move_alone(rev
     move_on_the_page(review, first)
     row_of(review, second).locator(".words").click()
     held = []
-    review.page.route("**/moves/several", lambda route: held.append(route), times=1)
-    with review.page.expect_request("**/moves/several"):
+    review.page.route("**/moves", lambda route: held.append(route), times=1)
+    with review.page.expect_request("**/moves"):
         review.press("m", "u")
     wait_until(lambda: review.page.title() and held, "the move is held")
     held[0].abort()

@@ -126,7 +126,7 @@ export function move(items, how = {}) {
         if (!takesChanges(account)) return outcome.undo.filed.push(...(await fileByClient(outcome, own)));
         const alike = [...Map.groupBy(own, (one) => `${one.folder}\n${one.to}`).values()];
         const groups = alike.map((group) => ({ source: group[0].folder || null, to: group[0].to, ids: group.map((one) => one.id) }));
-        const rows = await ask("moves/several", { account, groups, ...how }, MOVE_SECONDS);
+        const rows = await ask("moves", { account, groups, ...how }, MOVE_SECONDS);
         outcome.addMoves(rows);
         outcome.addBatch(account, rows);
       });

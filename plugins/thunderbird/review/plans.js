@@ -40,9 +40,9 @@ async function replacePlan(view, make) {
 export function planSort() {
   const { account, sort } = state;
   return replacePlan("sort", async () => {
-    /** @type {MadePlan} */
+    /** @type {Plan} */
     const summary = await ask("sort", { account, folder: sort.folder || null }, PLAN_SECONDS);
-    /** @type {Sorted[]} */
+    /** @type {Entry[]} */
     const rows = await allPages("sort", account, { plan: summary.plan });
     const items = rows.map((one) => {
       const to = one.stays || one.band === "no_idea" ? undefined : (one.suggested ?? undefined);
@@ -77,7 +77,7 @@ export async function planChosen({ account, count, lookUp }) {
 export function planFolders(job) {
   const { account, organise } = state;
   return replacePlan("organise", async () => {
-    /** @type {FolderPlan} */
+    /** @type {Plan} */
     const { plan, proposals, messages } = await ask(job, { account, folder: organise.folder || null }, PLAN_SECONDS);
     const folders = [];
     for (const { number, name, why } of proposals) {

@@ -15,8 +15,8 @@ const isOver = (error) => error instanceof BridgeError && error.status === 400;
 async function isWorthAnotherTry(batch, moved) {
   if (!moved.some((message) => message.problem)) return false;
   if (moved.some((message) => message.unconfirmed)) return true;
-  return ask("history/undo", { ...batch, dry_run: true }, MOVE_SECONDS).then(
-    (/** @type {Undone} */ planned) => planned.moved.some((message) => !message.problem),
+  return ask("undo", { ...batch, dry_run: true }, MOVE_SECONDS).then(
+    (/** @type {Moved[]} */ planned) => planned.some((message) => !message.problem),
     (error) => !isOver(error),
   );
 }
@@ -31,11 +31,12 @@ async function takeBack(outcome, done) {
   let answers = 0;
   for (const batch of done.batches) {
     await outcome.attempt(batch.account, [], async () => {
-      /** @type {Undone} */
-      const { moved, rules } = await ask("history/undo", batch, MOVE_SECONDS).catch((error) => {
+      /** @type {(Moved | Rule)[]} */
+      const rows = await ask("undo", batch, MOVE_SECONDS).catch((error) => {
         if (isOver(error)) strike(batch);
         throw error;
       });
+      const [moved, rules] = [rows.filter((row) => "target" in row), rows.filter((row) => "what" in row)];
       outcome.addMoves(moved);
       for (const rule of rules) state.gone.delete(keyOf(rule.account, rule.folder, rule.what));
       answers += rules.length;
