@@ -1,14 +1,17 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import hypothesis
 import pytest
 
 from mailaudit.demo.mailbox import generate
 from support.bank import BANK, statement
-from support.command import Installation
+from support.clock import MovableClock
+from support.command import Installation, handing_in
 from support.dovecot import Dovecot
 from support.mail import write_maildirs
+from support.memory import MemoryMailbox, MemoryServer
 from support.proxy import Proxy
 from support.running import configurer
 
@@ -18,6 +21,11 @@ hypothesis.settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--examples", type=int, default=8, help="How many stories each state machine tells.")
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("in_memory") and "server" in metafunc.fixturenames:
+        metafunc.parametrize("server", [MemoryServer()], ids=["memory"])
 
 
 @pytest.fixture
@@ -47,8 +55,24 @@ def server():
 
 
 @pytest.fixture
-def user(server):
-    return server.new_user()
+def clock():
+    """The clock of every command that runs in this process."""
+    clock = MovableClock()
+    with handing_in(lambda work: replace(work, clock=clock)):
+        yield clock
+
+
+@pytest.fixture
+def memory(clock):
+    """A mailbox in memory. Commands in this process reach it through an account made by its `section()`."""
+    mailbox = MemoryMailbox(clock)
+    with handing_in(mailbox.plugged_into):
+        yield mailbox
+
+
+@pytest.fixture
+def user(request, server):
+    return request.getfixturevalue("memory") if isinstance(server, MemoryServer) else server.new_user()
 
 
 @pytest.fixture
@@ -63,9 +87,11 @@ def configure(tmp_path):
 
 
 @pytest.fixture
-def remote(configure, user, proxy, tmp_path):
-    """mailaudit, set up for the user's account through the proxy."""
-    return configure(user.section(tmp_path, port=proxy.port))
+def remote(request, configure, user, tmp_path):
+    """mailaudit, set up for the user's account. A server is reached through the proxy."""
+    if isinstance(user, MemoryMailbox):
+        return configure(user.section())
+    return configure(user.section(tmp_path, port=request.getfixturevalue("proxy").port))
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from unittest.mock import patch
 import pytest
 
 from mailaudit.cli.main import main
+from mailaudit.cli.options import Scope
 from mailaudit.store.account import AccountStore
 from mailaudit.store.database import open_database
 
@@ -54,6 +55,18 @@ def mailaudit(*arguments, stdin=""):
         except SystemExit as stop:
             return Outcome(stop.code or 0, out.getvalue(), err.getvalue())
     raise AssertionError("main() returned")
+
+
+@contextmanager
+def handing_in(change):
+    """Commands in this process work with change(workspace)."""
+    workspaces = Scope.workspaces
+
+    def changed(*arguments, **options):
+        return [change(work) for work in workspaces(*arguments, **options)]
+
+    with patch.object(Scope, "workspaces", changed):
+        yield
 
 
 class Installation:

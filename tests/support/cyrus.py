@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -77,6 +78,10 @@ class Cyrus(ExitStack):
         return User(self, name, PASSWORD)
 
     def renumber(self, user, path):
+        with user.client() as client:
+            before = client.folder_status(user.box(path), ["UIDVALIDITY"])[b"UIDVALIDITY"]
+        # A UIDVALIDITY is the second in which the folder was made.
+        wait_until(lambda: time.time() > before + 1.02, "the next second")
         with user.holding(path) as (client, uids):
             client.create_folder(user.box("Scratch"))
             client.copy(uids, user.box("Scratch"))

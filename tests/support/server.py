@@ -48,7 +48,36 @@ class Certificates:
         return context
 
 
-class User:
+class Mailbox:
+    """What is the same for an account on a server and one in memory. Criteria are those of IMAP's SEARCH."""
+
+    def mark_deleted(self, path, *criteria):
+        self.flag(path, b"\\Deleted", *criteria)
+
+    def move(self, path, target, *criteria):
+        self.copy(path, target, *criteria)
+        self.delete(path, *criteria)
+
+    def subjects(self):
+        """{folder: sorted subjects}, with mail that is marked as deleted."""
+        return {
+            folder: sorted(re.search(rb"Subject: (.*?)\r?\n", head)[1].decode() for *_, head in mail.values())
+            for folder, mail in self.contents().items()
+        }
+
+    def bytes(self):
+        """{folder: sorted whole messages}, with mail that is marked as deleted."""
+        return {folder: sorted(self.whole(folder)) for folder in self.contents()}
+
+    def without_uids(self):
+        return {folder: sorted(messages.values()) for folder, messages in self.contents().items()}
+
+    def digests(self):
+        found = self.whole("INBOX", "SUBJECT", "mailaudit")
+        return [email.message_from_bytes(raw, policy=email.policy.default) for raw in found]
+
+
+class User(Mailbox):
     """One account. Folders are named by path, whatever the server's prefix and separator."""
 
     def __init__(self, server, name, password):
@@ -98,18 +127,14 @@ class User:
             self._ensure(client, target)
             client.copy(uids, self.box(target))
 
-    def mark_deleted(self, path, *criteria):
+    def flag(self, path, flag, *criteria):
         with self.holding(path, *criteria) as (client, uids):
-            client.delete_messages(uids)
+            client.add_flags(uids, [flag])
 
     def delete(self, path, *criteria):
         with self.holding(path, *criteria) as (client, uids):
             client.delete_messages(uids)
             client.expunge()
-
-    def move(self, path, target, *criteria):
-        self.copy(path, target, *criteria)
-        self.delete(path, *criteria)
 
     def rename(self, path, new_path):
         with self.client() as client:
@@ -118,13 +143,6 @@ class User:
     def remove(self, path):
         with self.client() as client:
             client.delete_folder(self.box(path))
-
-    def subjects(self):
-        """{folder: sorted subjects}, with mail that is marked as deleted."""
-        return {
-            folder: sorted(re.search(rb"Subject: (.*?)\r?\n", head)[1].decode() for *_, head in mail.values())
-            for folder, mail in self.contents().items()
-        }
 
     def contents(self):
         """{folder: {uid: (flags, date, header)}}, read without changing anything."""
@@ -142,25 +160,14 @@ class User:
                     }
         return found
 
-    def bytes(self):
-        """{folder: sorted whole messages}, with mail that is marked as deleted."""
-        found = {}
+    def whole(self, path, *criteria):
         with self.client() as client:
-            for folder in self.contents():
-                client.select_folder(self.box(folder), readonly=True)
-                found[folder] = sorted(
-                    one[b"BODY[]"] for one in client.fetch(client.search(), ["BODY.PEEK[]"]).values()
-                )
-        return found
+            client.select_folder(self.box(path), readonly=True)
+            replies = client.fetch(client.search(list(criteria) or "ALL"), ["BODY.PEEK[]"])
+            return [reply[b"BODY[]"] for reply in replies.values()]
 
-    def without_uids(self):
-        return {folder: sorted(messages.values()) for folder, messages in self.contents().items()}
-
-    def digests(self):
-        with self.client() as client:
-            client.select_folder("INBOX", readonly=True)
-            replies = client.fetch(client.search(["SUBJECT", "mailaudit"]), ["BODY.PEEK[]"]).values()
-            return [email.message_from_bytes(reply[b"BODY[]"], policy=email.policy.default) for reply in replies]
+    def renumber(self, path):
+        self.server.renumber(self, path)
 
     def section(self, directory, name="work", **settings):
         secret = directory / f"{self.name}.secret"

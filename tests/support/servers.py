@@ -4,8 +4,10 @@ from functools import partial
 
 from support.cyrus import Cyrus
 from support.dovecot import Dovecot
+from support.memory import MemoryServer
 
 SERVERS = {
+    "memory": MemoryServer,
     "Dovecot": Dovecot,
     "prefixed": partial(Dovecot, prefix="INBOX."),
     "bare": partial(Dovecot, capabilities="IMAP4rev1"),

@@ -104,8 +104,9 @@ class LocalSource:
     ) -> Iterator[tuple[MessageStub, bytes]]:
         damaged = {}
         for stub in wanted:
+            read = self._readers[folder.path].get(stub.key)
             try:
-                found = self._readers[folder.path][stub.key]()
+                found = read() if read else None
             except OSError:
                 continue
             except Unreadable as error:
