@@ -3,6 +3,7 @@
 import inspect
 import re
 from base64 import b64encode
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -192,12 +193,12 @@ def ask_every_route(client, letter):
     post("suggest/mirrored", folder=found["folder"], ids=[found["id"]])
     for route in ("moves", "undo"):
         post(route, account="work", ids=[found["id"]])
-    [moved] = post("moves/several", groups=[{"ids": [other["id"]], "to": other["suggested"]}])
-    post("history/undo", batch=moved["batch"])
+    [moved] = post("moves", groups=[{"ids": [other["id"]], "to": other["suggested"]}])
+    post("undo", batch=moved["batch"])
     post("moves/announce", moves=[{"message_id": other["message_id"], "to": other["suggested"]}])
     for route in ("answers/cover", "answers"):
         rules = post(route, account="work", ids=[found["id"]], keep="sender")
-    for route in ("status", "inbox", "answers", "history", "moves/progress"):
+    for route in ("status", "answers", "history", "moves/progress"):
         ask("get", route)
     post("answers/drop", rules=rules)
     plan = post("sort")["plan"]
@@ -215,14 +216,29 @@ def ask_every_route(client, letter):
     return answers
 
 
+def without_the_replaced(description):
+    """The changelog has the upgrade step for each of these."""
+    changelog = (Path(__file__).parents[1] / "CHANGELOG.md").read_text()
+    for route in ("inbox", "moves/several", "history/undo"):
+        assert f" {route}`" in changelog
+        description["paths"].pop(f"/api/v1/{route}", None)
+    # Roles now come unasked.
+    folders = description["paths"]["/api/v1/folders"]["get"]
+    folders["parameters"] = [parameter for parameter in folders["parameters"] if parameter["name"] != "roles"]
+    return description
+
+
 def test_the_bridge_describes_and_answers_every_route(configure, user, letters, tmp_path):
     user.add_letters(with_twins(letters))
     with bridged(configure, user.section(tmp_path)) as (_, client):
         described, answers = client.get("openapi.json").json(), ask_every_route(client, letters[0].raw)
+    # A batch of answers, which gives other rows, used to be refused there.
+    undone = described["paths"]["/api/v1/undo"]["post"]["responses"]["200"]["content"]["application/json"]
+    undone["schema"] = undone["schema"]["anyOf"][0]
     # A paired token is not for trading.
     unusual = {"sync": 202, "audit": 202, "session": 400}
     for directory in frozen.FORMATS:
-        released = frozen.read(directory, "openapi")
+        released = without_the_replaced(frozen.read(directory, "openapi"))
         assert list(breaks(released, described)) == []
         for (method, path), operation in operations(released).items():
             answer = answers[method, name := path.removeprefix("/api/v1/")]

@@ -56,7 +56,7 @@ def _is_news(thread: list[Finding], told: set[str]) -> bool:
 def _filed(store: AccountStore) -> list[Moved]:
     told = store.notes.get("auto file told", 0)
     untold = (one for one in store.events.automatic_moves(MOST_FILED) if one.batch > told and one.in_force)
-    return [moved for _, moved in as_moved(store, untold)]
+    return as_moved(store, untold)
 
 
 def _why_filing_has_stopped(store: AccountStore, work: Workspace, now: float) -> str:

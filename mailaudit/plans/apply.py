@@ -89,7 +89,7 @@ class PlanRun:
         if not (self._is_resumed and plan.batch):
             return [], left
         events = (event for event in store.events.of_batch(plan.batch) if event.state != State.BEGUN)
-        done = [moved for _, moved in as_moved(store, (event for event in events if event.in_force))]
+        done = as_moved(store, (event for event in events if event.in_force))
         doubled = {double.fingerprint for double in doubles(store, store.now()) if double.at >= plan.made}
         done += (
             Moved(entry.envelope, entry.folder, entry.suggested or "", problem="it is in both folders by now")

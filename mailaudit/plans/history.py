@@ -44,29 +44,27 @@ def own_moves(store: AccountStore, *, unconfirmed: bool = False) -> list[Event]:
     ]
 
 
-def undoable_moves(works: Sequence[Workspace]) -> list[tuple[float, Moved]]:
-    """With their times, oldest first."""
+def undoable_moves(works: Sequence[Workspace]) -> list[Moved]:
+    """Oldest first."""
     made = []
     for work in (work for work in works if work.is_known()):
         with work.store() as store:
             made += as_moved(store, own_moves(store))
-    return sorted(made, key=lambda one: one[0])
+    return sorted(made, key=lambda moved: moved.at or 0)
 
 
-def as_moved(store: AccountStore, events: Iterable[Event]) -> list[tuple[float, Moved]]:
+def as_moved(store: AccountStore, events: Iterable[Event]) -> list[Moved]:
     paths = store.folders.paths()
     return [
-        (
-            one.at,
-            Moved(
-                store.messages.named(one.fingerprint),
-                paths[one.source or 0],
-                paths[one.target or 0],
-                one.batch,
-                account=store.name,
-            ),
+        Moved(
+            store.messages.named(event.fingerprint),
+            paths[event.source or 0],
+            paths[event.target or 0],
+            event.batch,
+            at=event.at,
+            account=store.name,
         )
-        for one in events
+        for event in events
     ]
 
 

@@ -142,7 +142,12 @@ def completed(store: AccountStore, plan: Plan) -> Plan:
 def _headings(store: AccountStore) -> Iterator[Plan]:
     """The latest first, without their groups."""
     for number, facts in store.plans.all().items():
-        yield from_row(Plan, facts | {"number": number, "groups": ()})
+        plan = from_row(Plan, facts | {"number": number, "groups": ()})
+        # An undo ends the run that was cut off.
+        events = store.events.of_batch(plan.batch or 0) if plan.state == PlanState.CUT_OFF else ()
+        if any(event.state == State.UNDONE for event in events):
+            plan = replace(plan, state=PlanState.WAITING if plan.edited else PlanState.APPLIED)
+        yield plan
 
 
 def _outdated(store: AccountStore) -> Iterator[int]:

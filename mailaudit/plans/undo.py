@@ -65,7 +65,7 @@ def undo(work: Workspace, ids: Sequence[str] = (), batch: int | None = None, *, 
         if dry_run:
             return Undone(in_account(work.name, [step.as_planned() for step in steps] + refused))
         number = begun.batch if begun else _begin(store, order, events) if steps else None
-        moves = [moved for _, moved in as_moved(store, back)] + BatchRun(mover, store, work).perform(steps, number)
+        moves = as_moved(store, back) + BatchRun(mover, store, work).perform(steps, number)
         if _unfinished(store, order) and not any(moved.unconfirmed or moved.cut_off for moved in moves):
             store.notes.put("unfinished", None)
         return Undone(in_account(work.name, moves + refused))

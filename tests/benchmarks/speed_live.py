@@ -156,7 +156,7 @@ def rows(mailbox: Path, state: Path, scratch: Path, label: str):
             measured += f"; {np.percentile(during, 95):.0f} ms during an audit"
             wait_until(lambda: note("backlog sought"), "the audit's process is through", 600)
         # What an add-on and its review page ask for.
-        for route in ("status", "findings", "folders?roles=true", "inbox"):
+        for route in ("status", "findings", "folders"):
             client.get(route).raise_for_status()
         time.sleep(3)
         began = _usage(pid)[1]

@@ -73,8 +73,9 @@ def test_the_share_that_is_said_to_be_wrong_is_about_right(tmp_path):
     sync(work)
     plan = plan_sort(work, "Archive")
     for bar in (0.9, 0.7, 0.5):
-        wrong = np.mean([one.suggested != homes[one.envelope.message_id] for one in plan.chosen(bar)])
-        assert wrong - 0.02 <= plan.wrong_at(bar) <= wrong + 0.1
+        wrong = np.mean([entry.suggested != homes[entry.envelope.message_id] for entry in plan.at_bar(bar).ticked])
+        [said] = (count.wrong for count in plan.bars if count.bar == bar)
+        assert wrong - 0.02 <= said <= wrong + 0.1
 
 
 def test_old_mail_goes_where_its_like_went_at_the_time(local, mail, tidy):

@@ -180,12 +180,11 @@ def test_the_bridge(configure, user, letters, tmp_path):
             mine.sync()
             return client.get("history").json()[0]
 
-        # From a stale list, by a client that names no source, and by one that does.
-        stale = client.get("inbox").json()[0]
+        # From a stale list.
+        stale = client.get("sort", params={"plan": client.post("sort", json={}).json()["plan"]}).json()[0]
         by_hand(stale, "INBOX", "Travel")
-        for source in ({}, {"source": "INBOX"}):
-            [refused] = client.post("moves", json={"ids": [stale["id"]], "to": "Choir"} | source).json()
-            assert (refused["batch"], refused["problem"]) == (None, "it is no longer there")
+        [refused] = client.post("moves", json={"ids": [stale["id"]], "to": "Choir", "source": "INBOX"}).json()
+        assert (refused["batch"], refused["problem"]) == (None, "it is no longer there")
 
         # The client's own move, announced or not, and then its Ctrl+Z.
         slips = [one for one in client.get("findings").json()["findings"] if one["suggested"]]
@@ -201,7 +200,7 @@ def test_the_bridge(configure, user, letters, tmp_path):
 
         every = client.get("history").json()
         assert client.get("history", params={"limit": 2, "before": every[1]["batch"]}).json() == every[2:4]
-        [back] = client.post("history/undo", json={"batch": every[-1]["batch"]}).json()["moved"]
+        [back] = client.post("undo", json={"batch": every[-1]["batch"]}).json()
         assert (back["id"], back["target"], back["problem"]) == (stale["id"], "INBOX", None)
 
 

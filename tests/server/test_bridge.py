@@ -130,7 +130,7 @@ def test_suggestions_follow_new_filing(running, client):
         return [one["folder"] for one in client.post("suggest", content=asked).json()["suggestions"][:1]]
 
     wait_until(lambda: best() == ["Bees"], "it has learnt")
-    assert {row["folder"]: row["role"] for row in client.get("folders?roles=true").json()}["Sent"] == "system"
+    assert {row["folder"]: row["role"] for row in client.get("folders").json()}["Sent"] == "system"
 
 
 @pytest.mark.parametrize(
@@ -158,7 +158,7 @@ def test_moves_to_several_folders_are_one_batch_and_a_stale_list_loses_nothing(r
         {"source": fourth["folder"], "to": "Removed", "ids": [fourth["id"]]},
         {"to": "Home", "ids": ["0" * 12]},
     ]
-    moved = client.post("moves/several", json={"groups": groups}).json()
+    moved = client.post("moves", json={"groups": groups}).json()
     assert [one["problem"] for one in moved] == [
         None,
         None,
@@ -166,7 +166,7 @@ def test_moves_to_several_folders_are_one_batch_and_a_stale_list_loses_nothing(r
         "Removed has been renamed or removed",
         "it is no longer there",
     ]
-    client.post("history/undo", json={"batch": moved[0]["batch"]})
+    client.post("undo", json={"batch": moved[0]["batch"]})
     assert running[2].without_uids() == before
 
 

@@ -8,6 +8,7 @@ import select
 import shutil
 import subprocess
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -205,7 +206,8 @@ def test_the_service_serves_the_bridge_stops_and_starts_at_sign_in(mine, place, 
             assert client.post("/api/v1/suggest", content=letter.raw).json()["suggestions"][0]["folder"] == "Travel"
             assert client.get("/review/keys.js").headers["content-type"].startswith("text/javascript")
             user.add("INBOX", raw("just arrived"))
-            wait_until(lambda: "just arrived" in client.get("/api/v1/inbox").text, "IDLE has brought the new mail")
+            history = partial(client.get, "/api/v1/history", params={"arrivals": True})
+            wait_until(lambda: "just arrived" in history().text, "IDLE has brought the new mail")
         assert "The service is running" in mine.say("service")
         assert "service is running" in mine.say("doctor")
 

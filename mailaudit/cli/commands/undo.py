@@ -12,7 +12,6 @@ from mailaudit.plans import undo as job
 from mailaudit.plans.history import undoable_moves
 from mailaudit.plans.terminal import describe_move
 from mailaudit.views.plain import moment
-from mailaudit.views.row import as_datetime, as_row
 
 
 def undo(
@@ -29,12 +28,12 @@ def undo(
 
     works, nothing = scope.workspaces(), "There is no move to undo."
     if listing and output == Format.JSONL:
-        print_rows(as_row(moved) | {"at": as_datetime(at)} for at, moved in undoable_moves(works))
+        print_rows(undoable_moves(works))
         return
     if listing:
         made = undoable_moves(works)
         print_lines(
-            (f"{moment(at)}  {moved.account}, batch {moved.batch}: {describe_move(moved)}" for at, moved in made),
+            (f"{moment(moved.at)}  {moved.account}, batch {moved.batch}: {describe_move(moved)}" for moved in made),
             nothing,
         )
         return
