@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mailaudit.accounts.workspace import CONFIGURATION_NOTE, Workspace, accounts_at, configured_accounts, pick
+from mailaudit.accounts.records import ConfiguredIn
+from mailaudit.accounts.workspace import Workspace, accounts_at, configured_accounts, pick
 from mailaudit.config import Account, AccountSource, Config, Embedding, load_config
 from mailaudit.progress import Progress
 from mailaudit.store.account import AccountStore
 from mailaudit.store.database import FILE_NAME, Database, open_database
 from mailaudit.store.matching import StoredAccount, foresee, may_be
-from mailaudit.store.notes import Notes
+from mailaudit.store.record import Records
 from mailaudit.store.register import Register, stored_accounts
 
 log = logging.getLogger(__name__)
@@ -48,7 +49,7 @@ class ConfiguredAccounts:
         files, source = [given.absolute()] if given else [], work.account.source
         for same in (account for account in stored if account.source == source):
             with open_database(self.state) as database:
-                noted = Notes(database, same.id).get(CONFIGURATION_NOTE)
+                noted = Records(database, same.id).get(ConfiguredIn).file
             files += [Path(noted)] if noted and Path(noted).is_file() else []
         for file in files:
             config = load_config(file)
@@ -68,7 +69,7 @@ class ConfiguredAccounts:
             matched = register.follow(sources)
             for label, own in matched.items():
                 if accounts[label].mailbox:
-                    Notes(database, own.id).put(CONFIGURATION_NOTE, str(file))
+                    Records(database, own.id).put(ConfiguredIn(str(file)))
                 register.recognise_copies(own)
                 for other in register.accounts():
                     if other.source == own.source and other not in matched.values():

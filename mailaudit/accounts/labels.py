@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from mailaudit.accounts.records import RolesByMail
 from mailaudit.config import Account, Role
 from mailaudit.folders.roles import role_by_name
 from mailaudit.folders.topics import Topic, group_into_topics
@@ -27,11 +28,9 @@ class Labels:
 
     @classmethod
     def read(cls, store: AccountStore, account: Account) -> "Labels":
-        present, by_mail = store.folders.present(), store.notes.get("roles by mail", {})
+        present, by_mail = store.folders.present(), store.records.get(RolesByMail).roles
         roles = {
-            one.id: choice.role
-            if (choice := role_by_name(one.folder, account))
-            else by_mail.get(str(one.id), Role.TOPIC)
+            one.id: choice.role if (choice := role_by_name(one.folder, account)) else by_mail.get(one.id, Role.TOPIC)
             for one in present
         }
         ids = {one.folder.path: one.id for one in present if roles[one.id] == Role.TOPIC}

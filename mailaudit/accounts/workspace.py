@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mailaudit.accounts.records import ConfiguredIn, TakeoutFolders
 from mailaudit.config import Account, Config, Embedding, path_as_name
 from mailaudit.errors import FolderError, UsageError
 from mailaudit.mail.reader import read_message
@@ -23,8 +24,6 @@ log = logging.getLogger(__name__)
 
 # How many messages, from how many folders, show whose mail a mailbox holds.
 SAMPLED_MESSAGES, SAMPLED_FOLDERS = 5, 8
-# Where mail on disk is configured, for commands that name it by its path.
-CONFIGURATION_NOTE = "configuration"
 
 
 @dataclass(frozen=True)
@@ -47,8 +46,8 @@ class Workspace:
     @contextmanager
     def store(self) -> Iterator[AccountStore]:
         with open_account(self.state, self.name, self.progress, self.account.source, self.clock) as store:
-            if self.config_file and self.account.mailbox and not store.notes.get(CONFIGURATION_NOTE):
-                store.notes.put(CONFIGURATION_NOTE, str(self.config_file))
+            if self.config_file and self.account.mailbox and not store.records.get(ConfiguredIn).file:
+                store.records.put(ConfiguredIn(str(self.config_file)))
             yield store
 
     def is_known(self) -> bool:
@@ -81,16 +80,15 @@ class Workspace:
 
     @contextmanager
     def _takeouts(self) -> Iterator[dict[str, list[str]]]:
-        """Their folders are noted, since it takes a scan of the whole file to find them."""
         before = {}
         if self.account.mailbox and self.is_known():
             with self.store() as store:
-                before = store.notes.get("takeouts", {})
+                before = store.records.get(TakeoutFolders).by_file
         after = dict(before)
         yield after
         if after != before and self.is_known():
             with self.store() as store:
-                store.notes.put("takeouts", after)
+                store.records.put(TakeoutFolders(after))
 
     def check_takes_changes(self) -> None:
         if not self.account.takes_changes:

@@ -1,26 +1,32 @@
 """How each account is doing, from the state alone."""
 
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import datetime
 from pathlib import Path
 
 from mailaudit.accounts.configured import how_to_erase, left_behind
 from mailaudit.accounts.labels import needs_folders
+from mailaudit.accounts.problems import in_order
+from mailaudit.accounts.records import Problems
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.admin.health import Health
 from mailaudit.admin.patterns import idle_patterns
+from mailaudit.admin.records import DaemonTimes
 from mailaudit.config import AutoFile, Schedule
+from mailaudit.digest.records import ToldInDigests
 from mailaudit.digest.schedule import next_run
 from mailaudit.filing.watchdog import filed_today, why_stopped
 from mailaudit.findings.finding import by_thread
+from mailaudit.findings.records import LastAudit
 from mailaudit.findings.stored import unanswered
-from mailaudit.model.suggestion import RunningScore
+from mailaudit.learning.records import IndexFault, LastScore
 from mailaudit.store.account import AccountStore
 from mailaudit.store.daemon_lock import daemon_is_running
 from mailaudit.store.register import stored_accounts
 from mailaudit.store.survey import survey
 from mailaudit.sync.doubles import describe_doubles, doubles
 from mailaudit.sync.exclusion import renamed_exclusions
+from mailaudit.sync.records import LastSync, ListedFolders
 from mailaudit.vectors.health import annoy_is_installed, index_advice
 from mailaudit.views.plain import counted, moment
 
@@ -30,10 +36,8 @@ LAST_GOOD_SETTINGS = "The running daemon goes by the last good settings until th
 
 
 def next_audit(store: AccountStore, schedule: Schedule) -> datetime:
-    night, digest = store.notes.get("last night"), store.notes.get("last digest")
-    return next_run(
-        datetime.now(), schedule.at, night and date.fromisoformat(night), digest and datetime.fromtimestamp(digest)
-    )
+    night, digest = store.records.get(DaemonTimes).last_night, store.records.get(ToldInDigests).last_news
+    return next_run(datetime.now(), schedule.at, night, datetime.fromtimestamp(digest) if digest else None)
 
 
 def on_the_last_good_settings(state: Path) -> str:
@@ -46,14 +50,14 @@ def checked_statuses(works: Sequence[Workspace], schedule: Schedule) -> list[Hea
     found, results = survey(works[0].state), []
     for work in works:
         own, mended = work.stored(), 0
-        if found and own in found.accounts and found.accounts[own].damaged_notes:
+        if found and own in found.accounts and found.accounts[own].damaged_records:
             with work.store() as store:
-                mended = store.notes.mend()
+                mended = store.records.mend()
         results.append(result := status(work, schedule))
         if mended:
             result.advice.append(
                 f"{mended} of its notes were damaged, and have been dropped. Your mail, answers and history are not "
-                "affected, but a plan may have to be made again, and replies to earlier digests may go unheeded."
+                "affected, but replies to earlier digests may go unheeded."
             )
     return results
 
@@ -74,28 +78,28 @@ def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Heal
         result.problems.append("It has never been synced. Run `mailaudit sync`, or start the service.")
         return result
     with work.store() as store:
-        notes = store.notes
+        records = store.records
+        synced, audited = records.get(LastSync), records.get(LastAudit)
         result.folders, result.messages = len(store.folders.present()), store.mirror.message_count()
         leads = [lead for lead, *_ in by_thread(one.finding for one in unanswered(store))]
         result.findings, result.accidents = (
             len(leads),
             [lead.mishap.headline for lead in leads if lead.mishap and lead.mishap.accident],
         )
-        result.last_sync, result.last_audit, result.last_digest = (
-            notes.get(f"last {job}") for job in ("sync", "audit", "digest")
-        )
+        result.last_sync, result.last_audit = synced.at, audited.at
+        result.last_digest = records.get(ToldInDigests).last_news
         result.next_audit = next_audit(store, schedule).timestamp() if result.daemon else None
         result.advice = list(
-            filter(None, [notes.get("index fault") if annoy_is_installed() else index_advice(result.messages)])
+            filter(None, [records.get(IndexFault).message if annoy_is_installed() else index_advice(result.messages)])
         )
-        result.obstacle = notes.get("obstacle", "")
-        result.score = RunningScore(**notes.get("running score", {}))
+        result.obstacle = audited.obstacle
+        result.score = records.get(LastScore).score
         result.auto_file, result.needs_folders = work.account.auto_file, needs_folders(store, work.account)
         result.auto_filed = filed_today(store, work.account, store.now()) if result.auto_file != AutoFile.OFF else 0
         stopped = why_stopped(store, work.account, store.now())
-        problems, started = notes.problems(), notes.get("daemon started")
-        waiting, renamed = notes.get("moves waiting", {}), renamed_exclusions(store, work.account)
-        idle = idle_patterns(work.account, notes.get("listed folders"), renamed.values())
+        problems, started = in_order(records.get(Problems)), records.get(DaemonTimes).started
+        waiting, renamed = synced.moves_waiting, renamed_exclusions(store, work.account)
+        idle = idle_patterns(work.account, records.get(ListedFolders).paths, renamed.values())
         twice = describe_doubles(store, found) if (found := doubles(store, store.now())) else ""
     # A connection that is down fails the sync and the watch alike; once says it.
     result.problems = [

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mailaudit.audit.caches import dismissed_gaps
+from mailaudit.audit.records import OldFilters
 from mailaudit.config import Account
 from mailaudit.findings.mishap import HERE, HOME, Cause
 from mailaudit.learning.load import FiledMail
@@ -15,12 +16,12 @@ from mailaudit.store.account import AccountStore
 
 def notice_old_filters(store: AccountStore, account: Account) -> None:
     """Once. From then on, every sync looks."""
-    if store.notes.get("old filters sought"):
+    if store.records.get(OldFilters).were_sought:
         return
     with store.transaction():
         origins = dict.fromkeys(store.mishaps.origins(USUAL_LEAST), 0)
         notice_filters(MishapContext(store, account, store.now()), origins, unwitnessed=True)
-        store.notes.put("old filters sought", True)
+        store.records.put(OldFilters(were_sought=True))
 
 
 def notice_old_drags(store: AccountStore, account: Account, filing: FiledMail) -> bool:

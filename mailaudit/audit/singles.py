@@ -8,6 +8,7 @@ from mailaudit.audit.caches import score_cache
 from mailaudit.audit.judging.findings import FindingBuilder
 from mailaudit.audit.judging.judge import REPORT_FROM, SMALLEST_FOLDER, judge
 from mailaudit.audit.judging.rates import Feedback, shift_for
+from mailaudit.audit.records import FindingShifts
 from mailaudit.findings.finding import Finding, Verdict
 from mailaudit.learning.load import FiledMail, ranker_for
 from mailaudit.model.placements import Placements
@@ -17,14 +18,13 @@ from mailaudit.store.findings import AnsweredFinding
 FEWEST_MESSAGES = 30
 RECENT_ANSWERS = 50
 REJECTIONS_OF_A_PAIR = 3
-# The note that holds, by message, how much the answers had shifted the odds of its finding.
-_SHIFTS = "shifts of findings"
 
 
 def findings_of(store: AccountStore, filing: FiledMail) -> FindingBuilder:
-    placements, outcomes, shifts = filing.placements, store.findings.outcomes(), store.notes.get(_SHIFTS, {})
+    placements, outcomes = filing.placements, store.findings.outcomes()
+    shifts = store.records.get(FindingShifts).by_message
     recent = outcomes[:RECENT_ANSWERS]
-    shifted_by = [shifts.get(str(one.message), 0.0) for one in recent]
+    shifted_by = [shifts.get(one.message, 0.0) for one in recent]
     answers = Feedback(
         kept=placements.shared | placements.kept,
         accepted=sum(one.accepted for one in outcomes),
@@ -36,8 +36,8 @@ def findings_of(store: AccountStore, filing: FiledMail) -> FindingBuilder:
         judgement = judge(filing.corpus, ranker, allowed, score_topics, answers)
         score_topics.note_doubts(judgement.out_of_place)
     reported = judgement.reported(REPORT_FROM)
-    shifts |= dict.fromkeys(map(str, placements.numbers[placements.messages[reported]]), answers.shift)
-    store.notes.put(_SHIFTS, {message: shift for message, shift in shifts.items() if shift})
+    shifts |= dict.fromkeys(placements.numbers[placements.messages[reported]].tolist(), answers.shift)
+    store.records.put(FindingShifts({message: shift for message, shift in shifts.items() if shift}))
     return FindingBuilder(placements, filing.corpus, judgement, reported)
 
 

@@ -9,12 +9,15 @@ from contextlib import closing
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
+from mailaudit.accounts.problems import is_failing
 from mailaudit.accounts.workspace import Workspace
+from mailaudit.admin.records import ServedBridge
 from mailaudit.errors import SourceError, UsageError
 from mailaudit.mail.mime import MAX_MESSAGE_BYTES
 from mailaudit.mail.reader import read_message
 from mailaudit.store.daemon_lock import daemon_is_running
 from mailaudit.store.tokens import passing_token
+from mailaudit.sync.records import LastSync
 from mailaudit.sync.result import STALE, describe_sync
 from mailaudit.sync.run import sync
 from mailaudit.views.row import as_row
@@ -51,14 +54,14 @@ def _from_the_daemon(work: Workspace, raws: Sequence[bytes], sync_first: bool) -
     if not (work.is_known() and daemon_is_running(work.state)):
         return None
     with work.store() as store:
-        served = store.notes.get("served")
-    if not served or served["embedding"] != work.embedding.model_dump(mode="json"):
+        served = store.records.get(ServedBridge)
+    if not served.port or served.embedding != work.embedding.model_dump_json():
         return None
     account, patient_until = urlencode({"account": work.name}), time.monotonic() + PATIENCE_SECONDS
     try:
         with (
             passing_token(work.state) as token,
-            closing(http.client.HTTPConnection("127.0.0.1", served["port"], PATIENCE_SECONDS)) as bridge,
+            closing(http.client.HTTPConnection("127.0.0.1", served.port, PATIENCE_SECONDS)) as bridge,
         ):
 
             def post(route: str, body: bytes = b"") -> Any:
@@ -93,7 +96,7 @@ def _from_the_daemon(work: Workspace, raws: Sequence[bytes], sync_first: bool) -
 
 def _in_first_sync(work: Workspace) -> bool:
     with work.store() as store:
-        return not (store.notes.get("last sync") or store.notes.problem("sync"))
+        return not (store.records.get(LastSync).at or is_failing(store, "sync"))
 
 
 def _by_ourselves(work: Workspace, raws: Sequence[bytes], sync_first: bool) -> list[Suggested]:

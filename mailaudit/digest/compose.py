@@ -1,9 +1,13 @@
 """What the digest has to say, and remembering that it was said."""
 
 from mailaudit.accounts.labels import needs_folders
+from mailaudit.accounts.problems import in_order, note_success
+from mailaudit.accounts.records import Problems
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.digest.content import Digest, Notice
+from mailaudit.digest.records import ToldInDigests
 from mailaudit.digest.replies.receipts import mark_told, untold_receipts
+from mailaudit.filing.records import AutoFiling, Backlog
 from mailaudit.filing.watchdog import why_stopped
 from mailaudit.findings.answer import RECENT_ANSWERS
 from mailaudit.findings.finding import Finding, by_thread
@@ -27,7 +31,8 @@ def compose(store: AccountStore, work: Workspace, now: float) -> Digest:
     left, outcomes = open_findings(store, work.name), store.findings.outcomes(RECENT_ANSWERS)
     told = {one.finding.envelope.fingerprint for one in unanswered(store) if one.digested}
     threads = [thread for thread in by_thread(left.findings) if _is_news(thread, told)]
-    advised = set(store.notes.get("advised", []))
+    said = store.records.get(ToldInDigests)
+    advised = set(said.advice)
     return Digest(
         account=work.name,
         threads=threads[:MOST_FINDINGS],
@@ -39,8 +44,8 @@ def compose(store: AccountStore, work: Workspace, now: float) -> Digest:
         notices=notices(store, now),
         stopped=_why_filing_has_stopped(store, work, now),
         filed=_filed(store),
-        backlog=store.notes.get("backlog", {}),
-        needs_folders=not store.notes.get("organise offered") and needs_folders(store, work.account),
+        backlog=store.records.get(Backlog).news,
+        needs_folders=not said.organise_offered and needs_folders(store, work.account),
         receipts=untold_receipts(store),
         answered=len(outcomes),
         accepted=sum(one.accepted for one in outcomes),
@@ -54,22 +59,22 @@ def _is_news(thread: list[Finding], told: set[str]) -> bool:
 
 
 def _filed(store: AccountStore) -> list[Moved]:
-    told = store.notes.get("auto file told", 0)
+    told = store.records.get(AutoFiling).told_batch
     untold = (one for one in store.events.automatic_moves(MOST_FILED) if one.batch > told and one.in_force)
     return as_moved(store, untold)
 
 
 def _why_filing_has_stopped(store: AccountStore, work: Workspace, now: float) -> str:
-    why, (told, at) = why_stopped(store, work.account, now), store.notes.get("stop reported", ("", 0))
+    why, (told, at) = why_stopped(store, work.account, now), store.records.get(ToldInDigests).stop
     return why if why != told or now - at > REMIND_SECONDS else ""
 
 
 def notices(store: AccountStore, now: float) -> list[Notice]:
-    reported = store.notes.get("trouble reported", 0)
+    reported = store.records.get(ToldInDigests).trouble
     untold = [double for double in doubles(store, now) if double.at > reported]
     return [Notice(double.at, describe_doubles(store, untold)) for double in untold[:1]] + [
         Notice(problem.since, f"The {problem.activity} keeps failing. {problem.message}")
-        for problem in store.notes.problems()
+        for problem in in_order(store.records.get(Problems))
         if problem.activity in ("sync", "audit")
         and (problem.needs_user or now - problem.since > LASTING_SECONDS)
         and (reported < problem.since or now - reported > REMIND_SECONDS)
@@ -80,25 +85,24 @@ def remember(store: AccountStore, digest: Digest, now: float) -> None:
     told = {one.envelope.fingerprint for thread in digest.threads for one in thread}
     advised = [member.fingerprint for one in digest.proposals for member in one.members]
     advised += ["\n".join(one.folders) for one in digest.twins]
-    with store.transaction():
+    with store.records.edit(ToldInDigests) as said:
         store.findings.mark_digested(
             [(found.message, found.folder) for found in unanswered(store) if found.finding.envelope.fingerprint in told]
         )
-        store.notes.put("advised", store.notes.get("advised", []) + advised)
+        said.advice += advised
         if digest.receipts:
             mark_told(store, digest)
         if digest.filed:
-            store.notes.put("auto file told", max(one.batch or 0 for one in digest.filed))
+            with store.records.edit(AutoFiling) as filing:
+                filing.told_batch = max(moved.batch or 0 for moved in digest.filed)
         if digest.backlog:
-            store.notes.put("backlog told", store.notes.get("backlog told", {}) | dict(digest.backlog))
-            store.notes.put("backlog", {})
-            store.notes.put("backlog sought", now)
+            store.records.put(Backlog(sought=now, told=store.records.get(Backlog).told | dict(digest.backlog)))
         if digest.needs_folders:
-            store.notes.put("organise offered", now)
+            said.organise_offered = now
         if digest.stopped:
-            store.notes.put("stop reported", [digest.stopped, now])
+            said.stop = (digest.stopped, now)
         if digest.threads or advised or digest.filed or digest.backlog:
-            store.notes.put("last digest", now)
-        store.notes.worked("digest")
+            said.last_news = now
         if digest.notices:
-            store.notes.put("trouble reported", now)
+            said.trouble = now
+        note_success(store, "digest")

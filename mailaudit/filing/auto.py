@@ -3,13 +3,13 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from mailaudit.accounts.labels import Labels
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.config import AutoFile
 from mailaudit.errors import FolderError
 from mailaudit.filing.claim import claim, filed_elsewhere, files_here, is_unclaimed, stand_down
+from mailaudit.filing.records import AutoFiling, Waiting, WaitingMail
 from mailaudit.filing.watchdog import check_the_promise, filed_today, resume, why_stopped
 from mailaudit.mail.message import Envelope, Message
 from mailaudit.model.suggestion import Ranking
@@ -19,6 +19,7 @@ from mailaudit.plans.stays import what_stays
 from mailaudit.sources.base import Mover
 from mailaudit.store.account import AccountStore
 from mailaudit.store.events import Actor, Change
+from mailaudit.sync.records import LastSync
 from mailaudit.sync.run import sync_from
 
 log = logging.getLogger(__name__)
@@ -27,7 +28,6 @@ log = logging.getLogger(__name__)
 WAITS_SECONDS = 30 * 86400
 # All that is filed between two digests is one batch, unless they are further apart than this.
 BATCH_SECONDS = 36 * 3600
-_NOTE = "auto file"
 
 Ask = Callable[[Sequence[Message]], Sequence[Ranking]]
 
@@ -44,24 +44,25 @@ def file_new_mail(work: Workspace, ask: Ask, grace: float = 0) -> AutoFiled:
         stand_down(work)
         return AutoFiled()
     with work.store() as store:
-        now, state, last = store.now(), store.notes.get(_NOTE), store.events.last_id()
+        now, before, last = store.now(), store.records.get(WaitingMail), store.events.last_id()
+        is_first = before.last_event is None
         labels = Labels.read(store, work.account)
         # The first pass only notes where the events stand: what is in the inbox by now stays there.
-        if not (state or store.notes.get("sync was whole")):
+        if is_first and not store.records.get(LastSync).was_whole:
             return AutoFiled()
-        waiting = _waiting(store, state, labels.inboxes, now) if state else {}
+        waiting = _waiting(store, before, labels.inboxes, now)
         check_the_promise(store, labels)
         moved: list[Moved] = []
         if has_just_claimed := is_unclaimed(store):
             _claim(work, store)
         if why_stopped(store, work.account, now):
-            if (elsewhere := filed_elsewhere(store)) and (waiting or not state):
+            if (elsewhere := filed_elsewhere(store)) and (waiting or is_first):
                 log.info("%s: %s", work.name, elsewhere)
             waiting = {}
         elif waiting and not has_just_claimed:
             with work.mover() as mover:
                 moved = _Filer(work, store, mover, labels, waiting).file(ask, now, grace)
-        store.notes.put(_NOTE, {"event": last, "waiting": waiting})
+        store.records.put(WaitingMail(last, waiting))
         return AutoFiled(moved, any(opened or has_just_claimed for _, opened in waiting.values()))
 
 
@@ -83,15 +84,13 @@ def _claim(work: Workspace, store: AccountStore) -> None:
         ) from None
 
 
-# By fingerprint: when it arrived, and when it was first seen to be read.
-_Waiting = dict[str, tuple[float, float | None]]
-
-
-def _waiting(store: AccountStore, state: dict[str, Any], inboxes: frozenset[int], now: float) -> _Waiting:
+def _waiting(store: AccountStore, before: WaitingMail, inboxes: frozenset[int], now: float) -> Waiting:
     """A message that anyone has moved is out, and so is one whose move a crash has left open."""
-    waiting: _Waiting = state["waiting"] | {
+    if before.last_event is None:
+        return {}
+    waiting = before.waiting | {
         event.fingerprint: (event.at, None)
-        for event in store.events.after(state["event"])
+        for event in store.events.after(before.last_event)
         if (event.kind, event.actor) == (Change.ARRIVED, Actor.SERVER)
         and event.target in inboxes
         and not event.detail.get("doubtful")
@@ -108,7 +107,7 @@ def _waiting(store: AccountStore, state: dict[str, Any], inboxes: frozenset[int]
 class _Filer:
     """It takes out of `waiting` what it has decided on. Each message is asked about once."""
 
-    def __init__(self, work: Workspace, store: AccountStore, mover: Mover, labels: Labels, waiting: _Waiting) -> None:
+    def __init__(self, work: Workspace, store: AccountStore, mover: Mover, labels: Labels, waiting: Waiting) -> None:
         self._work, self._store, self._mover, self._labels, self._waiting = work, store, mover, labels, waiting
 
     def file(self, ask: Ask, now: float, grace: float) -> list[Moved]:
@@ -171,7 +170,7 @@ class _Filer:
     def _batch(self, now: float) -> int | None:
         for last in self._store.events.automatic_moves(1):
             if (
-                last.batch > self._store.notes.get("auto file told", 0)
+                last.batch > self._store.records.get(AutoFiling).told_batch
                 and now - self._store.events.of_batch(last.batch)[0].at < BATCH_SECONDS
             ):
                 return last.batch

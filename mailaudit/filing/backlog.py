@@ -2,6 +2,7 @@
 
 from mailaudit.accounts.labels import Labels
 from mailaudit.accounts.workspace import Workspace
+from mailaudit.filing.records import Backlog
 from mailaudit.model.suggestion import LEAVE
 
 WEEK_SECONDS = 7 * 86400
@@ -10,9 +11,9 @@ WORTH_TELLING = 20
 
 
 def look_for_a_backlog(work: Workspace) -> None:
-    """Once a week: in the inbox, and in the largest archive. The digest finds the result in the notes."""
+    """Once a week: in the inbox, and in the largest archive. The digest finds the result in the record."""
     with work.store() as store:
-        if abs(store.now() - store.notes.get("backlog sought", 0)) < WEEK_SECONDS:
+        if abs(store.now() - store.records.get(Backlog).sought) < WEEK_SECONDS:
             return
         labels, sizes = (
             Labels.read(store, work.account),
@@ -21,7 +22,7 @@ def look_for_a_backlog(work: Workspace) -> None:
         large = sorted((one for one in sizes if sizes[one] >= WORTH_TELLING), key=lambda one: -sizes[one])
         archives = [one for one in large if labels.of_folder.get(one.id) == LEAVE]
         heaps = [one for one in large if one.id in labels.inboxes][:1] + archives[:1]
-        told, news = store.notes.get("backlog told", {}), {}
+        told, news = store.records.get(Backlog).told, {}
         for path in (one.folder.path for one in heaps if labels.topics):
             from mailaudit.filing.sort import draft_sort
 
@@ -29,7 +30,4 @@ def look_for_a_backlog(work: Workspace) -> None:
             told[path] = min(sure, told.get(path, 0))
             if sure >= told[path] + WORTH_TELLING:
                 news[path] = sure
-        with store.transaction():
-            store.notes.put("backlog told", told)
-            store.notes.put("backlog", news)
-            store.notes.put("backlog sought", store.now())
+        store.records.put(Backlog(store.now(), news, told))

@@ -10,9 +10,11 @@ import re
 import secrets
 
 from mailaudit.accounts.workspace import Workspace
+from mailaudit.filing.records import AutoFiling, WaitingMail
 from mailaudit.folders.claims import Claim, claim_in
 from mailaudit.sources.base import Mover
 from mailaudit.store.account import AccountStore
+from mailaudit.sync.records import ListedFolders
 
 NOBODY = "0" * 8
 
@@ -36,7 +38,8 @@ def filed_elsewhere(store: AccountStore) -> str:
 
 
 def claim(store: AccountStore, mover: Mover, *, take_over: bool = False) -> None:
-    store.notes.put("machine", store.notes.get("machine") or secrets.token_hex(8))
+    with store.records.edit(AutoFiling) as filing:
+        filing.machine = filing.machine or secrets.token_hex(8)
     host = re.sub(r"[^A-Za-z0-9]+", "-", platform.node().partition(".")[0])[:30] or "unnamed"
     _hand_to(store, mover, _machine(store), host, only_from=None if take_over else NOBODY)
 
@@ -44,7 +47,7 @@ def claim(store: AccountStore, mover: Mover, *, take_over: bool = False) -> None
 def stand_down(work: Workspace) -> None:
     """Filing by itself is off here: what comes now is never filed, and another machine may take over."""
     with work.store() as store:
-        store.notes.put("auto file", None)
+        store.records.put(WaitingMail())
         if work.account.takes_changes and files_here(store):
             with work.mover() as mover:
                 _hand_to(store, mover, NOBODY, "nowhere", only_from=_machine(store))
@@ -57,14 +60,15 @@ def _hand_to(store: AccountStore, mover: Mover, machine: str, host: str, only_fr
             mover.create(Claim(1, machine, host).name, subscribed=False)
     elif (last := max(claims)).machine != machine and only_from in (None, last.machine):
         mover.rename(claims[last], Claim(last.turn + 1, machine, host).name)
-    store.notes.put("listed folders", sorted(folder.path for folder in mover.folders()))
+    store.records.put(ListedFolders(sorted(folder.path for folder in mover.folders())))
 
 
 def _holder(store: AccountStore) -> Claim:
-    return max(filter(None, map(claim_in, store.notes.get("listed folders", ()))), default=Claim(0, NOBODY, ""))
+    paths = store.records.get(ListedFolders).paths or ()
+    return max(filter(None, map(claim_in, paths)), default=Claim(0, NOBODY, ""))
 
 
 def _machine(store: AccountStore) -> str:
     """A copy of the state is another machine: it has the same token, but lies in another directory."""
-    token, directory = store.notes.get("machine"), store.caches.parent.parent
+    token, directory = store.records.get(AutoFiling).machine, store.caches.parent.parent
     return hashlib.sha256(f"{token} {directory.stat().st_ino}".encode()).hexdigest()[:8]

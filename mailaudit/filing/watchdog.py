@@ -5,6 +5,7 @@ from math import comb
 from mailaudit.accounts.labels import Labels
 from mailaudit.config import Account, AutoFile
 from mailaudit.filing.claim import filed_elsewhere
+from mailaudit.filing.records import AutoFiling
 from mailaudit.findings.last_word import corrections
 from mailaudit.model.suggestion import MOST_WRONG
 from mailaudit.store.account import AccountStore
@@ -12,7 +13,6 @@ from mailaudit.store.account import AccountStore
 DAY_SECONDS = 86400
 # Of the latest so many: it stops once a kept promise would give that many corrections this rarely.
 WINDOWS, BY_CHANCE, FEWEST_CORRECTIONS = (10, 50, 200), 0.02, 3
-_STOPPED, _JUDGED_FROM = "auto file stopped", "auto file judged from"
 
 
 def filed_today(store: AccountStore, account: Account, now: float) -> int:
@@ -20,7 +20,7 @@ def filed_today(store: AccountStore, account: Account, now: float) -> int:
 
 
 def broken_promise(store: AccountStore, account: Account) -> str:
-    if account.auto_file != AutoFile.OFF and (stopped := store.notes.get(_STOPPED)):
+    if account.auto_file != AutoFile.OFF and (stopped := store.records.get(AutoFiling).stopped):
         return (
             f"Filing by itself has stopped: you took back {stopped[0]} of the last {stopped[1]} that it filed. "
             "It has learnt from those. `mailaudit autofile --resume` starts it again."
@@ -42,7 +42,7 @@ def why_stopped(store: AccountStore, account: Account, now: float) -> str:
 
 
 def check_the_promise(store: AccountStore, labels: Labels) -> None:
-    since = store.notes.get(_JUDGED_FROM, 0)
+    since = store.records.get(AutoFiling).judged_from
     numbers = [
         store.messages.number_of(one.fingerprint) or 0
         for one in store.events.automatic_moves(max(WINDOWS))
@@ -51,15 +51,15 @@ def check_the_promise(store: AccountStore, labels: Labels) -> None:
     taken_back = corrections(store, labels, numbers)
     for latest in (numbers[-window:] for window in WINDOWS):
         wrong = len(taken_back.intersection(latest))
-        if wrong >= FEWEST_CORRECTIONS and _at_least(wrong, len(latest)) < BY_CHANCE and not store.notes.get(_STOPPED):
-            store.notes.put(_STOPPED, [wrong, len(latest)])
+        if wrong >= FEWEST_CORRECTIONS and _at_least(wrong, len(latest)) < BY_CHANCE:
+            with store.records.edit(AutoFiling) as filing:
+                filing.stopped = filing.stopped or (wrong, len(latest))
 
 
 def resume(store: AccountStore) -> None:
-    with store.transaction():
-        if store.notes.get(_STOPPED):
-            store.notes.put(_JUDGED_FROM, store.now())
-        store.notes.put(_STOPPED, None)
+    with store.records.edit(AutoFiling) as filing:
+        if filing.stopped:
+            filing.stopped, filing.judged_from = None, store.now()
 
 
 def _at_least(wrong: int, filed: int) -> float:

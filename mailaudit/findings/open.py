@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
+from mailaudit.accounts.problems import note_success
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.findings.finding import Audit, Finding, OpenFinding, Proposal, Twins
+from mailaudit.findings.records import LastAudit, StoredProposal
 from mailaudit.findings.stored import unanswered
 from mailaudit.mail.message import Envelope
 from mailaudit.store.account import AccountStore
@@ -21,31 +23,32 @@ class OpenFindings(Row):
 
 
 def open_findings(store: AccountStore, account: str) -> Audit:
-    findings, obstacle = [found.finding for found in unanswered(store)], store.notes.get("obstacle", "")
+    findings, obstacle = [found.finding for found in unanswered(store)], store.records.get(LastAudit).obstacle
     return Audit(account, findings, obstacle=obstacle, proposals=proposals(store), twins=twins(store))
 
 
 def twins(store: AccountStore) -> list[Twins]:
-    paths, noted = {stored.folder.path for stored in store.folders.present()}, store.notes.get("twins", [])
-    return [Twins(tuple(pair), overlap, account=store.name) for pair, overlap in noted if paths.issuperset(pair)]
+    paths, noted = {stored.folder.path for stored in store.folders.present()}, store.records.get(LastAudit).twins
+    return [Twins(pair, overlap, account=store.name) for pair, overlap in noted if paths.issuperset(pair)]
 
 
 def proposals(store: AccountStore) -> list[Proposal]:
     """With the members that have not been answered for or moved since."""
     answered = {subject for _, _, subject in store.answers.keeps()}
     open_ = {one.finding.envelope.fingerprint for one in unanswered(store)}
-    audited, found = store.notes.get("last audit", 0), []
+    audited, found = store.records.get(LastAudit), []
 
     def has_moved(fingerprint: str) -> bool:
         return any(
-            one.kind == Change.MOVED and one.in_force and one.at > audited for one in store.events.moves_of(fingerprint)
+            one.kind == Change.MOVED and one.in_force and one.at > (audited.at or 0)
+            for one in store.events.moves_of(fingerprint)
         )
 
-    for name, phrases, fingerprints in store.notes.get("proposals", []):
+    for name, phrases, fingerprints in audited.proposals:
         numbers = [store.messages.number_of(one) for one in fingerprints if one not in answered and not has_moved(one)]
         members = store.messages.envelopes(number for number in numbers if number and store.mirror.places(number))
         if len(members) > 1 and open_.intersection(fingerprints):
-            found.append(Proposal(name, tuple(phrases), tuple(members), account=store.name))
+            found.append(Proposal(name, phrases, tuple(members), account=store.name))
     return found
 
 
@@ -67,14 +70,13 @@ def remember_offers(store: AccountStore, offers: Iterable[tuple[Envelope, str, s
 
 
 def note_advice(store: AccountStore, audit: Audit) -> None:
-    store.notes.put("last audit", store.now())
-    store.notes.put("obstacle", audit.obstacle)
-    store.notes.put(
-        "proposals",
-        [[one.name, one.phrases, [member.fingerprint for member in one.members]] for one in audit.proposals],
-    )
-    store.notes.put("twins", [[one.folders, one.overlap] for one in audit.twins])
-    store.notes.worked("audit")
+    proposed = [
+        StoredProposal(proposal.name, proposal.phrases, [member.fingerprint for member in proposal.members])
+        for proposal in audit.proposals
+    ]
+    alike = [(pair.folders, pair.overlap) for pair in audit.twins]
+    store.records.put(LastAudit(store.now(), audit.obstacle, proposed, alike))
+    note_success(store, "audit")
 
 
 def all_open(works: Sequence[Workspace]) -> OpenFindings:

@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 
 from mailaudit.accounts.labels import Labels
+from mailaudit.accounts.records import RolesByMail
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.config import Account
 from mailaudit.embed.recipe import MAIL, TermWeights
@@ -52,11 +53,10 @@ def load_placements(store: AccountStore, account: Account) -> Placements:
         )
     placements = place(snapshot, account, partial(StoredEnvelopes, store))
     # Labels.read does not read all the mail to learn these.
-    store.notes.put(
-        "roles by mail", {str(one.id): one.choice.role for one in placements.folders.values() if one.choice.by_mail}
-    )
-    why = {str(folder.id): folder.choice.why for folder in placements.folders.values() if folder.choice.by_mail}
-    store.notes.put("why of roles", why)
+    by_mail = {folder.id: folder.choice for folder in placements.folders.values() if folder.choice.by_mail}
+    roles = {folder: choice.role for folder, choice in by_mail.items()}
+    reasons = {folder: choice.why for folder, choice in by_mail.items()}
+    store.records.put(RolesByMail(is_read=True, roles=roles, reasons=reasons))
     return placements
 
 

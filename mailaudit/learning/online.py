@@ -6,17 +6,19 @@ import threading
 import zlib
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from mailaudit.accounts.labels import Labels
+from mailaudit.accounts.records import RolesByMail
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.embed.nearest import ABSENT
 from mailaudit.embed.ragged import in_blocks
 from mailaudit.learning.build import Loaded, build, build_early, days_of, homes_of, lexicon_of, restored, topics_of
 from mailaudit.learning.lessons import Lesson, lessons_of, unusual_lessons
+from mailaudit.learning.records import LastScore
 from mailaudit.mail.message import Envelope, Message
 from mailaudit.mishaps.suspects import suspect_mail
 from mailaudit.model.model import Asked
@@ -24,6 +26,7 @@ from mailaudit.model.suggestion import LEAVE
 from mailaudit.model.tables import MessageArrays
 from mailaudit.model.ties import DAY, NO_KEY, REPLY_WITHIN, TIES, Traits
 from mailaudit.store.account import AccountStore
+from mailaudit.sync.records import LastSync
 
 log = logging.getLogger(__name__)
 
@@ -107,7 +110,7 @@ class OnlineModel:
                     self._name(labels)
             self.learn(store, lessons)
         if lessons or not self._folders:
-            store.notes.put("running score", asdict(self.model.score()))
+            store.records.put(LastScore(self.model.score()))
         self._event, self._held, self._folders = event, waiting, folders
         self._reviewed, self._followed = now if is_due else self._reviewed, (labels.of_folder, labels.inboxes)
 
@@ -226,7 +229,7 @@ class OnlineModel:
 
 def up_to_date(store: AccountStore, work: Workspace) -> OnlineModel | None:
     """For a command; the daemon keeps its own. None if no mail is filed in a topic."""
-    if not store.notes.get("last sync"):
+    if not store.records.get(LastSync).at:
         early = build_early(store, work)
         return OnlineModel(early, work, store) if early else None
     follower = None
@@ -253,4 +256,5 @@ def _traits_of(store: AccountStore, envelopes: list[Envelope]) -> Traits:
 
 def _checksum(store: AccountStore, work: Workspace) -> int:
     """Of what decides the labels."""
-    return zlib.crc32(ascii((store.folders.outline(), store.notes.get("roles by mail"), work.account.roles)).encode())
+    by_mail = store.records.get(RolesByMail).roles
+    return zlib.crc32(ascii((store.folders.outline(), by_mail, work.account.roles)).encode())

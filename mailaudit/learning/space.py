@@ -20,6 +20,7 @@ from mailaudit.embed.recipe import Recipe
 from mailaudit.embed.registry import embedder_class
 from mailaudit.embed.vocabulary import rarity
 from mailaudit.learning.counting import add_counts, counts_in, mine_phrasebook, sequences_of, terms_in, warm_up
+from mailaudit.learning.records import IndexFault
 from mailaudit.mail.message import Message
 from mailaudit.store.account import AccountStore
 from mailaudit.store.cache import Cache, Cached
@@ -181,7 +182,7 @@ class _Learner:
         if not self._recipe.exact and (fault == "" or beside_the_index > MOST_BESIDE) and can_keep_an_index():
             self._keep_index(index(), rows)
         if fault is not None:
-            self._store.notes.put("index fault", fault or None)
+            self._store.records.put(IndexFault(fault))
         draft.put("live", live)
         draft.put("neighbours", lists.rows)
         draft.put("cosines", lists.cosines.astype(np.float16) if self._is_large else lists.cosines)

@@ -6,6 +6,7 @@ from statistics import median
 from mailaudit.config import Account
 from mailaudit.findings.mishap import HERE, HOME, Cause
 from mailaudit.mishaps.context import MishapContext
+from mailaudit.mishaps.records import JudgedSplits
 from mailaudit.mishaps.signs.splits import like_these
 from mailaudit.store.account import AccountStore
 from mailaudit.store.events import Actor
@@ -22,18 +23,19 @@ def offer_the_rest(store: AccountStore, account: Account) -> None:
     offers = [one for one in store.mishaps.members() if one.cause == Cause.SPLIT]
     if not (young or offers):
         return
-    scene, judged = MishapContext(store, account, now), store.notes.get("splits judged", {})
+    scene, judged = MishapContext(store, account, now), store.records.get(JudgedSplits).sizes
     young = {one for one in young if scene.is_young(one, OFFERED_SECONDS)}
     with store.transaction():
         store.mishaps.withdraw(one for one in offers if one.is_open and scene.now_is[one.home] not in young)
         withdraw_groundless(scene)
-    offered, sizes = {(one.folder, scene.now_is[one.home]) for one in offers}, {}
+    offered, latest = {(one.folder, scene.now_is[one.home]) for one in offers}, JudgedSplits()
     for new in sorted(young):
         for source, chosen in _taken_into(scene, new).items():
-            sizes[pair := f"{source} {new}"] = len(chosen)
-            if len(chosen) >= FEWEST and (source, new) not in offered and judged.get(pair) != len(chosen):
+            latest.sizes.setdefault(source, {})[new] = len(chosen)
+            has_changed = judged.get(source, {}).get(new) != len(chosen)
+            if len(chosen) >= FEWEST and (source, new) not in offered and has_changed:
                 _offer(scene, source, new, chosen[-MOST_CHOSEN:])
-    store.notes.put("splits judged", sizes)
+    store.records.put(latest)
 
 
 def withdraw_groundless(scene: MishapContext) -> None:

@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 
 from mailaudit.findings.mishap import Cause
+from mailaudit.mishaps.records import DoubtedDeliveries, DoubtedDelivery
 from mailaudit.store.account import AccountStore
 
 # A delivery or two to an unusual folder are doubted for this long, unless the sender's next mail settles it.
 DOUBTED_SECONDS = 7 * 86400
-_NOTE = "doubted"
 
 
 def suspect_mail(store: AccountStore, now: float) -> dict[tuple[int, int], int | None]:
     """By (message, folder): where the owner had filed it before it was dragged, if a sync saw that."""
-    doubted = {(message, folder): None for message, folder, _, until in store.notes.get(_NOTE, []) if now < until}
+    deliveries = store.records.get(DoubtedDeliveries).deliveries
+    doubted = {(message, folder): None for message, folder, _, until in deliveries if now < until}
     return doubted | {
         (one.message, one.folder): one.home if one.cause == Cause.DRAG and one.happened else None
         for one in store.mishaps.members()
@@ -22,7 +23,11 @@ def suspect_mail(store: AccountStore, now: float) -> dict[tuple[int, int], int |
 
 def doubt(store: AccountStore, origins: set[str], placed: Iterable[tuple[int, int, str]], now: float) -> None:
     """placed: (message, folder, origin). They take the place of what was doubted of these origins."""
-    before = store.notes.get(_NOTE, [])
-    ends = {message: until for message, _, _, until in before}
-    others = [one for one in before if one[2] not in origins and now < one[3]]
-    store.notes.put(_NOTE, others + [[*one, ends.get(one[0], now + DOUBTED_SECONDS)] for one in placed])
+    with store.records.edit(DoubtedDeliveries) as doubted:
+        ends = {delivery.message: delivery.until for delivery in doubted.deliveries}
+        doubted.deliveries = [
+            delivery for delivery in doubted.deliveries if delivery.origin not in origins and now < delivery.until
+        ] + [
+            DoubtedDelivery(message, folder, origin, ends.get(message, now + DOUBTED_SECONDS))
+            for message, folder, origin in placed
+        ]

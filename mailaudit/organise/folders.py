@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import computed_field
 
 from mailaudit.accounts.labels import Labels
+from mailaudit.accounts.records import RolesByMail
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.config import Account, Role
 from mailaudit.folders.claims import claim_in
@@ -71,14 +72,15 @@ def with_unfetched(
 def followed_folders(work: Workspace) -> list[FollowedFolder]:
     """Roles that rest on the mail are as of the last time that it was all read."""
     with work.store() as store, store.transaction(write=False):
-        roles, reasons = store.notes.get("roles by mail", {}), store.notes.get("why of roles", {})
+        recorded = store.records.get(RolesByMail)
+        roles, reasons = recorded.roles, recorded.reasons
         topics, windows, rows = Labels.read(store, work.account).topics.values(), limits(store), []
         namesakes = {
             path: [other for other in topic.folders if other != path] for topic in topics for path in topic.folders
         }
         for stored in store.folders.present():
-            path, key = stored.folder.path, str(stored.id)
-            by_mail = RoleChoice(Role(roles[key]), reasons.get(key, "its mail says so")) if key in roles else None
+            path, key = stored.folder.path, stored.id
+            by_mail = RoleChoice(roles[key], reasons.get(key, "its mail says so")) if key in roles else None
             choice, others = (
                 role_by_name(stored.folder, work.account) or by_mail or TOPIC_BY_DEFAULT,
                 namesakes.get(path),

@@ -8,6 +8,7 @@ from functools import partial
 
 from mailaudit.accounts.labels import Labels
 from mailaudit.accounts.lookup import folder_named
+from mailaudit.accounts.records import RolesByMail
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.accounts.years import Years
 from mailaudit.config import Account, Role, caseless
@@ -44,7 +45,7 @@ def organise_job(path: str | None, *, split: bool = False) -> Job:
 def propose(work: Workspace, path: str | None, *, split: bool = False) -> Plan:
     """path: by default the archives and the inbox. The plan is stored, to be edited and applied."""
     with work.store() as store:
-        if store.notes.get("roles by mail") is None:
+        if not store.records.get(RolesByMail).is_read:
             load_placements(store, work.account)
         # The lock keeps a sync from erasing mail while it is read.
         with store.locked():

@@ -11,6 +11,7 @@ from mailaudit.sources.base import Mover
 from mailaudit.store.account import AccountStore
 from mailaudit.store.folders import StoredFolder
 from mailaudit.sync.exclusion import with_renamed_exclusions
+from mailaudit.sync.records import FolderEvents
 from mailaudit.sync.run import is_fetched, sync_from
 
 LONGEST_PATH = 200
@@ -49,6 +50,7 @@ def create_folder(mover: Mover, store: AccountStore, work: Workspace, path: str,
     if dry_run:
         return StoredFolder(0, new)
     path = mover.create(path) or path
-    store.notes.put("folder made", path)
+    with store.records.edit(FolderEvents) as folder_events:
+        folder_events.made_by_mailaudit = path
     sync_from(mover, work, mover=mover)
     return folder_named(store, path)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import partial
 
 from mailaudit.accounts.lookup import checked_id
@@ -15,6 +15,7 @@ from mailaudit.plans.batch import BatchRun, Step, broken_off, cannot_use
 from mailaudit.plans.history import as_moved, own_moves
 from mailaudit.plans.moved import Moved
 from mailaudit.plans.new_folders import create_folder
+from mailaudit.plans.records import UnfinishedUndo
 from mailaudit.plans.stored import name_of_call
 from mailaudit.sources.base import Mover
 from mailaudit.store.account import AccountStore
@@ -34,16 +35,6 @@ class Undone:
     moved: list[Moved] = field(default_factory=list)
     answers: list[Answer] = field(default_factory=list)
     restored: bool = False  # whether the answers are in force again, and not taken back
-
-
-@dataclass(frozen=True)
-class UnfinishedUndo:
-    """The last undo, until it has come to its end. Given again, it goes on with that work."""
-
-    order: str
-    batch: int
-    work: list[int]  # the events to undo
-    at: float
 
 
 def undo(work: Workspace, ids: Sequence[str] = (), batch: int | None = None, *, dry_run: bool = False) -> Undone:
@@ -67,20 +58,20 @@ def undo(work: Workspace, ids: Sequence[str] = (), batch: int | None = None, *, 
         number = begun.batch if begun else _begin(store, order, events) if steps else None
         moves = as_moved(store, back) + BatchRun(mover, store, work).perform(steps, number)
         if _unfinished(store, order) and not any(moved.unconfirmed or moved.cut_off for moved in moves):
-            store.notes.put("unfinished", None)
+            store.records.put(UnfinishedUndo())
         return Undone(in_account(work.name, moves + refused))
 
 
 def _begin(store: AccountStore, order: str, events: Sequence[Event]) -> int:
     with store.transaction():
         begun = UnfinishedUndo(order, store.events.new_batch(), [event.id for event in events], store.now())
-        store.notes.put("unfinished", asdict(begun))
+        store.records.put(begun)
     return begun.batch
 
 
 def _unfinished(store: AccountStore, order: str) -> UnfinishedUndo | None:
-    stored = store.notes.get("unfinished")
-    return UnfinishedUndo(**stored) if stored and stored["order"] == order else None
+    stored = store.records.get(UnfinishedUndo)
+    return stored if stored.order == order else None
 
 
 def _order(ids: Sequence[str], batch: int | None) -> str:

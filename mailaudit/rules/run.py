@@ -19,6 +19,7 @@ from mailaudit.rules.habits import DAY, Fate, FilingRule, Habit, find_habits, li
 from mailaudit.sources.base import decode_folder_name
 from mailaudit.store.account import AccountStore
 from mailaudit.sync.exclusion import with_renamed_exclusions
+from mailaudit.sync.records import LastSync
 from mailaudit.sync.run import is_fetched
 from mailaudit.sync.trash import bins_among
 from mailaudit.views.row import as_datetime
@@ -64,7 +65,7 @@ def _fates(store: AccountStore, labels: Labels, now: float) -> tuple[list[Fate],
     for message, folder in store.mirror.placements():
         places[message].add(folder)
     in_mishaps = {message for message, _ in withheld}
-    fates, sent, lull = [], [], store.notes.get("lull before the first sync", 0)
+    fates, sent, lull = [], [], store.records.get(LastSync).lull
     for (message, lesson), envelope in zip(lessons.items(), store.messages.envelopes(lessons), strict=True):
         if places[message] & sent_folders:
             sent.append(envelope)

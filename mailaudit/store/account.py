@@ -20,8 +20,8 @@ from mailaudit.store.lessons import Lessons
 from mailaudit.store.messages import Messages
 from mailaudit.store.mirror import Mirror
 from mailaudit.store.mishaps import Mishaps
-from mailaudit.store.notes import Notes
 from mailaudit.store.plans import Plans
+from mailaudit.store.record import Records
 from mailaudit.store.register import Register
 from mailaudit.store.rereads import Rereads
 from mailaudit.store.texts import delete_mail
@@ -51,7 +51,7 @@ class AccountStore:
         self.lessons = Lessons(database, self.id)
         self.rereads = Rereads(database, self.id)
         self.plans = Plans(database, self.id)
-        self.notes = Notes(database, self.id)
+        self.records = Records(database, self.id)
         self._database = database
         self.caches = database.directory / CACHES / str(self.id)
         self.traces = Traces(database, self.id, self.caches, self.live_lock)
@@ -89,7 +89,7 @@ class AccountStore:
         with self.locked():
             self.traces.remove_copies()
             with self.transaction():
-                Register(self._database).remove_reader(self.id)
+                Register(self._database).remove_from_records(self.id)
                 delete_mail(self._database, "DELETE FROM accounts WHERE id = ?", self.id)
         # No other account ever gets this number. Windows refuses a file that another process has open.
         for lock in (self._lock, self.live_lock()):

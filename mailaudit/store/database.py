@@ -15,7 +15,7 @@ from filelock import FileLock
 from mailaudit.errors import StateError
 from mailaudit.progress import Progress, no_progress
 from mailaudit.store.backup import back_up
-from mailaudit.store.migrations import MIGRATIONS
+from mailaudit.store.upgrade.migrations import CONVERSIONS, MIGRATIONS
 
 log = logging.getLogger(__name__)
 
@@ -121,7 +121,10 @@ def _migrate(connection: sqlite3.Connection, path: Path, progress: Progress) -> 
         connection.execute("PRAGMA journal_mode = WAL")
         with (progress if found else no_progress)("Upgrading the state", len(MIGRATIONS) - found) as advance:
             for number, script in enumerate(MIGRATIONS[found:], found + 1):
-                connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT")
+                connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}")
+                for convert in CONVERSIONS.get(number, ()):
+                    convert(connection)
+                connection.commit()
                 advance(1)
 
 

@@ -9,7 +9,7 @@ from mailaudit.config import AccountSource
 from mailaudit.progress import Progress, no_progress
 from mailaudit.store.database import FILE_NAME, Database, open_database
 from mailaudit.store.matching import StoredAccount, find, former_name, match
-from mailaudit.store.notes import Notes
+from mailaudit.store.record import Records
 
 # Of so many messages, one at least is still where an old copy has it.
 _COMPARED = 2000
@@ -78,7 +78,7 @@ class Register:
                 return
             if own:
                 # What a daemon has noted of itself.
-                self._db.execute("UPDATE OR REPLACE notes SET account = ? WHERE account = ?", (former.id, own.id))
+                self._db.execute("UPDATE OR REPLACE records SET account = ? WHERE account = ?", (former.id, own.id))
                 self._db.execute("DELETE FROM accounts WHERE id = ?", (own.id,))
             self._rename({former.id: name}, {name})
             self._set_source(former.id, source)
@@ -124,8 +124,8 @@ class Register:
         )
         return self._db.column(query, account.id)
 
-    def remove_reader(self, number: int) -> None:
-        self._rename_readers({self._db.value("SELECT name FROM accounts WHERE id = ?", number): None})
+    def remove_from_records(self, number: int) -> None:
+        self._rename_in_records({self._db.value("SELECT name FROM accounts WHERE id = ?", number): None})
 
     def _add(self, name: str, source: AccountSource | None) -> int:
         # Only the configuration takes a name from its holder, and a job's may be out of date.
@@ -156,16 +156,11 @@ class Register:
         query = "UPDATE accounts SET name = ? WHERE id = ?"
         self._db.executemany(query, [(f"\n{account.id}", account.id) for account in changed])
         self._db.executemany(query, [(name, account.id) for account, name in changed.items()])
-        self._rename_readers({account.name: name for account, name in changed.items()})
+        self._rename_in_records({account.name: name for account, name in changed.items()})
 
-    def _rename_readers(self, names: Mapping[str, str | None]) -> None:
-        """A digest names the accounts whose Sent folders may hold its replies."""
+    def _rename_in_records(self, names: Mapping[str, str | None]) -> None:
         for number in self._db.column("SELECT id FROM accounts") if names else ():
-            notes = Notes(self._db, number)
-            if digests := notes.get("digests"):
-                for edition in digests["editions"]:
-                    edition["readers"] = [new for old in edition["readers"] if (new := names.get(old, old))]
-                notes.put("digests", digests)
+            Records(self._db, number).edit_all(lambda record: record.rename_accounts(names))
 
 
 def stored_accounts(state: Path, progress: Progress = no_progress) -> list[StoredAccount]:

@@ -5,23 +5,25 @@ import zlib
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from mailaudit.errors import StateError
 from mailaudit.store.database import BUSY_SECONDS, CACHES, DAMAGED, FILE_NAME, Database, explain
 from mailaudit.store.matching import StoredAccount
-from mailaudit.store.migrations import MIGRATIONS
 from mailaudit.store.mirror import Mirror
-from mailaudit.store.notes import Notes
+from mailaudit.store.record import R, Records, StoredRecord
 from mailaudit.store.register import Register
+from mailaudit.store.upgrade.migrations import MIGRATIONS
 
 
 @dataclass(frozen=True)
 class SurveyedAccount:
     messages: int
-    notes: dict[str, Any]
-    damaged_notes: int
+    records: dict[type[StoredRecord], StoredRecord]
+    damaged_records: int
     caches: Path
+
+    def get(self, kind: type[R]) -> R:
+        return record if isinstance(record := self.records.get(kind), kind) else kind()
 
     def caches_are_sound(self) -> list[bool]:
         from mailaudit.store.cache import Cache
@@ -89,10 +91,10 @@ def _texts_are_whole(database: Database) -> bool:
 def _accounts(database: Database) -> dict[StoredAccount, SurveyedAccount]:
     accounts = {}
     for account in Register(database).accounts():
-        notes, damaged = Notes(database, account.id).read_all()
+        records, damaged = Records(database, account.id).read_all()
         accounts[account] = SurveyedAccount(
             Mirror(database, account.id).message_count(),
-            notes,
+            records,
             len(damaged),
             database.directory / CACHES / str(account.id),
         )

@@ -2,22 +2,15 @@
 
 import logging
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from mailaudit.store.account import AccountStore
 from mailaudit.store.transfers import Transfer
+from mailaudit.sync.records import Double, Doubles
 
 log = logging.getLogger(__name__)
 
 TOLD_SECONDS = 7 * 86400
 MOST_NAMED = 5
-_NOTE = "doubles"
-
-
-class Double(NamedTuple):
-    fingerprint: str
-    copies_before: int
-    at: float
 
 
 def note_doubles(store: AccountStore, transfers: Iterable[Transfer], now: float) -> None:
@@ -31,13 +24,13 @@ def note_doubles(store: AccountStore, transfers: Iterable[Transfer], now: float)
     for double in known:
         suspects.pop(double.fingerprint, None)
     if new := [double for double in suspects.values() if _stands(store, double)]:
-        store.notes.put(_NOTE, known + new)
+        store.records.put(Doubles(known + new))
         log.warning("%s", describe_doubles(store, new))
 
 
 def doubles(store: AccountStore, now: float) -> list[Double]:
     """Those of the last week, unless the owner has removed the extra copy."""
-    noted = map(Double._make, store.notes.get(_NOTE, []))
+    noted = store.records.get(Doubles).found
     return [double for double in noted if now - double.at < TOLD_SECONDS and _stands(store, double)]
 
 

@@ -4,8 +4,8 @@ In doubt a folder is left unread: `status` says so, and that costs less than rea
 """
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 
 from mailaudit.config import Account, caseless
 from mailaudit.folders.folder import Folder, FolderStatus
@@ -13,30 +13,11 @@ from mailaudit.folders.names import NEVER_FETCHED, system_use
 from mailaudit.store.account import AccountStore
 from mailaudit.store.mirror import KEEP_DEPARTED_SECONDS
 from mailaudit.sync.listings import Listings
+from mailaudit.sync.records import ExcludedFolder, ExcludedFolders, UnfinishedUpgrade
 
-_NOTE = "excluded folders"
 # Where a rename changes the mark, so many messages are enough to know the folder by their number.
 TELLING_SIZE = 3
 SIZE_TELLS_SECONDS = 86400
-
-
-@dataclass(frozen=True)
-class _Excluded:
-    path: str
-    excluded_as: str  # the path that the configuration covers
-    status: FolderStatus
-    missing_since: float = 0.0
-
-    def is_marked(self, status: FolderStatus) -> bool:
-        return bool(status.mark) and self.status.mark == status.mark and self.status.uidnext <= status.uidnext
-
-    def has_the_name_of(self, folder: Folder) -> bool:
-        return caseless(folder.path.rpartition("/")[2]) == caseless(self.path.rpartition("/")[2])
-
-    def resembles(self, folder: Folder, status: FolderStatus, now: float) -> bool:
-        is_recent = now - (self.missing_since or now) < SIZE_TELLS_SECONDS
-        has_its_size = is_recent and self.status.messages == status.messages >= TELLING_SIZE
-        return _is_read(folder) and (has_its_size or self.has_the_name_of(folder))
 
 
 def renamed_exclusions(store: AccountStore, account: Account) -> dict[str, str]:
@@ -54,7 +35,9 @@ def follow_exclusions(store: AccountStore, account: Account, look: Listings, lis
     before = _remembered(store, account)
     unchanged = {(one.path, one.status.mark) for one in before if not one.missing_since}
     before += [
-        _Excluded(row.folder.path, row.folder.path, row.status) for row in present if account.excludes(row.folder.path)
+        ExcludedFolder(row.folder.path, row.folder.path, row.status)
+        for row in present
+        if account.excludes(row.folder.path)
     ]
 
     # Asked for only if a folder is missed, since it takes the status of the trash and its like.
@@ -69,7 +52,7 @@ def follow_exclusions(store: AccountStore, account: Account, look: Listings, lis
         }
 
     after = {
-        one.path: _Excluded(one.path, one.path, seen)
+        one.path: ExcludedFolder(one.path, one.path, seen)
         for one in listed
         if account.excludes(one.path) and (seen := look.status(one))
     }
@@ -77,34 +60,35 @@ def follow_exclusions(store: AccountStore, account: Account, look: Listings, lis
     for one in before:
         here = by_path.get(one.path)
         status = look.status(here) if here else None
-        if here and (not status or one.is_marked(status)):
+        if here and (not status or _is_marked(one, status)):
             after.setdefault(one.path, replace(one, status=status or one.status, missing_since=0))
             continue
         for folder in (found := _matches(one, strangers(), now)):
-            after.setdefault(folder.path, _Excluded(folder.path, one.excluded_as, strangers()[folder]))
+            after.setdefault(folder.path, ExcludedFolder(folder.path, one.excluded_as, strangers()[folder]))
         if found:
             continue
         if status and not one.missing_since:
             after.setdefault(one.path, replace(one, status=status))
         if now - (one.missing_since or now) < KEEP_DEPARTED_SECONDS:
             missing.append(replace(one, missing_since=one.missing_since or now))
-    if account.exclude and store.notes.get(_NOTE) is None and store.notes.get("last sync"):
+    upgrade = store.records.get(UnfinishedUpgrade)
+    if account.exclude and upgrade.unknown_exclusions:
         unknown = {one: seen for one, seen in strangers().items() if seen.mark not in marks.values()}
         after = _renamed_before_the_upgrade(account, listed, strangers(), unknown) | after
     for new, old in _renamed(after.values(), store, account).items():
         for folder in listed:
             if folder.path.startswith(f"{new}/") and (seen := look.status(folder)):
-                after.setdefault(folder.path, _Excluded(folder.path, old + folder.path.removeprefix(new), seen))
-    store.notes.put(
-        _NOTE, [asdict(replace(one, status=replace(one.status, token=""))) for one in (*after.values(), *missing)]
-    )
+                after.setdefault(folder.path, ExcludedFolder(folder.path, old + folder.path.removeprefix(new), seen))
+    remembered = [replace(one, status=replace(one.status, token="")) for one in (*after.values(), *missing)]
+    store.records.put(ExcludedFolders(remembered))
+    store.records.put(replace(upgrade, unknown_exclusions=False))
 
 
 def excluded_marks(store: AccountStore, account: Account) -> set[str]:
     return {one.status.mark for one in _remembered(store, account) if not one.missing_since} - {""}
 
 
-def _renamed(excluded: Iterable[_Excluded], store: AccountStore, account: Account) -> dict[str, str]:
+def _renamed(excluded: Iterable[ExcludedFolder], store: AccountStore, account: Account) -> dict[str, str]:
     if not (uncovered := [one for one in excluded if not (one.missing_since or account.excludes(one.path))]):
         return {}
     followed = [row.folder.path.split("/") for row in store.folders.present()]
@@ -124,36 +108,52 @@ def _renamed(excluded: Iterable[_Excluded], store: AccountStore, account: Accoun
     return renamed
 
 
-def _matches(one: _Excluded, strangers: dict[Folder, FolderStatus], now: float) -> list[Folder]:
-    marked = [folder for folder, status in strangers.items() if one.is_marked(status)]
+def _matches(one: ExcludedFolder, strangers: dict[Folder, FolderStatus], now: float) -> list[Folder]:
+    marked = [folder for folder, status in strangers.items() if _is_marked(one, status)]
     return (
-        list(filter(one.has_the_name_of, marked))
+        list(filter(partial(_has_its_name, one), marked))
         or marked
         or [
-            folder for folder, seen in strangers.items() if folder.path != one.path and one.resembles(folder, seen, now)
+            folder
+            for folder, seen in strangers.items()
+            if folder.path != one.path and _resembles(one, folder, seen, now)
         ]
     )
 
 
 def _renamed_before_the_upgrade(
     account: Account, listed: list[Folder], strangers: dict[Folder, FolderStatus], unknown: Iterable[Folder]
-) -> dict[str, _Excluded]:
+) -> dict[str, ExcludedFolder]:
     """Format 3 kept nothing about excluded folders. So where an entry names no folder, any new one may be it."""
     suspects = {}
     for entry in account.exclude:
         alone = account.model_copy(update={"exclude": (entry,)})
         if not any(alone.excludes(folder.path) for folder in listed):
-            lost = _Excluded(entry.strip("/"), entry.strip("/"), FolderStatus())
-            for folder in list(filter(lost.has_the_name_of, strangers)) or filter(_is_read, unknown):
+            lost = ExcludedFolder(entry.strip("/"), entry.strip("/"), FolderStatus())
+            for folder in list(filter(partial(_has_its_name, lost), strangers)) or filter(_is_read, unknown):
                 suspects[folder.path] = replace(lost, path=folder.path, status=strangers[folder])
     return suspects
+
+
+def _is_marked(excluded: ExcludedFolder, status: FolderStatus) -> bool:
+    return bool(status.mark) and excluded.status.mark == status.mark and excluded.status.uidnext <= status.uidnext
+
+
+def _has_its_name(excluded: ExcludedFolder, folder: Folder) -> bool:
+    return caseless(folder.path.rpartition("/")[2]) == caseless(excluded.path.rpartition("/")[2])
+
+
+def _resembles(excluded: ExcludedFolder, folder: Folder, status: FolderStatus, now: float) -> bool:
+    is_recent = now - (excluded.missing_since or now) < SIZE_TELLS_SECONDS
+    has_its_size = is_recent and excluded.status.messages == status.messages >= TELLING_SIZE
+    return _is_read(folder) and (has_its_size or _has_its_name(excluded, folder))
 
 
 def _is_read(folder: Folder) -> bool:
     return system_use(folder) not in (*NEVER_FETCHED, "all")
 
 
-def _remembered(store: AccountStore, account: Account) -> list[_Excluded]:
-    stored = (_Excluded(**one | {"status": FolderStatus(**one["status"])}) for one in store.notes.get(_NOTE, []))
+def _remembered(store: AccountStore, account: Account) -> list[ExcludedFolder]:
+    stored = store.records.get(ExcludedFolders).folders
     updated = (replace(one, excluded_as=one.path) if account.excludes(one.path) else one for one in stored)
     return [one for one in updated if account.excludes(one.excluded_as)]

@@ -14,6 +14,7 @@ from mailaudit.store.folders import StoredFolder
 from mailaudit.sync.allowance import Allowance
 from mailaudit.sync.intake import Intake
 from mailaudit.sync.listings import Listings
+from mailaudit.sync.records import GmailArchive, LastSync
 from mailaudit.sync.result import Synced
 from mailaudit.sync.windows import slid_out
 from mailaudit.workers import Pool
@@ -26,7 +27,6 @@ LARGE, FIRST_ROUND = 10_000, 4000
 # From this many new messages on, they are read in other processes.
 MANY = 1500
 BATCH_BYTES = 64 << 20
-_FILLING = "reading the archive for the first time"
 
 
 @dataclass
@@ -42,6 +42,7 @@ class Fetcher:
         self._look, self._source, self._store, self._mirror = look, look.source, store, store.mirror
         self._progress, self._result, self._now = progress, result, now
         self._allowance = Allowance(look.source, store)
+        self._is_first = not store.records.get(LastSync).at
         self._recognised: set[int] = set()
         self.up_to_date: set[int] = set()
 
@@ -57,15 +58,15 @@ class Fetcher:
             for one in suspects:
                 self._look.forget(one.folder)
             self._fetch([replace(one, status=FolderStatus()) for one in suspects])
-        if archive and self._store.notes.get(_FILLING):
+        if archive and self._store.records.get(GmailArchive).is_in_first_reading:
             with self._store.transaction():
                 self._mirror.forget_arrivals(archive.id)
-                self._store.notes.put(_FILLING, archive.id not in self.up_to_date or None)
+                self._store.records.put(GmailArchive(is_in_first_reading=archive.id not in self.up_to_date))
 
     def _prepare_for(self, archive: StoredFolder, folders: list[StoredFolder]) -> list[StoredFolder]:
         """Gmail's archive changes with every label, which its own status need not show."""
         if not archive.uidvalidity:
-            self._store.notes.put(_FILLING, True)
+            self._store.records.put(GmailArchive(is_in_first_reading=True))
         lost_a_label = any(one.vanished == self._now for one in self._store.folders.ever().values())
         if not lost_a_label and all(
             status.token == one.status.token for one in folders if (status := self._look.status(one.folder))
@@ -79,7 +80,7 @@ class Fetcher:
         total = sum(len(pending.keys) for pending in queue)
         with self._progress("Reading mail", total) as advance, Pool(total >= MANY) as pool:
             # What the first sync finds has not just arrived.
-            intake = Intake(self._store, pool, self._now if self._store.notes.get("last sync") else None)
+            intake = Intake(self._store, pool, None if self._is_first else self._now)
             try:
                 self._take_all(queue, intake, advance)
             except SourceError:
@@ -116,7 +117,7 @@ class Fetcher:
 
     def _take_all(self, queue: deque[PendingFetch], intake: Intake, advance: Callable[[int], None]) -> None:
         """A batch from each folder in turn, so that the newest mail of all comes first."""
-        is_large = not self._store.notes.get("last sync") and sum(len(one.keys) for one in queue) > LARGE
+        is_large = self._is_first and sum(len(one.keys) for one in queue) > LARGE
         small = [min(BATCH, max(5, FIRST_ROUND // len(queue)))] * len(queue) if is_large else []
         while queue and not self._allowance.is_spent():
             pending = queue.popleft()

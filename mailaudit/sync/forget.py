@@ -1,12 +1,9 @@
 """Forgetting excluded mail everywhere in the state. What is left undone is noted, and the next sync goes on."""
 
 from collections.abc import Collection
-from typing import Any
 
 from mailaudit.store.account import AccountStore
-
-_FOLDERS, _LEFT = "folders forgotten", "left to forget"
-_FORGOTTEN = "mail that has been excluded since"
+from mailaudit.sync.records import Forgetting
 
 
 def forget(store: AccountStore, folders: Collection[int], since: float | None = None) -> None:
@@ -15,43 +12,24 @@ def forget(store: AccountStore, folders: Collection[int], since: float | None = 
     folders: all that are excluded and were once followed. since: mail that has vanished since then goes too.
     """
     gone = store.mirror.gone(folders, since)
-    if gone or set(folders) - set(store.notes.get(_FOLDERS, ())):
+    forgetting = store.records.get(Forgetting)
+    if gone or set(folders) - set(forgetting.folders):
         store.traces.forget(gone, folders)
-        _clean_notes(store)
+        store.records.edit_all(lambda record: record.forget(store.messages))
         store.messages.outdate_caches()
-        store.notes.put(_LEFT, "files")
-    store.notes.put(_FOLDERS, sorted(folders) or None)
+        forgetting.left = "files"
+    store.records.put(Forgetting(sorted(folders), forgetting.left))
 
 
 def remove_traces(store: AccountStore) -> str:
     """Returns why some are left, if so."""
-    if store.notes.get(_LEFT) == "files":
+    forgetting = store.records.get(Forgetting)
+    if forgetting.left == "files":
         store.traces.remove_copies()
         store.traces.rewrite()
-        store.notes.put(_LEFT, "log")
-    if store.notes.get(_LEFT):
+        store.records.put(Forgetting(forgetting.folders, "log"))
+    if forgetting.left:
         if obstacle := store.traces.empty_the_log():
             return obstacle
-        store.notes.put(_LEFT, None)
+        store.records.put(Forgetting(forgetting.folders))
     return ""
-
-
-def _clean_notes(store: AccountStore) -> None:
-    """These are all the notes that quote mail."""
-    notes = store.notes
-
-    def are_stored(fingerprints: Collection[str]) -> bool:
-        return all(map(store.messages.number_of, fingerprints))
-
-    if proposals := notes.get("proposals"):
-        notes.put("proposals", [proposal for proposal in proposals if are_stored(proposal[2])])
-    if doubted := notes.get("doubted"):
-        notes.put("doubted", [delivery for delivery in doubted if store.messages.envelopes(delivery[:1])])
-    if digests := notes.get("digests"):
-        items: list[dict[str, Any]] = [item for edition in digests["editions"] for item in edition["items"]]
-        items += [task["item"] for task in digests["tasks"] if task["item"]]
-        for item in (item for item in items if not are_stored(item["targets"])):
-            for task in digests["tasks"]:
-                task["said"] = task["said"].replace(item["title"], _FORGOTTEN)
-            item["title"] = _FORGOTTEN
-        notes.put("digests", digests)

@@ -11,19 +11,15 @@ from mailaudit.store.account import AccountStore
 from mailaudit.store.answers import AnswerKind, StoredAnswer
 from mailaudit.store.mirror import Half
 from mailaudit.sync.listings import Listings
+from mailaudit.sync.records import UnfinishedUpgrade
 
 log = logging.getLogger(__name__)
-
-_NOTE = "misread files are mended"
 
 
 class Misread:
     def __init__(self, look: Listings, store: AccountStore, account: Account, now: float) -> None:
         self._look, self._store, self._now = look, store, now
-        self._is_due = bool(account.mailbox) and not store.notes.get(_NOTE)
-        if self._is_due and not store.folders.ever():
-            self._is_due = False
-            store.notes.put(_NOTE, True)
+        self._is_due = bool(account.mailbox) and store.records.get(UnfinishedUpgrade).misread_files
 
     def had_overlooked(self, folder: Folder) -> bool:
         """Whether a folder that is new to the store was there all along."""
@@ -68,7 +64,8 @@ class Misread:
             for folder in {one.folder for one in departures if one.message in refiled} - self._present():
                 store.folders.is_back(folder)  # without a time of vanishing, its end is no event
             if complete:
-                store.notes.put(_NOTE, True)
+                with store.records.edit(UnfinishedUpgrade) as upgrade:
+                    upgrade.misread_files = False
 
     def _carry_answers(self, departures: list[Half], revised: list[Half]) -> None:
         """A message that was cut wrongly has another fingerprint now, and the same headers."""

@@ -14,6 +14,7 @@ from mailaudit.store.rereads import Queue
 from mailaudit.sync.allowance import Allowance
 from mailaudit.sync.intake import read_fetched
 from mailaudit.sync.listings import Listings
+from mailaudit.sync.records import UnfinishedUpgrade
 
 log = logging.getLogger(__name__)
 
@@ -23,13 +24,6 @@ HEADERS_PER_SYNC = 10_000
 # The rest of a daily limit is kept for new mail.
 SHARE_OF_ALLOWANCE = 0.5
 _BATCH = 200
-
-# Notes that count the messages which have changed for the models.
-_TEXTS, _HEADERS = "read differently", "headers read differently"
-_NEWS = {
-    _TEXTS: "This version has read %s stored messages better than the one before.",
-    _HEADERS: "This version has found more in the headers of %s stored messages than the one before.",
-}
 
 
 def reread(look: Listings, store: AccountStore, progress: Progress) -> None:
@@ -41,14 +35,17 @@ def reread(look: Listings, store: AccountStore, progress: Progress) -> None:
     except SourceError as error:
         log.warning("The mail is in sync, but reading some old messages again has to wait: %s", error)
     # The models are built again only once, at the end.
-    changed = {note: count for note in _NEWS if (count := store.notes.get(note))}
-    if changed and store.rereads.are_finished():
-        with store.transaction():
+    upgrade = store.records.get(UnfinishedUpgrade)
+    texts, headers = upgrade.texts_changed, upgrade.headers_changed
+    if (texts or headers) and store.rereads.are_finished():
+        with store.records.edit(UnfinishedUpgrade) as upgrade:
             store.messages.outdate_caches()
-            for note in changed:
-                store.notes.put(note, None)
-        for note, count in changed.items():
-            log.info(_NEWS[note], f"{count:,}")
+            upgrade.texts_changed = upgrade.headers_changed = 0
+        if texts:
+            log.info("This version has read %s stored messages better than the one before.", f"{texts:,}")
+        if headers:
+            news = "This version has found more in the headers of %s stored messages than the one before."
+            log.info(news, f"{headers:,}")
 
 
 def _examine(store: AccountStore, progress: Progress) -> None:
@@ -141,7 +138,8 @@ def _replace(store: AccountStore, better: dict[int, Message]) -> None:
             store.messages.replace(number, now)
             changed += now.text != before.text or differs_for_models(before.envelope, now.envelope)
     store.rereads.done(better)
-    _count(store, _TEXTS, changed)
+    with store.records.edit(UnfinishedUpgrade) as upgrade:
+        upgrade.texts_changed += changed
 
 
 def _complete(store: AccountStore, headers: dict[int, bytes]) -> None:
@@ -149,13 +147,9 @@ def _complete(store: AccountStore, headers: dict[int, bytes]) -> None:
 
     stored = dict(zip(headers, store.messages.envelopes(headers), strict=True))
     better = {number: now for number, before in stored.items() if (now := completed(before, headers[number]))}
-    with store.transaction():
+    with store.records.edit(UnfinishedUpgrade) as upgrade:
         for number, now in better.items():
             if now != stored[number]:
                 store.messages.replace_envelope(number, now)
         store.rereads.headers.done(better)
-        _count(store, _HEADERS, sum(differs_for_models(stored[number], now) for number, now in better.items()))
-
-
-def _count(store: AccountStore, note: str, changed: int) -> None:
-    store.notes.put(note, (store.notes.get(note) or 0) + changed or None)
+        upgrade.headers_changed += sum(differs_for_models(stored[number], now) for number, now in better.items())

@@ -7,6 +7,7 @@ from collections.abc import Callable, Container
 from contextlib import ExitStack
 from functools import cache, partial
 
+from mailaudit.accounts.problems import note_failure, note_success
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.config import Account, Role
 from mailaudit.errors import ConnectionLost, SourceError, Throttled
@@ -28,6 +29,7 @@ from mailaudit.sync.identity import Identifier, left_out
 from mailaudit.sync.lineage import find_successors
 from mailaudit.sync.listings import Listings
 from mailaudit.sync.misread import Misread
+from mailaudit.sync.records import FolderEvents, LastSync, ListedFolders
 from mailaudit.sync.reread import reread
 from mailaudit.sync.result import Synced
 from mailaudit.sync.traffic import Traffic
@@ -97,7 +99,7 @@ class _Sync:
     def __init__(self, look: Listings, store: AccountStore, work: Workspace, result: Synced) -> None:
         self._look, self._store, self._work, self._result = look, store, work, result
         self._now = store.now()
-        self._is_first = not store.notes.get("last sync")
+        self._is_first = not store.records.get(LastSync).at
         self._excluded: list[int] = []
         self._misread = Misread(look, store, work.account, self._now)
 
@@ -116,7 +118,7 @@ class _Sync:
             or not all(identifier.is_still(one, one.folder) for one in chosen)
         )
         bins = TrashFolders(self._look, store, self._work.account, self._now)
-        store.notes.put("listed folders", sorted(folder.path for folder in listed))
+        store.records.put(ListedFolders(sorted(folder.path for folder in listed)))
         traffic = None
         if complete:
             bins.retire_all_but(self._bins(listed))
@@ -141,7 +143,8 @@ class _Sync:
             traffic.measure()
         self._settle(fetcher.up_to_date | bins.up_to_date, mover, bins.origins, traffic)
         if complete and (obstacle := remove_traces(store)):
-            result.unforgotten = store.notes.failed("sync", obstacle, self._now).message
+            note_failure(store, "sync", obstacle)
+            result.unforgotten = obstacle
             log.warning("%s", obstacle)
         if only is None and not result.postponed:
             reread(self._look, store, self._work.progress)
@@ -221,14 +224,30 @@ class _Sync:
             result.moved += len(moves) + len(transfers.done)
             if traffic:
                 forget(store, self._excluded, None if result.postponed else traffic.excluded_since())
-                store.notes.synced(store.now(), result.problems, transfers.waiting)
-                if self._is_first:
-                    store.notes.put("lull before the first sync", self._now - store.messages.newest_date(self._now))
-                store.notes.put("sync was whole", not (result.postponed or result.unavailable or result.problems))
-                self._tidy_up()
+                self._note_the_end(transfers.waiting)
+
+    def _note_the_end(self, moves_waiting: dict[str, int]) -> None:
+        store, result = self._store, self._result
+        with store.records.edit(LastSync) as last:
+            last.at, last.moves_waiting = store.now(), moves_waiting
+            last.was_whole = not (result.postponed or result.unavailable or result.problems)
+            if self._is_first:
+                last.lull = self._now - store.messages.newest_date(self._now)
+            store.mirror.forget_the_long_gone(self._now)
+            if abs(self._now - last.tidied) > 86400:
+                store.events.prune(self._now)
+                last.tidied = self._now
+        remove_backups(self._work.state, only_old=True)
+        if result.problems:
+            path, why = next(iter(result.problems.items()))
+            others = f" and {len(result.problems) - 1} more" * (len(result.problems) > 1)
+            note_failure(store, "sync", f"Cannot read the folder {path}{others}: {why}. Exclude it if this lasts.")
+        else:
+            note_success(store, "sync")
 
     def _note_folders_made_and_removed(self, renames: dict[int, int]) -> None:
-        folders, since = self._store.folders.ever(), self._store.notes.get("folders noted", self._now)
+        before = self._store.records.get(FolderEvents)
+        folders, since = self._store.folders.ever(), before.recorded_until or self._now
         renewed = {
             one.id: one.successor
             for one in folders.values()
@@ -237,13 +256,12 @@ class _Sync:
         same = renames | renewed
         for one in folders.values():
             if one.born >= since and one.id not in same.values():
-                actor = Actor.MAILAUDIT if one.folder.path == self._store.notes.get("folder made") else Actor.OWNER
+                actor = Actor.MAILAUDIT if one.folder.path == before.made_by_mailaudit else Actor.OWNER
                 self._note(Change.FOLDER_MADE, one.id, actor, path=one.folder.path)
             if not one.present and one.vanished >= since and one.id not in same:
                 self._note(Change.FOLDER_REMOVED, one.id, path=one.folder.path)
                 follow_emptied_folder(self._store, one)
-        self._store.notes.put("folder made", None)
-        self._store.notes.put("folders noted", math.nextafter(self._now, math.inf))
+        self._store.records.put(FolderEvents(recorded_until=math.nextafter(self._now, math.inf)))
 
     def _note_rename(self, folder: int, old: str, new: str) -> None:
         self._result.renamed[old] = new
@@ -252,11 +270,3 @@ class _Sync:
     def _note(self, kind: Change, folder: int, actor: Actor = Actor.OWNER, **detail: str) -> None:
         events = self._store.events
         events.add(Event(events.new_batch(), self._now, actor, kind, target=folder, detail=detail))
-
-    def _tidy_up(self) -> None:
-        store = self._store
-        store.mirror.forget_the_long_gone(self._now)
-        if abs(self._now - store.notes.get("tidied", 0)) > 86400:
-            store.events.prune(self._now)
-            store.notes.put("tidied", self._now)
-        remove_backups(self._work.state, only_old=True)

@@ -5,7 +5,6 @@ Their mail is not read, so only their counts tell that a message has come from o
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from mailaudit.config import Account, Role
 from mailaudit.folders.folder import Folder
@@ -13,17 +12,10 @@ from mailaudit.folders.names import system_use
 from mailaudit.store.account import AccountStore
 from mailaudit.store.mirror import Half
 from mailaudit.sync.listings import Listings
+from mailaudit.sync.records import FolderCounts, TrafficCounts
 
 # Whatever the clocks say, mail that the server had this long before the last sync has not just been delivered.
 OLD_SECONDS = 86400
-_NOTE = "traffic"
-
-
-class _FolderCounts(NamedTuple):
-    token: str
-    mark: str
-    uidnext: int  # 0 on disk
-    messages: int
 
 
 @dataclass(frozen=True)
@@ -44,21 +36,17 @@ class Traffic:
         self._folders = [
             folder for folder in listed if account.excludes(folder.path) or system_use(folder) in ("trash", "junk")
         ]
-        self._before = store.notes.get(_NOTE) or {"at": now, "counts": None, "uidnext": {}}
+        self._before = store.records.get(TrafficCounts)
+        self._before.at = self._before.at or now
         self._inboxes = {
             folder.path: folder
             for folder in listed
             if system_use(folder) == "inbox" or account.role_of(folder.path) == Role.INBOX
         }
-        self._next = {
-            "at": now,
-            "counts": self._count(),
-            "uidnext": {
-                path: [status.mark, status.uidnext]
-                for path, inbox in self._inboxes.items()
-                if (status := look.status(inbox))
-            },
-        }
+        self._next = TrafficCounts(now, self._count())
+        for path, inbox in self._inboxes.items():
+            if status := look.status(inbox):
+                self._next.inboxes[path] = (status.mark, status.uidnext)
         self._flows: list[_Flow] = []
 
     def measure(self) -> None:
@@ -67,27 +55,27 @@ class Traffic:
         if departures or arrivals:
             for folder in self._folders:
                 self._look.forget(folder)
-        counts, before = self._count(), self._before["counts"]
+        counts, before = self._count(), self._before.unread_folders
         if before is not None:
             flows = (self._flow(path, before.get(path), now) for path, now in counts.items())
             self._flows = list(filter(None, flows))
             # The mail of a folder that is gone may be anywhere.
-            gone = (_FolderCounts(*then) for path, then in before.items() if path not in counts)
+            gone = (then for path, then in before.items() if path not in counts)
             self._flows += [_Flow(False, 0, then.messages) for then in gone if then.messages]
 
     def remember(self) -> None:
         """In the transaction that records what came and went."""
-        self._store.notes.put(_NOTE, self._next)
+        self._store.records.put(self._next)
 
     def excluded_since(self) -> float | None:
         """Mail that has vanished since that time may be in an excluded folder now."""
         if not any(flow.is_excluded and flow.gained for flow in self._flows):
             return None
-        return 0 if any(flow.lost and not flow.is_excluded for flow in self._flows) else self._before["at"]
+        return 0 if any(flow.lost and not flow.is_excluded for flow in self._flows) else self._before.at
 
     def undelivered(self, arrivals: Sequence[Half]) -> dict[Half, str]:
         """Of the arrivals in an inbox: "rescued" if the owner brought it, "doubtful" if they may have, or "old"."""
-        folders, since = self._store.folders.ever(), self._before["at"]
+        folders, since = self._store.folders.ever(), self._before.at
         came = [half for half in arrivals if folders[half.folder].folder.path in self._inboxes]
         lost = sum(flow.lost for flow in self._flows)
         passed_through = sum(min(flow.gained, flow.lost) for flow in self._flows)
@@ -107,26 +95,26 @@ class Traffic:
     def _was_there(self, arrival: Half) -> bool:
         """It has slid into the server's window, or is no longer marked as deleted."""
         inbox = self._store.folders.ever()[arrival.folder]
-        mark, uidnext = self._before["uidnext"].get(inbox.folder.path, ("", 0))
+        mark, uidnext = self._before.inboxes.get(inbox.folder.path, ("", 0))
         keys = self._store.mirror.keys_of(arrival.message, arrival.folder) if uidnext else []
         return mark == inbox.status.mark and bool(keys) and all(int(key) < uidnext for key in keys)
 
-    def _count(self) -> dict[str, _FolderCounts]:
+    def _count(self) -> dict[str, FolderCounts]:
         counts = {}
         for folder in self._folders:
             if status := self._look.status(folder):
-                then = (self._before["counts"] or {}).get(folder.path)
+                then = (self._before.unread_folders or {}).get(folder.path)
                 if self._account.host:
                     messages = status.messages
-                elif then and status.token and status.token == then[0]:
-                    messages = then[3]
+                elif then and status.token and status.token == then.token:
+                    messages = then.messages
                 else:
                     messages = len(listing.keys) if (listing := self._look.listing(folder)) else 0
-                counts[folder.path] = _FolderCounts(status.token, status.mark, status.uidnext, messages)
+                counts[folder.path] = FolderCounts(status.token, status.mark, status.uidnext, messages)
         return counts
 
-    def _flow(self, path: str, stored: list | None, now: _FolderCounts) -> _Flow | None:
-        is_excluded, then = self._account.excludes(path), _FolderCounts(*stored) if stored else None
+    def _flow(self, path: str, then: FolderCounts | None, now: FolderCounts) -> _Flow | None:
+        is_excluded = self._account.excludes(path)
         if not then or then.mark != now.mark:
             return _Flow(is_excluded, now.messages, then.messages if then else 0) if then or now.messages else None
         growth = now.messages - then.messages

@@ -18,6 +18,7 @@ from mailaudit.store.account import AccountStore
 from mailaudit.store.answers import AnswerKind
 from mailaudit.store.folders import StoredFolder
 from mailaudit.sync.listings import Listings
+from mailaudit.sync.records import SeenTrash, TrashKeys, TrashStatus
 
 if TYPE_CHECKING:
     from mailaudit.mishaps.context import MishapContext
@@ -35,7 +36,7 @@ def bins_among(unfetched: Iterable[Folder], account: Account) -> list[Folder]:
 
 def new_folder(store: AccountStore, path: str) -> Folder:
     """With the use that it would have, by the last sync: nothing in a path need say that it lies in the trash."""
-    bins = [Folder(b"", *one) for one in store.notes.get("bins", [])]
+    bins = [Folder(b"", *listed) for listed in store.records.get(SeenTrash).special_uses.items()]
     return as_it_would_be(path, [*bins, *(one.folder for one in store.folders.present())])
 
 
@@ -46,8 +47,8 @@ class TrashFolders:
         self.origins: list[str] = []  # of each message that is newly stored
 
     def retire_all_but(self, bins: Sequence[Folder]) -> None:
-        if (listed := [[one.path, one.special_use] for one in bins]) != self._store.notes.get("bins", []):
-            self._store.notes.put("bins", listed)
+        uses = {folder.path: folder.special_use for folder in bins}
+        self._store.records.put(replace(self._store.records.get(SeenTrash), special_uses=uses))
         if retired := [row for row in self._store.folders.bins() if row.folder not in bins]:
             with self._store.transaction():
                 for row in retired:
@@ -64,8 +65,9 @@ class TrashFolders:
                 log.debug("Could not look into %s: %s", folder.path, error)
 
     def _catch_up(self, folder: Folder) -> None:
-        store, note = self._store, f"bin {folder.path}"
-        status, (token, mark, uidnext) = self._look.status(folder), store.notes.get(note, ("", None, 0))
+        store, status = self._store, self._look.status(folder)
+        seen = store.records.get(SeenTrash)
+        token, mark, uidnext = seen.statuses.get(folder.path, TrashStatus())
         if not status:
             return
         row = next((one for one in store.folders.bins() if one.folder == folder), None)
@@ -74,22 +76,24 @@ class TrashFolders:
         if not (unopened or (status.token and status.token == token)):
             if not (listing := self._look.listing(folder)):
                 return
-            new = self._new_keys(note, listing, uidnext if status.mark == mark else None)[:MOST_NEW]
+            new = self._new_keys(folder, listing, uidnext if status.mark == mark else None)[:MOST_NEW]
             found = _envelopes(self._look.source, folder, listing.uidvalidity, new)
             with store.transaction():
                 row = self._take(folder, row, listing, found)
                 if not status.uidnext:
-                    store.notes.put(f"{note} holds", [_digest(key) for key in listing.keys])
-        store.notes.put(note, [status.token, status.mark, status.uidnext])
+                    with store.records.edit(TrashKeys) as keys:
+                        keys.checksums[folder.path] = [_digest(key) for key in listing.keys]
+        seen.statuses[folder.path] = TrashStatus(status.token, status.mark, status.uidnext)
+        store.records.put(seen)
         self.up_to_date |= {row.id} if row else set()
 
-    def _new_keys(self, note: str, listing: Listing, uidnext: int | None) -> list[Key]:
+    def _new_keys(self, folder: Folder, listing: Listing, uidnext: int | None) -> list[Key]:
         """uidnext: None if the folder has not been seen before."""
         if uidnext is None:
             return []
         if uidnext:
             return [key for key in listing.keys if int(key) >= uidnext]
-        seen = set(self._store.notes.get(f"{note} holds", ()))
+        seen = set(self._store.records.get(TrashKeys).checksums.get(folder.path, ()))
         return [key for key in listing.keys if _digest(key) not in seen]
 
     def _take(

@@ -5,10 +5,10 @@ import logging
 from mailaudit.folders.folder import FolderStatus, Key, Listing
 from mailaudit.store.account import AccountStore
 from mailaudit.store.folders import StoredFolder
+from mailaudit.sync.records import Window, Windows
 
 log = logging.getLogger(__name__)
 
-_NOTE = "windows"
 ROUND = 500
 
 
@@ -16,23 +16,24 @@ def slid_out(
     store: AccountStore, stored: StoredFolder, status: FolderStatus, listing: Listing, known: set[Key]
 ) -> set[Key]:
     """Of the known keys. A full window never shrinks, since older mail takes the place of what leaves it."""
-    windows, shown = store.notes.get(_NOTE) or {}, len(listing.keys)
-    size_before, was_told = windows.pop(str(stored.id), (0, False))
+    windows, shown = store.records.get(Windows).by_folder, len(listing.keys)
+    size_before, was_told = windows.pop(stored.id, Window(0, 0))
     hidden: set[Key] = set()
     if listing.hidden_below:
         is_plain = status.messages % ROUND == 0 or status.messages > shown
         if is_plain or status.messages >= size_before:
             hidden = {key for key in known if int(key) < listing.hidden_below}
-        windows[str(stored.id)] = [status.messages, shown if is_plain or hidden else 0]
+        windows[stored.id] = Window(status.messages, shown if is_plain or hidden else 0)
         if (is_plain or hidden) and not was_told:
             log.warning("In %s, %s. Older mail that was never seen is not audited.", stored.folder.path, _limit(shown))
-    store.notes.put(_NOTE, windows or None)
+    store.records.put(Windows(windows))
     return hidden
 
 
 def limits(store: AccountStore) -> dict[int, str]:
     """In words, by folder."""
-    return {int(id_): _limit(shown) for id_, (_, shown) in (store.notes.get(_NOTE) or {}).items() if shown}
+    windows = store.records.get(Windows).by_folder
+    return {folder: _limit(window.shown) for folder, window in windows.items() if window.shown}
 
 
 def _limit(shown: int) -> str:

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from mailaudit.digest.records import AnswerableDigests, Edition
 from mailaudit.store.account import open_account
 from mailaudit.store.database import open_database
 from released import frozen
@@ -181,11 +182,11 @@ def test_erase_names_what_may_be_the_account_under_its_former_label(labelled):
 
 def test_the_readers_of_a_digest_follow_a_rename(labelled):
     (mine := labelled("work")).sync()
-    edition = {"secret": "", "at": 0, "last_message": 0, "readers": ["work"], "items": [], "filed": []}
+    edition = Edition(secret="", at=0, last_message=0, readers=["work"], items=[], filed=[])
     with open_account(mine.state, "work") as store:
-        store.notes.put("digests", {"editions": [edition], "tasks": []})
+        store.records.put(AnswerableDigests([edition]))
     labelled("job").sync()
-    assert mine.query("SELECT json ->> '$.editions[0].readers' FROM notes WHERE name = 'digests'") == ['["job"]']
+    assert mine.query("SELECT json ->> '$.editions[0].readers' FROM records WHERE name = 'sent digests'") == ['["job"]']
 
 
 def test_erase_leaves_no_file_of_the_account(local, files):

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from mailaudit.admin.records import ServedBridge
 from mailaudit.admin.service import run as service
 from mailaudit.store.account import open_account
 from mailaudit.store.cache import Cache
@@ -154,5 +155,5 @@ def test_the_bridge_of_a_running_daemon_is_tried(configure, user, tmp_path, stat
         mine.sync()
         threading.Thread(target=bridge.handle_request, daemon=True).start()
         with open_account(mine.state, "work") as store, sole_daemon(mine.state), ready_daemon(mine.state):
-            store.notes.put("served", {"port": bridge.server_port, "embedding": {}})
+            store.records.put(ServedBridge(bridge.server_port))
             assert examine(mine)[1]["bridge"]["result"] == result

@@ -13,6 +13,7 @@ from mailaudit.filing.auto import file_new_mail
 from mailaudit.filing.watchdog import why_stopped
 from mailaudit.learning.online import up_to_date
 from mailaudit.learning.suggest import Suggester
+from mailaudit.sync.records import LastSync
 from mailaudit.sync.run import sync
 from quality import by_folder, letters_of
 
@@ -32,7 +33,7 @@ def replay(letters):
 
         file_new_mail(work, ask)
         # The clock runs as the mail's dates do, so that what was filed unseen teaches in its time.
-        start = store.notes.get("last sync") - letters[first].message.envelope.sent
+        start = store.records.get(LastSync).at - letters[first].message.envelope.sent
         for number, letter in enumerate(letters[first:]):
             with patch("time.time", return_value=start + letter.message.envelope.sent + number):
                 write(root, {"INBOX": [letter.raw]}, prefix=f"{number}-")

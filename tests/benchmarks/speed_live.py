@@ -18,9 +18,13 @@ from pathlib import Path
 import httpx
 import numpy as np
 
+from mailaudit.accounts.records import Problems
 from mailaudit.accounts.workspace import Workspace
+from mailaudit.admin.records import DaemonTimes
 from mailaudit.config import Account
 from mailaudit.digest.schedule import night_of
+from mailaudit.filing.records import Backlog
+from mailaudit.findings.records import LastAudit
 from mailaudit.folders.names import split_period
 from mailaudit.learning.online import up_to_date
 from mailaudit.store.account import open_account
@@ -46,7 +50,7 @@ def _installed(mailbox, state, scratch):
     mine = Installation(state, "--config", config)
     mine.port, mine.token = port, mine.rows("pair")[0]["token"]
     with open_account(state, "big") as store:
-        store.notes.put("last night", night_of(datetime.now(), at).isoformat())
+        store.records.put(DaemonTimes(last_night=night_of(datetime.now(), at)))
     return mine
 
 
@@ -133,8 +137,9 @@ def rows(mailbox: Path, state: Path, scratch: Path, label: str):
     messages = itertools.cycle([b"Message-ID: <new@example.org>\n" + file.read_bytes() for file in files])
     is_huge = mine.query("SELECT count(*) FROM messages")[0] > AUDITED_UP_TO
 
-    def note(name):
-        return mine.query(f"SELECT json FROM notes WHERE name = '{name}'")
+    def recorded(kind):
+        with open_account(state, "big") as store:
+            return store.records.get(kind)
 
     with _newcomers() as add, _running(mine) as (pid, client):
 
@@ -147,14 +152,14 @@ def rows(mailbox: Path, state: Path, scratch: Path, label: str):
         learning = [learnt(file) for file in files[:FILED]]
         measured, during = f"{np.percentile(asking, 95):.0f} ms", []
         if not is_huge:
-            before = note("last audit")
+            before = recorded(LastAudit).at
             client.post("audit").raise_for_status()
-            while note("last audit") == before:
-                assert note("audit problem") in ([], ["null"]), note("audit problem")
+            while recorded(LastAudit).at == before:
+                assert "audit" not in recorded(Problems).by_activity, recorded(Problems)
                 during.append(_milliseconds(client, "suggest", next(messages)))
                 time.sleep(0.05)
             measured += f"; {np.percentile(during, 95):.0f} ms during an audit"
-            wait_until(lambda: note("backlog sought"), "the audit's process is through", 600)
+            wait_until(lambda: recorded(Backlog).sought, "the audit's process is through", 600)
         # What an add-on and its review page ask for.
         for route in ("status", "findings", "folders"):
             client.get(route).raise_for_status()

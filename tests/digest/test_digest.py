@@ -9,6 +9,7 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from selectolax.lexbor import LexborHTMLParser
 
+from mailaudit.accounts.records import Problems
 from mailaudit.demo.mailbox import generate
 from mailaudit.store.account import open_account
 from support.clients import gmail
@@ -120,8 +121,8 @@ def test_a_sync_that_keeps_failing_is_reported_once(remote, user, proxy):
     user.add("Broken", raw())
     proxy.answer = lambda tag, command: tag + b" NO damaged\r\n" if command.startswith(b'STATUS "Broken') else None
     assert not remote.rows("digest")[0]["delivered"]
-    with open_account(remote.state, "work") as store:
-        store.notes.put("sync problem", store.notes.get("sync problem") | {"since": time.time() - 86400})
+    with open_account(remote.state, "work") as store, store.records.edit(Problems) as problems:
+        problems.by_activity["sync"] = replace(problems.by_activity["sync"], since=time.time() - 86400)
     assert [remote.rows("digest")[0]["delivered"] for _ in range(2)] == [True, False]
     assert "Cannot read the folder Broken" in user.digests()[0].get_body("plain").get_content()
 

@@ -4,9 +4,11 @@ import email.utils
 import re
 import shutil
 import time
+from datetime import date
 
 import pytest
 
+from mailaudit.admin.records import DaemonTimes
 from mailaudit.digest.replies import tasks
 from mailaudit.mail.digest_secret import hashed
 from mailaudit.store.account import open_account
@@ -281,7 +283,7 @@ def test_a_reply_from_the_account_that_takes_the_digests_reaches_commands_and_th
     assert phone.moved() == phone.homes(a)
     for name in ("work", "home"):
         with open_account(mine.state, name) as store:
-            store.notes.put("last night", time.strftime("%Y-%m-%d"))
+            store.records.put(DaemonTimes(last_night=date.today()))
     synced = mine.status()["last_sync"]
     with mine.daemon():
         wait_until(lambda: mine.status()["last_sync"] != synced, "it has started")

@@ -22,12 +22,14 @@ from mailaudit.learning import online as following
 from mailaudit.learning import space
 from mailaudit.learning.build import build
 from mailaudit.learning.online import OnlineModel, up_to_date
+from mailaudit.learning.records import LastScore
 from mailaudit.learning.suggest import Suggester
 from mailaudit.mail.reader import read_message
 from mailaudit.model.record import ANSWER, Record
 from mailaudit.server.daemon import model_host
 from mailaudit.store.answers import AnswerKind
 from mailaudit.store.events import Actor
+from mailaudit.sync.records import LastSync
 from mailaudit.sync.run import sync
 from mailaudit.vectors import forest, health
 from support.mail import deliver, raw, write_maildirs
@@ -381,8 +383,8 @@ def test_an_unfinished_first_sync_gives_suggestions_that_are_never_sure(tmp_path
     messages, folders = [read_message(one.raw) for one in new], [one.folder for one in new]
     sync(work)
     with work.store() as store:
-        synced = store.notes.get("last sync")
-        store.notes.put("last sync", None)
+        synced = store.records.get(LastSync)
+        store.records.put(LastSync())
         monkeypatch.setattr(model_host, "EARLY_FROM", 100)
         monkeypatch.setattr(model_host.Worker, "call", lambda self, job, *arguments: job(*arguments))
         host = model_host.ModelHost(work)
@@ -392,8 +394,8 @@ def test_an_unfinished_first_sync_gives_suggestions_that_are_never_sure(tmp_path
                 (folder, False) for folder in folders
             ]
         assert not any(one.suggestions for one in host.rank(messages)), "filing by itself is told nothing"
-        assert (host.ready, store.notes.get("running score")) == (False, None)
-        store.notes.put("last sync", synced)
+        assert (host.ready, store.records.get(LastScore)) == (False, LastScore())
+        store.records.put(synced)
         host.catch_up()
         assert host.ready
         assert any(one.suggestions[0].sure for one in host.suggest(messages, 1))

@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mailaudit.admin.records import DaemonTimes
 from mailaudit.digest.schedule import next_run, night_of
 from mailaudit.store.account import open_account
 from support.dovecot import Dovecot
@@ -23,11 +24,11 @@ def test_idle_syncs_new_mail_and_the_scheduled_audit_sends_a_digest(configure, u
     remote = configure(user.section(tmp_path) + f'[schedule]\nat = "{at:%H:%M:%S}"\n' + bridge())
     remote.sync()
     with open_account(remote.state, "work") as store:
-        store.notes.put("last night", (at.date() - timedelta(days=1)).isoformat())
-    synced_at = remote.query("SELECT json FROM notes WHERE name = 'last sync'")
+        store.records.put(DaemonTimes(last_night=at.date() - timedelta(days=1)))
+    synced_at = remote.query("SELECT json FROM records WHERE name = 'last sync'")
     with remote.daemon():
         wait_until(
-            lambda: remote.query("SELECT json FROM notes WHERE name = 'last sync'") != synced_at, "it has started"
+            lambda: remote.query("SELECT json FROM records WHERE name = 'last sync'") != synced_at, "it has started"
         )
         user.add_letters([slip])
         user.add("INBOX", raw("just arrived"))

@@ -8,6 +8,7 @@ import pytest
 from mailaudit.sources.imap import source
 from mailaudit.store.account import open_account
 from mailaudit.sync import fetch
+from mailaudit.sync.records import Downloaded
 from support.gmail import ALL, DRAFTS, SENT, STARRED, Gmail
 from support.mail import raw
 
@@ -110,7 +111,7 @@ def test_a_state_from_before_gains_the_archive_without_events(gmail, app, monkey
     monkeypatch.setattr(fetch, "BATCH", 2)
     assert app.sync()["postponed"] == 3
     with open_account(app.state, "work") as store:
-        store.notes.put("downloaded", [0, 0])
+        store.records.put(Downloaded())
     monkeypatch.setattr(source, "GMAIL_BYTES_A_DAY", 10**6)
     app.sync()
     assert len(app.mirror()[ALL]) == 5
@@ -189,5 +190,5 @@ def test_it_stops_short_of_the_daily_limit_and_goes_on_the_next_day(gmail, app, 
         gmail.add(raw(f"m{number}"), "A")
     assert [(one["fetched"], one["postponed"]) for one in (app.sync(), app.sync())] == [(2, 1), (0, 1)]
     with open_account(app.state, "work") as store:
-        store.notes.put("downloaded", [store.notes.get("downloaded")[0] - 90_000, 500])
+        store.records.put(Downloaded(store.records.get(Downloaded).since - 90_000, 500))
     assert app.sync()["fetched"] == 1

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from mailaudit.store import database
-from mailaudit.store.migrations import MIGRATIONS
+from mailaudit.store.upgrade.migrations import MIGRATIONS
 from support.mail import deliver, raw
 
 BACKUP = f"mailaudit.db.format-{len(MIGRATIONS)}.backup"

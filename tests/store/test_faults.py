@@ -9,6 +9,7 @@ import pytest
 
 from mailaudit.learning import counting
 from mailaudit.learning import space as learn
+from mailaudit.store.record import all_kinds
 from mailaudit.sync import fetch
 from support.command import Installation, Outcome, up_to_rounding
 from support.mail import deliver, raw
@@ -114,14 +115,14 @@ def test_status_and_doctor_see_any_damaged_page(local, files):
 
 
 @pytest.mark.parametrize("damage", ["'{\"torn'", "x'ff00'", "'\"words\"'", "'[7]'", "'{\"a\": [7]}'", "'1e300'"])
-def test_damaged_notes_are_mended(local, clean, damage):
+def test_damaged_records_are_mended(local, clean, damage):
     local.run("audit")
-    for name in ("digests", "last night", "last digest", "running score", "sync problem", "doubted", "windows"):
-        local.query(f"INSERT OR IGNORE INTO notes VALUES (1, '{name}', '')")
-    local.query(f"UPDATE notes SET json = {damage}")
+    for name in all_kinds():
+        local.query(f"INSERT OR IGNORE INTO records VALUES (1, '{name}', '')")
+    local.query(f"UPDATE records SET json = {damage}")
     assert "are damaged" in local.run("doctor").out
     assert "were damaged" in local.run("status").out
-    local.query(f"UPDATE notes SET json = {damage}")
+    local.query(f"UPDATE records SET json = {damage}")
     assert outcome_of(local) == clean
     assert [local.run(command).code for command in ("sync", "advice", "folders", "history", "status")] == [0] * 5
     assert "were damaged" not in local.run("status").out

@@ -3,12 +3,17 @@
 import time
 from collections.abc import Iterator
 
+from mailaudit.accounts.problems import in_order
+from mailaudit.accounts.records import Problems
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.admin.doctor.outcome import CheckResult, told
 from mailaudit.admin.patterns import idle_patterns
+from mailaudit.admin.records import DaemonTimes
 from mailaudit.config import Account, Config
 from mailaudit.errors import MailauditError
+from mailaudit.findings.records import LastAudit
 from mailaudit.store.survey import SurveyedAccount
+from mailaudit.sync.records import LastSync
 from mailaudit.views.plain import counted, moment
 
 
@@ -79,22 +84,20 @@ def patterns(work: Workspace) -> Iterator[CheckResult]:
 
 def work_done(stored: SurveyedAccount | None, config: Config, *, daemon: bool) -> Iterator[CheckResult]:
     from mailaudit.admin.status import PATIENCE_SECONDS
-    from mailaudit.store.notes import ACTIVITIES
 
     if not stored:
         yield CheckResult("sync", "note", "It has never been synced.", "Run `mailaudit audit`, or start the service.")
         return
-    notes, see_status = stored.notes, "`mailaudit status` gives the cause and its remedy."
-    last = f"Last good sync: {moment(notes.get('last sync'))}; last audit: {moment(notes.get('last audit'))}."
+    synced, see_status = stored.get(LastSync), "`mailaudit status` gives the cause and its remedy."
+    last = f"Last good sync: {moment(synced.at)}; last audit: {moment(stored.get(LastAudit).at)}."
     # What was noted of a failure may name folders, or quote the server.
     troubles = [
-        f"The {activity} has been failing since {moment(problem['since'])}."
-        for activity in ACTIVITIES
-        if (problem := notes.get(f"{activity} problem"))
-        and (daemon or activity not in ("watch", "bridge", "configuration"))
+        f"The {problem.activity} has been failing since {moment(problem.since)}."
+        for problem in in_order(stored.get(Problems))
+        if daemon or problem.activity not in ("watch", "bridge", "configuration")
     ]
-    troubles += ["A move was broken off, and is not settled."] * bool(notes.get("moves waiting"))
-    idle = time.time() - max(notes.get("last sync") or 0, notes.get("daemon started") or 0)
+    troubles += ["A move was broken off, and is not settled."] * bool(synced.moves_waiting)
+    idle = time.time() - max(synced.at or 0, stored.get(DaemonTimes).started or 0)
     if troubles:
         yield CheckResult("sync", "problem", " ".join([*troubles, last]), see_status)
     elif daemon and idle > 60 * config.schedule.sync_minutes + PATIENCE_SECONDS:

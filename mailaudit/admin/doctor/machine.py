@@ -15,6 +15,7 @@ from pathlib import Path
 from mailaudit.accounts.configured import how_to_erase, left_behind
 from mailaudit.admin.bundled import bundled
 from mailaudit.admin.doctor.outcome import NEEDS_THE_CONFIGURATION, REINSTALL, CheckResult, guarded, told
+from mailaudit.admin.records import ServedBridge
 from mailaudit.config import AccountSource, Config
 from mailaudit.store.daemon_lock import daemon_is_ready
 from mailaudit.store.survey import Survey
@@ -112,8 +113,7 @@ def pairing(config: Config | None, directory: Path, found: Survey | None) -> Ite
 
 
 def _bridge(port: int, found: Survey) -> CheckResult:
-    notes = [account.notes for account in found.accounts.values()]
-    if any((one.get("served") or {}).get("port") == port for one in notes) and _asks_for_a_token(port):
+    if any(account.get(ServedBridge).port == port for account in found.accounts.values()) and _asks_for_a_token(port):
         return CheckResult("bridge", "ok", f"It answers on port {port}.")
     remedy = "Run `mailaudit service start`. If another program has the port, set another under [bridge] first."
     return CheckResult("bridge", "problem", f"The daemon is running, but does not answer on port {port}.", remedy)

@@ -109,7 +109,7 @@ def _outcomes(
 
 def _of_the_stored(stored: SurveyedAccount | None, config: Config, state: Path) -> Iterator[CheckResult]:
     yield from accounts.work_done(stored, config, daemon=daemon_is_running(state))
-    if stored and stored.damaged_notes:
+    if stored and stored.damaged_records:
         yield CheckResult("notes", "note", "Some of its notes are damaged.", "`mailaudit status` mends that.")
     if stored:
         yield from guarded("index", accounts.index(stored))

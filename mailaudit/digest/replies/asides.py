@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Container
 
-from mailaudit.digest.replies.orders import Verb
+from mailaudit.digest.records import Verb
 
 
 def _words(text: str) -> frozenset[str]:

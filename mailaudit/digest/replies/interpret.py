@@ -6,11 +6,12 @@ from collections import defaultdict
 from dataclasses import replace
 
 from mailaudit.config import caseless
+from mailaudit.digest.records import DigestItem, Edition, Task, Verb
 from mailaudit.digest.replies.asides import has_a_limit
-from mailaudit.digest.replies.orders import ALL, FILED, Order, Verb, orders_in, spellings
+from mailaudit.digest.replies.orders import ALL, FILED, Order, orders_in, spellings
 from mailaudit.digest.replies.reading import MOST_LINES, Reply
 from mailaudit.digest.replies.return_path import as_items
-from mailaudit.digest.replies.sent_digests import ANSWERABLE_DAYS, Edition, Item, SentDigests, Task
+from mailaudit.digest.replies.sent_digests import ANSWERABLE_DAYS, SentDigests
 from mailaudit.findings.finding import by_thread
 from mailaudit.findings.stored import unanswered
 from mailaudit.folders.names import folded
@@ -99,7 +100,9 @@ class _Reading:
             return True
         return not (items and task.item) or task.item.id in items
 
-    def _task(self, verb: Verb, item: Item | None, target: int | None = None, events: tuple[int, ...] = ()) -> Task:
+    def _task(
+        self, verb: Verb, item: DigestItem | None, target: int | None = None, events: tuple[int, ...] = ()
+    ) -> Task:
         return replace(self._blank, verb=verb, item=item, target=target, events=list(events), kept=[])
 
     def _tasks_for(self, order: Order) -> list[Task]:
@@ -115,7 +118,7 @@ class _Reading:
             raise
         return [self._task(order.verb, item, target) for item in items]
 
-    def _the_rest(self) -> list[Item]:
+    def _the_rest(self) -> list[DigestItem]:
         """So that "move all" and "keep 3" go together."""
         return [
             item
@@ -123,7 +126,7 @@ class _Reading:
             if str(number) not in self._named and not any(_is_called(item, name) for name in self._named)
         ]
 
-    def _item(self, name: str) -> Item:
+    def _item(self, name: str) -> DigestItem:
         items = self._edition.items
         if name.isdecimal() and len(name) < 4:
             if not 0 < int(name) <= len(items):
@@ -193,7 +196,7 @@ class _Reading:
         return tasks
 
 
-def _is_called(item: Item, id_: str) -> bool:
+def _is_called(item: DigestItem, id_: str) -> bool:
     return len(id_) >= 4 and any(fingerprint.startswith(id_) for fingerprint in item.targets)
 
 

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from enum import StrEnum
+
+from mailaudit.digest.records import Verb
 
 ALL, FILED = "all", "filed"
 LONGEST_LINE = 500
@@ -23,12 +24,6 @@ _ORDER = re.compile(
 _NEXT_ORDER = re.compile(rf"(?<=[\s,;.])(?:and\s+)?(?:then\s+)?(?={_VERB}[\s:]*{_LABEL}{_ITEM})", re.IGNORECASE)
 _LEAD_IN = re.compile(r"(?:[-*•]\s*)?(?:please,?\s+)?(?:mailaudit\s+)?", re.IGNORECASE)
 _QUOTES = "\"'`“”„‘’‚«» "
-
-
-class Verb(StrEnum):
-    MOVE = "move"
-    KEEP = "keep"
-    UNDO = "undo"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """What the next digest says about the replies to earlier ones."""
 
 from mailaudit.digest.content import Digest, Receipt
-from mailaudit.digest.replies.sent_digests import SentDigests, Task
+from mailaudit.digest.records import Task
+from mailaudit.digest.replies.sent_digests import SentDigests
 from mailaudit.mail.digest_secret import hashed
 from mailaudit.store.account import AccountStore
 from mailaudit.views.plain import one_line

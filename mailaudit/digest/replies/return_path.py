@@ -8,7 +8,8 @@ from dataclasses import replace
 from mailaudit.accounts.workspace import Workspace, configured_accounts
 from mailaudit.config import Config
 from mailaudit.digest.content import Digest, ReturnPath
-from mailaudit.digest.replies.sent_digests import Edition, Item, SentDigests
+from mailaudit.digest.records import DigestItem, Edition
+from mailaudit.digest.replies.sent_digests import SentDigests
 from mailaudit.digest.replies.staleness import place_mark
 from mailaudit.findings.finding import Finding
 from mailaudit.folders.names import system_use
@@ -53,10 +54,10 @@ def sent_folders(store: AccountStore) -> list[StoredFolder]:
     return [one for one in store.folders.present() if system_use(one.folder) == "sent"]
 
 
-def as_items(store: AccountStore, threads: Sequence[Sequence[Finding]]) -> list[Item]:
+def as_items(store: AccountStore, threads: Sequence[Sequence[Finding]]) -> list[DigestItem]:
     ids = {one.folder.path: one.id for one in (*store.folders.bins(), *store.folders.present())}
     return [
-        Item(
+        DigestItem(
             thread[0].envelope.id,
             _title(thread),
             ids[thread[0].folder],

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.config import Config
+from mailaudit.digest.records import Edition
 from mailaudit.digest.replies.return_path import accounts_of, sent_folders
-from mailaudit.digest.replies.sent_digests import Edition, SentDigests
+from mailaudit.digest.replies.sent_digests import SentDigests
 from mailaudit.errors import SourceError
 from mailaudit.folders.folder import Key
 from mailaudit.mail.message import DIGEST_DOMAIN, Envelope

@@ -6,7 +6,8 @@ tells of those that the state has forgotten.
 
 import hashlib
 
-from mailaudit.digest.replies.sent_digests import SentDigests, Task
+from mailaudit.digest.records import Task
+from mailaudit.digest.replies.sent_digests import SentDigests
 from mailaudit.store.account import AccountStore
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from mailaudit.accounts.workspace import Workspace
-from mailaudit.digest.replies.orders import Verb
-from mailaudit.digest.replies.sent_digests import Item, SentDigests, Task
+from mailaudit.digest.records import DigestItem, Task, Verb
+from mailaudit.digest.replies.sent_digests import SentDigests
 from mailaudit.digest.replies.staleness import has_moved_unseen
 from mailaudit.errors import SourceError, UsageError
 from mailaudit.findings.keep import keep
@@ -67,22 +67,22 @@ class _TaskRunner:
         self._task.said, self._task.is_done, self._task.is_open = said, is_done, False
         self._ledger.save()
 
-    def _earlier_answers(self, item: Item) -> list[Task]:
+    def _earlier_answers(self, item: DigestItem) -> list[Task]:
         answers = (one for one in self._ledger.tasks if one.has_changed_mail)
         return [one for one in answers if one.item and one.item.targets.keys() & item.targets.keys()]
 
-    def _in_place(self, item: Item) -> dict[str, int]:
+    def _in_place(self, item: DigestItem) -> dict[str, int]:
         """By fingerprint, the numbers of those that still lie where the digest saw them."""
         store, folder = self._store, self._store.folders.successors()[item.folder]
         numbers = {one: store.messages.number_of(one) or 0 for one in item.targets}
         return {one: number for one, number in numbers.items() if store.mirror.keys_of(number, folder)}
 
-    def _whereabouts(self, item: Item) -> str:
+    def _whereabouts(self, item: DigestItem) -> str:
         numbers, paths = filter(None, map(self._store.messages.number_of, item.targets)), self._store.folders.paths()
         folders = sorted(paths[one] for one in self._store.mirror.folders_holding(numbers))
         return f"it is in {' and '.join(folders[:3])} by now" if folders else "it has been deleted since"
 
-    def _unanswered(self, item: Item) -> dict[str, int]:
+    def _unanswered(self, item: DigestItem) -> dict[str, int]:
         """Those in place that no keep covers."""
         store, now_is, in_place = self._store, self._store.folders.successors(), self._in_place(item)
         folder, keeps = now_is[item.folder], set(store.answers.keeps())
@@ -99,7 +99,7 @@ class _TaskRunner:
             )
         }
 
-    def _keep(self, item: Item) -> None:
+    def _keep(self, item: DigestItem) -> None:
         here, in_place = self._store.folders.paths()[item.folder], self._in_place(item)
         if not in_place:
             self.end(f"Could not keep {item.title} in {here}: {self._whereabouts(item)}.")
@@ -114,7 +114,7 @@ class _TaskRunner:
                     f"Kept {item.title} in {here}{f', but for {gone} that had left it' * bool(gone)}.", is_done=True
                 )
 
-    def _move(self, item: Item) -> None:
+    def _move(self, item: DigestItem) -> None:
         task, store = self._task, self._store
         targets = {one: task.target or suggested for one, suggested in item.targets.items()}
         made = {one.fingerprint for one in store.events.with_ids(self._note_moves()) if one.state != State.BEGUN}

@@ -13,7 +13,10 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from datetime import date, datetime
 
+from mailaudit.accounts.problems import note_failure, note_success
+from mailaudit.accounts.records import Activity
 from mailaudit.accounts.workspace import Workspace
+from mailaudit.admin.records import DaemonTimes
 from mailaudit.admin.status import next_audit
 from mailaudit.config import Config
 from mailaudit.digest.deliver import send_digest
@@ -185,8 +188,9 @@ class AccountLoop:
         if send_digest(self.work, self.config):
             log.info("%s: the digest is delivered.", self.work.name)
         with self.work.store() as store:
-            store.notes.put("last night", night.isoformat())
-            store.notes.worked("digest")
+            with store.records.edit(DaemonTimes) as times:
+                times.last_night = night
+            note_success(store, "digest")
 
     def _report_trouble(self) -> None:
         self._go_on()
@@ -213,7 +217,7 @@ class AccountLoop:
                 self._retry_at.pop("sync", None)
             if changed:
                 with self.work.store() as store:
-                    store.notes.worked("watch")
+                    note_success(store, "watch")
                 self.sync_soon()
 
     def _go_on(self) -> None:
@@ -222,7 +226,7 @@ class AccountLoop:
         if self._stop.is_set():
             raise Stopping
 
-    def _attempt(self, activity: str, act: Callable[[], None]) -> bool:
+    def _attempt(self, activity: Activity, act: Callable[[], None]) -> bool:
         if self._stop.is_set() or time.monotonic() < self._retry_at.get(activity, 0):
             return False
         log.debug("%s: starting the %s.", self.work.name, activity)
@@ -237,7 +241,7 @@ class AccountLoop:
             log.info("%s: the %s works again.", self.work.name, activity)
         return True
 
-    def _note_failure(self, activity: str, error: Exception) -> None:
+    def _note_failure(self, activity: Activity, error: Exception) -> None:
         message = str(error) if isinstance(error, MailauditError) else describe_fault(error)
         needs_user = isinstance(error, SignInError | UsageError)
         # Looking for a keyring asks nothing of the provider.
@@ -248,7 +252,7 @@ class AccountLoop:
         self._retry_at[activity] = time.monotonic() + pause
         log.warning("%s: the %s failed, and is tried again in %d s. %s", self.work.name, activity, pause, message)
         with suppress(MailauditError), self.work.store() as store:
-            store.notes.failed(activity, message, time.time(), needs_user=needs_user)
+            note_failure(store, activity, message, needs_user=needs_user)
 
     @contextmanager
     def _stoppable(self, description: str, total: int | None) -> Iterator[Callable[[int], None]]:

@@ -13,7 +13,9 @@ from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.job import Job
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from mailaudit.accounts.problems import note_failure, note_success
 from mailaudit.accounts.workspace import Workspace
+from mailaudit.admin.records import DaemonTimes, ServedBridge
 from mailaudit.admin.status import LAST_GOOD_SETTINGS
 from mailaudit.errors import MailauditError, UsageError, describe_fault
 from mailaudit.server.bridge.handle import AccountHandle
@@ -127,8 +129,9 @@ class Accounts:
 
     def _hire(self, work: Workspace) -> _RunningAccount:
         with work.store() as store:
-            store.notes.put("daemon started", time.time())
-            store.notes.worked("watch")
+            with store.records.edit(DaemonTimes) as times:
+                times.started = store.now()
+            note_success(store, "watch")
         loop, host = AccountLoop(work, self._file.settings.config, threading.Event()), ModelHost(work)
         loop.during_sync, loop.after_sync, loop.ask = host.mail_came, host.refresh, host.rank
         loop.follow_settings = self.follow_settings
@@ -156,20 +159,20 @@ class Accounts:
             except UsageError as error:
                 log.error("%s", problem := str(error))
         for work in (handle.work for handle in handles):
-            served = {"port": config.bridge.port, "embedding": work.embedding.model_dump(mode="json")}
+            served = ServedBridge(config.bridge.port, work.embedding.model_dump_json())
             with work.store() as store:
-                store.notes.put("served", served if self._bridge else None)
-                store.notes.worked("configuration")
-                store.notes.worked("bridge")
+                store.records.put(served if self._bridge else ServedBridge())
+                note_success(store, "configuration")
+                note_success(store, "bridge")
                 if problem:
-                    store.notes.failed("bridge", problem, time.time(), needs_user=True)
+                    note_failure(store, "bridge", problem, needs_user=True)
 
     def _note_a_bad_edit(self, message: str, *, is_news: bool) -> None:
         if is_news:
             log.error("%s", message)
         for member in self._members:
             with suppress(MailauditError), member.loop.work.store() as store:
-                store.notes.failed("configuration", message, time.time(), needs_user=True)
+                note_failure(store, "configuration", message, needs_user=True)
 
 
 def _run_now(job: Job) -> None:

@@ -15,6 +15,7 @@ from mailaudit.mail.message import Message
 from mailaudit.model.suggestion import Ranking
 from mailaudit.plans.announced import await_announced
 from mailaudit.store.account import AccountStore
+from mailaudit.sync.records import LastSync
 from mailaudit.workers import Worker, stopped
 
 log = logging.getLogger(__name__)
@@ -71,7 +72,7 @@ class ModelHost:
             return
         with self._following, self._work.store() as store:
             self.drop_if_outdated(store)
-            if not store.notes.get("last sync"):
+            if not store.records.get(LastSync).at:
                 self._learn_early(store)
                 return
             store.commit_lazily()

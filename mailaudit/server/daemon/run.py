@@ -5,13 +5,14 @@ import os
 import time
 from contextlib import suppress
 
+from mailaudit.admin.records import ServedBridge
 from mailaudit.errors import MailauditError
 from mailaudit.server.daemon.accounts import Accounts
 from mailaudit.server.daemon.settings import SettingsFile
 from mailaudit.server.daemon.stopping import stop_on_signals, stops_within
 from mailaudit.store.daemon_lock import ready_daemon, sole_daemon
 from mailaudit.store.database import open_database
-from mailaudit.store.notes import forget_everywhere
+from mailaudit.store.record import remove_everywhere
 from mailaudit.store.register import Register
 from mailaudit.workers import stop_all_workers
 
@@ -26,7 +27,7 @@ def run(file: SettingsFile) -> None:
     # While one connection stays open, the others need not each put the log back into the database.
     with open_database(state) as database, sole_daemon(state):
         # An earlier daemon's port may be anyone's by now.
-        forget_everywhere(database, "served")
+        remove_everywhere(database, ServedBridge)
         register = Register(database)
         readings, crew, woken = register.readings(), Accounts(file), time.monotonic()
         log.info("Running. The audit is at %s each day.", f"{file.settings.config.schedule.at:%H:%M}")

@@ -1,5 +1,7 @@
 """The schema. Migration n takes a database from format n - 1 to n; released ones never change."""
 
+from mailaudit.store.upgrade.notes import convert_notes
+
 MIGRATIONS = [
     """
     CREATE TABLE accounts (
@@ -344,7 +346,17 @@ MIGRATIONS = [
             json_each(proposal.value, '$.members') AS member
         CROSS JOIN messages
             ON (messages.account, fingerprint) = (outlines.account, json_extract(member.value, '$[0]'));
-    DELETE FROM notes WHERE name IN ('outline to organise', 'outline to split');
     DROP TABLE outlines;
+
+    -- As in mailaudit.store.record.
+    CREATE TABLE records (
+        account INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
+        name TEXT NOT NULL,
+        json TEXT NOT NULL,
+        PRIMARY KEY (account, name)
+    ) WITHOUT ROWID;
     """,
 ]
+
+# By format: what SQL cannot do. It follows the script, in the same transaction.
+CONVERSIONS = {6: [convert_notes]}

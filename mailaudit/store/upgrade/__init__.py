@@ -1,0 +1,1 @@
+"""Bringing the state of an earlier release to the present format, once."""
