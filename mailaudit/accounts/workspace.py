@@ -3,14 +3,13 @@
 import logging
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from mailaudit.accounts.records import ConfiguredIn, TakeoutFolders
 from mailaudit.config import Account, Config, Embedding, path_as_name
-from mailaudit.errors import FolderError, UsageError
-from mailaudit.mail.reader import read_message
+from mailaudit.errors import UsageError
 from mailaudit.progress import Progress, no_progress
 from mailaudit.sources import opening
 from mailaudit.sources.base import Mover, Source
@@ -21,9 +20,6 @@ from mailaudit.store.matching import StoredAccount, find, may_be
 from mailaudit.store.register import Register, stored_accounts
 
 log = logging.getLogger(__name__)
-
-# How many messages, from how many folders, show whose mail a mailbox holds.
-SAMPLED_MESSAGES, SAMPLED_FOLDERS = 5, 8
 
 
 @dataclass(frozen=True)
@@ -67,10 +63,12 @@ class Workspace:
         """Where neither its source nor its label leads to a stored account, its mail may."""
         candidates = [former for former in self.unclaimed if may_be(former, self.name, self.account.source)]
         if candidates and not ((own := self.stored()) and not own.is_empty):
+            from mailaudit.accounts.sampling import holds_the_mail_of  # noqa: PLC0415 (the reader of mail)
+
             with open_database(self.state) as database:
                 register = Register(database)
                 for former in (former for former in reversed(register.accounts()) if former in candidates):
-                    if _holds_the_mail_of(source, AccountStore(database, former.name), self.account):
+                    if holds_the_mail_of(source, AccountStore(database, former.name), self.account):
                         log.info(
                             "%s holds the mail that was stored as %s, and carries on there.", self.name, former.name
                         )
@@ -111,24 +109,6 @@ class Workspace:
                 f"The state directory is inside {mailbox}, and mailaudit keeps nothing of its own in a mailbox. "
                 "Name the mail's own directory, or choose another --state."
             )
-
-
-def _holds_the_mail_of(source: Source, store: AccountStore, account: Account) -> bool:
-    listed = {folder.path: folder for folder in source.folders() if not account.excludes(folder.path)}
-    shared = [stored for stored in store.folders.present() if stored.folder.path in listed]
-    are_known: list[bool] = []
-    for stored in sorted(shared, key=lambda stored: -store.mirror.size_of(stored.id))[:SAMPLED_FOLDERS]:
-        with suppress(FolderError):
-            listing, keys = source.listing(folder := listed[stored.folder.path]), set(store.mirror.keys(stored.id))
-            # Mail that has come since tells nothing.
-            sample = [key for key in listing.keys if key in keys] or list(listing.keys)[::-1] * bool(keys)
-            stubs = source.stubs_of(folder, listing.uidvalidity, sample[:SAMPLED_MESSAGES])
-            unrecognised = [stub for stub in stubs if not store.messages.recognise(stub.hint)]
-            are_known += [True] * (len(stubs) - len(unrecognised))
-            for _, raw in source.fetch(folder, listing.uidvalidity, unrecognised) if unrecognised else ():
-                with suppress(Exception):  # the parsers raise all kinds
-                    are_known.append(bool(store.messages.number_of(read_message(raw).envelope.fingerprint)))
-    return 2 * sum(are_known) > len(are_known)
 
 
 def accounts_at(mailbox: Path) -> dict[str, Account]:

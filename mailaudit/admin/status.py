@@ -31,7 +31,7 @@ from mailaudit.vectors.health import annoy_is_installed, index_advice
 from mailaudit.views.plain import counted, moment
 
 # Beyond its schedule, work may take this long before it counts as stalled.
-PATIENCE_SECONDS = 3 * 3600
+OVERDUE_SECONDS = 3 * 3600
 LAST_GOOD_SETTINGS = "The running daemon goes by the last good settings until that is mended."
 
 
@@ -133,7 +133,7 @@ def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Heal
         result.problems.append("The daemon is not running. Start the service, or run `mailaudit run`.")
     elif started and not problems and result.next_audit:
         due = min((result.last_sync or 0) + 60 * schedule.sync_minutes, result.next_audit)
-        if work.clock() > max(due, started) + PATIENCE_SECONDS:
+        if work.clock() > max(due, started) + OVERDUE_SECONDS:
             result.problems.append(
                 f"Work that was due at {moment(due)} is not done. If it is no first sync, restart the service."
             )

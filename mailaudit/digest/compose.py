@@ -28,7 +28,7 @@ REMIND_SECONDS = 7 * 86400
 
 def compose(store: AccountStore, work: Workspace, now: float) -> Digest:
     """What the user has not been told yet."""
-    left, outcomes = open_findings(store, work.name), store.findings.outcomes(RECENT_ANSWERS)
+    left, outcomes = open_findings(store), store.findings.outcomes(RECENT_ANSWERS)
     told = {one.finding.envelope.fingerprint for one in unanswered(store) if one.digested}
     threads = [thread for thread in by_thread(left.findings) if _is_news(thread, told)]
     said = store.records.get(ToldInDigests)

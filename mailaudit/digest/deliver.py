@@ -12,6 +12,7 @@ from mailaudit.digest.content import Digest
 from mailaudit.digest.replies.return_path import open_return_path
 from mailaudit.digest.replies.sent_digests import SentDigests
 from mailaudit.errors import DeliveryError, SourceError
+from mailaudit.sources.smtp import send
 
 
 def send_digest(work: Workspace, configured: config.Config, *, only_trouble: bool = False) -> Digest:
@@ -62,8 +63,6 @@ def _accepts(digest: Digest, configured: config.Config, inbox: Workspace) -> boo
 def _deliver(digest: Digest, configured: config.Config, inbox: Workspace) -> None:
     settings, now = configured.digest, datetime.now().astimezone()
     if settings.deliver == "smtp":
-        from mailaudit.sources.smtp import send
-
         send(configured, digest.as_mail(settings.sender or settings.to, settings.to, now))
     elif not inbox.account.takes_changes:
         raise DeliveryError(

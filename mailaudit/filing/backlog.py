@@ -3,6 +3,7 @@
 from mailaudit.accounts.labels import Labels
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.filing.records import Backlog
+from mailaudit.filing.sort import draft_sort
 from mailaudit.model.suggestion import LEAVE
 
 WEEK_SECONDS = 7 * 86400
@@ -24,8 +25,6 @@ def look_for_a_backlog(work: Workspace) -> None:
         heaps = [one for one in large if one.id in labels.inboxes][:1] + archives[:1]
         told, news = store.records.get(Backlog).told, {}
         for path in (one.folder.path for one in heaps if labels.topics):
-            from mailaudit.filing.sort import draft_sort
-
             sure = len(draft_sort(work, path).ticked)
             told[path] = min(sure, told.get(path, 0))
             if sure >= told[path] + WORTH_TELLING:

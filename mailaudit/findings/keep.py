@@ -72,7 +72,7 @@ def _rules_for(
 ) -> tuple[list[StoredAnswer], list[StoredAnswer]]:
     """The answers that are asked for, and the keeps of the messages themselves, which go with them."""
     rules, alongside = [], []
-    now_is, bins = store.folders.successors(), {one.id for one in store.folders.bins()}
+    now_is, bins = store.folders.successors(), {one.id for one in store.folders.trash()}
     for message, envelope in zip(messages, store.messages.envelopes(messages), strict=True):
         if not (folders := store.mirror.folders_holding([message])):
             raise UsageError(f"{envelope.id} is no longer in any folder.")

@@ -61,4 +61,4 @@ def _is_by_hand(event: Event) -> bool:
 
 def _is_in_use(store: AccountStore, folder: int) -> bool:
     """A folder that was emptied into the inbox is meant to be sorted anew."""
-    return store.mirror.holds_any(folder) or store.folders.ever()[folder].is_bin
+    return store.mirror.holds_any(folder) or store.folders.ever()[folder].is_trash

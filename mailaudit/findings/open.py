@@ -22,9 +22,9 @@ class OpenFindings(Row):
     twins: list[Twins]
 
 
-def open_findings(store: AccountStore, account: str) -> Audit:
+def open_findings(store: AccountStore) -> Audit:
     findings, obstacle = [found.finding for found in unanswered(store)], store.records.get(LastAudit).obstacle
-    return Audit(account, findings, obstacle=obstacle, proposals=proposals(store), twins=twins(store))
+    return Audit(store.name, findings, obstacle=obstacle, proposals=proposals(store), twins=twins(store))
 
 
 def twins(store: AccountStore) -> list[Twins]:

@@ -10,7 +10,7 @@ from mailaudit.mishaps.suspects import suspect_mail
 from mailaudit.model.suggestion import LEAVE
 from mailaudit.store.account import AccountStore
 from mailaudit.store.events import Actor
-from mailaudit.store.lessons import Placing, Standing
+from mailaudit.store.lessons import MessagePlace, Placing
 
 # A message that its owner took out of one topic and put in another, or said was fine, is a considered choice.
 CORRECTION_WEIGHT = 3.0
@@ -60,7 +60,7 @@ def _lessons(store: AccountStore, labels: Labels, messages: Collection[int], now
         (message, label_of.get(folder, LEAVE))
         for message, folder in store.lessons.kept([*label_of, *labels.inboxes], messages)
     }
-    standings: defaultdict[int, list[Standing]] = defaultdict(list)
+    standings: defaultdict[int, list[MessagePlace]] = defaultdict(list)
     withheld, in_mishaps = suspect_mail(store, now), {member.message for member in store.mishaps.members()}
     for place in store.lessons.standings(messages):
         # It is the accident that teaches nothing. Where the owner had filed it before still does.
@@ -77,7 +77,7 @@ def _lessons(store: AccountStore, labels: Labels, messages: Collection[int], now
             return UNOPPOSED_WEIGHT if now - came[0].at > UNCONFIRMED_SECONDS else 0
         return CORRECTION_WEIGHT if came and label_of.get(came[0].source or 0) and not came[0].in_a_group else 1
 
-    def is_left(place: Standing) -> bool:
+    def is_left(place: MessagePlace) -> bool:
         """Deleted from the inbox, or put in an archive while other mail was being filed."""
         if place.has_left:
             return place.folder in labels.inboxes and store.lessons.was_deleted(place.message)

@@ -57,7 +57,7 @@ class MishapContext:
         self, messages: Sequence[int], folder: int, home: int, others: Collection[int] = ()
     ) -> tuple[int, int]:
         """How many of them are more like home's mail than like the folder's, and of how many. others: do not count."""
-        from mailaudit.mishaps.signs.likeness import nearer_home
+        from mailaudit.mishaps.signs.likeness import nearer_home  # noqa: PLC0415 (NumPy)
 
         store, silent = self.store, {*messages, *others, *(one.message for one in self.open)}
         mail = list(store.messages.read(messages[:: -(-len(messages) // COMPARED)]))

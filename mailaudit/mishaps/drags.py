@@ -19,63 +19,63 @@ SAME_DRAG_SECONDS = 120
 MOST_JUDGED = 20
 
 
-def notice_drags(scene: MishapContext, moves: Sequence[Event]) -> None:
+def notice_drags(context: MishapContext, moves: Sequence[Event]) -> None:
     """moves: the owner's, as one sync saw them."""
     groups: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
     for move in moves:
-        if message := scene.store.messages.number_of(move.fingerprint):
-            groups[scene.now_is[move.source or 0], scene.now_is[move.target or 0]].append(message)
-    suspects = [(*pair, messages) for pair, messages in groups.items() if _could_be_a_drag(scene, *pair)]
+        if message := context.store.messages.number_of(move.fingerprint):
+            groups[context.now_is[move.source or 0], context.now_is[move.target or 0]].append(message)
+    suspects = [(*pair, messages) for pair, messages in groups.items() if _could_be_a_drag(context, *pair)]
     all_moved = {message for messages in groups.values() for message in messages}
     for source, target, messages in sorted(suspects, key=lambda one: -len(one[2]))[:MOST_JUDGED]:
-        if messages := scene.unexcused(messages, target, source):
-            _judge(scene, source, target, messages, all_moved)
+        if messages := context.unexcused(messages, target, source):
+            _judge(context, source, target, messages, all_moved)
 
 
-def is_merged(scene: MishapContext, source: int, moved: int) -> bool:
-    return scene.store.mirror.size_of(source) <= LEFT_BY_A_MERGE * moved
+def is_merged(context: MishapContext, source: int, moved: int) -> bool:
+    return context.store.mirror.size_of(source) <= LEFT_BY_A_MERGE * moved
 
 
-def _could_be_a_drag(scene: MishapContext, source: int, target: int) -> bool:
-    was, now = (scene.labels.of_folder.get(folder) for folder in (source, target))
-    is_elsewhere = now != was if now else system_use(scene.folders[target].folder) in ("inbox", "sent")
-    return bool(was) and is_elsewhere and not scene.is_young(target)
+def _could_be_a_drag(context: MishapContext, source: int, target: int) -> bool:
+    was, now = (context.labels.of_folder.get(folder) for folder in (source, target))
+    is_elsewhere = now != was if now else system_use(context.folders[target].folder) in ("inbox", "sent")
+    return bool(was) and is_elsewhere and not context.is_young(target)
 
 
-def _judge(scene: MishapContext, source: int, target: int, messages: list[int], all_moved: set[int]) -> None:
-    store = scene.store
+def _judge(context: MishapContext, source: int, target: int, messages: list[int], all_moved: set[int]) -> None:
+    store = context.store
     begun = [
         one
-        for one in scene.open
+        for one in context.open
         if (one.cause, one.folder, one.home) == (Cause.DRAG, target, source)
-        and scene.now - (one.happened or 0) < SAME_DRAG_SECONDS
+        and context.now - (one.happened or 0) < SAME_DRAG_SECONDS
     ]
-    messages = [one for one in messages if not _has_come_back(scene, one, target)]
-    if not messages or (not begun and not _are_many(scene, messages)):
+    messages = [one for one in messages if not _has_come_back(context, one, target)]
+    if not messages or (not begun and not _are_many(context, messages)):
         return
     whole = [*(one.message for one in begun), *messages]
     # An empty folder that takes mail is being split off, however old it is.
-    if is_merged(scene, source, len(whole)) or (
-        store.mirror.size_of(target) <= len(whole) and scene.labels.of_folder.get(target)
+    if is_merged(context, source, len(whole)) or (
+        store.mirror.size_of(target) <= len(whole) and context.labels.of_folder.get(target)
     ):
         return
-    nearer, compared = scene.nearer_home(whole, target, source, all_moved)
+    nearer, compared = context.nearer_home(whole, target, source, all_moved)
     if nearer >= NEARER_HOME * compared:
         some = (
             f"{'All' if nearer == compared else f'{nearer} of the'} {compared}{' looked at' * (compared < len(whole))}"
         )
         fact = f"{some} are more like the mail in {HOME} than like that in {HERE}."
-        lead, at = (begun[0].lead, begun[0].happened) if begun else (None, scene.now)
-        scene.report(Cause.DRAG, target, dict.fromkeys(whole, source), at, [fact], (nearer, compared), lead)
+        lead, at = (begun[0].lead, begun[0].happened) if begun else (None, context.now)
+        context.report(Cause.DRAG, target, dict.fromkeys(whole, source), at, [fact], (nearer, compared), lead)
 
 
-def _are_many(scene: MishapContext, messages: list[int]) -> bool:
-    subjects = {bare_subject(one.subject) for one in scene.store.messages.envelopes(messages)}
+def _are_many(context: MishapContext, messages: list[int]) -> bool:
+    subjects = {bare_subject(one.subject) for one in context.store.messages.envelopes(messages)}
     return len(messages) >= (FEWEST if len(subjects) > 1 else FEWEST_OF_ONE_SUBJECT)
 
 
-def _has_come_back(scene: MishapContext, message: int, target: int) -> bool:
+def _has_come_back(context: MishapContext, message: int, target: int) -> bool:
     """Whether its move before this one took it out of there."""
-    [envelope] = scene.store.messages.envelopes([message])
-    before = scene.store.events.moves_of(envelope.fingerprint)[-2:-1]
-    return any(scene.now_is[one.source or 0] == target for one in before)
+    [envelope] = context.store.messages.envelopes([message])
+    before = context.store.events.moves_of(envelope.fingerprint)[-2:-1]
+    return any(context.now_is[one.source or 0] == target for one in before)

@@ -23,45 +23,45 @@ FEWEST_BESIDE = 5
 LONGEST_RECORD = 5000
 
 
-def notice_filters(scene: MishapContext, origins: Mapping[str, int], *, unwitnessed: bool = False) -> None:
+def notice_filters(context: MishapContext, origins: Mapping[str, int], *, unwitnessed: bool = False) -> None:
     """origins: how much new mail each sender or list has. unwitnessed: whether to judge mail from before mailaudit."""
     doubted = []
     for origin in sorted(origins):
-        record, places = _record(scene, origin, origins[origin])
+        record, places = _record(context, origin, origins[origin])
         for run in runs_astray(places):
             traces = [record[at] for at in run.members]
             home = next(record[at].folder for at in range(run.members.stop, len(places)) if places[at] == run.home)
-            case = _Case(scene, origin, run, traces, record[run.members.stop :][:USUAL_MOST], home)
+            case = _Case(context, origin, run, traces, record[run.members.stop :][:USUAL_MOST], home)
             if case.is_meant() or not (unwitnessed or case.delivered):
                 continue
             if case.is_a_mishap():
                 case.report()
             elif case.is_a_first_sign():
                 doubted += [(one.message, one.folder, origin) for one in traces]
-    doubt(scene.store, set(origins), doubted, scene.now)
+    doubt(context.store, set(origins), doubted, context.now)
 
 
-def is_regular(scene: MishapContext, origin: str) -> bool:
+def is_regular(context: MishapContext, origin: str) -> bool:
     """Whether its mail goes to one topic, but for what lies in the trash or junk."""
-    record, places = _record(scene, origin)
+    record, places = _record(context, origin)
     return bool(
-        usual_topic([at for one, at in zip(record, places, strict=True) if not scene.folders[one.folder].is_bin])
+        usual_topic([at for one, at in zip(record, places, strict=True) if not context.folders[one.folder].is_trash])
     )
 
 
-def _record(scene: MishapContext, origin: str, new: int = 0) -> tuple[list[Trace], list[int]]:
+def _record(context: MishapContext, origin: str, new: int = 0) -> tuple[list[Trace], list[int]]:
     """Its mail, the newest first, and each one's place: a topic, or minus any other folder."""
-    most = min(LONGEST_RECORD, 3 * USUAL_MOST + new + len(scene.open))
-    record = _placed(scene, scene.store.mishaps.record_of(origin, most))
-    return record, [scene.labels.of_folder.get(one.folder) or -one.folder for one in record]
+    most = min(LONGEST_RECORD, 3 * USUAL_MOST + new + len(context.open))
+    record = _placed(context, context.store.mishaps.record_of(origin, most))
+    return record, [context.labels.of_folder.get(one.folder) or -one.folder for one in record]
 
 
-def _placed(scene: MishapContext, traces: Iterable[Trace]) -> list[Trace]:
+def _placed(context: MishapContext, traces: Iterable[Trace]) -> list[Trace]:
     """A message counts once, and in a topic if it is in one. The owner's own mail in Sent does not count."""
     chosen: dict[int, Trace] = {}
     for one in traces:
-        if system_use(scene.folders[one.folder].folder) != "sent" and (
-            one.message not in chosen or scene.labels.of_folder.get(one.folder)
+        if system_use(context.folders[one.folder].folder) != "sent" and (
+            one.message not in chosen or context.labels.of_folder.get(one.folder)
         ):
             chosen[one.message] = one
     return list(chosen.values())
@@ -69,10 +69,10 @@ def _placed(scene: MishapContext, traces: Iterable[Trace]) -> list[Trace]:
 
 class _Case:
     def __init__(
-        self, scene: MishapContext, origin: str, run: Run, traces: list[Trace], usual: list[Trace], home: int
+        self, context: MishapContext, origin: str, run: Run, traces: list[Trace], usual: list[Trace], home: int
     ) -> None:
-        self._scene, self._origin, self._run, self._traces, self._usual, self._home = (
-            scene,
+        self._context, self._origin, self._run, self._traces, self._usual, self._home = (
+            context,
             origin,
             run,
             traces,
@@ -81,32 +81,32 @@ class _Case:
         )
         self._folder = Counter(one.folder for one in traces).most_common(1)[0][0]
         self._messages = [one.message for one in traces if one.folder == self._folder]
-        self._is_topic = bool(scene.labels.of_folder.get(self._folder))
-        self._is_inbox, self._is_bin = self._folder in scene.labels.inboxes, scene.folders[self._folder].is_bin
-        self.delivered = sum(one.was_delivered or self._is_bin for one in traces)
+        self._is_topic = bool(context.labels.of_folder.get(self._folder))
+        self._is_inbox, self._is_trash = self._folder in context.labels.inboxes, context.folders[self._folder].is_trash
+        self.delivered = sum(one.was_delivered or self._is_trash for one in traces)
 
     def is_meant(self) -> bool:
-        if not (self._is_topic or self._is_inbox or self._is_bin) or any(
+        if not (self._is_topic or self._is_inbox or self._is_trash) or any(
             one.moved_from is not None for one in self._traces
         ):
             return True
-        if self._is_topic and (self._scene.is_young(self._folder) or self._has_the_folder_to_itself()):
+        if self._is_topic and (self._context.is_young(self._folder) or self._has_the_folder_to_itself()):
             return True
         # After a split, a filter that has not changed goes on delivering to the old folder.
         if self._is_topic and 2 * self._taken_from_here() > len(self._usual):
             return True
-        return len(self._scene.unexcused(self._messages, self._folder, self._home)) < len(self._messages)
+        return len(self._context.unexcused(self._messages, self._folder, self._home)) < len(self._messages)
 
     def _has_the_folder_to_itself(self) -> bool:
-        beside = self._scene.store.mirror.size_of(self._folder) - len(self._messages)
+        beside = self._context.store.mirror.size_of(self._folder) - len(self._messages)
         return beside < max(FEWEST_BESIDE, len(self._messages) - self.delivered)
 
     def is_a_first_sign(self) -> bool:
         return self._is_topic and self._run.goes_on and self.delivered == len(self._traces) < FEWEST
 
     def is_a_mishap(self) -> bool:
-        scene, messages = self._scene, self._messages
-        known = {one.message for one in scene.open}
+        context, messages = self._context, self._messages
+        known = {one.message for one in context.open}
         if known.intersection(messages):
             return not known.issuperset(messages)
         if self._is_inbox:
@@ -114,47 +114,49 @@ class _Case:
         if self._conversations() < (FEWEST if self._run.goes_on and self.delivered else FEWEST_IN_DOUBT):
             return False
         is_plain = self._run.at_home == self._run.looked_at and self._run.goes_on and self.delivered >= FEWEST_IN_DOUBT
-        if self._is_bin or is_plain:
+        if self._is_trash or is_plain:
             return True
-        nearer, compared = scene.nearer_home(messages, self._folder, self._home)
+        nearer, compared = context.nearer_home(messages, self._folder, self._home)
         return nearer >= NEARER_HOME * compared
 
     def _conversations(self) -> int:
         """One thread that the owner put elsewhere is no filter, however long it is."""
-        envelopes = self._scene.store.messages.envelopes(self._messages)
+        envelopes = self._context.store.messages.envelopes(self._messages)
         starts = [bare_subject(one.subject) for one in envelopes if not (one.references or is_reply(one.subject))]
         return len(starts) + len({bare_subject(one.subject) for one in envelopes}.difference(starts))
 
     def _taken_from_here(self) -> int:
         """How much of its usual mail the owner has moved out of this folder."""
-        put_back = {one.message for one in self._scene.store.mishaps.members()}
+        put_back = {one.message for one in self._context.store.mishaps.members()}
         return sum(one.moved_from == self._folder and one.message not in put_back for one in self._usual)
 
     def _has_piled_up(self) -> bool:
         by_a_filter = sum(one.was_delivered for one in self._usual) >= FEWEST
-        was_archived = any(self._scene.labels.of_folder.get(one.moved_from or 0) == LEAVE for one in self._usual)
+        was_archived = any(self._context.labels.of_folder.get(one.moved_from or 0) == LEAVE for one in self._usual)
         if not self._taken_from_here() and (by_a_filter or not was_archived):
             return self.delivered >= (FEWEST_IN_THE_INBOX if by_a_filter else FEWEST_IN_DOUBT)
         if self.delivered < FEWEST_IN_DOUBT:
             return False
         since = self._traces[self.delivered - 1].sent + PILED_UP_SECONDS
-        return since < self._scene.now and any(
-            one.at > since for one in self._scene.store.events.moves_from(self._folder)
+        return since < self._context.now and any(
+            one.at > since for one in self._context.store.events.moves_from(self._folder)
         )
 
     def report(self) -> None:
-        scene, run = self._scene, self._run
+        context, run = self._context, self._run
         # One broken rule may cover several senders. If all rules fail, all mail comes to the inbox.
         joined = (
             one.lead
-            for one in scene.open
+            for one in context.open
             if (one.cause, one.folder) == (Cause.FILTER, self._folder)
             and (one.home == self._home or not self._is_topic)
         )
         before = "All" if run.at_home == run.looked_at else f"{run.at_home} of the"
         facts = [f"{before} {run.looked_at} messages from {self._origin} before these are in {HOME}."]
-        if self._is_bin:
+        if self._is_trash:
             facts.append(f"Only their headers were read in {HERE}, and a sender can be forged.")
-        new = dict.fromkeys(set(self._messages) - {one.message for one in scene.open}, self._home)
-        happened = scene.now if self.delivered else None
-        scene.report(Cause.FILTER, self._folder, new, happened, facts, (run.at_home, run.looked_at), next(joined, None))
+        new = dict.fromkeys(set(self._messages) - {one.message for one in context.open}, self._home)
+        happened = context.now if self.delivered else None
+        context.report(
+            Cause.FILTER, self._folder, new, happened, facts, (run.at_home, run.looked_at), next(joined, None)
+        )

@@ -5,32 +5,31 @@ from collections.abc import Iterable, Sequence
 
 from mailaudit.config import Account
 from mailaudit.findings.mishap import Cause
+from mailaudit.mishaps.context import MishapContext
+from mailaudit.mishaps.drags import is_merged, notice_drags
+from mailaudit.mishaps.filters import notice_filters
+from mailaudit.mishaps.splits import withdraw_groundless
 from mailaudit.store.account import AccountStore
 from mailaudit.store.events import Actor, Change, Event
 
 
-def watch(store: AccountStore, account: Account, events: Sequence[Event], binned: Iterable[str], now: float) -> None:
-    """binned: the origin of each message that has newly been seen in the trash or junk."""
+def watch(store: AccountStore, account: Account, events: Sequence[Event], trashed: Iterable[str], now: float) -> None:
+    """trashed: the origin of each message that has newly been seen in the trash or junk."""
     moves = [one for one in events if (one.kind, one.actor) == (Change.MOVED, Actor.OWNER)]
     arrivals = (one for one in events if (one.kind, one.actor) == (Change.ARRIVED, Actor.SERVER))
-    origins = Counter(filter(None, [*(store.messages.named(one.fingerprint).origin for one in arrivals), *binned]))
+    origins = Counter(filter(None, [*(store.messages.named(one.fingerprint).origin for one in arrivals), *trashed]))
     if not (origins or (events and (moves or store.mishaps.members()))):
         return
-    # Most syncs find nothing, and are spared these imports.
-    from mailaudit.mishaps.context import MishapContext
-    from mailaudit.mishaps.drags import is_merged, notice_drags
-    from mailaudit.mishaps.filters import notice_filters
-    from mailaudit.mishaps.splits import withdraw_groundless
-
-    scene = MishapContext(store, account, now)
-    notice_drags(scene, moves)
-    notice_filters(scene, origins)
-    withdraw_groundless(scene)
+    context = MishapContext(store, account, now)
+    notice_drags(context, moves)
+    notice_filters(context, origins)
+    withdraw_groundless(context)
     # A merge in several steps looks like a drag until its last.
-    dragged = Counter(scene.now_is[one.home] for one in scene.open if one.cause == Cause.DRAG)
-    emptied = {home for home, count in dragged.items() if is_merged(scene, home, count)}
+    dragged = Counter(context.now_is[one.home] for one in context.open if one.cause == Cause.DRAG)
+    emptied = {home for home, count in dragged.items() if is_merged(context, home, count)}
     store.mishaps.withdraw(
         one
-        for one in scene.open
-        if (home := scene.now_is[one.home]) in (*emptied, scene.now_is[one.folder]) or not scene.folders[home].present
+        for one in context.open
+        if (home := context.now_is[one.home]) in (*emptied, context.now_is[one.folder])
+        or not context.folders[home].present
     )

@@ -101,7 +101,7 @@ def was_cut_off(work: Workspace, call: str) -> bool:
 
 def _source_named(store: AccountStore, path: str | None) -> int | None:
     """Mail may also be taken from the trash."""
-    return id_of(store, path) or next((trash.id for trash in store.folders.bins() if trash.folder.path == path), None)
+    return id_of(store, path) or next((trash.id for trash in store.folders.trash() if trash.folder.path == path), None)
 
 
 def _completed(store: AccountStore, routes: Iterable[Route], source: int | None, to: int | str | None) -> list[Route]:

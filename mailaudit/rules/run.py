@@ -21,7 +21,7 @@ from mailaudit.store.account import AccountStore
 from mailaudit.sync.exclusion import with_renamed_exclusions
 from mailaudit.sync.records import LastSync
 from mailaudit.sync.run import is_fetched
-from mailaudit.sync.trash import bins_among
+from mailaudit.sync.trash import trash_among
 from mailaudit.views.row import as_datetime
 
 log = logging.getLogger(__name__)
@@ -89,7 +89,7 @@ def _thrown_away(work: Workspace) -> Iterator[Envelope]:
     with work.store() as store:
         account = with_renamed_exclusions(store, work.account)
     with work.source() as source:
-        for folder in bins_among((one for one in source.folders() if not is_fetched(one, account)), account):
+        for folder in trash_among((one for one in source.folders() if not is_fetched(one, account)), account):
             try:
                 listing = source.listing(folder)
                 keys = listing.keys[:MOST_THROWN_AWAY]

@@ -22,8 +22,8 @@ from mailaudit.store.mirror import Mirror
 from mailaudit.store.mishaps import Mishaps
 from mailaudit.store.plans import Plans
 from mailaudit.store.record import Records
+from mailaudit.store.records import UnfinishedUpgrade
 from mailaudit.store.register import Register
-from mailaudit.store.rereads import Rereads
 from mailaudit.store.texts import delete_mail
 from mailaudit.store.traces import Traces
 from mailaudit.store.transfers import Transfers
@@ -49,20 +49,19 @@ class AccountStore:
         self.events = Events(database, self.id)
         self.transfers = Transfers(database, self.id, self.events)
         self.lessons = Lessons(database, self.id)
-        self.rereads = Rereads(database, self.id)
         self.plans = Plans(database, self.id)
         self.records = Records(database, self.id)
-        self._database = database
+        self.database = database
         self.caches = database.directory / CACHES / str(self.id)
         self.traces = Traces(database, self.id, self.caches, self.live_lock)
 
     @cached_property
     def _lock(self) -> FileLock:
-        return FileLock(self._database.directory / f"account-{self.id}.lock", is_singleton=True)
+        return FileLock(self.database.directory / f"account-{self.id}.lock", is_singleton=True)
 
     def live_lock(self) -> FileLock:
         """For the caches that must not wait for an audit: the model's, and the headers'."""
-        return FileLock(self._database.directory / f"live-{self.id}.lock", is_singleton=True)
+        return FileLock(self.database.directory / f"live-{self.id}.lock", is_singleton=True)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -85,12 +84,21 @@ class AccountStore:
         except Timeout:
             return True
 
+    def has_queued_upgrade(self) -> bool:
+        """Whether an upgrade has left work that needs the mailbox."""
+        query = (
+            "SELECT 1 FROM records WHERE account = ?1 AND name = ?2 "
+            "UNION ALL SELECT 1 FROM rereads WHERE account = ?1 "
+            "UNION ALL SELECT 1 FROM header_rereads WHERE account = ?1 LIMIT 1"
+        )
+        return bool(self.database.value(query, self.id, UnfinishedUpgrade.stored_as))
+
     def erase(self) -> None:
         with self.locked():
             self.traces.remove_copies()
             with self.transaction():
-                Register(self._database).remove_from_records(self.id)
-                delete_mail(self._database, "DELETE FROM accounts WHERE id = ?", self.id)
+                Register(self.database).remove_from_records(self.id)
+                delete_mail(self.database, "DELETE FROM accounts WHERE id = ?", self.id)
         # No other account ever gets this number. Windows refuses a file that another process has open.
         for lock in (self._lock, self.live_lock()):
             with suppress(FileNotFoundError, PermissionError):

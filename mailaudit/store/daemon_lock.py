@@ -30,11 +30,11 @@ def ready_daemon(state: Path) -> AbstractContextManager[None]:
 
 
 def daemon_is_running(state: Path) -> bool:
-    return _is_held(state / _DAEMON)
+    return _is_locked(state / _DAEMON)
 
 
 def daemon_is_ready(state: Path) -> bool:
-    return _is_held(state / _READY)
+    return _is_locked(state / _READY)
 
 
 def stop_is_asked(state: Path) -> bool:
@@ -44,7 +44,7 @@ def stop_is_asked(state: Path) -> bool:
 def stop_daemon(state: Path) -> None:
     """Returns once the daemon and its supervisor have ended."""
     deadline = time.monotonic() + STOP_SECONDS
-    while _is_held(state / _SUPERVISOR) or daemon_is_running(state):
+    while _is_locked(state / _SUPERVISOR) or daemon_is_running(state):
         if time.monotonic() > deadline:
             _withdraw_stop(state)
             raise StateError(f"The daemon on {state} has not stopped in {STOP_SECONDS} seconds. End its process.")
@@ -78,7 +78,7 @@ def _alone(path: Path) -> Iterator[None]:
         lock.release()
 
 
-def _is_held(path: Path) -> bool:
+def _is_locked(path: Path) -> bool:
     if not path.parent.exists():
         return False
     try:

@@ -4,7 +4,6 @@ import json
 import logging
 import shutil
 import sqlite3
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -37,7 +36,7 @@ class Database:
         self.directory = directory
         self.execute = connection.execute
         self.executemany = connection.executemany
-        self._connection = connection
+        self.connection = connection
         self._rollbacks = 0
 
     def generation(self) -> tuple[int, int]:
@@ -61,12 +60,12 @@ class Database:
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[None]:
         """All or nothing; one inside another joins it. Without write, a consistent view."""
-        if self._connection.in_transaction:
+        if self.connection.in_transaction:
             yield
             return
         self.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         try:
-            with self._connection:
+            with self.connection:
                 yield
         except BaseException:
             self._rollbacks += 1
@@ -94,11 +93,10 @@ def open_database(directory: Path, progress: Progress = no_progress) -> Iterator
         raise StateError(DAMAGED.format(path=path))
     try:
         with closing(sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)) as connection:
+            connection.execute("PRAGMA secure_delete = ON")
             _migrate(connection, path, progress)
-            connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+            connection.execute("PRAGMA foreign_keys = ON")
             yield Database(directory, connection)
-    except zlib.error as error:
-        raise StateError(DAMAGED.format(path=path)) from error
     except sqlite3.DatabaseError as error:
         if _code(error) in _OUR_FAULTS:
             raise

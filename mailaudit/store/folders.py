@@ -23,7 +23,7 @@ class StoredFolder:
     born: float = 0.0  # 0 if it was there at the first sync
     vanished: float = 0.0
     lost: int = 0  # how much mail vanished with it; 0 once it is known where that went
-    is_bin: bool = False  # the trash or junk folder, of which only misdelivered mail is known
+    is_trash: bool = False  # the trash or junk folder, of which only misdelivered mail is known
 
     @property
     def is_unlabelled(self) -> bool:
@@ -47,7 +47,7 @@ class Folders:
         if (generation := self._db.generation()) != self._read_in:
             rows = self._db.execute(
                 "SELECT id, name, path, special_use, uidvalidity, token, mark, mailbox_id, uidnext, present, "
-                "successor, born, vanished, lost, is_bin FROM folders WHERE account = ? ORDER BY path, id",
+                "successor, born, vanished, lost, is_trash FROM folders WHERE account = ? ORDER BY path, id",
                 (self._account,),
             )
             self._rows, self._read_in = {row[0]: _stored(row) for row in rows}, generation
@@ -69,10 +69,10 @@ class Folders:
 
     def present(self) -> list[StoredFolder]:
         """Those that are followed."""
-        return [one for one in self.ever().values() if one.present and not one.is_bin]
+        return [one for one in self.ever().values() if one.present and not one.is_trash]
 
-    def bins(self) -> list[StoredFolder]:
-        return [one for one in self.ever().values() if one.present and one.is_bin]
+    def trash(self) -> list[StoredFolder]:
+        return [one for one in self.ever().values() if one.present and one.is_trash]
 
     def successors(self) -> dict[int, int]:
         """For every folder that there has been, the id that it goes by now."""
@@ -89,11 +89,11 @@ class Folders:
         paths = dict(self._db.execute("SELECT id, path FROM folders WHERE account = ?", (self._account,)))
         return {folder: paths[successor] for folder, successor in self.successors().items()}
 
-    def add(self, folder: Folder, born: float, *, is_bin: bool = False) -> int:
+    def add(self, folder: Folder, born: float, *, is_trash: bool = False) -> int:
         # Nobody makes Gmail's archive, however late it is first read.
         born = 0 if folder.special_use == UNLABELLED else born
-        query = "INSERT INTO folders (account, name, path, special_use, born, is_bin) VALUES (?, ?, ?, ?, ?, ?)"
-        self._change(query, (self._account, folder.name, folder.path, folder.special_use, born, is_bin))
+        query = "INSERT INTO folders (account, name, path, special_use, born, is_trash) VALUES (?, ?, ?, ?, ?, ?)"
+        self._change(query, (self._account, folder.name, folder.path, folder.special_use, born, is_trash))
         return self._db.value("SELECT last_insert_rowid()")
 
     def name(self, folders: dict[int, Folder]) -> None:

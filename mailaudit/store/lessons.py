@@ -17,7 +17,7 @@ _IS_BULK = (
 )
 
 
-class Standing(NamedTuple):
+class MessagePlace(NamedTuple):
     """One message in one folder."""
 
     message: int
@@ -76,12 +76,14 @@ class Lessons:
             count,
         )
 
-    def standings(self, messages: Collection[int] | None) -> Iterator[Standing]:
+    def standings(self, messages: Collection[int] | None) -> Iterator[MessagePlace]:
         mail = f"NOT {IS_DIGEST}"
         nowhere = "NOT EXISTS (SELECT 1 FROM locations WHERE locations.message = messages.id)"
-        yield from map(Standing._make, self._rows("folder, 0", "locations ON message = messages.id", mail, messages))
+        yield from map(
+            MessagePlace._make, self._rows("folder, 0", "locations ON message = messages.id", mail, messages)
+        )
         left = self._rows("folder, 1", "departures ON message = messages.id", f"{mail} AND {nowhere}", messages)
-        yield from map(Standing._make, left)
+        yield from map(MessagePlace._make, left)
 
     def placings(self, messages: Collection[int]) -> list[Placing]:
         """The arrivals and moves that stand, oldest first."""

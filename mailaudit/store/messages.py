@@ -6,8 +6,9 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 from mailaudit.mail.message import DIGEST_DOMAIN, HASHED_SECRET, Envelope, Message
+from mailaudit.store.blocks import Block, packed, unpacked
 from mailaudit.store.database import Database, as_list
-from mailaudit.store.texts import Block, Texts, delete_mail, packed, unpacked
+from mailaudit.store.texts import Texts, delete_mail
 
 _FIELDS = (
     "fingerprint, message_id, subject, sender, sender_name, recipients, sent, ancestors, list_id, attachments, "

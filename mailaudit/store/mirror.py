@@ -15,13 +15,13 @@ KEEP_COPIED_SECONDS = 86400
 
 
 @dataclass(frozen=True)
-class Half:
+class LocationChange:
     """A message that has left a folder, or come to one. One of each is a move."""
 
     message: int
     folder: int
     at: float
-    event: int | None  # what it has been recorded as, for want of its other half
+    event: int | None  # what it has been recorded as, for want of its counterpart
     copies: int = 1
     is_new: bool = False  # to the account
     received: float | None = None
@@ -127,16 +127,16 @@ class Mirror:
             f"SELECT count(DISTINCT message) FROM locations WHERE folder IN {OWN_FOLDERS}", self._account
         )
 
-    def halves(self) -> tuple[list[Half], list[Half]]:
+    def location_changes(self) -> tuple[list[LocationChange], list[LocationChange]]:
         """The departures, and the arrivals, of every message that has one not yet recorded."""
         unrecorded = " UNION ".join(
             f"SELECT message FROM {table} WHERE event IS NULL AND folder IN {OWN_FOLDERS}"
             for table in ("departures", "arrivals")
         )
 
-        def read(columns: str, table: str) -> list[Half]:
+        def read(columns: str, table: str) -> list[LocationChange]:
             query = f"SELECT {columns} FROM {table} WHERE message IN ({unrecorded}) ORDER BY at DESC, message"
-            return [Half(*row) for row in self._db.execute(query, (self._account,) * 2)]
+            return [LocationChange(*row) for row in self._db.execute(query, (self._account,) * 2)]
 
         shared = "message, folder, at, event, copies"
         return read(shared, "departures"), read(f"{shared}, is_new, received", "arrivals")
@@ -156,9 +156,9 @@ class Mirror:
             (folder,),
         )
 
-    def recorded(self, half: Half, event: int, *, arrival: bool) -> None:
+    def recorded(self, change: LocationChange, event: int, *, arrival: bool) -> None:
         query = f"UPDATE {'arrivals' if arrival else 'departures'} SET event = ? WHERE message = ? AND folder = ?"
-        self._db.execute(query, (event, half.message, half.folder))
+        self._db.execute(query, (event, change.message, change.folder))
 
     def forget_the_long_gone(self, now: float) -> None:
         own, long_ago = f"folder IN {OWN_FOLDERS}", now - KEEP_DEPARTED_SECONDS

@@ -75,11 +75,13 @@ class Records:
     def put(self, record: StoredRecord) -> None:
         """Replaces it whole. Writes, and so waits for other writers, only if it has changed."""
         kind, written = type(record), _encoded(record)
-        if written.encode() != (self._stored(kind) or _encoded(kind()).encode()):
+        stored, key = self._stored(kind), (self._account, kind.stored_as)
+        if record == kind():
+            if stored is not None:
+                self._db.execute("DELETE FROM records WHERE account = ? AND name = ?", key)
+        elif written.encode() != stored:
             _decoded(kind, written.encode())  # or it would be taken for damaged
-            self._db.execute(
-                "INSERT OR REPLACE INTO records VALUES (?, ?, ?)", (self._account, kind.stored_as, written)
-            )
+            self._db.execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?)", (*key, written))
 
     @contextmanager
     def edit(self, kind: type[R]) -> Iterator[R]:

@@ -1,10 +1,11 @@
 """A look at the state that neither creates nor upgrades it."""
 
 import sqlite3
-import zlib
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from zstandard import ZstdDecompressor, ZstdError
 
 from mailaudit.errors import StateError
 from mailaudit.store.database import BUSY_SECONDS, CACHES, DAMAGED, FILE_NAME, Database, explain
@@ -24,11 +25,6 @@ class SurveyedAccount:
 
     def get(self, kind: type[R]) -> R:
         return record if isinstance(record := self.records.get(kind), kind) else kind()
-
-    def caches_are_sound(self) -> list[bool]:
-        from mailaudit.store.cache import Cache
-
-        return [Cache(manifest.parent).load() is not None for manifest in self.caches.glob("*/manifest")]
 
 
 @dataclass(frozen=True)
@@ -75,15 +71,11 @@ def survey(directory: Path) -> Survey | None:
 
 def _texts_are_whole(database: Database) -> bool:
     """SQLite's check does not read long values, which fill most pages. Their own checksums cover them."""
-    from zstandard import ZstdDecompressor, ZstdError
-
     decompress = ZstdDecompressor().decompress
     try:
         for (block,) in database.execute("SELECT zstd FROM text_blocks"):
             decompress(block)
-        for (text,) in database.execute("SELECT zlib_utf8 FROM texts"):
-            zlib.decompress(text)
-    except (ZstdError, zlib.error):
+    except ZstdError:
         return False
     return True
 

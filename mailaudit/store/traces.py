@@ -12,7 +12,7 @@ from mailaudit.store.database import BUSY_SECONDS, FILE_NAME, Database, as_list
 from mailaudit.store.texts import delete_mail
 
 READER_SECONDS = 10
-_HELD = (
+_BUSY = (
     "Another program is reading {path}, so mail that is to be forgotten is still in its old pages. "
     "Close that program, and run again."
 )
@@ -74,7 +74,7 @@ class Traces:
         """Returns why it could not, if so: a reader holds on to the pages that it began with."""
         self._db.execute(f"PRAGMA busy_timeout = {READER_SECONDS * 1000}")
         try:
-            is_held = self._db.value("PRAGMA wal_checkpoint(TRUNCATE)")
+            is_busy = self._db.value("PRAGMA wal_checkpoint(TRUNCATE)")
         finally:
             self._db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
-        return _HELD.format(path=self._db.directory / FILE_NAME) if is_held else ""
+        return _BUSY.format(path=self._db.directory / FILE_NAME) if is_busy else ""

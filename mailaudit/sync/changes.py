@@ -8,7 +8,7 @@ from mailaudit.findings.implied import take_as_answers
 from mailaudit.folders.names import system_use
 from mailaudit.store.account import AccountStore
 from mailaudit.store.events import Actor, Change, Event, State
-from mailaudit.store.mirror import Half
+from mailaudit.store.mirror import LocationChange
 from mailaudit.sync.lineage import revise_for_returned_folders
 from mailaudit.sync.traffic import Traffic
 from mailaudit.sync.transfers import places_under_way
@@ -38,14 +38,14 @@ class Changes:
         store, moves, unpaired = self._store, [], []
         if self._traffic:
             revise_for_returned_folders(store)
-        departures, arrivals = store.mirror.halves()
-        halves: defaultdict[int, tuple[list[Half], list[Half]]] = defaultdict(lambda: ([], []))
+        departures, arrivals = store.mirror.location_changes()
+        by_message: defaultdict[int, tuple[list[LocationChange], list[LocationChange]]] = defaultdict(lambda: ([], []))
         under_way = places_under_way(store)
         for side, found in enumerate((departures, arrivals)):
-            for half in found:
-                if (half.message, self._successors[half.folder]) not in under_way:
-                    halves[half.message][side].append(half)
-        for message, (left, came) in halves.items():
+            for change in found:
+                if (change.message, self._successors[change.folder]) not in under_way:
+                    by_message[change.message][side].append(change)
+        for message, (left, came) in by_message.items():
             self._cancel_out(message, left, came, renames)
             for arrival in list(came):
                 if self._shows_late(arrival, left):
@@ -59,18 +59,20 @@ class Changes:
                     moves += self._moves(origin, arrival)
                     left.remove(origin)
                     came.remove(arrival)
-            for half in left if self._traffic else ():
-                self._removal(half)
-            unpaired += [half for half in came if half.event is None]
+            for change in left if self._traffic else ():
+                self._removal(change)
+            unpaired += [change for change in came if change.event is None]
         if self._traffic:
             undelivered = self._traffic.undelivered(unpaired)
-            for half in unpaired:
-                self._arrival(half, undelivered.get(half, ""))
+            for change in unpaired:
+                self._arrival(change, undelivered.get(change, ""))
             self._traffic.remember()
         take_as_answers(store, moves)
         return moves
 
-    def _cancel_out(self, message: int, left: list[Half], came: list[Half], renames: dict[int, int]) -> None:
+    def _cancel_out(
+        self, message: int, left: list[LocationChange], came: list[LocationChange], renames: dict[int, int]
+    ) -> None:
         """Drops what only got a new key or folder name, or came and went unseen."""
         mirror = self._store.mirror
         holders = mirror.folders_holding([message])
@@ -89,7 +91,7 @@ class Changes:
                 left.remove(departure)
                 mirror.account_for(message, departure.folder, None)
 
-    def _shows_late(self, arrival: Half, left: list[Half]) -> bool:
+    def _shows_late(self, arrival: LocationChange, left: list[LocationChange]) -> bool:
         """Whether Gmail's search has only now caught up with a label that mailaudit took off."""
         if not (self._folders[arrival.folder].is_unlabelled and left and left[0].event == 0):
             return False
@@ -100,7 +102,7 @@ class Changes:
         same_name = self._folders[then].folder.name == self._folders[now].folder.name
         return then == now or renames.get(then) == now or (same_name and self._successors[then] == now)
 
-    def _moves(self, departure: Half, arrival: Half) -> list[Event]:
+    def _moves(self, departure: LocationChange, arrival: LocationChange) -> list[Event]:
         """One for each duplicate."""
         store, [envelope] = self._store, self._store.messages.envelopes([arrival.message])
         for event in filter(None, (departure.event, arrival.event)):
@@ -132,37 +134,39 @@ class Changes:
             return False
         return age < UNDO_OWN_SECONDS if last.actor != Actor.OWNER else age < UNDO_ANY_SECONDS and self._is_watched()
 
-    def _removal(self, half: Half) -> None:
-        if half.event is None:
+    def _removal(self, change: LocationChange) -> None:
+        if change.event is None:
             # The mail of a folder that has vanished goes with that one event.
-            is_news = self._folders[half.folder].present
-            event = self._add(self._about(half, Actor.OWNER, Change.REMOVED, source=half.folder)).id if is_news else 0
-            self._store.mirror.recorded(half, event, arrival=False)
+            is_news = self._folders[change.folder].present
+            event = (
+                self._add(self._about(change, Actor.OWNER, Change.REMOVED, source=change.folder)).id if is_news else 0
+            )
+            self._store.mirror.recorded(change, event, arrival=False)
 
-    def _arrival(self, half: Half, undelivered: str) -> None:
+    def _arrival(self, change: LocationChange, undelivered: str) -> None:
         """undelivered: as Traffic tells."""
-        if not half.is_new and len(self._store.mirror.places(half.message)) > 1:
-            event = self._add(self._about(half, Actor.OWNER, Change.COPIED, target=half.folder))
-            self._store.mirror.recorded(half, event.id, arrival=True)
+        if not change.is_new and len(self._store.mirror.places(change.message)) > 1:
+            event = self._add(self._about(change, Actor.OWNER, Change.COPIED, target=change.folder))
+            self._store.mirror.recorded(change, event.id, arrival=True)
             return
         if undelivered != "old":
-            actor = Actor.OWNER if undelivered == "rescued" else self._deliverer(half)
-            arrival = self._about(half, actor, Change.ARRIVED, target=half.folder)
+            actor = Actor.OWNER if undelivered == "rescued" else self._deliverer(change)
+            arrival = self._about(change, actor, Change.ARRIVED, target=change.folder)
             self._add(replace(arrival, detail={undelivered: True}) if undelivered else arrival)
-        self._store.mirror.account_for(half.message, None, half.folder)
+        self._store.mirror.account_for(change.message, None, change.folder)
 
-    def _deliverer(self, half: Half) -> Actor:
-        folder, [envelope] = self._folders[half.folder].folder, self._store.messages.envelopes([half.message])
-        if not half.is_new or system_use(folder) == "sent":
+    def _deliverer(self, change: LocationChange) -> Actor:
+        folder, [envelope] = self._folders[change.folder].folder, self._store.messages.envelopes([change.message])
+        if not change.is_new or system_use(folder) == "sent":
             return Actor.OWNER
         return (
             Actor.AUTOMATIC if self._store.transfers.take_referral(envelope.message_id, folder.path) else Actor.SERVER
         )
 
     def _about(
-        self, half: Half, actor: Actor, kind: Change, source: int | None = None, target: int | None = None
+        self, change: LocationChange, actor: Actor, kind: Change, source: int | None = None, target: int | None = None
     ) -> Event:
-        [envelope] = self._store.messages.envelopes([half.message])
+        [envelope] = self._store.messages.envelopes([change.message])
         return Event(0, self._now, actor, kind, envelope.fingerprint, source, target)
 
     def _add(self, event: Event) -> Event:

@@ -13,7 +13,7 @@ from mailaudit.folders.names import NEVER_FETCHED, system_use
 from mailaudit.store.account import AccountStore
 from mailaudit.store.mirror import KEEP_DEPARTED_SECONDS
 from mailaudit.sync.listings import Listings
-from mailaudit.sync.records import ExcludedFolder, ExcludedFolders, UnfinishedUpgrade
+from mailaudit.sync.records import ExcludedFolder, ExcludedFolders
 
 # Where a rename changes the mark, so many messages are enough to know the folder by their number.
 TELLING_SIZE = 3
@@ -29,7 +29,9 @@ def with_renamed_exclusions(store: AccountStore, account: Account) -> Account:
     return account.model_copy(update={"exclude": (*account.exclude, *renamed_exclusions(store, account))})
 
 
-def follow_exclusions(store: AccountStore, account: Account, look: Listings, listed: list[Folder], now: float) -> None:
+def follow_exclusions(
+    store: AccountStore, account: Account, listings: Listings, listed: list[Folder], now: float
+) -> None:
     present, by_path = store.folders.present(), {folder.path: folder for folder in listed}
     marks = {row.folder.name: row.status.mark for row in present}
     before = _remembered(store, account)
@@ -46,7 +48,7 @@ def follow_exclusions(store: AccountStore, account: Account, look: Listings, lis
         return {
             one: seen
             for one in listed
-            if (seen := look.status(one))
+            if (seen := listings.status(one))
             and marks.get(one.name) not in (seen.mark, "")
             and (one.path, seen.mark) not in unchanged
         }
@@ -54,12 +56,12 @@ def follow_exclusions(store: AccountStore, account: Account, look: Listings, lis
     after = {
         one.path: ExcludedFolder(one.path, one.path, seen)
         for one in listed
-        if account.excludes(one.path) and (seen := look.status(one))
+        if account.excludes(one.path) and (seen := listings.status(one))
     }
     missing = []
     for one in before:
         here = by_path.get(one.path)
-        status = look.status(here) if here else None
+        status = listings.status(here) if here else None
         if here and (not status or _is_marked(one, status)):
             after.setdefault(one.path, replace(one, status=status or one.status, missing_since=0))
             continue
@@ -71,17 +73,12 @@ def follow_exclusions(store: AccountStore, account: Account, look: Listings, lis
             after.setdefault(one.path, replace(one, status=status))
         if now - (one.missing_since or now) < KEEP_DEPARTED_SECONDS:
             missing.append(replace(one, missing_since=one.missing_since or now))
-    upgrade = store.records.get(UnfinishedUpgrade)
-    if account.exclude and upgrade.unknown_exclusions:
-        unknown = {one: seen for one, seen in strangers().items() if seen.mark not in marks.values()}
-        after = _renamed_before_the_upgrade(account, listed, strangers(), unknown) | after
     for new, old in _renamed(after.values(), store, account).items():
         for folder in listed:
-            if folder.path.startswith(f"{new}/") and (seen := look.status(folder)):
+            if folder.path.startswith(f"{new}/") and (seen := listings.status(folder)):
                 after.setdefault(folder.path, ExcludedFolder(folder.path, old + folder.path.removeprefix(new), seen))
     remembered = [replace(one, status=replace(one.status, token="")) for one in (*after.values(), *missing)]
     store.records.put(ExcludedFolders(remembered))
-    store.records.put(replace(upgrade, unknown_exclusions=False))
 
 
 def excluded_marks(store: AccountStore, account: Account) -> set[str]:
@@ -111,7 +108,7 @@ def _renamed(excluded: Iterable[ExcludedFolder], store: AccountStore, account: A
 def _matches(one: ExcludedFolder, strangers: dict[Folder, FolderStatus], now: float) -> list[Folder]:
     marked = [folder for folder, status in strangers.items() if _is_marked(one, status)]
     return (
-        list(filter(partial(_has_its_name, one), marked))
+        list(filter(partial(has_its_name, one), marked))
         or marked
         or [
             folder
@@ -121,35 +118,21 @@ def _matches(one: ExcludedFolder, strangers: dict[Folder, FolderStatus], now: fl
     )
 
 
-def _renamed_before_the_upgrade(
-    account: Account, listed: list[Folder], strangers: dict[Folder, FolderStatus], unknown: Iterable[Folder]
-) -> dict[str, ExcludedFolder]:
-    """Format 3 kept nothing about excluded folders. So where an entry names no folder, any new one may be it."""
-    suspects = {}
-    for entry in account.exclude:
-        alone = account.model_copy(update={"exclude": (entry,)})
-        if not any(alone.excludes(folder.path) for folder in listed):
-            lost = ExcludedFolder(entry.strip("/"), entry.strip("/"), FolderStatus())
-            for folder in list(filter(partial(_has_its_name, lost), strangers)) or filter(_is_read, unknown):
-                suspects[folder.path] = replace(lost, path=folder.path, status=strangers[folder])
-    return suspects
-
-
 def _is_marked(excluded: ExcludedFolder, status: FolderStatus) -> bool:
     return bool(status.mark) and excluded.status.mark == status.mark and excluded.status.uidnext <= status.uidnext
 
 
-def _has_its_name(excluded: ExcludedFolder, folder: Folder) -> bool:
+def has_its_name(excluded: ExcludedFolder, folder: Folder) -> bool:
     return caseless(folder.path.rpartition("/")[2]) == caseless(excluded.path.rpartition("/")[2])
 
 
 def _resembles(excluded: ExcludedFolder, folder: Folder, status: FolderStatus, now: float) -> bool:
     is_recent = now - (excluded.missing_since or now) < SIZE_TELLS_SECONDS
     has_its_size = is_recent and excluded.status.messages == status.messages >= TELLING_SIZE
-    return _is_read(folder) and (has_its_size or _has_its_name(excluded, folder))
+    return is_read(folder) and (has_its_size or has_its_name(excluded, folder))
 
 
-def _is_read(folder: Folder) -> bool:
+def is_read(folder: Folder) -> bool:
     return system_use(folder) not in (*NEVER_FETCHED, "all")
 
 

@@ -38,10 +38,10 @@ class PendingFetch:
 
 
 class Fetcher:
-    def __init__(self, look: Listings, store: AccountStore, progress: Progress, result: Synced, now: float) -> None:
-        self._look, self._source, self._store, self._mirror = look, look.source, store, store.mirror
+    def __init__(self, listings: Listings, store: AccountStore, progress: Progress, result: Synced, now: float) -> None:
+        self._listings, self._source, self._store, self._mirror = listings, listings.source, store, store.mirror
         self._progress, self._result, self._now = progress, result, now
-        self._allowance = Allowance(look.source, store)
+        self._allowance = Allowance(listings.source, store)
         self._is_first = not store.records.get(LastSync).at
         self._recognised: set[int] = set()
         self.up_to_date: set[int] = set()
@@ -56,7 +56,7 @@ class Fetcher:
             holders = self._mirror.folders_holding(self._recognised)
             suspects = [one for one in self._store.folders.present() if one.id in holders]
             for one in suspects:
-                self._look.forget(one.folder)
+                self._listings.forget(one.folder)
             self._fetch([replace(one, status=FolderStatus()) for one in suspects])
         if archive and self._store.records.get(GmailArchive).is_in_first_reading:
             with self._store.transaction():
@@ -69,7 +69,7 @@ class Fetcher:
             self._store.records.put(GmailArchive(is_in_first_reading=True))
         lost_a_label = any(one.vanished == self._now for one in self._store.folders.ever().values())
         if not lost_a_label and all(
-            status.token == one.status.token for one in folders if (status := self._look.status(one.folder))
+            status.token == one.status.token for one in folders if (status := self._listings.status(one.folder))
         ):
             return folders
         self._store.folders.distrust([archive.id])
@@ -90,14 +90,14 @@ class Fetcher:
 
     def _compare(self, stored: StoredFolder) -> PendingFetch | None:
         self.up_to_date.discard(stored.id)
-        status = self._look.status(stored.folder)
+        status = self._listings.status(stored.folder)
         if status and status.token and status.token == stored.status.token:
             self.up_to_date.add(stored.id)
             if (status.mark, status.uidnext) != (stored.status.mark, stored.status.uidnext):
                 self._store.folders.seen(stored.id, stored.uidvalidity, status)
             return None
-        status, listing = self._look.opened(stored.folder), self._look.listing(stored.folder)
-        if not (status and listing) or stored.folder.name in self._look.failures:
+        status, listing = self._listings.opened(stored.folder), self._listings.listing(stored.folder)
+        if not (status and listing) or stored.folder.name in self._listings.failures:
             return None
         if listing.count is not None and listing.count < status.messages and not listing.hidden_below:
             status = replace(status, token="")  # one of them is wrong or out of date, so the next sync looks again
@@ -124,7 +124,7 @@ class Fetcher:
             try:
                 advance(self._take_batch(pending, small.pop() if small else BATCH, intake))
             except FolderError as error:
-                self._look.failures[pending.stored.folder.name] = str(error)
+                self._listings.failures[pending.stored.folder.name] = str(error)
             else:
                 queue += [pending] if pending.keys else []
         if postponed := sum(len(pending.keys) for pending in queue):

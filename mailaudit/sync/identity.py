@@ -24,27 +24,27 @@ class Identities:
     vanished: list[StoredFolder]
 
 
-def left_out(look: Listings, present: Iterable[StoredFolder], listed: list[Folder]) -> list[Folder]:
+def left_out(listings: Listings, present: Iterable[StoredFolder], listed: list[Folder]) -> list[Folder]:
     """Known folders that are missing from the listing, and yet answer to their names."""
     # A server that ignores case still answers to the old spelling.
     names = {folder.name.lower() for folder in listed} | {caseless(folder.path).encode() for folder in listed}
     missing = (
         one for one in present if names.isdisjoint((one.folder.name.lower(), caseless(one.folder.path).encode()))
     )
-    return [one.folder for one in missing if (status := look.status(one.folder)) and status.mark == one.status.mark]
+    return [one.folder for one in missing if (status := listings.status(one.folder)) and status.mark == one.status.mark]
 
 
 class Identifier:
-    def __init__(self, look: Listings, mirror: Mirror, rows: Iterable[StoredFolder]) -> None:
-        self._look, self._mirror, self._rows = look, mirror, list(rows)
+    def __init__(self, listings: Listings, mirror: Mirror, rows: Iterable[StoredFolder]) -> None:
+        self._listings, self._mirror, self._rows = listings, mirror, list(rows)
         self._verdicts: dict[tuple[int, bytes], bool | None] = {}
 
     def is_still(self, row: StoredFolder, folder: Folder) -> bool:
         """Whether the folder of the row's name is the row's. One that cannot be read is taken to be."""
-        old, new = row.status, self._look.status(folder)
+        old, new = row.status, self._listings.status(folder)
         if new is None or (old.token and old.token == new.token):
             return True
-        if (new := self._look.opened(folder)) is None:
+        if (new := self._listings.opened(folder)) is None:
             return True
         if old.mailbox_id and new.mailbox_id:
             return old.mailbox_id == new.mailbox_id
@@ -58,12 +58,12 @@ class Identifier:
         if len(known) == len(listed):
             return Identities(known, [], [row for row in named.values() if row.id not in known])
         placed = set(known.values())
-        strangers = {one: status for one in listed if one not in placed and (status := self._look.opened(one))}
+        strangers = {one: status for one in listed if one not in placed and (status := self._listings.opened(one))}
         unclaimed = defaultdict(list)
         for row in self._rows:
             for sign in {row.status.mailbox_id, row.status.mark} - {""} if row.id not in known else ():
                 unclaimed[sign].append(row)
-        marks = Counter(status.mark for one in listed if (status := self._look.status(one)))
+        marks = Counter(status.mark for one in listed if (status := self._listings.status(one)))
         looks = Counter((status.mark, status.uidnext) for status in strangers.values())
         new = []
         for folder, status in strangers.items():
@@ -93,7 +93,7 @@ class Identifier:
             return verdict
         if not row.present and row.folder.name == folder.name:
             return True
-        if self._look.source.reuses_marks:
+        if self._listings.source.reuses_marks:
             return no_other_could and row.present and not self._mirror.size_of(row.id)
         return no_other_could
 
@@ -104,19 +104,19 @@ class Identifier:
         return self._verdicts[row.id, folder.name]
 
     def _compare_mail(self, row: StoredFolder, folder: Folder) -> bool | None:
-        listing = self._look.listing(folder)
+        listing = self._listings.listing(folder)
         if not listing or listing.uidvalidity != row.uidvalidity:
             return None
         known = self._mirror.keys(row.id)
         if not (shared := known.intersection(listing.keys)):
             return None
-        if self._look.source.reuses_marks:
+        if self._listings.source.reuses_marks:
             # A file keeps its name when it moves, so a few names in common are only mail that was refiled.
             return True if 2 * len(shared) > max(len(listing.keys), len(known)) else None
         try:
-            stubs = self._look.source.stubs_of(folder, row.uidvalidity, sorted({min(shared), max(shared)}))
+            stubs = self._listings.source.stubs_of(folder, row.uidvalidity, sorted({min(shared), max(shared)}))
         except FolderError as error:
-            self._look.failures[folder.name] = str(error)
+            self._listings.failures[folder.name] = str(error)
             return None
         matches = [self._mirror.holds(row.id, stub.key, stub.hint) for stub in stubs if stub.hint]
         return all(matches) if matches else None

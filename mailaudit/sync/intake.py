@@ -87,7 +87,7 @@ def _as_rows(fetched: list[tuple[MessageStub, bytes]]) -> tuple[Rows, dict[str, 
 
 
 def read_fetched(fetched: list[tuple[MessageStub, bytes]]) -> list[Message]:
-    from mailaudit.mail.reader import read_message
+    from mailaudit.mail.reader import read_message  # noqa: PLC0415 (an idle sync reads no mail)
 
     return [_unquoted(_dated(read_message(raw), stub.received)) for stub, raw in fetched]
 

@@ -21,15 +21,15 @@ def find_successors(store: AccountStore) -> dict[int, int]:
     renames: dict[int, int] = {}
     if not any(one.lost for one in folders.values()):
         return renames
-    departures, arrivals = store.mirror.halves()
+    departures, arrivals = store.mirror.location_changes()
     arrived_in, under_way = defaultdict(list), places_under_way(store)
-    for half in arrivals:
-        if folders[half.folder].present and half.event is None and (half.message, half.folder) not in under_way:
-            arrived_in[half.message].append(half.folder)
+    for change in arrivals:
+        if folders[change.folder].present and change.event is None and (change.message, change.folder) not in under_way:
+            arrived_in[change.message].append(change.folder)
     takers: defaultdict[int, Counter[int]] = defaultdict(Counter)
-    for half in departures:
-        if folders[half.folder].lost and half.at >= folders[half.folder].vanished:
-            takers[half.folder].update(arrived_in[half.message])
+    for change in departures:
+        if folders[change.folder].lost and change.at >= folders[change.folder].vanished:
+            takers[change.folder].update(arrived_in[change.message])
     for id_, took in takers.items():
         if not took:
             continue
@@ -51,9 +51,9 @@ def revise_for_returned_folders(store: AccountStore) -> None:
     """A folder that is back was only hidden. It was not removed or renamed, and what it still holds was copied."""
     for back in (one for one in store.folders.present() if one.vanished):
         if heirs := store.events.drop_the_end_of(back.id, back.folder.path, back.vanished):
-            for half in store.mirror.halves()[1]:
-                if half.folder == back.id and heirs & store.mirror.folders_holding([half.message]):
-                    store.mirror.account_for(half.message, None, back.id)
+            for change in store.mirror.location_changes()[1]:
+                if change.folder == back.id and heirs & store.mirror.folders_holding([change.message]):
+                    store.mirror.account_for(change.message, None, back.id)
         presumed = [
             (move, message)
             for move in store.events.moves_from(back.id)

@@ -119,14 +119,3 @@ class TrashKeys(RecordWithoutMail, stored_as="trash keys"):
     """On disk, where no UID tells what is new: a checksum of each message's key, by the folder's path."""
 
     checksums: dict[str, list[int]] = field(default_factory=dict)
-
-
-@dataclass
-class UnfinishedUpgrade(RecordWithoutMail, stored_as="unfinished upgrade"):
-    """What an upgrade has left to do, because it needs the mailbox."""
-
-    misread_files: bool = False
-    unknown_exclusions: bool = False
-    # How many messages have changed for the models.
-    texts_changed: int = 0
-    headers_changed: int = 0

@@ -25,16 +25,15 @@ from mailaudit.sync.changes import Changes
 from mailaudit.sync.exclusion import excluded_marks, follow_exclusions, with_renamed_exclusions
 from mailaudit.sync.fetch import Fetcher
 from mailaudit.sync.forget import forget, remove_traces
+from mailaudit.sync.hooks import SyncHooks
 from mailaudit.sync.identity import Identifier, left_out
 from mailaudit.sync.lineage import find_successors
 from mailaudit.sync.listings import Listings
-from mailaudit.sync.misread import Misread
 from mailaudit.sync.records import FolderEvents, LastSync, ListedFolders
-from mailaudit.sync.reread import reread
 from mailaudit.sync.result import Synced
 from mailaudit.sync.traffic import Traffic
 from mailaudit.sync.transfers import OpenTransfers
-from mailaudit.sync.trash import TrashFolders, bins_among
+from mailaudit.sync.trash import TrashFolders, trash_among
 
 log = logging.getLogger(__name__)
 
@@ -95,77 +94,90 @@ def sync_from(
         return _Sync(Listings(source), store, work, result or Synced(work.name)).run(listed, only, open_mover)
 
 
+def _hooks(listings: Listings, store: AccountStore, work: Workspace, now: float) -> SyncHooks:
+    if not store.has_queued_upgrade():
+        return SyncHooks()
+    from mailaudit.store.upgrade.queued.run import QueuedUpgrade  # noqa: PLC0415 (the reader of mail)
+
+    return QueuedUpgrade(listings, store, work, now)
+
+
 class _Sync:
-    def __init__(self, look: Listings, store: AccountStore, work: Workspace, result: Synced) -> None:
-        self._look, self._store, self._work, self._result = look, store, work, result
+    def __init__(self, listings: Listings, store: AccountStore, work: Workspace, result: Synced) -> None:
+        self._listings, self._store, self._work, self._result = listings, store, work, result
         self._now = store.now()
         self._is_first = not store.records.get(LastSync).at
         self._excluded: list[int] = []
-        self._misread = Misread(look, store, work.account, self._now)
+        self._hooks = _hooks(listings, store, work, self._now)
 
     def run(self, listed: list[Folder], only: Container[int] | None, mover: Callable[[], Mover | None]) -> Synced:
         store, result = self._store, self._result
-        rows = [one for one in store.folders.ever().values() if not one.is_bin]
+        rows = [one for one in store.folders.ever().values() if not one.is_trash]
         before = [one for one in rows if one.present]
         if before and not listed:
             raise SourceError("The account lists no folders at all, so nothing was changed. Try again later.")
-        listed = listed + left_out(self._look, before, listed)
-        identifier = Identifier(self._look, store.mirror, rows)
+        listed = listed + left_out(self._listings, before, listed)
+        self._hooks.after_listing(listed)
+        identifier = Identifier(self._listings, store.mirror, rows)
         chosen = [one for one in before if only is not None and one.id in only]
         complete = (
             only is None
             or set(self._followed(listed)) != {one.folder for one in before}
             or not all(identifier.is_still(one, one.folder) for one in chosen)
         )
-        bins = TrashFolders(self._look, store, self._work.account, self._now)
+        trash = TrashFolders(self._listings, store, self._work.account, self._now)
         store.records.put(ListedFolders(sorted(folder.path for folder in listed)))
         traffic = None
         if complete:
-            bins.retire_all_but(self._bins(listed))
+            trash.retire_all_but(self._trash_among(listed))
             self._follow_folders(listed, identifier)
-            traffic = Traffic(self._look, store, with_renamed_exclusions(store, self._work.account), listed, self._now)
+            traffic = Traffic(
+                self._listings, store, with_renamed_exclusions(store, self._work.account), listed, self._now
+            )
             chosen = store.folders.present()
-        self._misread.forget_garbage()
-        fetcher = Fetcher(self._look, store, self._work.progress, result, self._now)
+        self._hooks.before_fetching()
+        fetcher = Fetcher(self._listings, store, self._work.progress, result, self._now)
         fetcher.catch_up(chosen)
-        bins.catch_up(
-            self._bins(listed) if complete else [one.folder for one in store.folders.bins() if one.id in (only or ())]
+        trash.catch_up(
+            self._trash_among(listed)
+            if complete
+            else [one.folder for one in store.folders.trash() if one.id in (only or ())]
         )
         result.folders = len(chosen if complete else before)
-        for folder in self._followed(listed) if self._look.failures else ():
-            if failure := self._look.failures.get(folder.name):
+        for folder in self._followed(listed) if self._listings.failures else ():
+            if failure := self._listings.failures.get(folder.name):
                 result.problems[folder.path] = failure
                 log.warning("Could not read the folder %s, which is kept as last seen: %s", folder.path, failure)
         if result.removed and store.mirror.is_empty():
             log.warning("The account lists no mail at all. What was stored is kept for 30 days, in case it comes back.")
-        self._misread.settle(complete=complete)
+        self._hooks.after_fetching(complete=complete)
         if traffic:
             traffic.measure()
-        self._settle(fetcher.up_to_date | bins.up_to_date, mover, bins.origins, traffic)
+        self._settle(fetcher.up_to_date | trash.up_to_date, mover, trash.origins, traffic)
         if complete and (obstacle := remove_traces(store)):
             note_failure(store, "sync", obstacle)
             result.unforgotten = obstacle
             log.warning("%s", obstacle)
         if only is None and not result.postponed:
-            reread(self._look, store, self._work.progress)
+            self._hooks.when_up_to_date()
         return result
 
     def _followed(self, listed: list[Folder]) -> list[Folder]:
         account = with_renamed_exclusions(self._store, self._work.account)
         return [folder for folder in listed if is_fetched(folder, account)]
 
-    def _bins(self, listed: list[Folder]) -> list[Folder]:
+    def _trash_among(self, listed: list[Folder]) -> list[Folder]:
         account = with_renamed_exclusions(self._store, self._work.account)
-        return bins_among((folder for folder in listed if not is_fetched(folder, account)), account)
+        return trash_among((folder for folder in listed if not is_fetched(folder, account)), account)
 
     def _follow_folders(self, listed: list[Folder], identifier: Identifier) -> None:
         store, followed = self._store, self._followed(listed)
         with self._work.progress("Checking folders", len(followed)) as advance:
-            self._look.expect(listed)
+            self._listings.expect(listed)
             for folder in followed:
-                self._look.status(folder)
+                self._listings.status(folder)
                 advance(1)
-        follow_exclusions(store, self._work.account, self._look, listed, self._now)
+        follow_exclusions(store, self._work.account, self._listings, listed, self._now)
         followed = self._followed(listed)
         found, rows = identifier.identify(followed), store.folders.ever()
         with store.transaction():
@@ -183,7 +195,7 @@ class _Sync:
             namesakes = {row.folder.name: row for row in former if not (row.present or row.successor)}
             for folder in found.new:
                 namesake = namesakes.get(folder.name)
-                was_there = self._is_first or self._misread.had_overlooked(folder)
+                was_there = self._is_first or self._hooks.was_overlooked(folder)
                 id_ = store.folders.add(folder, 0 if was_there else self._now)
                 if namesake:
                     store.folders.succeed(namesake.id, id_, by_its_mail=False)
@@ -195,7 +207,7 @@ class _Sync:
         account = with_renamed_exclusions(self._store, self._work.account)
         # One that was renamed to an excluded name is known by a mark that no other folder has.
         marks = excluded_marks(self._store, self._work.account)
-        marks -= {status.mark for folder in followed if (status := self._look.status(folder))}
+        marks -= {status.mark for folder in followed if (status := self._listings.status(folder))}
         return [
             row.id
             for row in self._store.folders.ever().values()
@@ -203,7 +215,7 @@ class _Sync:
         ]
 
     def _settle(
-        self, read: set[int], mover: Callable[[], Mover | None], binned: list[str], traffic: Traffic | None
+        self, read: set[int], mover: Callable[[], Mover | None], trashed: list[str], traffic: Traffic | None
     ) -> None:
         """traffic: None unless every folder was read."""
         store, result = self._store, self._result
@@ -220,7 +232,7 @@ class _Sync:
             changes = Changes(store, self._now, cache(partial(daemon_is_running, self._work.state)), traffic)
             seen = store.events.last_id()
             moves = [] if result.postponed else changes.record(renames)
-            watch(store, self._work.account, transfers.done + store.events.after(seen), binned, self._now)
+            watch(store, self._work.account, transfers.done + store.events.after(seen), trashed, self._now)
             result.moved += len(moves) + len(transfers.done)
             if traffic:
                 forget(store, self._excluded, None if result.postponed else traffic.excluded_since())

@@ -10,7 +10,7 @@ from mailaudit.config import Account, Role
 from mailaudit.folders.folder import Folder
 from mailaudit.folders.names import system_use
 from mailaudit.store.account import AccountStore
-from mailaudit.store.mirror import Half
+from mailaudit.store.mirror import LocationChange
 from mailaudit.sync.listings import Listings
 from mailaudit.sync.records import FolderCounts, TrafficCounts
 
@@ -29,10 +29,10 @@ class _Flow:
 
 class Traffic:
     def __init__(
-        self, look: Listings, store: AccountStore, account: Account, listed: Sequence[Folder], now: float
+        self, listings: Listings, store: AccountStore, account: Account, listed: Sequence[Folder], now: float
     ) -> None:
         """Before any folder is listed, so that a move during this sync also shows in the next."""
-        self._look, self._store, self._account = look, store, account
+        self._listings, self._store, self._account = listings, store, account
         self._folders = [
             folder for folder in listed if account.excludes(folder.path) or system_use(folder) in ("trash", "junk")
         ]
@@ -45,16 +45,16 @@ class Traffic:
         }
         self._next = TrafficCounts(now, self._count())
         for path, inbox in self._inboxes.items():
-            if status := look.status(inbox):
+            if status := listings.status(inbox):
                 self._next.inboxes[path] = (status.mark, status.uidnext)
         self._flows: list[_Flow] = []
 
     def measure(self) -> None:
         """After the other folders were read, and only if mail has come or gone there."""
-        departures, arrivals = self._store.mirror.halves()
+        departures, arrivals = self._store.mirror.location_changes()
         if departures or arrivals:
             for folder in self._folders:
-                self._look.forget(folder)
+                self._listings.forget(folder)
         counts, before = self._count(), self._before.unread_folders
         if before is not None:
             flows = (self._flow(path, before.get(path), now) for path, now in counts.items())
@@ -73,26 +73,30 @@ class Traffic:
             return None
         return 0 if any(flow.lost and not flow.is_excluded for flow in self._flows) else self._before.at
 
-    def undelivered(self, arrivals: Sequence[Half]) -> dict[Half, str]:
+    def undelivered(self, arrivals: Sequence[LocationChange]) -> dict[LocationChange, str]:
         """Of the arrivals in an inbox: "rescued" if the owner brought it, "doubtful" if they may have, or "old"."""
         folders, since = self._store.folders.ever(), self._before.at
-        came = [half for half in arrivals if folders[half.folder].folder.path in self._inboxes]
+        came = [change for change in arrivals if folders[change.folder].folder.path in self._inboxes]
         lost = sum(flow.lost for flow in self._flows)
         passed_through = sum(min(flow.gained, flow.lost) for flow in self._flows)
-        found = {half: "old" for half in came if self._was_there(half)}
+        found = {change: "old" for change in came if self._was_there(change)}
         # A message keeps its time of delivery when it is moved.
-        earlier = [half for half in came if half not in found and (not half.is_new or (half.received or since) < since)]
-        later = [half for half in came if half not in found and half not in earlier]
-        for half in earlier:
+        earlier = [
+            change
+            for change in came
+            if change not in found and (not change.is_new or (change.received or since) < since)
+        ]
+        later = [change for change in came if change not in found and change not in earlier]
+        for change in earlier:
             if self._flows:
-                found[half] = "rescued" if len(earlier) <= lost else "doubtful"
-            elif self._account.host and (half.received or since) < since - OLD_SECONDS:
-                found[half] = "doubtful"
+                found[change] = "rescued" if len(earlier) <= lost else "doubtful"
+            elif self._account.host and (change.received or since) < since - OLD_SECONDS:
+                found[change] = "doubtful"
         if passed_through:
             found |= dict.fromkeys(later, "rescued" if len(later) == passed_through else "doubtful")
         return found
 
-    def _was_there(self, arrival: Half) -> bool:
+    def _was_there(self, arrival: LocationChange) -> bool:
         """It has slid into the server's window, or is no longer marked as deleted."""
         inbox = self._store.folders.ever()[arrival.folder]
         mark, uidnext = self._before.inboxes.get(inbox.folder.path, ("", 0))
@@ -102,14 +106,14 @@ class Traffic:
     def _count(self) -> dict[str, FolderCounts]:
         counts = {}
         for folder in self._folders:
-            if status := self._look.status(folder):
+            if status := self._listings.status(folder):
                 then = (self._before.unread_folders or {}).get(folder.path)
                 if self._account.host:
                     messages = status.messages
                 elif then and status.token and status.token == then.token:
                     messages = then.messages
                 else:
-                    messages = len(listing.keys) if (listing := self._look.listing(folder)) else 0
+                    messages = len(listing.keys) if (listing := self._listings.listing(folder)) else 0
                 counts[folder.path] = FolderCounts(status.token, status.mark, status.uidnext, messages)
         return counts
 

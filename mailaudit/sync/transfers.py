@@ -74,9 +74,9 @@ class OpenTransfers:
         """read: the folders that the mirror has just been brought up to date with."""
         if not (transfers := self._store.transfers.open()):
             return
-        for half in self._store.mirror.halves()[1]:
-            if half.event is None:
-                self._came_to[half.message].add(half.folder)
+        for change in self._store.mirror.location_changes()[1]:
+            if change.event is None:
+                self._came_to[change.message].add(change.folder)
         arrived = defaultdict(list)
         with self._store.transaction():
             # The latest first: where a move was asked for twice, it is the second that counts.

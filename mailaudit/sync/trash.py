@@ -5,7 +5,6 @@ import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from mailaudit.config import Account
 from mailaudit.errors import FolderError
@@ -13,6 +12,8 @@ from mailaudit.folders.folder import Folder, FolderStatus, Key, Listing
 from mailaudit.folders.names import BINS, is_inside_its_use, system_use
 from mailaudit.folders.uses import as_it_would_be
 from mailaudit.mail.message import Envelope, Message
+from mailaudit.mishaps.context import MishapContext
+from mailaudit.mishaps.filters import is_regular
 from mailaudit.sources.base import Source
 from mailaudit.store.account import AccountStore
 from mailaudit.store.answers import AnswerKind
@@ -20,64 +21,61 @@ from mailaudit.store.folders import StoredFolder
 from mailaudit.sync.listings import Listings
 from mailaudit.sync.records import SeenTrash, TrashKeys, TrashStatus
 
-if TYPE_CHECKING:
-    from mailaudit.mishaps.context import MishapContext
-
 log = logging.getLogger(__name__)
 
 MOST_NEW = 2000
 
 
-def bins_among(unfetched: Iterable[Folder], account: Account) -> list[Folder]:
+def trash_among(unfetched: Iterable[Folder], account: Account) -> list[Folder]:
     """A folder that was deleted into the trash is none."""
-    binned = (one for one in unfetched if system_use(one) in BINS)
-    return [one for one in binned if not (account.excludes(one.path) or is_inside_its_use(one))]
+    trashed = (one for one in unfetched if system_use(one) in BINS)
+    return [one for one in trashed if not (account.excludes(one.path) or is_inside_its_use(one))]
 
 
 def new_folder(store: AccountStore, path: str) -> Folder:
     """With the use that it would have, by the last sync: nothing in a path need say that it lies in the trash."""
-    bins = [Folder(b"", *listed) for listed in store.records.get(SeenTrash).special_uses.items()]
-    return as_it_would_be(path, [*bins, *(one.folder for one in store.folders.present())])
+    trash_folders = [Folder(b"", *listed) for listed in store.records.get(SeenTrash).special_uses.items()]
+    return as_it_would_be(path, [*trash_folders, *(one.folder for one in store.folders.present())])
 
 
 class TrashFolders:
-    def __init__(self, look: Listings, store: AccountStore, account: Account, now: float) -> None:
-        self._look, self._store, self._account, self._now = look, store, account, now
+    def __init__(self, listings: Listings, store: AccountStore, account: Account, now: float) -> None:
+        self._listings, self._store, self._account, self._now = listings, store, account, now
         self.up_to_date: set[int] = set()
         self.origins: list[str] = []  # of each message that is newly stored
 
-    def retire_all_but(self, bins: Sequence[Folder]) -> None:
-        uses = {folder.path: folder.special_use for folder in bins}
+    def retire_all_but(self, trash_folders: Sequence[Folder]) -> None:
+        uses = {folder.path: folder.special_use for folder in trash_folders}
         self._store.records.put(replace(self._store.records.get(SeenTrash), special_uses=uses))
-        if retired := [row for row in self._store.folders.bins() if row.folder not in bins]:
+        if retired := [row for row in self._store.folders.trash() if row.folder not in trash_folders]:
             with self._store.transaction():
                 for row in retired:
                     self._unlink(row, self._store.mirror.keys(row.id))
                     self._store.folders.vanish(row.id, 0, 0)
             self._store.traces.empty_the_log()
 
-    def catch_up(self, bins: Sequence[Folder]) -> None:
+    def catch_up(self, trash_folders: Sequence[Folder]) -> None:
         """After the other folders, so that what the owner has deleted is known."""
-        for folder in bins:
+        for folder in trash_folders:
             try:
                 self._catch_up(folder)
             except FolderError as error:
                 log.debug("Could not look into %s: %s", folder.path, error)
 
     def _catch_up(self, folder: Folder) -> None:
-        store, status = self._store, self._look.status(folder)
+        store, status = self._store, self._listings.status(folder)
         seen = store.records.get(SeenTrash)
         token, mark, uidnext = seen.statuses.get(folder.path, TrashStatus())
         if not status:
             return
-        row = next((one for one in store.folders.bins() if one.folder == folder), None)
-        # A server's bin is not opened before it has new mail.
+        row = next((one for one in store.folders.trash() if one.folder == folder), None)
+        # On a server it is not opened before it has new mail.
         unopened = status.uidnext and not row and (status.mark != mark or status.uidnext == uidnext)
         if not (unopened or (status.token and status.token == token)):
-            if not (listing := self._look.listing(folder)):
+            if not (listing := self._listings.listing(folder)):
                 return
             new = self._new_keys(folder, listing, uidnext if status.mark == mark else None)[:MOST_NEW]
-            found = _envelopes(self._look.source, folder, listing.uidvalidity, new)
+            found = _envelopes(self._listings.source, folder, listing.uidvalidity, new)
             with store.transaction():
                 row = self._take(folder, row, listing, found)
                 if not status.uidnext:
@@ -121,7 +119,7 @@ class TrashFolders:
             if envelope.origin not in regular:
                 regular[envelope.origin] = self._is_regular(envelope.origin)
             if regular[envelope.origin]:
-                row = row or StoredFolder(store.folders.add(folder, 0, is_bin=True), folder)
+                row = row or StoredFolder(store.folders.add(folder, 0, is_trash=True), folder)
                 dated = replace(envelope, sent=min(envelope.sent or self._now, self._now))
                 store.mirror.link(row.id, key, store.messages.add(Message(dated), None)[0], None)
                 self.origins.append(envelope.origin)
@@ -142,23 +140,19 @@ class TrashFolders:
         )
 
     def _is_regular(self, origin: str) -> bool:
-        from mailaudit.mishaps.filters import is_regular
-
-        return is_regular(self._scene, origin)
+        return is_regular(self._context, origin)
 
     @cached_property
-    def _scene(self) -> "MishapContext":
-        from mailaudit.mishaps.context import MishapContext
-
+    def _context(self) -> MishapContext:
         return MishapContext(self._store, self._account, self._now)
 
 
 def read_in_full(source: Source, store: AccountStore, messages: Iterable[int]) -> dict[int, int]:
-    """For mail that the user wants out of a bin. With its text it has another fingerprint: returns the new numbers."""
-    from mailaudit.mail.reader import read_message
+    """For mail that is to leave the trash or junk. With its text it has another fingerprint. Returns new numbers."""
+    from mailaudit.mail.reader import read_message  # noqa: PLC0415 (an idle sync reads no mail)
 
     wanted, numbers = set(messages), {}
-    for row in store.folders.bins():
+    for row in store.folders.trash():
         by_key = {key: message for message in wanted for key in store.mirror.keys_of(message, row.id)}
         if not by_key or source.listing(row.folder).uidvalidity != row.uidvalidity:
             continue
@@ -177,7 +171,7 @@ def read_in_full(source: Source, store: AccountStore, messages: Iterable[int]) -
 def _envelopes(source: Source, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> dict[Key, Envelope]:
     if not keys:
         return {}
-    from mailaudit.mail.reader import read_message
+    from mailaudit.mail.reader import read_message  # noqa: PLC0415 (an idle sync reads no mail)
 
     return {key: read_message(header).envelope for key, header in source.headers(folder, uidvalidity, keys)}
 

@@ -117,7 +117,7 @@ def test_a_finding_goes_when_its_two_folders_become_one(audited, remote, user, f
         client.delete_folder(gone)
     remote.sync()
     with open_account(remote.state, "work") as store:
-        left = open_findings(store, "work").findings
+        left = open_findings(store).findings
     assert left
     assert slip["id"] not in {one.envelope.id for one in left}
     assert not any(one.suggested in (one.folder, gone) for one in left)

@@ -52,6 +52,14 @@ def freeze_state(checkout, user, scratch, target):
     return number
 
 
+def freeze_plan(checkout, user, scratch, target):
+    """The frozen state again, after the release has made and edited a plan in it."""
+    release = Release(checkout, scratch, user.section(scratch))
+    frozen.thaw(target, release.state, user)
+    frozen.write(target, "plan", story.edit_a_plan(release))
+    frozen.pack(target / "state-with-plan.tar.xz", release.state, release.state.glob(f"{frozen.DATABASE}*"))
+
+
 def freeze_interfaces(checkout, user, scratch, target):
     release = Release(checkout, scratch, user.section(scratch))
     frozen.write(target, "rows", tour(release, user, generate(), scratch))
@@ -80,10 +88,11 @@ def main():
     # Dovecot puts the host's name in the name of each message's file.
     os.environ["DOVECOT_HOSTNAME"] = "frozen"
     with tempfile.TemporaryDirectory() as temporary, Dovecot() as server:
-        target, for_state, for_interfaces = (Path(tempfile.mkdtemp(dir=temporary)) for _ in range(3))
+        target, for_state, for_plan, for_interfaces = (Path(tempfile.mkdtemp(dir=temporary)) for _ in range(4))
         number = freeze_state(checkout, server.new_user(), for_state, target)
         if (directory := frozen.HERE / f"format-{number}").exists():
             sys.exit(f"{directory.name} is frozen already.")
+        freeze_plan(checkout, server.new_user(), for_plan, target)
         freeze_interfaces(checkout, server.new_user(), for_interfaces, target)
         frozen.write(target, "release", {"commit": commit, "format": number})
         refuse_traces(target, checkout, temporary, server.root)

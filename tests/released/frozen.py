@@ -40,9 +40,9 @@ def unpack(archive, top):
         tar.extractall(top, filter="data")
 
 
-def thaw(directory, state, user):
+def thaw(directory, state, user, archive="state"):
     """Puts back the state, and the user's mail with its UIDs and UIDVALIDITY."""
     state.mkdir(mode=0o700)
-    unpack(directory / "state.tar.xz", state)
+    unpack(directory / f"{archive}.tar.xz", state)
     unpack(directory / "maildir.tar.xz", user.server.home(user))
     user.server.own(user.server.home(user))

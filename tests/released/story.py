@@ -31,6 +31,7 @@ ANSWERED = [
     *LATER_SLIPS,
 ]
 KEPT_SENDER = b"office@fernhill.example"
+ORGANISED = "Home"
 NEWSLETTER = "Lantern Museum <news@lanternmuseum.example>"
 
 
@@ -106,3 +107,14 @@ def live(release, user):
         "out of place, but answered": {name: verdicts[slips[name].message_id]["id"] for name in ANSWERED},
         "refiled": {"target": "Home", "the next of its kind": newsletter(9).decode()},
     }
+
+
+def edit_a_plan(release):
+    """A plan to organise, with an edit of each kind. Returns the ids that are to move, by their new folder."""
+    first, second, third, *_ = release.rows("organise", ORGANISED)
+    unticked = first["messages"][0]["id"]
+    edits = ("--rename", f"{first['number']}=Edited/Näme", "--drop", second["number"], "--untick", unticked)
+    rows = release.rows("organise", ORGANISED, *edits)
+    proposals = {row["name"]: sorted(message["id"] for message in row["messages"]) for row in rows}
+    assert second["name"] not in proposals and third["name"] in proposals and unticked not in proposals["Edited/Näme"]
+    return {"folder": ORGANISED, "proposals": proposals, "unticked": unticked}

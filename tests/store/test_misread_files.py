@@ -7,14 +7,13 @@ import pytest
 from mailaudit.sources.local import mh, packing, source
 from mailaudit.sources.local.formats import eml, mbox, separators, takeout
 from mailaudit.store.account import open_account
-from mailaudit.sync import misread
+from mailaudit.store.records import UnfinishedUpgrade
 from support.mail import as_mbox, deliver, raw
 from support.stores import as_takeout, put
 
 
-def sync_as_the_release_did(local):
+def sync_as_the_release_did(local, mail):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(misread, "_NOTE", "unknown to it")
         patch.setattr(source, "READER_VERSION", 1)
         patch.setattr(mbox, "REVISED", b"")
         patch.setattr(separators, "_separates", lambda *_: True)
@@ -24,6 +23,8 @@ def sync_as_the_release_did(local):
         patch.setattr(packing, "start_of", lambda path: (path.read_bytes(), False))
         patch.setattr(eml, "message_in", lambda file, _: file.read())
         local.sync()
+    with open_account(local.state, str(mail)) as store:
+        store.records.put(UnfinishedUpgrade(misread_files=True))
 
 
 def test_what_is_now_read_better_was_not_moved_or_delivered_and_keeps_its_answers(local, mail, monkeypatch):
@@ -37,7 +38,7 @@ def test_what_is_now_read_better_was_not_moved_or_delivered_and_keeps_its_answer
     deliver(mail / "Dir", gzip.compress(raw("g")))
     moved = deliver(mail / "Dir", raw("h"))
     deliver(mail / "Other", raw("i"))
-    sync_as_the_release_did(local)
+    sync_as_the_release_did(local, mail)
     assert local.mirror()["Trips"] == ["", "c", "d"]
     for name in "acf":
         assert local.run("keep", local.id_of(name)).code == 0

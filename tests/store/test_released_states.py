@@ -4,10 +4,15 @@ import httpx
 import pytest
 
 from mailaudit.demo.mailbox import generate
+from mailaudit.findings.records import LastAudit
+from mailaudit.store.account import open_account
+from mailaudit.store.upgrade.migrations import MIGRATIONS
 from released import frozen
 from support.command import Installation
 from support.server import free_port, is_listening, wait_until
 
+FIRST_RELEASED = 3
+WITH_A_PLAN = [directory for directory in frozen.FORMATS if frozen.read(directory, "release")["format"] >= 5]
 # Anything of a message but its header.
 BODIES = rb"(BODY|BINARY)(\.PEEK)?\[(\]|\d|TEXT)|RFC822(\.TEXT)?[ )]"
 
@@ -48,8 +53,32 @@ def changes(before, after, moves):
     )
 
 
-def test_the_first_release_is_among_them():
-    assert "format-3" in [directory.name for directory in frozen.FORMATS]
+def test_each_released_format_has_a_frozen_state():
+    """Only the newest format can be unreleased."""
+    frozen_formats = {frozen.read(directory, "release")["format"] for directory in frozen.FORMATS}
+    assert frozen_formats >= set(range(FIRST_RELEASED, len(MIGRATIONS)))
+
+
+def test_every_note_becomes_a_sound_record(answered, remote):
+    with open_account(remote.state, "work") as store:
+        records, damaged = store.records.read_all()
+    assert (damaged, records[LastAudit].proposals[0].name) == ([], answered["advice"][0]["name"])
+    assert remote.query("SELECT name FROM sqlite_schema WHERE name IN ('notes', 'texts')") == []
+
+
+@pytest.mark.parametrize("release", WITH_A_PLAN, ids=lambda directory: directory.name)
+def test_an_edited_plan_is_kept_and_applied_by_its_number(release, remote, user):
+    frozen.thaw(release, remote.state, user, "state-with-plan")
+    edited = frozen.read(release, "plan")
+    rows = remote.rows("organise", edited["folder"])
+    assert {row["name"]: sorted(ids(row["messages"])) for row in rows} == edited["proposals"]
+    before, moves = places(user), remote.rows("apply", rows[0]["plan"], "--yes")
+    assert {(move["id"], move["target"]) for move in moves} == {
+        (id_, name) for name, members in edited["proposals"].items() for id_ in members
+    }
+    assert changes(before, places(user), moves) == sorted(
+        (move["message_id"], edited["folder"], move["target"]) for move in moves
+    )
 
 
 def test_it_opens_as_it_was_left(answered, remote):
@@ -79,8 +108,7 @@ def test_answers_stay_in_force_and_open_findings_open(answered, remote, tmp_path
     assert remote.status()["findings"] == len(answered["findings"])
     reported, excused = ids(remote.rows("audit")), answered["out of place, but answered"]
     assert [name for name, id_ in excused.items() if id_ in reported] == []
-    # This owner has turned down most findings, and a new audit heeds that.
-    assert ids(one for one in answered["findings"] if one["confidence"] > 0.9) <= reported
+    assert ids(answered["findings"]) <= reported
     assert lost(answered["keep --list"], remote.rows("keep", "--list")) == []
     # It is the answers that keep them quiet.
     unanswered = Installation(tmp_path / "fresh", *remote.options)
@@ -139,4 +167,4 @@ def test_a_batch_of_moves_can_be_undone(answered, remote, user, which):
     listed = remote.rows("undo", "--list")
     assert (lost(left, listed), lost(undone, listed)) == ([], undone)
     assert remote.status()["findings"] == len(answered["findings"]) + len(undone)
-    assert ids(undone) <= ids(one for one in remote.rows("audit", "--all") if one["misfile_score"] > 0.25)
+    assert ids(undone) <= ids(remote.rows("audit"))

@@ -2,7 +2,6 @@
 
 import re
 import sqlite3
-import zlib
 from contextlib import closing
 
 import pytest
@@ -13,7 +12,7 @@ from mailaudit.store.account import open_account
 from mailaudit.store.cache import Cache
 from mailaudit.store.database import open_database
 from mailaudit.store.texts import Texts
-from mailaudit.sync import reread
+from mailaudit.store.upgrade.queued import reread
 from released import frozen
 from support.command import Installation
 from support.mail import deliver, raw
@@ -45,12 +44,11 @@ def right(remote, user):
         user.add("Home", one)
     remote.sync()
     texts = stored(remote)
-    with closing(sqlite3.connect(remote.state / "mailaudit.db")) as db, db:
+    with open_database(remote.state) as db:
         for one, text in (MISREAD | UNTIDY).items():
             query = "SELECT id FROM messages WHERE fingerprint = ?"
             [number] = db.execute(query, (read_message(one).envelope.fingerprint,)).fetchone()
-            db.execute("DELETE FROM text_places WHERE message = ?", (number,))
-            db.execute("INSERT INTO texts VALUES (?, ?)", (number, zlib.compress(text.encode())))
+            Texts(db).replace(number, text)
         db.execute("UPDATE messages SET subject = '' WHERE subject = 'Ladder'")
         db.execute("INSERT INTO rereads SELECT id, account, NULL FROM messages")
     assert stored(remote) != texts

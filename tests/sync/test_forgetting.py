@@ -2,7 +2,6 @@
 
 import contextlib
 import sqlite3
-import zlib
 
 import pytest
 import zstandard
@@ -27,7 +26,6 @@ def holding(state):
     found = [path.name for path in state.rglob("*") if path.is_file() and WORD.encode() in path.read_bytes().lower()]
     with contextlib.closing(sqlite3.connect(state / "mailaudit.db")) as database:
         texts = [zstandard.decompress(block) for (block,) in database.execute("SELECT zstd FROM text_blocks")]
-        texts += [zlib.decompress(text) for (text,) in database.execute("SELECT zlib_utf8 FROM texts")]
     return found + ["texts"] * any(WORD.encode() in text.lower() for text in texts)
 
 

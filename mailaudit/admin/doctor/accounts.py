@@ -9,19 +9,21 @@ from mailaudit.accounts.workspace import Workspace
 from mailaudit.admin.doctor.outcome import CheckResult, told
 from mailaudit.admin.patterns import idle_patterns
 from mailaudit.admin.records import DaemonTimes
+from mailaudit.admin.status import OVERDUE_SECONDS
 from mailaudit.config import Account, Config
 from mailaudit.errors import MailauditError
 from mailaudit.findings.records import LastAudit
+from mailaudit.sources.auth.oauth import access_token
+from mailaudit.sources.auth.secrets import password_for
+from mailaudit.sources.imap.abilities import probe
+from mailaudit.sources.smtp import signed_in
 from mailaudit.store.survey import SurveyedAccount
 from mailaudit.sync.records import LastSync
+from mailaudit.vectors.health import index_advice
 from mailaudit.views.plain import counted, moment
 
 
 def server(account: Account) -> Iterator[CheckResult]:
-    from mailaudit.sources.auth.oauth import access_token
-    from mailaudit.sources.auth.secrets import password_for
-    from mailaudit.sources.imap.abilities import probe
-
     secret = ""
     try:
         if account.oauth and not account.password_command:
@@ -83,8 +85,6 @@ def patterns(work: Workspace) -> Iterator[CheckResult]:
 
 
 def work_done(stored: SurveyedAccount | None, config: Config, *, daemon: bool) -> Iterator[CheckResult]:
-    from mailaudit.admin.status import PATIENCE_SECONDS
-
     if not stored:
         yield CheckResult("sync", "note", "It has never been synced.", "Run `mailaudit audit`, or start the service.")
         return
@@ -100,7 +100,7 @@ def work_done(stored: SurveyedAccount | None, config: Config, *, daemon: bool) -
     idle = time.time() - max(synced.at or 0, stored.get(DaemonTimes).started or 0)
     if troubles:
         yield CheckResult("sync", "problem", " ".join([*troubles, last]), see_status)
-    elif daemon and idle > 60 * config.schedule.sync_minutes + PATIENCE_SECONDS:
+    elif daemon and idle > 60 * config.schedule.sync_minutes + OVERDUE_SECONDS:
         remedy = "If it is no first sync, run `mailaudit service start`."
         yield CheckResult("sync", "problem", f"The daemon is overdue. {last}", remedy)
     else:
@@ -108,9 +108,9 @@ def work_done(stored: SurveyedAccount | None, config: Config, *, daemon: bool) -
 
 
 def index(stored: SurveyedAccount) -> Iterator[CheckResult]:
-    from mailaudit.vectors.health import index_advice
+    from mailaudit.store.cache import Cache  # noqa: PLC0415 (the doctor must start with a broken NumPy)
 
-    if not all(sound := stored.caches_are_sound()):
+    if not all(sound := [Cache(manifest.parent).load() is not None for manifest in stored.caches.glob("*/manifest")]):
         remedy = "`mailaudit audit` or the daemon builds it again; nothing is lost."
         yield CheckResult("index", "note", "A stored model is damaged, or from an older version.", remedy)
     elif sound:
@@ -120,8 +120,6 @@ def index(stored: SurveyedAccount) -> Iterator[CheckResult]:
 
 
 def digest(config: Config) -> Iterator[CheckResult]:
-    from mailaudit.sources.smtp import signed_in
-
     settings = config.digest
     if settings.deliver == "smtp":
         with signed_in(config):

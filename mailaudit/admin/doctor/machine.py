@@ -16,9 +16,11 @@ from mailaudit.accounts.configured import how_to_erase, left_behind
 from mailaudit.admin.bundled import bundled
 from mailaudit.admin.doctor.outcome import NEEDS_THE_CONFIGURATION, REINSTALL, CheckResult, guarded, told
 from mailaudit.admin.records import ServedBridge
+from mailaudit.admin.service.run import state as service_state
 from mailaudit.config import AccountSource, Config
 from mailaudit.store.daemon_lock import daemon_is_ready
 from mailaudit.store.survey import Survey
+from mailaudit.vectors import health
 from mailaudit.views.plain import counted
 
 LEAST_FREE_BYTES = 200 << 20
@@ -37,7 +39,7 @@ def installation(config: Config) -> Iterator[CheckResult]:
 def _faults_of_the_installation(config: Config) -> Iterator[CheckResult]:
     for part in _PARTS:
         import_module(f"mailaudit.{part}")
-    from mailaudit.embed.registry import embedder_class
+    from mailaudit.embed.registry import embedder_class  # noqa: PLC0415 (the doctor must start with a broken NumPy)
 
     embedder_class(config.embedding.embedder)
     if not all(bundled(file).is_file() for file in ("plugins/thunderbird/manifest.json", "deploy/mailaudit.service")):
@@ -71,8 +73,6 @@ def former_accounts(found: Survey, sources: Mapping[str, AccountSource]) -> Iter
 
 
 def annoy() -> Iterator[CheckResult]:
-    from mailaudit.vectors import health
-
     import_module("numpy")  # or its fault would be laid on Annoy
     if not health.annoy_is_installed():
         yield CheckResult("index", "ok", "Annoy is not installed, so neighbours are searched exactly.")
@@ -83,9 +83,7 @@ def annoy() -> Iterator[CheckResult]:
 
 
 def service(directory: Path) -> Iterator[CheckResult]:
-    from mailaudit.admin.service.run import state
-
-    now = state(directory)
+    now = service_state(directory)
     if now.installed and now.running:
         yield CheckResult("service", "ok", now.detail)
     else:

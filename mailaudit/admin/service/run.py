@@ -78,7 +78,7 @@ def remove_service(directory: Path) -> bool:
 
 def _manager(directory: Path) -> Manager:
     if sys.platform == "win32":
-        from mailaudit.admin.service.windows import RunKey
+        from mailaudit.admin.service.windows import RunKey  # noqa: PLC0415 (only on Windows)
 
         return RunKey(directory)
     return Launchd(directory) if sys.platform == "darwin" else Systemd(directory)

@@ -25,9 +25,9 @@ class _Unclear(Exception):
     homeless = ""  # as in Receipt
 
 
-def tasks_of(reply: Reply, envelope: Envelope, edition: Edition, ledger: SentDigests) -> list[Task]:
+def tasks_of(reply: Reply, envelope: Envelope, edition: Edition, digests: SentDigests) -> list[Task]:
     blank = Task(edition.secret, envelope.fingerprint, written=envelope.sent or 0)
-    reading, which = _Reading(blank, edition, ledger), f"the digest of {day(edition.at)}"
+    reading, which = _Reading(blank, edition, digests), f"the digest of {day(edition.at)}"
     if edition.secret not in reply.secrets:
         # It may be a word with someone to whom the digest was forwarded.
         return [
@@ -35,7 +35,7 @@ def tasks_of(reply: Reply, envelope: Envelope, edition: Edition, ledger: SentDig
             for line in reply.lines
             if orders_in(line)
         ]
-    if ledger.store.now() - edition.at > ANSWERABLE_DAYS * 86400:
+    if digests.store.now() - edition.at > ANSWERABLE_DAYS * 86400:
         return [reading.refusal(f"Not done: {which} can no longer be answered. It lasted {ANSWERABLE_DAYS} days.")]
     if reply.is_cut:
         return [reading.refusal(f"Not done: a reply to {which} had more than {MOST_LINES} lines.")]
@@ -49,8 +49,8 @@ def _quoted(line: str) -> str:
 
 
 class _Reading:
-    def __init__(self, blank: Task, edition: Edition, ledger: SentDigests) -> None:
-        self._blank, self._edition, self._ledger, self._store = blank, edition, ledger, ledger.store
+    def __init__(self, blank: Task, edition: Edition, digests: SentDigests) -> None:
+        self._blank, self._edition, self._digests, self._store = blank, edition, digests, digests.store
         self._tasks: list[Task] = []
         self._named: set[str] = set()
 
@@ -75,10 +75,12 @@ class _Reading:
                 refusal = self.refusal(f"Not understood: {_quoted(line)}. {why}".strip())
                 self._tasks.append(replace(refusal, homeless=why.homeless))
                 unfollowed.append(line)
-        held = [task for task in self._tasks if task.verb and any(self._might_limit(one, task) for one in unfollowed)]
-        self._tasks = [task for task in self._tasks if task not in held]
-        if held:
-            verbs = " or ".join(dict.fromkeys(f"“{task.verb}”" for task in held))
+        withheld = [
+            task for task in self._tasks if task.verb and any(self._might_limit(one, task) for one in unfollowed)
+        ]
+        self._tasks = [task for task in self._tasks if task not in withheld]
+        if withheld:
+            verbs = " or ".join(dict.fromkeys(f"“{task.verb}”" for task in withheld))
             said = f"Not done: an order to {verbs} in that reply, which the line that was not followed might limit."
             self._tasks.append(self.refusal(f"{said} Send it again, as in “move all” with “keep 2” below it."))
         return self._without_contradictions()
@@ -133,8 +135,8 @@ class _Reading:
                 raise _Unclear(f"The digest of {day(self._edition.at)} has no item {name}.")
             return items[int(name) - 1]
         shown = [
-            *(one.items for one in reversed(self._ledger.editions)),
-            [o.item for o in self._ledger.tasks if o.item],
+            *(one.items for one in reversed(self._digests.editions)),
+            [o.item for o in self._digests.tasks if o.item],
         ]
         for known in (items, *shown):
             if len(matches := {one.id: one for one in known if _is_called(one, name)}) == 1:
@@ -172,7 +174,7 @@ class _Reading:
         if name != ALL:
             return [self._task(Verb.UNDO, self._item(name))]
         secret = self._edition.secret
-        answers = [one for one in (*self._ledger.tasks, *self._tasks) if one.verb in (Verb.MOVE, Verb.KEEP)]
+        answers = [one for one in (*self._digests.tasks, *self._tasks) if one.verb in (Verb.MOVE, Verb.KEEP)]
         answers = [one for one in answers if one.edition == secret] or [one for one in answers if one.told_in == secret]
         if not answers:
             raise _Unclear(
@@ -184,13 +186,13 @@ class _Reading:
         ]
 
     def _without_contradictions(self) -> list[Task]:
-        wishes = defaultdict(set)
+        orders_by_item = defaultdict(set)
         for one in self._tasks:
             if one.item and one.verb != Verb.UNDO:
-                wishes[one.item.id].add((one.verb, one.target))
+                orders_by_item[one.item.id].add((one.verb, one.target))
         tasks: list[Task] = []
         for one in self._tasks:
-            if one.item and len(wishes[one.item.id]) > 1:
+            if one.item and len(orders_by_item[one.item.id]) > 1:
                 one = self.refusal(f"Not done: one reply gave different answers about {one.item.title}.")
             tasks += [one] * (one not in tasks)
         return tasks

@@ -9,23 +9,23 @@ from mailaudit.views.plain import one_line
 
 
 def untold_receipts(store: AccountStore) -> list[Receipt]:
-    ledger = SentDigests(store)
-    return [_receipt(ledger, one) for one in ledger.tasks if one.told_in is None]
+    digests = SentDigests(store)
+    return [_receipt(digests, one) for one in digests.tasks if one.told_in is None]
 
 
 def mark_told(store: AccountStore, digest: Digest) -> None:
     """One that is still open is told again."""
-    ledger = SentDigests(store)
-    for task in ledger.tasks:
+    digests = SentDigests(store)
+    for task in digests.tasks:
         if task.told_in is None and not task.is_open and digest.back:
             task.told_in = hashed(digest.back.secret)
-    ledger.save()
+    digests.save()
 
 
-def _receipt(ledger: SentDigests, task: Task) -> Receipt:
+def _receipt(digests: SentDigests, task: Task) -> Receipt:
     said = one_line(f"Still trying to {task.verb} {task.title}. {task.said}" if task.is_open else task.said)
     if not (task.item and task.has_changed_mail):
         return Receipt(said, task.is_done, homeless=task.homeless)
-    if ledger.stands(task):
+    if digests.stands(task):
         return Receipt(said, task.is_done, task.item.id)
     return Receipt(f"{said} That has been undone since." if task.is_done else said, task.is_done)

@@ -3,19 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
-from mailaudit.accounts.workspace import Workspace, configured_accounts
+from mailaudit.accounts.workspace import Workspace
 from mailaudit.config import Config
 from mailaudit.digest.content import Digest, ReturnPath
 from mailaudit.digest.records import DigestItem, Edition
+from mailaudit.digest.replies.readers import accounts_of, sent_folders
 from mailaudit.digest.replies.sent_digests import SentDigests
 from mailaudit.digest.replies.staleness import place_mark
 from mailaudit.findings.finding import Finding
-from mailaudit.folders.names import system_use
 from mailaudit.mail.digest_secret import hashed, new_secret
 from mailaudit.store.account import AccountStore
-from mailaudit.store.folders import StoredFolder
 from mailaudit.views.plain import counted, one_line
 
 LATEST_SENT = 200
@@ -44,18 +42,8 @@ def open_return_path(store: AccountStore, work: Workspace, config: Config, diges
     return ReturnPath(secret, address, work.account.takes_changes, _caveat(recipient, address))
 
 
-def accounts_of(work: Workspace, config: Config) -> dict[str, Workspace]:
-    """Also those that this run is not about."""
-    others = configured_accounts(config) if config.accounts else {}
-    return {name: replace(work, name=name, account=one) for name, one in others.items()} | {work.name: work}
-
-
-def sent_folders(store: AccountStore) -> list[StoredFolder]:
-    return [one for one in store.folders.present() if system_use(one.folder) == "sent"]
-
-
 def as_items(store: AccountStore, threads: Sequence[Sequence[Finding]]) -> list[DigestItem]:
-    ids = {one.folder.path: one.id for one in (*store.folders.bins(), *store.folders.present())}
+    ids = {one.folder.path: one.id for one in (*store.folders.trash(), *store.folders.present())}
     return [
         DigestItem(
             thread[0].envelope.id,

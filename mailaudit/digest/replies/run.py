@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.config import Config
 from mailaudit.digest.records import Edition
-from mailaudit.digest.replies.return_path import accounts_of, sent_folders
+from mailaudit.digest.replies.readers import accounts_of, sent_folders
 from mailaudit.digest.replies.sent_digests import SentDigests
 from mailaudit.errors import SourceError
 from mailaudit.folders.folder import Key
@@ -46,21 +46,21 @@ def act_on_replies(work: Workspace, config: Config, kept_synced: Container[str] 
         for other in (one for one in readers if one is not work and one.name not in kept_synced):
             _sync_sent(other)
         with store.locked():
-            ledger = SentDigests(store)
+            digests = SentDigests(store)
             found: list[tuple[_Lead, bytes]] = []
             for reader in readers:
-                leads += (own := _leads(reader, ledger))
+                leads += (own := _leads(reader, digests))
                 found += _fetched(reader, [one for one in own if one.in_sent])
             for lead, raw in sorted(found, key=lambda one: one[0].envelope.sent or 0):
-                _read(lead, raw, ledger)
-            ledger.save()
-            if waiting := [one for one in ledger.tasks if one.is_open]:
-                from mailaudit.digest.replies.tasks import carry_out  # most syncs are spared these imports
+                _read(lead, raw, digests)
+            digests.save()
+            if waiting := [one for one in digests.tasks if one.is_open]:
+                from mailaudit.digest.replies.tasks import carry_out  # noqa: PLC0415 (Jinja)
 
-                carry_out(work, ledger)
+                carry_out(work, digests)
                 done = sum(one.is_done for one in waiting)
                 log.info("%s: did %d of %s asked for by reply.", work.name, done, counted(len(waiting), "thing"))
-            return any(one.is_awaited(store.now()) for one in leads) or any(one.is_open for one in ledger.tasks)
+            return any(one.is_awaited(store.now()) for one in leads) or any(one.is_open for one in digests.tasks)
 
 
 def has_mail_in(reader: Workspace, work: Workspace) -> bool:
@@ -77,9 +77,9 @@ def _sync_sent(other: Workspace) -> None:
         log.warning("Could not look for replies in %s: %s", other.name, error)
 
 
-def _leads(reader: Workspace, ledger: SentDigests) -> list[_Lead]:
+def _leads(reader: Workspace, digests: SentDigests) -> list[_Lead]:
     """Those that have not been read, in the order stored."""
-    if not (editions := [one for one in ledger.editions if reader.name in one.readers]):
+    if not (editions := [one for one in digests.editions if reader.name in one.readers]):
         return []
     with reader.store() as store, store.transaction(write=False):
         numbers = store.messages.digests_and_replies(min(one.last_message for one in editions))
@@ -111,9 +111,9 @@ def _fetched(reader: Workspace, leads: list[_Lead]) -> Iterator[tuple[_Lead, byt
         log.warning("Could not read a reply in %s: %s", reader.name, error)
 
 
-def _read(lead: _Lead, raw: bytes, ledger: SentDigests) -> None:
-    from mailaudit.digest.replies.interpret import tasks_of
-    from mailaudit.digest.replies.reading import read_reply
+def _read(lead: _Lead, raw: bytes, digests: SentDigests) -> None:
+    from mailaudit.digest.replies.interpret import tasks_of  # noqa: PLC0415 (only for a reply)
+    from mailaudit.digest.replies.reading import read_reply  # noqa: PLC0415 (only for a reply)
 
     envelope = lead.envelope
     for edition in lead.editions:
@@ -123,12 +123,12 @@ def _read(lead: _Lead, raw: bytes, ledger: SentDigests) -> None:
     except Exception as error:  # the parsers raise all kinds; their messages may quote mail
         log.warning("The reply %s could not be read (%s).", envelope.id, type(error).__name__)
         return
-    if not (reply and (answered := ledger.edition(reply.secrets + reply.earlier))) or answered not in lead.editions:
+    if not (reply and (answered := digests.edition(reply.secrets + reply.earlier))) or answered not in lead.editions:
         return
     # Where the server saves a copy beside the client's, it may encode it anew and change its Message-ID or its date.
     marks = {_mark(one, reply.lines) for one in (envelope.message_id, envelope.sent) if one}
     if marks.isdisjoint(answered.read):
-        ledger.tasks += tasks_of(reply, envelope, answered, ledger)
+        digests.tasks += tasks_of(reply, envelope, answered, digests)
     answered.read += sorted(marks)
 
 

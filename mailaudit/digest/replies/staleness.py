@@ -18,10 +18,10 @@ def place_mark(store: AccountStore, fingerprint: str, folder: int) -> str:
     return hashlib.sha256(ascii(place).encode()).hexdigest()[:12]
 
 
-def has_moved_unseen(ledger: SentDigests, task: Task, fingerprint: str, folder: int) -> bool:
+def has_moved_unseen(digests: SentDigests, task: Task, fingerprint: str, folder: int) -> bool:
     """If so, that is noted, and a reply that is written from now on counts. The caller saves the ledger."""
-    store, now_is = ledger.store, ledger.store.folders.successors()
-    folder, edition = now_is[folder], ledger.edition([task.edition])
+    store, now_is = digests.store, digests.store.folders.successors()
+    folder, edition = now_is[folder], digests.edition([task.edition])
     keys = store.mirror.keys_of(store.messages.number_of(fingerprint) or 0, folder)
     if not (keys and edition and task.written is not None):
         return False

@@ -20,10 +20,10 @@ _UNCONFIRMED = "The mailbox has not confirmed it."
 _STALE = "it has been moved or renumbered since mailaudit last saw it. If you still want this, send the order again"
 
 
-def carry_out(work: Workspace, ledger: SentDigests) -> None:
+def carry_out(work: Workspace, digests: SentDigests) -> None:
     """In the order asked for. The caller holds the account's lock, and has just synced."""
-    for task in (one for one in ledger.tasks if one.is_open):
-        run, what = _TaskRunner(work, ledger, task), f"{task.verb} {task.title}"
+    for task in (one for one in digests.tasks if one.is_open):
+        run, what = _TaskRunner(work, digests, task), f"{task.verb} {task.title}"
         # Also where each try has ended the process.
         if task.tries >= MOST_TRIES:
             run.end(f"Gave up trying to {what}. {task.said} `mailaudit history` shows what was done.")
@@ -34,21 +34,21 @@ def carry_out(work: Workspace, ledger: SentDigests) -> None:
             run.end(f"Could not {what}. {error}")
         except SourceError as error:
             task.said = str(error)
-            ledger.save()
+            digests.save()
             return
 
 
 class _TaskRunner:
-    def __init__(self, work: Workspace, ledger: SentDigests, task: Task) -> None:
-        self._work, self._ledger, self._store, self._task = work, ledger, ledger.store, task
+    def __init__(self, work: Workspace, digests: SentDigests, task: Task) -> None:
+        self._work, self._digests, self._store, self._task = work, digests, digests.store, task
 
     def start(self) -> None:
         task, store = self._task, self._store
         task.tries += 1
         if task.verb == Verb.MOVE and not task.batch:
-            batches = (one.batch for one in self._ledger.tasks if one.reply == task.reply and one.batch)
+            batches = (one.batch for one in self._digests.tasks if one.reply == task.reply and one.batch)
             task.batch, task.after = next(batches, None) or store.events.new_batch(), store.events.last_id()
-        self._ledger.save()
+        self._digests.save()
         if not task.item:
             self._undo(task.title, [task])
         elif task.verb == Verb.UNDO:
@@ -59,16 +59,16 @@ class _TaskRunner:
         else:
             # The owner has changed their mind.
             for one in self._earlier_answers(task.item):
-                if (one.verb, one.target) != (task.verb, task.target) and self._ledger.stands(one):
+                if (one.verb, one.target) != (task.verb, task.target) and self._digests.stands(one):
                     self._take_back(one)
             (self._move if task.verb == Verb.MOVE else self._keep)(task.item)
 
     def end(self, said: str, *, is_done: bool = False) -> None:
         self._task.said, self._task.is_done, self._task.is_open = said, is_done, False
-        self._ledger.save()
+        self._digests.save()
 
     def _earlier_answers(self, item: DigestItem) -> list[Task]:
-        answers = (one for one in self._ledger.tasks if one.has_changed_mail)
+        answers = (one for one in self._digests.tasks if one.has_changed_mail)
         return [one for one in answers if one.item and one.item.targets.keys() & item.targets.keys()]
 
     def _in_place(self, item: DigestItem) -> dict[str, int]:
@@ -119,7 +119,7 @@ class _TaskRunner:
         targets = {one: task.target or suggested for one, suggested in item.targets.items()}
         made = {one.fingerprint for one in store.events.with_ids(self._note_moves()) if one.state != State.BEGUN}
         waiting = {one: number for one, number in self._unanswered(item).items() if one not in made}
-        stale = {one for one in waiting if has_moved_unseen(self._ledger, task, one, item.folder)}
+        stale = {one for one in waiting if has_moved_unseen(self._digests, task, one, item.folder)}
         routes = [Route(number, item.folder, targets[one]) for one, number in waiting.items() if one not in stale]
         try:
             results = move(self._work, routes, batch=task.batch) if routes else []
@@ -157,7 +157,7 @@ class _TaskRunner:
         [answer] = answers
         if answer.verb == Verb.KEEP and answer.item:
             self._take_back(answer)
-            if self._ledger.stands(answer):
+            if self._digests.stands(answer):
                 self.end(f"Could not undo keeping {title}: {self._whereabouts(answer.item)}.")
             else:
                 self.end(f"Undone: {title} is no longer marked as fine where it is.", is_done=True)
@@ -178,7 +178,7 @@ class _TaskRunner:
             keep(store, kept, AnswerKind.MESSAGE, forget=True)
             return ""
         moves = [one for one in store.events.with_ids(answer.events) if self._is_its_last_move(one)]
-        stale = [one for one in moves if has_moved_unseen(self._ledger, self._task, one.fingerprint, one.target or 0)]
+        stale = [one for one in moves if has_moved_unseen(self._digests, self._task, one.fingerprint, one.target or 0)]
         latest = [one.fingerprint for one in moves if one not in stale]
         results = undo(self._work, latest).moved if latest else []
         _raise_if_unconfirmed(results)

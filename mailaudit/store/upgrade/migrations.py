@@ -1,6 +1,7 @@
 """The schema. Migration n takes a database from format n - 1 to n; released ones never change."""
 
 from mailaudit.store.upgrade.notes import convert_notes
+from mailaudit.store.upgrade.texts import move_texts_into_blocks
 
 MIGRATIONS = [
     """
@@ -280,6 +281,7 @@ MIGRATIONS = [
     """
     -- The server and user, or the path. NULL until an account of an older format has been opened under its name.
     ALTER TABLE accounts ADD COLUMN source TEXT;
+    ALTER TABLE folders RENAME COLUMN is_bin TO is_trash;
     -- Duplicates come and go together.
     ALTER TABLE arrivals ADD COLUMN copies INTEGER NOT NULL DEFAULT 1;
     ALTER TABLE departures ADD COLUMN copies INTEGER NOT NULL DEFAULT 1;
@@ -359,4 +361,4 @@ MIGRATIONS = [
 ]
 
 # By format: what SQL cannot do. It follows the script, in the same transaction.
-CONVERSIONS = {6: [convert_notes]}
+CONVERSIONS = {6: [convert_notes, move_texts_into_blocks]}

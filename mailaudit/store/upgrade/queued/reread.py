@@ -10,11 +10,12 @@ from mailaudit.mail.message import Message
 from mailaudit.progress import Progress
 from mailaudit.store.account import AccountStore
 from mailaudit.store.folders import StoredFolder
-from mailaudit.store.rereads import Queue
+from mailaudit.store.records import UnfinishedUpgrade
+from mailaudit.store.upgrade.queued.outdated import completed, differs_for_models, needs_fetching, tidied
+from mailaudit.store.upgrade.queued.queues import FetchQueue, Rereads
 from mailaudit.sync.allowance import Allowance
 from mailaudit.sync.intake import read_fetched
 from mailaudit.sync.listings import Listings
-from mailaudit.sync.records import UnfinishedUpgrade
 
 log = logging.getLogger(__name__)
 
@@ -26,18 +27,20 @@ SHARE_OF_ALLOWANCE = 0.5
 _BATCH = 200
 
 
-def reread(look: Listings, store: AccountStore, progress: Progress) -> None:
+def reread(listings: Listings, store: AccountStore, progress: Progress) -> None:
     _examine(store, progress)
     try:
-        fetcher = _Refetcher(look, store, progress)
+        fetcher = _Refetcher(listings, store, progress)
         fetcher.fetch_messages()
         fetcher.fetch_headers()
     except SourceError as error:
         log.warning("The mail is in sync, but reading some old messages again has to wait: %s", error)
+    _queue(store).drop_the_hopeless()
+    _queue(store).headers.drop_the_hopeless()
     # The models are built again only once, at the end.
     upgrade = store.records.get(UnfinishedUpgrade)
     texts, headers = upgrade.texts_changed, upgrade.headers_changed
-    if (texts or headers) and store.rereads.are_finished():
+    if (texts or headers) and _queue(store).are_finished():
         with store.records.edit(UnfinishedUpgrade) as upgrade:
             store.messages.outdate_caches()
             upgrade.texts_changed = upgrade.headers_changed = 0
@@ -48,30 +51,32 @@ def reread(look: Listings, store: AccountStore, progress: Progress) -> None:
             log.info(news, f"{headers:,}")
 
 
-def _examine(store: AccountStore, progress: Progress) -> None:
-    if not (numbers := store.rereads.unexamined(EXAMINED_PER_SYNC)):
-        return
-    from mailaudit.mail.outdated import needs_fetching, tidied
+def _queue(store: AccountStore) -> Rereads:
+    return Rereads(store.database, store.id)
 
+
+def _examine(store: AccountStore, progress: Progress) -> None:
+    if not (numbers := _queue(store).unexamined(EXAMINED_PER_SYNC)):
+        return
     with progress("Checking stored mail", len(numbers)) as advance:
         for start in range(0, len(numbers), 5 * _BATCH):
             batch = numbers[start : start + 5 * _BATCH]
             stored = dict(zip(batch, store.messages.read(batch), strict=True))
             wanted = set(filter(lambda number: needs_fetching(stored[number]), batch))
             with store.transaction():
-                store.rereads.want(wanted)
+                _queue(store).want(wanted)
                 _replace(store, {number: tidied(one) for number, one in stored.items() if number not in wanted})
             advance(len(batch))
 
 
 class _Refetcher:
-    def __init__(self, look: Listings, store: AccountStore, progress: Progress) -> None:
-        self._look, self._store, self._progress = look, store, progress
-        self._allowance = Allowance(look.source, store)
+    def __init__(self, listings: Listings, store: AccountStore, progress: Progress) -> None:
+        self._listings, self._store, self._progress = listings, store, progress
+        self._allowance = Allowance(listings.source, store)
 
     def fetch_messages(self) -> None:
-        store, source = self._store, self._look.source
-        for stored, wanted in self._batches(store.rereads, FETCHED_PER_SYNC, "Reading mail again"):
+        store, source = self._store, self._listings.source
+        for stored, wanted in self._batches(_queue(store), FETCHED_PER_SYNC, "Reading mail again"):
             found, size = {}, 0
             try:
                 stubs = source.stubs_of(stored.folder, stored.uidvalidity, list(wanted))
@@ -81,27 +86,27 @@ class _Refetcher:
                     if store.messages.number_of(message.envelope.fingerprint) == wanted[stub.key]:
                         found[wanted[stub.key]] = message
             except FolderError as error:
-                self._look.failures[stored.folder.name] = str(error)
+                self._listings.failures[stored.folder.name] = str(error)
             finally:
                 self._allowance.spend(size)
             with store.transaction():
                 _replace(store, found)
-                store.rereads.headers.done(found)
+                _queue(store).headers.done(found)
 
     def fetch_headers(self) -> None:
         store = self._store
-        for stored, wanted in self._batches(store.rereads.headers, HEADERS_PER_SYNC, "Reading headers again"):
+        for stored, wanted in self._batches(_queue(store).headers, HEADERS_PER_SYNC, "Reading headers again"):
             found = {}
             try:
-                for key, header in self._look.source.headers(stored.folder, stored.uidvalidity, list(wanted)):
+                for key, header in self._listings.source.headers(stored.folder, stored.uidvalidity, list(wanted)):
                     found[wanted[key]] = header
             except FolderError as error:
-                self._look.failures[stored.folder.name] = str(error)
+                self._listings.failures[stored.folder.name] = str(error)
             finally:
                 self._allowance.spend(sum(map(len, found.values())))
             _complete(store, found)
 
-    def _batches(self, queue: Queue, most: int, title: str) -> Iterator[tuple[StoredFolder, dict[Key, int]]]:
+    def _batches(self, queue: FetchQueue, most: int, title: str) -> Iterator[tuple[StoredFolder, dict[Key, int]]]:
         """A folder, and the numbers of some of its messages by their keys, for as long as the allowance lasts."""
         if self._allowance.is_spent(SHARE_OF_ALLOWANCE) or not (due := queue.to_fetch(most)):
             return
@@ -123,33 +128,29 @@ class _Refetcher:
 
     def _keys(self, stored: StoredFolder) -> list[Key]:
         """Empty where the stored keys may name other messages."""
-        listing = self._look.listing(stored.folder)
-        if not listing or listing.uidvalidity != stored.uidvalidity or stored.folder.name in self._look.failures:
+        listing = self._listings.listing(stored.folder)
+        if not listing or listing.uidvalidity != stored.uidvalidity or stored.folder.name in self._listings.failures:
             return []
         return listing.keys
 
 
 def _replace(store: AccountStore, better: dict[int, Message]) -> None:
-    from mailaudit.mail.outdated import differs_for_models
-
     changed = 0
     for (number, now), before in zip(better.items(), list(store.messages.read(list(better))), strict=True):
         if (now.envelope, now.text) != (before.envelope, before.text):
             store.messages.replace(number, now)
             changed += now.text != before.text or differs_for_models(before.envelope, now.envelope)
-    store.rereads.done(better)
+    _queue(store).done(better)
     with store.records.edit(UnfinishedUpgrade) as upgrade:
         upgrade.texts_changed += changed
 
 
 def _complete(store: AccountStore, headers: dict[int, bytes]) -> None:
-    from mailaudit.mail.outdated import completed, differs_for_models
-
     stored = dict(zip(headers, store.messages.envelopes(headers), strict=True))
     better = {number: now for number, before in stored.items() if (now := completed(before, headers[number]))}
     with store.records.edit(UnfinishedUpgrade) as upgrade:
         for number, now in better.items():
             if now != stored[number]:
                 store.messages.replace_envelope(number, now)
-        store.rereads.headers.done(better)
+        _queue(store).headers.done(better)
         upgrade.headers_changed += sum(differs_for_models(stored[number], now) for number, now in better.items())

@@ -8,7 +8,7 @@ from mailaudit.store.database import Database, as_list
 MOST_TRIES = 5
 
 
-class Queue:
+class FetchQueue:
     """Messages to fetch again."""
 
     def __init__(self, database: Database, account: int, table: str, order: str) -> None:
@@ -28,16 +28,19 @@ class Queue:
     def done(self, messages: Iterable[int]) -> None:
         self._change(f"DELETE FROM {self._table}", messages)
 
+    def drop_the_hopeless(self) -> None:
+        self._db.execute(f"DELETE FROM {self._table} WHERE account = ? AND tries >= ?", (self._account, MOST_TRIES))
+
     def _change(self, how: str, messages: Iterable[int]) -> None:
         self._db.execute(f"{how} WHERE message IN (SELECT value FROM json_each(?))", (as_list(messages),))
 
 
-class Rereads(Queue):
+class Rereads(FetchQueue):
     """Those that may have to be fetched whole. `headers` has those of which the headers will do."""
 
     def __init__(self, database: Database, account: int) -> None:
         super().__init__(database, account, "rereads", "message")
-        self.headers = Queue(database, account, "header_rereads", "sent DESC")
+        self.headers = FetchQueue(database, account, "header_rereads", "sent DESC")
 
     def unexamined(self, most: int) -> list[int]:
         query = "SELECT message FROM rereads WHERE account = ? AND tries IS NULL ORDER BY message LIMIT ?"

@@ -3,33 +3,28 @@
 import logging
 from collections import defaultdict
 
-from mailaudit.config import Account
 from mailaudit.folders.folder import Folder, Key
 from mailaudit.mail.message import Envelope
 from mailaudit.sources.local.formats.base import REVISED
 from mailaudit.store.account import AccountStore
 from mailaudit.store.answers import AnswerKind, StoredAnswer
-from mailaudit.store.mirror import Half
+from mailaudit.store.mirror import LocationChange
 from mailaudit.sync.listings import Listings
-from mailaudit.sync.records import UnfinishedUpgrade
 
 log = logging.getLogger(__name__)
 
 
-class Misread:
-    def __init__(self, look: Listings, store: AccountStore, account: Account, now: float) -> None:
-        self._look, self._store, self._now = look, store, now
-        self._is_due = bool(account.mailbox) and store.records.get(UnfinishedUpgrade).misread_files
+class MisreadFiles:
+    def __init__(self, listings: Listings, store: AccountStore, now: float) -> None:
+        self._listings, self._store, self._now = listings, store, now
 
     def had_overlooked(self, folder: Folder) -> bool:
         """Whether a folder that is new to the store was there all along."""
-        listing = self._look.listing(folder) if self._is_due else None
+        listing = self._listings.listing(folder)
         return bool(listing and any(map(_is_revised, listing.keys)))
 
     def forget_garbage(self) -> None:
         """Before the fetch. Compressed and UTF-16 files were stored without headers, under the keys they still have."""
-        if not self._is_due:
-            return
         store = self._store
         numbers = sorted({message for message, _ in store.mirror.placements()})
         with store.transaction():
@@ -38,13 +33,13 @@ class Misread:
                     store.mirror.unlink(folder, [key], self._now)
                     store.folders.distrust([folder])
 
-    def settle(self, *, complete: bool) -> None:
+    def settle(self) -> None:
         """After the fetch, and before what came and went is taken for the owner's doing."""
-        if not self._is_due:
-            return
         store = self._store
         with store.transaction():
-            departures, arrivals = ([one for one in side if one.event is None] for side in store.mirror.halves())
+            departures, arrivals = (
+                [one for one in side if one.event is None] for side in store.mirror.location_changes()
+            )
             garbled = {one.folder for one in departures if _is_garbage(self._envelope(one))}
             revised = [
                 one
@@ -63,11 +58,8 @@ class Misread:
                     store.mirror.account_for(one.message, one.folder, None)
             for folder in {one.folder for one in departures if one.message in refiled} - self._present():
                 store.folders.is_back(folder)  # without a time of vanishing, its end is no event
-            if complete:
-                with store.records.edit(UnfinishedUpgrade) as upgrade:
-                    upgrade.misread_files = False
 
-    def _carry_answers(self, departures: list[Half], revised: list[Half]) -> None:
+    def _carry_answers(self, departures: list[LocationChange], revised: list[LocationChange]) -> None:
         """A message that was cut wrongly has another fingerprint now, and the same headers."""
         store, now_is = self._store, self._store.folders.successors()
         if not (revised and (keeps := store.answers.keeps())):
@@ -97,8 +89,8 @@ class Misread:
     def _present(self) -> set[int]:
         return {one.id for one in self._store.folders.present()}
 
-    def _envelope(self, half: Half) -> Envelope:
-        return self._store.messages.envelopes([half.message])[0]
+    def _envelope(self, change: LocationChange) -> Envelope:
+        return self._store.messages.envelopes([change.message])[0]
 
 
 def _is_revised(key: Key) -> bool:

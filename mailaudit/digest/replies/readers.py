@@ -1,0 +1,19 @@
+"""Where replies are looked for."""
+
+from dataclasses import replace
+
+from mailaudit.accounts.workspace import Workspace, configured_accounts
+from mailaudit.config import Config
+from mailaudit.folders.names import system_use
+from mailaudit.store.account import AccountStore
+from mailaudit.store.folders import StoredFolder
+
+
+def accounts_of(work: Workspace, config: Config) -> dict[str, Workspace]:
+    """Also those that this run is not about."""
+    others = configured_accounts(config) if config.accounts else {}
+    return {name: replace(work, name=name, account=one) for name, one in others.items()} | {work.name: work}
+
+
+def sent_folders(store: AccountStore) -> list[StoredFolder]:
+    return [one for one in store.folders.present() if system_use(one.folder) == "sent"]
