@@ -173,4 +173,5 @@ def test_state_from_a_newer_release_or_damaged_is_left_alone(local, files):
 def test_sync_starts_without_the_numerical_libraries(local, files):
     call = [sys.executable, "-X", "importtime", "-m", "mailaudit", "sync", *local.options, "--state", local.state]
     imports = subprocess.run(call, capture_output=True, text=True, check=True).stderr
-    assert ("mailaudit.sync.run" in imports, "numpy" in imports) == (True, False)
+    assert "mailaudit.sync.run" in imports
+    assert [name for name in ("numpy", "jinja2", "upgrade.queued") if name in imports] == []

@@ -111,10 +111,10 @@ def live(release, user):
 
 def edit_a_plan(release):
     """A plan to organise, with an edit of each kind. Returns the ids that are to move, by their new folder."""
-    first, second, third, *_ = release.rows("organise", ORGANISED)
+    first, second, third, *_ = sorted(release.rows("organise", ORGANISED), key=lambda row: -len(row["messages"]))
     unticked = first["messages"][0]["id"]
-    edits = ("--rename", f"{first['number']}=Edited/Näme", "--drop", second["number"], "--untick", unticked)
+    edits = ("--rename", f"{first['number']}=Edited/Näme", "--drop", third["number"], "--untick", unticked)
     rows = release.rows("organise", ORGANISED, *edits)
     proposals = {row["name"]: sorted(message["id"] for message in row["messages"]) for row in rows}
-    assert second["name"] not in proposals and third["name"] in proposals and unticked not in proposals["Edited/Näme"]
-    return {"folder": ORGANISED, "proposals": proposals, "unticked": unticked}
+    assert third["name"] not in proposals and second["name"] in proposals and unticked not in proposals["Edited/Näme"]
+    return {"folder": ORGANISED, "proposals": proposals}

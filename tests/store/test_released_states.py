@@ -3,6 +3,7 @@
 import httpx
 import pytest
 
+from mailaudit.findings.open import open_findings
 from mailaudit.demo.mailbox import generate
 from mailaudit.findings.records import LastAudit
 from mailaudit.store.account import open_account
@@ -32,6 +33,18 @@ def lost(then, now):
 
 def ids(rows):
     return {row["id"] for row in rows}
+
+
+def open_ids(remote):
+    """As stored, without a new audit."""
+    with open_account(remote.state, "work") as store:
+        return {finding.envelope.id for finding in open_findings(store).findings}
+
+
+def reported_but_for_the_rejections(remote):
+    """This owner has turned down most findings, which makes a new audit warier of all."""
+    remote.query("UPDATE findings SET outcome = NULL WHERE outcome = 'rejected'")
+    return ids(remote.rows("audit"))
 
 
 def places(user):
@@ -96,6 +109,16 @@ def test_nothing_is_fetched_again(answered, remote, user, proxy):
     user.add_letters(generate(seed=1)[:1])
     assert remote.sync()["fetched"] == 1
     assert len(proxy.sent(BODIES)) == 1
+    with open_account(remote.state, "work") as store:
+        assert not store.has_queued_upgrade()
+
+
+def test_an_excluded_folder_that_was_renamed_under_format_3_stays_unread(configure, user, tmp_path):
+    installation = configure(user.section(tmp_path, exclude=["Diary"]))
+    frozen.thaw(frozen.HERE / "format-3", installation.state, user)
+    user.add("Thoughts", generate(seed=1)[0].raw)
+    assert [installation.sync()["fetched"] for _ in range(2)] == [0, 0]
+    assert any("Thoughts is not read" in problem for problem in installation.status()["problems"])
 
 
 def test_a_stored_message_that_moves_is_recognised_without_its_body(answered, remote, user, proxy):
@@ -105,10 +128,10 @@ def test_a_stored_message_that_moves_is_recognised_without_its_body(answered, re
 
 
 def test_answers_stay_in_force_and_open_findings_open(answered, remote, tmp_path):
-    assert remote.status()["findings"] == len(answered["findings"])
+    assert open_ids(remote) == ids(answered["findings"])
     reported, excused = ids(remote.rows("audit")), answered["out of place, but answered"]
     assert [name for name, id_ in excused.items() if id_ in reported] == []
-    assert ids(answered["findings"]) <= reported
+    assert ids(answered["findings"]) <= reported_but_for_the_rejections(remote)
     assert lost(answered["keep --list"], remote.rows("keep", "--list")) == []
     # It is the answers that keep them quiet.
     unanswered = Installation(tmp_path / "fresh", *remote.options)
@@ -166,5 +189,5 @@ def test_a_batch_of_moves_can_be_undone(answered, remote, user, which):
     )
     listed = remote.rows("undo", "--list")
     assert (lost(left, listed), lost(undone, listed)) == ([], undone)
-    assert remote.status()["findings"] == len(answered["findings"]) + len(undone)
-    assert ids(undone) <= ids(remote.rows("audit"))
+    assert open_ids(remote) == ids(answered["findings"]) | ids(undone)
+    assert ids(undone) <= reported_but_for_the_rejections(remote)
