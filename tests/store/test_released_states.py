@@ -3,8 +3,8 @@
 import httpx
 import pytest
 
-from mailaudit.findings.open import open_findings
 from mailaudit.demo.mailbox import generate
+from mailaudit.findings.open import open_findings
 from mailaudit.findings.records import LastAudit
 from mailaudit.store.account import open_account
 from mailaudit.store.upgrade.migrations import MIGRATIONS
