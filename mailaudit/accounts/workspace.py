@@ -1,7 +1,6 @@
 """Which accounts a call is about, and where their state is."""
 
 import logging
-import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ from mailaudit.progress import Progress, no_progress
 from mailaudit.sources import opening
 from mailaudit.sources.base import Mover, Source
 from mailaudit.sources.opening import profile_parts
-from mailaudit.store.account import AccountStore, Clock, open_account
+from mailaudit.store.account import AccountStore, Clock, open_account, system_clock
 from mailaudit.store.database import open_database
 from mailaudit.store.matching import StoredAccount, find, may_be
 from mailaudit.store.register import Register, stored_accounts
@@ -35,7 +34,7 @@ class Workspace:
     twins: tuple[str, ...] = ()  # the other labels that the configuration gives the same mailbox
     # The stored accounts that the configuration does not name. An account that seems new may be one of them.
     unclaimed: tuple[StoredAccount, ...] = field(default=(), compare=False)
-    clock: Clock = time.time
+    clock: Clock = system_clock
     open_source: Callable[[Account, dict[str, list[str]]], AbstractContextManager[Source]] = opening.open_source
     open_mover: Callable[[Account], AbstractContextManager[Mover]] = opening.open_mover
 

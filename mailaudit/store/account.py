@@ -33,9 +33,14 @@ log = logging.getLogger(__name__)
 Clock = Callable[[], float]
 
 
+def system_clock() -> float:
+    """`time.time` as it is at each call. A default of `time.time` itself could not be patched."""
+    return time.time()
+
+
 class AccountStore:
     def __init__(
-        self, database: Database, name: str, source: AccountSource | None = None, clock: Clock = time.time
+        self, database: Database, name: str, source: AccountSource | None = None, clock: Clock = system_clock
     ) -> None:
         self.name, self.now = name, clock
         self.id = Register(database).number(name, source)
@@ -119,7 +124,7 @@ def open_account(
     name: str,
     progress: Progress = no_progress,
     source: AccountSource | None = None,
-    clock: Clock = time.time,
+    clock: Clock = system_clock,
 ) -> Iterator[AccountStore]:
     with open_database(state, progress) as database:
         yield AccountStore(database, name, source, clock)
