@@ -16,7 +16,7 @@ from mailaudit.accounts.configured import how_to_erase, left_behind
 from mailaudit.admin.bundled import bundled
 from mailaudit.admin.doctor.outcome import NEEDS_THE_CONFIGURATION, REINSTALL, CheckResult, guarded, told
 from mailaudit.admin.records import ServedBridge
-from mailaudit.admin.service.run import state as service_state
+from mailaudit.admin.service import run as service_manager
 from mailaudit.config import AccountSource, Config
 from mailaudit.store.daemon_lock import daemon_is_ready
 from mailaudit.store.survey import Survey
@@ -26,7 +26,14 @@ from mailaudit.views.plain import counted
 LEAST_FREE_BYTES = 200 << 20
 BRIDGE_SECONDS = 10
 # Between them they load the libraries that the daemon needs.
-_PARTS = ("daemon.run", "bridge.server", "jobs.audit.run", "embed.lsa", "sources.auth.oauth", "jobs.admin.lookup")
+_PARTS = (
+    "server.daemon.run",
+    "server.bridge.server",
+    "audit.run",
+    "embed.lsa",
+    "sources.auth.oauth",
+    "admin.setup.lookup",
+)
 
 
 def installation(config: Config) -> Iterator[CheckResult]:
@@ -83,7 +90,7 @@ def annoy() -> Iterator[CheckResult]:
 
 
 def service(directory: Path) -> Iterator[CheckResult]:
-    now = service_state(directory)
+    now = service_manager.state(directory)
     if now.installed and now.running:
         yield CheckResult("service", "ok", now.detail)
     else:
