@@ -6,6 +6,7 @@ import hypothesis
 import pytest
 
 from mailaudit.demo.mailbox import generate
+from support import quick
 from support.bank import BANK, statement
 from support.clock import MovableClock
 from support.command import Installation, handing_in
@@ -21,6 +22,21 @@ hypothesis.settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--examples", type=int, default=8, help="How many stories each state machine tells.")
+    parser.addoption("--quick", action="store_true", help="Only the tests that need no other program, and are fast.")
+
+
+def pytest_configure(config):
+    quick.is_on = config.getoption("--quick")
+
+
+def pytest_ignore_collect(collection_path):
+    return (quick.is_on and collection_path.name == "addon") or None
+
+
+def pytest_collection_modifyitems(config, items):
+    if quick.is_on:
+        config.hook.pytest_deselected(items=[test for test in items if not quick.is_quick(test)])
+        items[:] = filter(quick.is_quick, items)
 
 
 def pytest_generate_tests(metafunc):

@@ -5,6 +5,7 @@
 
 from statistics import mean
 
+import pytest
 from sklearn.metrics import average_precision_score
 
 from support.command import Installation
@@ -62,6 +63,7 @@ def measure(seed, directory):
     return scores | suggestion_scores(local.rows("suggest", *folders), folders)
 
 
+@pytest.mark.slow
 def test_no_score_is_below_its_floor(tmp_path):
     measured = [measure(seed, tmp_path / str(seed)) for seed in SEEDS]
     scores = {name: round(mean(float(one[name]) for one in measured), 3) for name in measured[0]}

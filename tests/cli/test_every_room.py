@@ -5,7 +5,7 @@ import pytest
 from support.bank import BANK, numbers, statement
 from support.mail import raw
 
-pytestmark = pytest.mark.in_memory
+pytestmark = [pytest.mark.in_memory, pytest.mark.quick]
 
 
 def test_a_sync_follows_the_owner(remote, user):

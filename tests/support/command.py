@@ -14,6 +14,7 @@ from mailaudit.cli.main import main
 from mailaudit.cli.options import Scope
 from mailaudit.store.account import AccountStore
 from mailaudit.store.database import open_database
+from support import quick
 
 
 @dataclass
@@ -80,6 +81,7 @@ class Installation:
 
     def spawn(self, command, *arguments, **options):
         """As a process of its own."""
+        quick.leave_out()
         call = [sys.executable, "-m", "mailaudit", command, *self.options, "--state", self.state, *arguments]
         return subprocess.Popen(list(map(str, call)), text=True, **options)
 

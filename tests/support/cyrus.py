@@ -10,6 +10,7 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
+from support import quick
 from support.proxy import Proxy
 from support.server import PASSWORD, Certificates, User, free_port, is_listening, wait_until
 
@@ -41,6 +42,7 @@ class Cyrus(ExitStack):
     prefix, separator = "INBOX.", "."
 
     def __enter__(self):
+        quick.leave_out()
         packages = list(PACKAGES.glob("*.deb"))
         assert packages, "Cyrus has not been downloaded; tests/run does that"
         self.root = root = Path(tempfile.mkdtemp(prefix="cyrus-"))

@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from support import quick
 from support.server import PASSWORD, Certificates, User, free_port, is_listening, wait_until
 
 CONFIG = """
@@ -79,6 +80,7 @@ _names = itertools.count(1)
 
 class Dovecot:
     def __init__(self, prefix="", capabilities="", rights=False):
+        quick.leave_out()
         self.prefix, self.separator = prefix, "." if prefix else "/"
         # Not under pytest's directory, which the server's users cannot enter.
         self.root = Path(tempfile.mkdtemp(prefix="dovecot-"))

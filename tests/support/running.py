@@ -21,7 +21,8 @@ def bridged(configure, accounts):
             base_url=f"http://127.0.0.1:{port}/api/v1/", headers=headers, timeout=60, trust_env=False
         ) as client,
     ):
-        wait_until(lambda: is_listening(port), "the bridge listens")
+        wait_until(lambda: is_listening(port) or installation.process.poll() is not None, "the bridge listens")
+        assert installation.process.poll() is None, "the daemon has ended"
         wait_until(
             lambda: all(one["ready"] and one["last_audit"] for one in client.get("status").json()["accounts"]),
             "it is ready",
