@@ -4,7 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
+from imapclient import imap_utf7
+
 from mailaudit.folders.folder import Folder, FolderStatus, Key, Listing
+from mailaudit.mail.reader import read_message
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,8 +119,6 @@ class Mover(Source, Protocol):
 
 def still_there(source: Source, copies: Copies) -> set[Key]:
     """The keys that name the same messages as before. A body is read only where the headers cannot tell."""
-    from mailaudit.mail.reader import read_message
-
     stubs = source.stubs_of(copies.folder, copies.uidvalidity, list(copies.messages))
     known = {stub.key for stub in stubs if stub.hint in copies.messages[stub.key].hints}
     fetched = source.fetch(copies.folder, copies.uidvalidity, [stub for stub in stubs if stub.key not in known])
@@ -132,8 +133,6 @@ def decode_folder_name(name: bytes) -> str:
     """Modified UTF-7 (RFC 3501 5.1.3). A name that is not valid in it, like R&D, stands for itself."""
     if b"&" not in name:
         return name.decode("utf-8", "replace")
-    from imapclient import imap_utf7
-
     try:
         decoded: str = imap_utf7.decode(name)
         if imap_utf7.encode(decoded) == name and decoded.encode():
@@ -144,8 +143,6 @@ def decode_folder_name(name: bytes) -> str:
 
 
 def encode_folder_path(path: str) -> str:
-    from imapclient import imap_utf7
-
     return "/".join(imap_utf7.encode(level).decode() for level in path.split("/"))
 
 

@@ -7,7 +7,6 @@ import socket
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import cast
 
 from imapclient import IMAPClient, SocketTimeout
 from imapclient.exceptions import CapabilityError, LoginError, ProtocolError
@@ -15,6 +14,7 @@ from imapclient.exceptions import CapabilityError, LoginError, ProtocolError
 from mailaudit.config import Account
 from mailaudit.errors import ConnectionLost, FolderError, SignInError, SourceError, Throttled
 from mailaudit.sources.auth.secrets import password_for
+from mailaudit.sources.imap import internals
 from mailaudit.sources.imap.words import Listener
 from mailaudit.sources.tls import tls_context
 from mailaudit.views.plain import one_line
@@ -56,7 +56,7 @@ def connect(account: Account, secret: str | None = None) -> Iterator[IMAPClient]
 def reconnect(client: IMAPClient, account: Account) -> None:
     with suppress(OSError):
         client.shutdown()
-    client._imap = _signed_in(account, None)._imap
+    internals.take_over_connection(client, _signed_in(account, None))
 
 
 def _signed_in(account: Account, secret: str | None, *, renew: bool = False) -> IMAPClient:
@@ -115,26 +115,20 @@ def _open(account: Account, context: ssl.SSLContext) -> IMAPClient:
     client.normalise_times = False
     # We decode names ourselves, since one invalid name fails imapclient's whole listing. Latin-1 keeps every byte.
     client.folder_encode = False
-    client._imap._encoding = "latin-1"
-    client._imap.debug = 0
-    _pass_over_empty_lines(client)
+    internals.keep_every_byte(client)
+    internals.wrap_responses(client, _past_empty_lines)
     return client
 
 
-def _pass_over_empty_lines(client: IMAPClient) -> None:
-    """Between responses, where imaplib would give up the connection."""
-    next_response = client._imap._get_response
-
-    def next_real_response() -> bytes | None:
-        for _ in range(MOST_EMPTY_LINES):
-            try:
-                return cast(bytes | None, next_response())
-            except imaplib.IMAP4.abort as error:
-                if str(error) != "unexpected response: b''":
-                    raise
-        raise imaplib.IMAP4.abort("only empty lines")
-
-    client._imap._get_response = next_real_response
+def _past_empty_lines(read_response: internals.ReadResponse) -> bytes | None:
+    """At one between responses, imaplib would give up the connection."""
+    for _ in range(MOST_EMPTY_LINES):
+        try:
+            return read_response()
+        except imaplib.IMAP4.abort as error:
+            if str(error) != "unexpected response: b''":
+                raise
+    raise imaplib.IMAP4.abort("only empty lines")
 
 
 def _sign_in(client: IMAPClient, account: Account, password: str) -> None:
@@ -145,7 +139,7 @@ def _sign_in(client: IMAPClient, account: Account, password: str) -> None:
         elif (account.user + password).isascii() and (account.user + password).isprintable():
             # imaplib quotes only the password.
             is_atom = re.fullmatch(r"[\w@.+-]+", account.user)
-            client.login(account.user if is_atom else client._imap._quote(account.user), password)
+            client.login(account.user if is_atom else internals.quoted(client, account.user), password)
         else:
             client.plain_login(account.user, password)
     except LoginError as error:

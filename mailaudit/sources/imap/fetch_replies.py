@@ -9,6 +9,7 @@ from imapclient import IMAPClient
 from imapclient.response_parser import parse_fetch_response
 
 from mailaudit.folders.folder import Key
+from mailaudit.sources.imap import internals
 
 _MONTHS = b"Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 _PLAIN = re.compile(
@@ -23,12 +24,7 @@ Replies = dict[Key, dict[bytes, Any]]
 def fetch(client: IMAPClient, uids: Sequence[Key], items: list[str]) -> Replies:
     if not uids:
         return {}
-    imap = client._imap
-    # What a failed command has left would spoil this one.
-    imap.untagged_responses.pop("FETCH", None)
-    tag = imap._command("UID", "FETCH", ",".join(map(str, uids)), f"({' '.join(items).upper()})")
-    client._checkok("fetch", *imap._command_complete("FETCH", tag))
-    lines = imap.untagged_responses.pop("FETCH", [None])
+    lines = internals.uid_fetch(client, ",".join(map(str, uids)), f"({' '.join(items).upper()})") or [None]
     found: Mapping[Any, dict[bytes, Any]] = read_plain(lines) or parse_fetch_response(lines, normalise_times=False)
     return {uid: found[uid] for uid in map(int, uids) if uid in found}
 

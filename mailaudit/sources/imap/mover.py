@@ -10,7 +10,7 @@ from mailaudit.errors import FolderError, SourceError, UsageError
 from mailaudit.folders.folder import Folder, Key
 from mailaudit.folders.names import UNLABELLED
 from mailaudit.sources.base import Copies, still_there
-from mailaudit.sources.imap import replies
+from mailaudit.sources.imap import internals, replies
 from mailaudit.sources.imap.connection import talking_to
 from mailaudit.sources.imap.quirks import PROTON_ROOT, is_proton
 from mailaudit.sources.imap.source import ImapSource, containers_among
@@ -51,10 +51,10 @@ class ImapMover(ImapSource):
         copy_only = copy_only or originals.folder.special_use == UNLABELLED
         name, moves = target.name.decode("latin-1"), self._client.has_capability("MOVE") and not copy_only
         with talking_to(self._account):
-            # imapclient does not hand this code on, and imaplib keeps it until it is asked for.
-            self._client._imap.response("COPYUID")
+            # imapclient does not hand this code on, and an earlier one may be left.
+            internals.take_untagged(self._client, "COPYUID")
             (self._client.move if moves else self._client.copy)(list(originals.messages), name)
-            *_, copied = self._client._imap.response("COPYUID")[1]
+            *_, copied = internals.take_untagged(self._client, "COPYUID") or [b""]
         if not (moves or copy_only):
             self._expunge(originals.only(_named_as_copied(copied or b"", list(originals.messages))))
 
@@ -141,11 +141,8 @@ class ImapMover(ImapSource):
     def _may_remove_from(self, folder: Folder, storable: tuple[bytes, ...] | None) -> bool:
         if self._client.has_capability("ACL"):
             with suppress(FolderError), talking_to(self._account):
-                # imapclient has no call for it. RFC 4314: t marks and e expunges; RFC 2086 has d for both.
-                reply = self._client._command_and_check(
-                    "myrights", self._client._normalise_folder(folder.name), unpack=True
-                )
-                rights = set(reply.rsplit(b" ", 1)[-1].decode("latin-1"))
+                # RFC 4314: t marks and e expunges; RFC 2086 has d for both.
+                rights = set(internals.my_rights(self._client, folder.name).decode("latin-1"))
                 return {"t", "e"} <= rights if {"t", "e"} & rights else "d" in rights
         can_mark = storable is None or _DELETED.lower() in map(bytes.lower, storable)
         return can_mark or self._client.has_capability("MOVE")

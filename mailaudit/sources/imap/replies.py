@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from imapclient import IMAPClient
 from imapclient.response_parser import parse_response
 
+from mailaudit.sources.imap import internals
+
 log = logging.getLogger(__name__)
 
 # So few commands fit the buffers on the way, and neither side waits for the other to read.
@@ -18,14 +20,14 @@ _NAME = re.compile(_QUOTED + rb"(?: +\(.*\))?")
 _STATUS = re.compile(rb"\(([^()]*)\)\s*$")
 
 
-class Entry(NamedTuple):
+class ListedFolder(NamedTuple):
     flags: set[str]  # in lower case, without the backslash
     delimiter: bytes
     name: bytes
 
 
-def list_folders(client: IMAPClient) -> list[Entry]:
-    entries, lines = [], _ask(client, "LIST", '""', '"*"')
+def list_folders(client: IMAPClient) -> list[ListedFolder]:
+    entries, lines = [], internals.ask(client, "LIST", '""', '"*"')
     for before, line in zip([None, *lines], lines, strict=False):
         # What follows a literal is the rest of its line.
         if not line or isinstance(before, tuple):
@@ -35,14 +37,14 @@ def list_folders(client: IMAPClient) -> list[Entry]:
             flags = {flag.lstrip("\\") for flag in found[1].decode("latin-1").lower().split()}
             # A line break would end the command that names it.
             if not re.search(rb"[\0\r\n]", name):
-                entries.append(Entry(flags, found[2] or b"", name))
+                entries.append(ListedFolder(flags, found[2] or b"", name))
                 continue
         log.warning("A line in the server's list of folders makes no sense, and is passed over: %r", head[:100])
     return entries
 
 
 def folder_status(client: IMAPClient, name: bytes, items: list[str]) -> dict[str, int]:
-    lines = _ask(client, "STATUS", client._normalise_folder(name.decode("latin-1")), f"({' '.join(items)})")
+    lines = internals.ask(client, "STATUS", internals.folder_argument(client, name), f"({' '.join(items)})")
     if not (found := _STATUS.search(lines[-1])):
         raise ValueError("no status")
     return _counts(found[1])
@@ -50,16 +52,15 @@ def folder_status(client: IMAPClient, name: bytes, items: list[str]) -> dict[str
 
 def folder_statuses(client: IMAPClient, names: list[bytes], items: list[str]) -> dict[bytes, dict[str, int]]:
     """In one command (RFC 5819), or else in a few bursts. Without those that the server refuses."""
-    imap, wanted = client._imap, f"({' '.join(items)})"
-    imap.untagged_responses.pop("STATUS", None)
+    wanted = f"({' '.join(items)})"
+    internals.take_untagged(client, "STATUS")
     if client.has_capability("LIST-STATUS"):
-        _ask(client, "LIST", '""', '"*"', f"RETURN (STATUS {wanted})")
+        internals.ask(client, "LIST", '""', '"*"', f"RETURN (STATUS {wanted})")
     else:
-        for start in range(0, len(names), BURST):
-            quoted = [client._normalise_folder(name.decode("latin-1")) for name in names[start : start + BURST]]
-            for tag in [imap._command("STATUS", name, wanted) for name in quoted]:
-                imap._get_tagged_response(tag)
-    statuses, lines = {}, imap.untagged_responses.pop("STATUS", [])
+        calls = [(internals.folder_argument(client, name), wanted) for name in names]
+        for start in range(0, len(calls), BURST):
+            internals.send_together(client, "STATUS", calls[start : start + BURST])
+    statuses, lines = {}, internals.take_untagged(client, "STATUS")
     for before, line in zip([None, *lines], lines, strict=False):
         if isinstance(line, bytes) and (found := _STATUS.search(line)):
             name = before[1] if isinstance(before, tuple) else _unquoted(line[: found.start()].strip())
@@ -73,18 +74,10 @@ def _counts(status: bytes) -> dict[str, int]:
 
 def namespaces(client: IMAPClient) -> tuple[bytes, tuple[bytes, ...]]:
     """The prefix of the user's own folders, and those of other people's."""
-    spaces: Any = parse_response(_ask(client, "NAMESPACE"))
+    spaces: Any = parse_response(internals.ask(client, "NAMESPACE"))
     personal, *others = ([b"" + space[0] for space in kind or ()] for kind in spaces)
     own = personal[0] if personal else b""
     return own, tuple(prefix for kind in others for prefix in kind if not own.startswith(prefix))
-
-
-def _ask(client: IMAPClient, command: str, *arguments: str) -> list[Any]:
-    imap = client._imap
-    imap.untagged_responses.pop(command, None)
-    client._checkok(command.lower(), *imap._simple_command(command, *arguments))
-    lines: list[Any] = imap.untagged_responses.pop(command, [])
-    return lines
 
 
 def _unquoted(name: bytes) -> bytes:

@@ -19,8 +19,7 @@ from mailaudit.folders.uses import with_uses
 from mailaudit.mail import fingerprint as identity
 from mailaudit.mail import mime
 from mailaudit.sources.base import Flags, MessageStub, decode_folder_name, with_distinct_paths
-from mailaudit.sources.imap import body_structure as skeleton
-from mailaudit.sources.imap import fetch_replies, gmail, replies
+from mailaudit.sources.imap import body_structure, fetch_replies, gmail, internals, replies
 from mailaudit.sources.imap.connection import is_passing, talking_to
 from mailaudit.sources.imap.quirks import GMAIL_BYTES_A_DAY, Quirks
 from mailaudit.sources.imap.throttle import Stalled, Throttle
@@ -53,7 +52,7 @@ class ImapSource:
         self._client, self._account = client, account
         self._examined: tuple[bytes, int] | None = None
         self._is_readonly, self._exists = True, 0
-        self._patience = Throttle(client, account, self._reopen)
+        self._throttle = Throttle(client, account, self._reopen)
         with talking_to(account):
             self.quirks = Quirks.of(client)
             # Gmail has one HIGHESTMODSEQ for the account, by which any change would have every label listed.
@@ -64,7 +63,7 @@ class ImapSource:
     def folders(self) -> list[Folder]:
         try:
             prefix, shared = self._namespaces()
-            listed = self._patience.ask(partial(replies.list_folders, self._client))
+            listed = self._throttle.ask(partial(replies.list_folders, self._client))
         except FolderError as error:
             raise SourceError(f"Cannot list the folders: {error}. Try again later.") from None
         folders, unselectable, containers = {}, [], containers_among(listed)
@@ -87,7 +86,7 @@ class ImapSource:
     def _namespaces(self) -> tuple[bytes, tuple[bytes, ...]]:
         try:
             if self._client.has_capability("NAMESPACE"):
-                return self._patience.ask(partial(replies.namespaces, self._client))
+                return self._throttle.ask(partial(replies.namespaces, self._client))
         except FolderError as error:
             # Doing without for one sync would rename every folder.
             if is_passing(error) or isinstance(error, Stalled):
@@ -100,7 +99,7 @@ class ImapSource:
             folder.special_use == UNLABELLED and self._client.has_capability("CONDSTORE")
         )
         items = _COUNTS + ["HIGHESTMODSEQ"] * has_modseq
-        return self._as_status(self._patience.ask(partial(replies.folder_status, self._client, folder.name, items)))
+        return self._as_status(self._throttle.ask(partial(replies.folder_status, self._client, folder.name, items)))
 
     def statuses(self, folders: Sequence[Folder]) -> dict[bytes, FolderStatus]:
         names = [one.name for one in folders if one.special_use != UNLABELLED]
@@ -108,7 +107,7 @@ class ImapSource:
             return {}
         items = _COUNTS + ["HIGHESTMODSEQ"] * self.tokens_cover_flags
         try:
-            found = self._patience.ask(partial(replies.folder_statuses, self._client, names, items), twice=False)
+            found = self._throttle.ask(partial(replies.folder_statuses, self._client, names, items), twice=False)
         except FolderError as error:
             log.debug("Asking about one folder at a time: %s", error)
             return {}
@@ -127,7 +126,7 @@ class ImapSource:
         )
 
     def listing(self, folder: Folder) -> Listing:
-        listing = self._patience.ask(partial(self._list, folder))
+        listing = self._throttle.ask(partial(self._list, folder))
         if folder.special_use == UNLABELLED and listing.keys:
             unlabelled = self._unlabelled(listing.keys)
             return replace(listing, keys=[uid for uid in listing.keys if uid in unlabelled])
@@ -135,7 +134,7 @@ class ImapSource:
 
     def _unlabelled(self, uids: list[Key]) -> Container[Key]:
         try:
-            return self._patience.ask(partial(self._search, self._exists, gmail.UNLABELLED_SEARCH))
+            return self._throttle.ask(partial(self._search, self._exists, gmail.UNLABELLED_SEARCH))
         except Stalled:
             raise
         except FolderError as refusal:
@@ -173,7 +172,7 @@ class ImapSource:
             reply = self._client.select_folder(folder.name.decode("latin-1"), readonly=readonly)
         finally:
             # Or imaplib would refuse every later command, after a folder that cannot be written.
-            self._client._imap.untagged_responses.pop("READ-ONLY", None)
+            internals.take_untagged(self._client, "READ-ONLY")
         self._examined, self._exists = (folder.name, reply[b"UIDVALIDITY"]), reply.get(b"EXISTS", 0)
         return reply
 
@@ -196,7 +195,7 @@ class ImapSource:
 
     def _enter(self, folder: Folder, uidvalidity: int) -> None:
         if self._examined != (folder.name, uidvalidity):
-            self._patience.ask(partial(self._select, folder, readonly=True))
+            self._throttle.ask(partial(self._select, folder, readonly=True))
         if self._examined != (folder.name, uidvalidity):
             raise FolderError("the server renumbered it during the sync")
 
@@ -238,7 +237,7 @@ class ImapSource:
             yield by_uid[uid], raw
         large = [one.key for one in wanted if one.size >= WHOLE_BELOW]
         for start in range(0, len(large), LARGE_PER_COMMAND):
-            for uid, raw in self._skeletons(large[start : start + LARGE_PER_COMMAND]):
+            for uid, raw in self._without_attachments(large[start : start + LARGE_PER_COMMAND]):
                 yield by_uid[uid], raw
 
     def _beginnings(self, uids: Sequence[Key]) -> Iterator[tuple[Key, bytes]]:
@@ -246,15 +245,15 @@ class ImapSource:
         limit = 2 * WHOLE_BELOW
         for uid, reply in self._fetch(uids, [f"BODY.PEEK[]<0.{limit}>"]):
             if raw := _section(reply, "]"):
-                self._patience.hang_ups = 0
+                self._throttle.hang_ups = 0
                 yield uid, mime.whole_lines(raw) if len(raw) == limit else raw
 
-    def _skeletons(self, uids: Sequence[Key]) -> Iterator[tuple[Key, bytes]]:
+    def _without_attachments(self, uids: Sequence[Key]) -> Iterator[tuple[Key, bytes]]:
         # Messages with their text in the same sections share a command.
-        alike: defaultdict[tuple[tuple[str, int], ...], dict[Key, skeleton.Structure]] = defaultdict(dict)
+        alike: defaultdict[tuple[tuple[str, int], ...], dict[Key, body_structure.Structure]] = defaultdict(dict)
         for uid, reply in self._fetch(uids, ["BODYSTRUCTURE"]):
-            if skeleton.is_sound(structure := reply.get(b"BODYSTRUCTURE")):
-                alike[skeleton.wanted_sections(structure)][uid] = structure
+            if body_structure.is_sound(structure := reply.get(b"BODYSTRUCTURE")):
+                alike[body_structure.wanted_sections(structure)][uid] = structure
         described = {uid for structures in alike.values() for uid in structures}
         for sections, structures in alike.items():
             items = [f"BODY.PEEK[HEADER]<0.{1 << 20}>", *(f"BODY.PEEK[{name}]<0.{size}>" for name, size in sections)]
@@ -262,15 +261,15 @@ class ImapSource:
                 header = _section(reply, "HEADER]")
                 contents = {name: part for name, _ in sections if (part := _section(reply, f"{name}]")) is not None}
                 if header and len(contents) == len(sections):
-                    self._patience.hang_ups = 0
-                    yield uid, skeleton.rebuild(header, structures[uid], contents)
+                    self._throttle.hang_ups = 0
+                    yield uid, body_structure.rebuild(header, structures[uid], contents)
                 elif header:  # it lacks a part that its structure names
                     described.remove(uid)
         yield from self._beginnings([uid for uid in uids if uid not in described])
 
     def _fetch(self, uids: Sequence[Key], items: list[str]) -> Iterator[tuple[Key, Reply]]:
         size = min(UIDS_PER_COMMAND, self.quirks.message_limit or UIDS_PER_COMMAND)
-        return self._patience.ask_in_halves(
+        return self._throttle.ask_in_halves(
             partial(self._fetch_once, items=items),
             [uids[start : start + size] for start in range(0, len(uids), size)],
             partial(self._gives_other_mail, uids, items),
@@ -279,9 +278,9 @@ class ImapSource:
     def _gives_other_mail(self, failed: Sequence[Key], items: list[str]) -> bool:
         """Tells bad messages from a bad connection."""
         try:
-            others = set(self._patience.ask(lambda: self._search(min(self._exists, len(failed) + 1), "ALL")))
+            others = set(self._throttle.ask(lambda: self._search(min(self._exists, len(failed) + 1), "ALL")))
             other = sorted(others.difference(failed))[:1]
-            return bool(self._patience.ask(partial(self._fetch_once, other, items), twice=False))
+            return bool(self._throttle.ask(partial(self._fetch_once, other, items), twice=False))
         except FolderError:
             return False
 
@@ -289,7 +288,7 @@ class ImapSource:
         return fetch_replies.fetch(self._client, uids, items)
 
 
-def containers_among(listed: list[replies.Entry]) -> set[str]:
+def containers_among(listed: list[replies.ListedFolder]) -> set[str]:
     return {_path(one.name, one.delimiter) for one in listed if one.flags & _UNSELECTABLE}
 
 

@@ -6,6 +6,7 @@ from imapclient import IMAPClient
 from imapclient.exceptions import ProtocolError
 
 from mailaudit.config import Account
+from mailaudit.sources.imap import internals
 from mailaudit.sources.imap.connection import connect, talking_to
 
 
@@ -21,22 +22,15 @@ def inbox_events(account: Account) -> Iterator[bool]:
 
 
 def _idle(client: IMAPClient, seconds: float) -> bool:
-    """imapclient's own takes any line before the + for a failure."""
-    imap = client._imap
-    imap.untagged_responses.clear()
-    tag = imap._command("IDLE")
-    while imap._get_response() is not None:
-        if refusal := imap.tagged_commands[tag]:
-            raise imap.error(f"idle failed: {refusal[1]}")
+    tag = internals.start_idle(client)
     try:
         has_news = _has_news(client) or any(event[:1] != (b"OK",) for event in client.idle_check(seconds))
     except ProtocolError:
         has_news = True
     # A dead link looks like a quiet one here. Ending the IDLE needs an answer, which tells them apart.
-    imap.send(b"DONE\r\n")
-    client._checkok("idle", *imap._command_complete("IDLE", tag))
+    internals.end_idle(client, tag)
     return has_news or _has_news(client)
 
 
 def _has_news(client: IMAPClient) -> bool:
-    return not client._imap.untagged_responses.keys().isdisjoint(("EXISTS", "EXPUNGE", "FETCH", "VANISHED"))
+    return internals.has_untagged(client, ("EXISTS", "EXPUNGE", "FETCH", "VANISHED"))

@@ -8,6 +8,7 @@ from functools import lru_cache
 from imapclient import IMAPClient
 
 from mailaudit.config import Account
+from mailaudit.sources.imap import internals
 from mailaudit.views.plain import one_line
 
 log = logging.getLogger(__name__)
@@ -23,12 +24,12 @@ class Listener:
     """Hears every status line of a connection, of which imaplib keeps only some."""
 
     def __init__(self, client: IMAPClient, account: Account, secret: str) -> None:
-        self._host, self._next_response = account.host, client._imap._get_response
+        self._host = account.host
         exchanges = (f"\0{account.user}\0{secret}", f"user={account.user}\1auth=Bearer {secret}\1\1")
         quoted = secret.replace("\\", "\\\\").replace('"', '\\"')
-        self._secrets = [*(base64.b64encode(one.encode()).decode() for one in exchanges), quoted, secret]
+        self._secrets = [*(base64.b64encode(exchange.encode()).decode() for exchange in exchanges), quoted, secret]
         self._refusal = ""
-        client._imap._get_response = self._listen
+        internals.wrap_responses(client, self._listen)
         # Before STARTTLS, anyone on the way could have written the greeting.
         if not account.starttls:
             self._hear(client.welcome or b"")
@@ -38,8 +39,8 @@ class Listener:
         """The last one, as a sentence to append."""
         return f' The server says: "{self._refusal}"' if self._refusal else ""
 
-    def _listen(self) -> bytes | None:
-        line: bytes | None = self._next_response()
+    def _listen(self, read_response: internals.ReadResponse) -> bytes | None:
+        line = read_response()
         self._hear(line or b"")
         return line
 

@@ -20,7 +20,7 @@ _TAIL = 16 << 10
 _DELETED = 2
 
 
-class Notes(NamedTuple):
+class EmlxProperties(NamedTuple):
     deleted: bool = False
     received: float | None = None
 
@@ -77,12 +77,14 @@ def without_wrapping(raw: bytes) -> bytes:
     return raw[length.end() : stop]
 
 
-def notes_on(path: Path) -> Notes:
+def properties_of(path: Path) -> EmlxProperties:
     try:
         with path.open("rb") as file:
             file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL))
             tail = file.read()
-        notes = plistlib.loads(tail[tail.rindex(b"<?xml") :])
-        return Notes(bool(int(notes.get("flags", 0)) & _DELETED), float(notes.get("date-received", 0)) or None)
+        properties = plistlib.loads(tail[tail.rindex(b"<?xml") :])
+        return EmlxProperties(
+            bool(int(properties.get("flags", 0)) & _DELETED), float(properties.get("date-received", 0)) or None
+        )
     except Exception:  # plistlib raises all kinds, and the message is of use without
-        return Notes()
+        return EmlxProperties()

@@ -61,16 +61,16 @@ def find_folders(
     root: Path, unread: dict[Path, str] | None = None, takeouts: takeout.KnownFolders | None = None
 ) -> dict[str, LocalFolder]:
     """By path. The root's own messages are the inbox, unless they are all there is. unread: gets what was skipped."""
-    walk = _Walk(root, {} if unread is None else unread, {} if takeouts is None else takeouts)
+    search = _FolderSearch(root, {} if unread is None else unread, {} if takeouts is None else takeouts)
     if root.is_dir():
-        walk.directory(root, ())
+        search.directory(root, ())
     else:
         is_export = root.name == "mbox" and apple.is_bundle(root.parent, [root.name])
-        walk.file(root, _levels(root.parent.name) if is_export else (), _Siblings(set(), []))
+        search.file(root, _levels(root.parent.name) if is_export else (), _Siblings(set(), []))
         # Thunderbird keeps the subfolders of an mbox beside it.
         if (subfolders := root.with_name(f"{root.name}.sbd")).is_dir():
-            walk.directory(subfolders, _levels(root.name))
-    found = walk.found
+            search.directory(subfolders, _levels(root.name))
+    found = search.found
     alone = len(found) == 1
     if () in found and ("INBOX",) in found:
         found[("INBOX", "(top level)")] = found.pop(())
@@ -87,7 +87,7 @@ class _Siblings:
         return mh.looks_like_one(self.files)
 
 
-class _Walk:
+class _FolderSearch:
     def __init__(self, root: Path, unread: dict[Path, str], takeouts: takeout.KnownFolders) -> None:
         self.found: dict[_Levels, LocalFolder] = {}
         self._root, self._unread, self._takeouts = root, unread, takeouts

@@ -12,8 +12,8 @@ watched = eml.watched
 
 
 def messages(store: Path) -> dict[Key, Reader]:
-    notes = apple.notes_on(store)
-    return {} if notes.deleted else {REVISED + eml.key_of(store): partial(_read, store, notes.received)}
+    properties = apple.properties_of(store)
+    return {} if properties.deleted else {REVISED + eml.key_of(store): partial(_read, store, properties.received)}
 
 
 def _read(path: Path, received: float | None) -> tuple[bytes, float]:

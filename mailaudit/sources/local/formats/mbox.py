@@ -15,7 +15,7 @@ from pathlib import Path
 from mailaudit.folders.folder import Key
 from mailaudit.mail.mime import MAX_LINES, MAX_MESSAGE_BYTES
 from mailaudit.sources.local.formats.base import REVISED, Reader
-from mailaudit.sources.local.formats.separators import HEAD, Found, Span, header_of, split, starts_like_mbox
+from mailaudit.sources.local.formats.separators import HEAD, MboxMessage, Span, header_of, split, starts_like_mbox
 from mailaudit.sources.local.packing import Content, Spool, as_declared
 
 _DATED_SEPARATOR = re.compile(rb"\n\r?\nFrom \S{1,300} +\w{3} \w{3} .{0,60}\d\d:\d\d.{0,60}\n(?:>*From .*\n)*\Z")
@@ -50,7 +50,7 @@ class Mbox:
             for key, one in self.scan(store)
         }
 
-    def scan(self, path: Path) -> Iterator[tuple[bytes, Found]]:
+    def scan(self, path: Path) -> Iterator[tuple[bytes, MboxMessage]]:
         """The live messages in file order, under names that outlast compacting and flag changes."""
         repeats: Counter[bytes] = Counter()
         with self._open(path) as content:

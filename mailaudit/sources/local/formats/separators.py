@@ -36,13 +36,13 @@ class Span(NamedTuple):
     stop: int
 
 
-class Found(NamedTuple):
+class MboxMessage(NamedTuple):
     span: Span
     head: bytes
     is_plain: bool  # it runs from one single From line to the very next
 
 
-class _Candidate(NamedTuple):
+class _FromLine(NamedTuple):
     start: int
     stop: int
     line: bytes
@@ -57,8 +57,8 @@ def header_of(head: bytes) -> bytes:
     return _BLANK_LINE.split(head, 1)[0]
 
 
-def split(content: Content) -> Iterator[Found]:
-    candidates = list(_candidates(content))
+def split(content: Content) -> Iterator[MboxMessage]:
+    candidates = list(_from_lines(content))
     starts = [*(one.start for one in candidates), content.size]
     at, was_doubled = 0, False
     while at < len(candidates):
@@ -70,11 +70,11 @@ def split(content: Content) -> Iterator[Found]:
         # Whatever follows a doubled first line is in a file that did not look like an mbox.
         was_doubled = was_doubled or (at == 0 and this.is_doubled)
         is_plain = after == at + 1 and not (was_doubled or any(one.is_doubled for one in candidates[at : after + 1]))
-        yield Found(Span(this.stop, starts[after]), head[: starts[after] - this.stop], is_plain)
+        yield MboxMessage(Span(this.stop, starts[after]), head[: starts[after] - this.stop], is_plain)
         at = after
 
 
-def _after_its_length(content: Content, this: _Candidate, head: bytes, starts: list[int]) -> int | None:
+def _after_its_length(content: Content, this: _FromLine, head: bytes, starts: list[int]) -> int | None:
     """The candidate at which Content-Length ends the message. A length that ends anywhere else is wrong."""
     blank = _BLANK_LINE.search(head)
     if not (blank and (length := _LENGTH.search(b"\n" + head[: blank.end()]))):
@@ -85,7 +85,7 @@ def _after_its_length(content: Content, this: _Candidate, head: bytes, starts: l
     return after if is_right else None
 
 
-def _separates(content: Content, candidate: _Candidate, last: _Candidate) -> bool:
+def _separates(content: Content, candidate: _FromLine, last: _FromLine) -> bool:
     line = candidate.line
     is_pasted_patch = _OF_A_PATCH.match(line) and not _OF_A_PATCH.match(last.line)
     if _DATED.match(line) and not is_pasted_patch:
@@ -101,7 +101,7 @@ def _separates(content: Content, candidate: _Candidate, last: _Candidate) -> boo
     )
 
 
-def _candidates(content: Content) -> Iterator[_Candidate]:
+def _from_lines(content: Content) -> Iterator[_FromLine]:
     window, offset = b"\n", -1  # the line break lets the first line match
     for at in range(0, content.size, _BLOCK):
         window += content.read(at, at + _BLOCK)
@@ -109,6 +109,6 @@ def _candidates(content: Content) -> Iterator[_Candidate]:
         for found in _CANDIDATE.finditer(window):
             searched = found.end()
             is_doubled = bool(found["before"] or found["after"])
-            yield _Candidate(offset + found.start() + 1, offset + searched, found["line"], is_doubled)
+            yield _FromLine(offset + found.start() + 1, offset + searched, found["line"], is_doubled)
         drop = max(searched, len(window) - _OVERLAP)
         window, offset = window[drop:], offset + drop

@@ -1,0 +1,85 @@
+"""Every use of the private parts of imapclient and imaplib. A new version of either is checked against this file."""
+
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
+from typing import Any
+
+from imapclient import IMAPClient
+
+ReadResponse = Callable[[], bytes | None]
+
+
+def keep_every_byte(client: IMAPClient) -> None:
+    """Commands are then written in Latin-1, and nothing of the traffic is printed."""
+    client._imap._encoding = "latin-1"
+    client._imap.debug = 0
+
+
+def take_over_connection(client: IMAPClient, other: IMAPClient) -> None:
+    client._imap = other._imap
+
+
+def wrap_responses(client: IMAPClient, wrapper: Callable[[ReadResponse], bytes | None]) -> None:
+    """From now on each response is read by the wrapper, which is given the way to read one."""
+    client._imap._get_response = partial(wrapper, client._imap._get_response)
+
+
+def quoted(client: IMAPClient, text: str) -> str:
+    string: str = client._imap._quote(text)
+    return string
+
+
+def folder_argument(client: IMAPClient, name: bytes) -> Any:
+    return client._normalise_folder(name.decode("latin-1"))
+
+
+def take_untagged(client: IMAPClient, kind: str) -> list[Any]:
+    """The responses or response codes of this kind, which imaplib keeps until they are taken."""
+    lines: list[Any] = client._imap.untagged_responses.pop(kind, [])
+    return lines
+
+
+def has_untagged(client: IMAPClient, kinds: Collection[str]) -> bool:
+    return not client._imap.untagged_responses.keys().isdisjoint(kinds)
+
+
+def ask(client: IMAPClient, command: str, *arguments: str) -> list[Any]:
+    """The responses that bear the command's name, unparsed."""
+    take_untagged(client, command)
+    client._checkok(command.lower(), *client._imap._simple_command(command, *arguments))
+    return take_untagged(client, command)
+
+
+def send_together(client: IMAPClient, command: str, calls: Iterable[tuple[str, ...]]) -> None:
+    """Sends all before it reads an answer. A refusal is passed over."""
+    for tag in [client._imap._command(command, *arguments) for arguments in calls]:
+        client._imap._get_tagged_response(tag)
+
+
+def uid_fetch(client: IMAPClient, uids: str, items: str) -> list[Any]:
+    # What a failed command has left would spoil this one.
+    take_untagged(client, "FETCH")
+    tag = client._imap._command("UID", "FETCH", uids, items)
+    client._checkok("fetch", *client._imap._command_complete("FETCH", tag))
+    return take_untagged(client, "FETCH")
+
+
+def my_rights(client: IMAPClient, name: bytes) -> bytes:
+    reply: bytes = client._command_and_check("myrights", folder_argument(client, name), unpack=True)
+    return reply.rsplit(b" ", 1)[-1]
+
+
+def start_idle(client: IMAPClient) -> bytes:
+    """Returns its tag. imapclient's own takes any line before the + for a failure."""
+    imap = client._imap
+    imap.untagged_responses.clear()
+    tag: bytes = imap._command("IDLE")
+    while imap._get_response() is not None:
+        if refusal := imap.tagged_commands[tag]:
+            raise imap.error(f"idle failed: {refusal[1]}")
+    return tag
+
+
+def end_idle(client: IMAPClient, tag: bytes) -> None:
+    client._imap.send(b"DONE\r\n")
+    client._checkok("idle", *client._imap._command_complete("IDLE", tag))
