@@ -13,16 +13,19 @@ from support.hard_mailbox import generate
 from support.mail import write_maildirs
 
 SEEDS = (0, 1, 2)
-# For the mean over the seeds, about 0.02 under what is measured. Other BLAS kernels move a score by 0.001.
+# For the mean over the seeds, about 0.01 under what is measured. Other BLAS kernels move a score by 0.001.
 FLOORS = {
-    "misfile AP": 0.88,
-    "misfile AP, singles": 0.845,
-    "misfile AP, threads": 0.8,
-    "stray AP": 0.725,
-    "report's precision": 0.9,  # of few findings, so it moves in larger steps
-    "report's recall": 0.2,
-    "top 1": 0.695,
-    "top 3": 0.88,
+    "misfile AP": 0.885,
+    "misfile AP, singles": 0.855,
+    "misfile AP, threads": 0.81,
+    "stray AP": 0.733,
+    "report's precision": 0.945,  # one more false finding costs 0.01
+    "report's recall": 0.22,
+    "top 1": 0.733,
+    "top 3": 0.888,
+    # Of later mail, which had no part in setting the bar.
+    "sure, share": 0.065,
+    "sure, right": 0.98,  # the promise itself
 }
 
 
@@ -50,7 +53,9 @@ def audit_scores(rows, filed):
 def suggestion_scores(rows, folders):
     """folders: the right one for each file."""
     offered = {row["file"]: [one["folder"] for one in row["suggestions"]] for row in rows}
-    return {f"top {n}": mean(folder in offered[file][:n] for file, folder in folders.items()) for n in (1, 3)}
+    sure = [best["folder"] == folders[row["file"]] for row in rows for best in row["suggestions"] if best["sure"]]
+    tops = {f"top {n}": mean(folder in offered[file][:n] for file, folder in folders.items()) for n in (1, 3)}
+    return tops | {"sure, share": len(sure) / len(folders), "sure, right": sum(sure) / max(len(sure), 1)}
 
 
 def measure(seed, directory):

@@ -40,8 +40,8 @@ LATER = 1_766_000_000
 class Owner:
     """A Maildir, and one model that follows it."""
 
-    def __init__(self, root, store):
-        self.mail, self.store, self.work = root / "mail", store, workspace(root)
+    def __init__(self, root, store, clock=time.time):
+        self.mail, self.store, self.work = root / "mail", store, workspace(root, clock)
         sync(self.work)
         self.follower = up_to_date(store, self.work)
 
@@ -77,14 +77,14 @@ class Owner:
         return self.ask(message).suggestions[0]
 
 
-def workspace(root):
-    return Workspace("own", Account(mailbox=root / "mail"), root / "state")
+def workspace(root, clock=time.time):
+    return Workspace("own", Account(mailbox=root / "mail"), root / "state", clock=clock)
 
 
 @pytest.fixture
-def owner(tmp_path, files):
-    with workspace(tmp_path).store() as store:
-        yield Owner(tmp_path, store)
+def owner(tmp_path, files, clock):
+    with workspace(tmp_path, clock).store() as store:
+        yield Owner(tmp_path, store, clock)
 
 
 def about_bees(number, **headers):
@@ -131,11 +131,11 @@ def test_mail_that_the_owner_passes_over_is_to_be_left(owner, how):
     assert owner.sizes()[0] >= len(paths)
 
 
-def test_mail_that_only_lies_in_the_inbox_is_no_lesson_however_long(owner):
+def test_mail_that_only_lies_in_the_inbox_is_no_lesson_however_long(owner, clock):
     sizes = owner.sizes()
     owner.file("INBOX", *map(circular, range(8)))
-    with patch("time.time", return_value=time.time() + 30 * 86400):
-        owner.settle()
+    clock.advance(days=30)
+    owner.settle()
     assert owner.sizes().tolist() == sizes.tolist()
 
 
@@ -149,7 +149,7 @@ def test_mail_that_is_kept_in_the_inbox_teaches_leaving_at_once(owner):
     assert owner.sizes()[0] > left
 
 
-def test_what_mailaudit_filed_by_itself_teaches_late_and_proves_nothing(owner):
+def test_what_mailaudit_filed_by_itself_teaches_late_and_proves_nothing(owner, clock):
     paths = owner.file("INBOX", *(raw("Hive", f"Honey {n}.", "keeper@bees.example", time.time()) for n in range(5)))
     sizes, score = owner.sizes().sum(), owner.score()
     for path in paths:
@@ -158,8 +158,8 @@ def test_what_mailaudit_filed_by_itself_teaches_late_and_proves_nothing(owner):
     owner.store._database.execute("UPDATE events SET actor = ? WHERE kind = 'moved'", (Actor.AUTOMATIC,))
     owner.settle()
     assert owner.sizes().sum() == sizes
-    with patch("time.time", return_value=time.time() + 15 * 86400):
-        owner.settle()
+    clock.advance(days=15)
+    owner.settle()
     assert owner.best(raw("Hive", "Honey.", "keeper@bees.example", time.time())).folder == "Choir"
     assert owner.score() == score
 
@@ -305,13 +305,32 @@ def test_tidy_folders_get_sure_mail(tmp_path, mail, letters):
     assert len(sure) > len(new) / 3 and all(sure)
 
 
-@given(st.lists(st.tuples(st.floats(0.9, 1), st.integers(0, 9).map(bool)), min_size=1, max_size=20), st.integers(1, 45))
-def test_a_bar_stands_only_where_the_errors_above_it_could_be_one_in_fifty(answers, times):
-    said = np.zeros(len(answers) * times, ANSWER)
-    said["confidence"], said["is_right"] = np.array(answers * times).T
-    bar = Record(said).bar(1)
-    sure = said[said["confidence"] >= (bar or np.inf)]
-    assert np.count_nonzero(~sure["is_right"]) <= len(sure) / 50 + 2 + (len(sure) / 50) ** 0.5
+def answers(rng, count, boast):
+    """Of a model that is wrong `boast` times as often as its confidences say."""
+    said, doubts = np.zeros(count, ANSWER), 10 ** rng.uniform(-3, -0.3, count)
+    said["confidence"], said["is_right"] = 1 - doubts, rng.random(count) > boast * doubts
+    return said
+
+
+def later_sure_answers(recorded, boast):
+    """Whether each was right, of 1,000 answers in each of 50 accounts. None of them is in the record."""
+    rng, sure = np.random.default_rng(0), []
+    for _ in range(50):
+        bar, later = Record(answers(rng, recorded, boast)).bar(1), answers(rng, 1000, boast)
+        sure.append(later["is_right"][later["confidence"] >= (bar or np.inf)])
+    return np.concatenate(sure)
+
+
+@pytest.mark.parametrize("recorded", [20, 100, 1000])
+def test_with_true_confidences_at_most_one_later_sure_answer_in_fifty_is_wrong(recorded):
+    sure = later_sure_answers(recorded, boast=1)
+    assert (sure.mean() >= 0.98, len(sure) > 30_000) == (True, True)
+
+
+@pytest.mark.parametrize("boast", [4, 8])
+def test_a_full_record_raises_the_bar_of_a_model_that_boasts(boast):
+    # Under the lowest bar 5% and 10% would be wrong. The bar rises only for a clear excess, so 2% is not reached.
+    assert later_sure_answers(1000, boast).mean() > 0.965
 
 
 NAMES = ["Choir", "Home", "School", "New", "Other/New", "Archive", "INBOX", "Sent"]

@@ -3,9 +3,12 @@
 import httpx
 import pytest
 
+from mailaudit.accounts.labels import Labels
+from mailaudit.config import Account
 from mailaudit.demo.mailbox import generate
 from mailaudit.findings.open import open_findings
 from mailaudit.findings.records import LastAudit
+from mailaudit.learning.lessons import lessons_of
 from mailaudit.store.account import open_account
 from mailaudit.store.upgrade.migrations import MIGRATIONS
 from released import frozen
@@ -149,6 +152,14 @@ def test_a_refiling_still_teaches(answered, remote, tmp_path):
     taught, untaught = confidence(remote), confidence(Installation(tmp_path / "fresh", *remote.options))
     # Five later issues are still in the old folder, so the new one only gains.
     assert taught > 1.3 * untaught
+    with open_account(remote.state, "work") as store:
+        labels = Labels.read(store, Account(mailbox=remote.state))
+        issues = remote.query("SELECT id FROM messages WHERE subject LIKE 'Museum newsletter %' ORDER BY subject")
+        lessons = lessons_of(store, labels, issues, store.now())
+    weights = [
+        {labels.topics[label].name: weight for label, weight in lessons[issue].labels.items()} for issue in issues
+    ]
+    assert weights == [{refiled["target"]: 3}] * 3 + [{"School": 1}] * 5
 
 
 def test_the_digest_tells_only_what_is_new(answered, remote, user):
