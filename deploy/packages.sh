@@ -16,8 +16,9 @@ install_packages() {
         command -v sudo >/dev/null || { echo "Please run as root: apt-get install ${missing[*]}" >&2; return 1; }
     fi
     echo "Installing ${missing[*]}" >&2
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    # Two calls may run side by side, and apt would refuse the second.
+    "${as_root[@]}" flock /etc/apt apt-get update -qq
+    "${as_root[@]}" flock /etc/apt env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 # install_mailaudit PIP-ARGUMENT...: makes .venv in the current directory, and installs into it.

@@ -126,6 +126,7 @@ def test_the_units_pass_systemd_analyze(tmp_path, monkeypatch):
         assert (checked.returncode, checked.stderr) == (0, b"")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by_signal", [False, True])
 def test_launchds_job_is_not_throttled_runs_the_daemon_and_stops_cleanly(mine, launchctl, by_signal):
     mine.run("service", "start")

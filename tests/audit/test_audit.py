@@ -31,6 +31,7 @@ def test_the_demo_finds_what_was_planted(letters, method):
     )
 
 
+@pytest.mark.slow
 def test_the_demo_goes_on_to_sort_a_heap_and_to_catch_a_drag():
     shown = mailaudit("demo").out
     assert re.search(r"Archive: 200 messages. Sure of 1\d\d,", shown)

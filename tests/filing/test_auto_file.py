@@ -43,14 +43,15 @@ def test_the_daemon_files_sure_new_mail_and_the_digest_undoes_it(configure, user
         assert numbers(user, "INBOX") == [100, 101, 102, 103]
 
 
+@pytest.mark.in_memory
+@pytest.mark.quick
 def test_read_mail_is_filed_once_it_is_read(configure, user, filed, tmp_path):
     mine = configure(user.section(tmp_path, auto_file="read"))
     mine.sync()
     user.add("INBOX", statement(100), statement(101))
     mine.sync()
-    with user.holding("INBOX", "SUBJECT", "101") as (client, uids):
-        assert (len(uids), numbers(user, BANK)) == (1, [])
-        client.add_flags(uids, [b"\\Seen"])
+    assert numbers(user, BANK) == []
+    user.flag("INBOX", b"\\Seen", "SUBJECT", "101")
     mine.sync()
     assert (numbers(user, "INBOX"), numbers(user, BANK)) == ([100], [101])
     assert [flags for flags, *_ in user.contents()["INBOX"].values()] == [[]]

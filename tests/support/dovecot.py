@@ -64,7 +64,13 @@ service anvil {{
     mode = 0
   }}
 }}
+# Processes are used again, since starting them costs more than most sessions do.
+service imap {{
+  service_count = 0
+  process_limit = 200
+}}
 service imap-login {{
+  service_count = 0
   chroot =
   inet_listener imap {{
     port = {plain_port}

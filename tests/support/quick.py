@@ -1,10 +1,10 @@
-"""Which tests `--quick` runs: those that start no other program, and learn from no whole mailbox."""
+"""Which tests `--quick` runs: those that need no server, daemon or browser, and learn from no whole mailbox."""
 
 import pytest
 
 from support.memory import MemoryServer
 
-COSTLY_FIXTURES = {"server", "letters", "real_keyring", "internet"}
+COSTLY_FIXTURES = {"server", "letters", "tidy", "real_keyring", "internet"}
 
 is_on = False
 

@@ -6,9 +6,12 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from support import quick
+
 
 def destinations(script, messages):
     """For each message, the folders that the script would store it in."""
+    quick.leave_out()
     with tempfile.TemporaryDirectory() as directory:
         home = Path(directory)
         for folder in (home, home / "mail", home / "mail/cur", home / "mail/new", home / "mail/tmp"):
