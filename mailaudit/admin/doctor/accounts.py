@@ -13,10 +13,8 @@ from mailaudit.admin.status import OVERDUE_SECONDS
 from mailaudit.config import Account, Config
 from mailaudit.errors import MailauditError
 from mailaudit.findings.records import LastAudit
-from mailaudit.sources.auth.oauth import access_token
 from mailaudit.sources.auth.secrets import password_for
 from mailaudit.sources.imap.abilities import probe
-from mailaudit.sources.smtp import signed_in
 from mailaudit.store.survey import SurveyedAccount
 from mailaudit.sync.records import LastSync
 from mailaudit.vectors.health import index_advice
@@ -24,6 +22,8 @@ from mailaudit.views.plain import counted, moment
 
 
 def server(account: Account) -> Iterator[CheckResult]:
+    from mailaudit.sources.auth.oauth import access_token  # noqa: PLC0415 (the doctor must start with a broken Authlib)
+
     secret = ""
     try:
         if account.oauth and not account.password_command:
@@ -120,6 +120,8 @@ def index(stored: SurveyedAccount) -> Iterator[CheckResult]:
 
 
 def digest(config: Config) -> Iterator[CheckResult]:
+    from mailaudit.sources.smtp import signed_in  # noqa: PLC0415 (the doctor must start with a broken Authlib)
+
     settings = config.digest
     if settings.deliver == "smtp":
         with signed_in(config):
