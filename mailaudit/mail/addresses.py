@@ -1,4 +1,4 @@
-"""Address headers. mail-parser reads them, but for the plainest recipients, of which there can be hundreds."""
+"""Address headers, read by mail-parser. It is slow and people recur, so each mailbox of a list is cached."""
 
 import logging
 import re
@@ -11,9 +11,6 @@ _LONGEST_CACHED = 300
 _LONGEST_MAILBOX = 2000
 
 _WORDS = r'"[^"\\]*"|\([^()\\]*\)|[^"()<>\[\]\\,:;]'
-_DOTTED = r"[\w+=&'-]+(?:\.[\w+=&'-]+)*"
-_ADDRESS = rf"{_DOTTED}@{_DOTTED}"
-_PLAIN_ITEM = re.compile(rf"(?:[ \t\r\n]*({_ADDRESS})|(?:{_WORDS})*<({_ADDRESS})>)[ \t\r\n]*(?:,|\Z)", re.ASCII)
 # No group, escape or open bracket reaches past its comma.
 _CLOSED_ITEM = re.compile(rf'(?:{_WORDS}|<[^"()<>\[\]\\]*>)*,')
 _CHARSET_LABEL = re.compile(r"=\?(?=([^?*]*))")
@@ -39,14 +36,10 @@ def first_address(header: str) -> str:
 def addresses(header: str) -> Iterator[str]:
     at = 0
     while at < len(header):
-        if plain := _PLAIN_ITEM.match(header, at):
-            yield plain[1] or plain[2]
-            at = plain.end()
-        else:
-            closed = _CLOSED_ITEM.match(header, at)
-            end = closed.end() if closed else len(header)
-            yield from (address for _, address in _mailboxes(header[at:end], decode_names=False))
-            at = end
+        end = closed.end() if (closed := _CLOSED_ITEM.match(header, at)) else len(header)
+        mailbox = header[at : end - bool(closed)].strip(" \t\r\n")
+        yield from (address for _, address in _mailboxes(mailbox, decode_names=False))
+        at = end
 
 
 def _mailboxes(header: str, decode_names: bool) -> list[tuple[str, str]]:
@@ -55,7 +48,7 @@ def _mailboxes(header: str, decode_names: bool) -> list[tuple[str, str]]:
 
 def _parse(header: str, decode_names: bool) -> list[tuple[str, str]]:
     """mail-parser's own function: a whole MailParser for each message would double the time of a sync."""
-    from mailparser.utils import get_addresses
+    from mailparser.utils import get_addresses  # noqa: PLC0415 (40 ms)
 
     return [(name, address) for name, address in get_addresses(header, decode_names=decode_names) if address]
 

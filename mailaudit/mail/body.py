@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from mailaudit.mail.budget import MAX_TEXT_BYTES, Budget
-from mailaudit.mail.decoding import charset_of, decode, decode_words, meanings
+from mailaudit.mail.decoding import charset_of, decode, decode_words
 from mailaudit.mail.html import visible_text
 from mailaudit.mail.noise import without_noise
 from mailaudit.mail.part import MAX_PART_BYTES, UNFETCHED_HEADER, Part
@@ -54,11 +54,10 @@ def first_text_bytes(part: Part) -> bytes:
     return next((leaf.content[:MAX_PART_BYTES] for leaf in _own_leaves(part) if _holds_text(leaf)), b"")
 
 
-def text_charsets(root: Part) -> list[str | None]:
-    """The charset that its first text turns out to have, and then those that are declared."""
+def text_charset(root: Part) -> str:
+    """Of its first text."""
     first = next(filter(_holds_text, _own_leaves(root)), root)
-    found = charset_of(first.start(_TELLING_BYTES), *meanings(first.charset), is_html=first.subtype == "html")
-    return [found, first.charset, root.charset]
+    return charset_of(first.start(_TELLING_BYTES), first.charset or root.charset)
 
 
 def attachment_names(part: Part) -> tuple[str, ...]:
@@ -102,7 +101,7 @@ def _leaf_text(leaf: Part, budget: Budget) -> str:
     if not _holds_text(leaf):
         return ""
     allowed = min(MAX_PART_BYTES, budget.text_bytes)
-    content = leaf.content if allowed else bytes(leaf.body[:1])
+    content = leaf.content if allowed else leaf.body[:1]
     budget.text_bytes -= min(allowed, max(len(content), len(leaf.body), 0 if content.isascii() else _GUESSING_COSTS))
     text = _without_markup(leaf, allowed) if allowed else ""
     # A cut that comes after all the text we keep loses nothing.
@@ -117,7 +116,7 @@ def _leaf_text(leaf: Part, budget: Budget) -> str:
 
 
 def _without_markup(leaf: Part, size: int) -> str:
-    text = decode(leaf.start(size), *meanings(leaf.charset), is_html=leaf.subtype == "html")
+    text = decode(leaf.start(size), leaf.charset)
     if leaf.subtype == "html":
         return without_noise(visible_text(text))
     if leaf.subtype == "enriched":

@@ -2,6 +2,7 @@
 
 MAX_TEXT_BYTES = 512 << 10
 MAX_PARAMETER_CHARS = 500_000
+MAX_PARSED_LINES = 200_000
 MAX_WRAPPERS = 10
 MAX_WRAPPED_BYTES = 8 << 20
 
@@ -10,6 +11,7 @@ class Budget:
     def __init__(self) -> None:
         self.text_bytes = MAX_TEXT_BYTES
         self._parameter_chars = MAX_PARAMETER_CHARS
+        self._parsed_lines = MAX_PARSED_LINES
         self.parts = 0
         self._wrappers, self._wrapped_bytes = MAX_WRAPPERS, MAX_WRAPPED_BYTES
         self.problems: list[str] = []
@@ -26,6 +28,12 @@ class Budget:
             return False
         self._parameter_chars -= cost
         return True
+
+    def affords_parsing(self, lines: bytes, depth: int) -> bool:
+        self._parsed_lines -= (max(lines.count(b"\n"), lines.count(b"\r")) + len(lines) // 40) * (1 + depth // 5)
+        if self._parsed_lines < 0:
+            self.note(f"its headers and boundaries take more than {MAX_PARSED_LINES:,} lines")
+        return self._parsed_lines >= 0
 
     def affords_unwrapping(self, size: int, count: int) -> bool:
         if count > self._wrappers or size > self._wrapped_bytes:

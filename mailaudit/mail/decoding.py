@@ -1,68 +1,75 @@
 """Bytes and encoded words into text."""
 
+import codecs
 import email.header
 import encodings.aliases
 import pkgutil
 import re
 from email.errors import HeaderParseError
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import webencodings
 
 MAX_HEADER_BYTES = 16_000
 
-# Those for host names take quadratic time.
+_MODULES = {module.name for module in pkgutil.iter_modules(encodings.__path__)}
+# Those for host names take quadratic time, and the others are no charsets, or only on Windows.
+_NO_CHARSETS = re.compile("idna|punycode|.*_escape|.*_codec|rot_13|undefined|aliases|mbcs|oem|_.*")
 _PYTHON_CHARSETS = {
-    *encodings.aliases.aliases,
-    *(module.name for module in pkgutil.iter_modules(encodings.__path__)),
-} - {"idna", "punycode", "unicode_escape", "raw_unicode_escape"}
-_BANNED_IN_BROWSERS = ("iso-2022-kr", "hz-gb-2312")
+    name
+    for name, module in ({module: module for module in _MODULES} | encodings.aliases.aliases).items()
+    if module in _MODULES and not _NO_CHARSETS.fullmatch(module)
+}
 # Both extend ASCII, and text in other charsets next to never fits them.
-_UNMISTAKABLE = ("iso-2022-jp", "utf-8")
+_UNMISTAKABLE = ("utf-8", "iso2022")
 _HALF_CHARACTERS = re.compile("[\0\ud800-\udfff]")
 _ENCODED_WORD = rb"=\?[\w*:.-]+\?[bBqQ]\?[^?]*\?="
 _ENCODED_WORDS = re.compile(rb"(%s(?:\s*%s)*)" % (_ENCODED_WORD, _ENCODED_WORD))
 
 
+def decode(data: bytes, label: str | None = None) -> str:
+    """A declared charset is believed, as in a mail client, and bytes that do not fit it are replaced."""
+    return _decoded(data, charset_of(data, label))
+
+
+def charset_of(data: bytes, label: str | None = None) -> str:
+    """Python's name for the declared charset, or else for the one that the bytes suggest."""
+    return (label and _declared(label[:60])) or _detected(data)
+
+
 @lru_cache(maxsize=256)
-def _codec(label: str) -> str | None:
-    """A label means what it does in a browser: mail labelled gb2312 is GBK, and Latin-1 is Windows-1252."""
-    if label not in _BANNED_IN_BROWSERS and (known := webencodings.lookup(label)):
+def _declared(label: str) -> str | None:
+    """A label means what it does in a browser, if it has one there: gb2312 is GBK, and Latin-1 is Windows-1252."""
+    if label.lower() in ("us-ascii", "ascii"):  # careless mailers call everything so
+        return None
+    if (known := webencodings.lookup(label)) and known.name not in ("replacement", "x-user-defined"):
         return str(known.codec_info.name)
-    spellings = (label, label.replace("-", ""), label.removeprefix("x-"))
-    return next(filter(is_python_charset, spellings), None)
+    label = label.lower().replace("cp-", "cp")
+    return codecs.lookup(label).name if is_python_charset(label) else None
 
 
-def decode(data: bytes, *labels: str | None, is_html: bool = False) -> str:
-    """In the first of the labels that fits, or else in the charset that the bytes suggest."""
-    if not data:
-        return ""
-    text = _tried(data, labels, is_html)[0]
+def _detected(data: bytes) -> str:
+    if data.isascii() and b"\x1b" not in data:
+        return "ascii"
+    import chardet  # noqa: PLC0415 (45 ms)
+
+    found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, compat_names=False)
+    return found["encoding"] or "utf-8"
+
+
+def _decoded(data: bytes, charset: str) -> str:
+    text = webencodings.decode(data, _encoding(charset))[0]
     return text.replace("\0", "") if text.isascii() else _HALF_CHARACTERS.sub("", text)
 
 
-def charset_of(data: bytes, *labels: str | None, is_html: bool = False) -> str:
-    return _tried(data, labels, is_html)[1]
-
-
-def _tried(data: bytes, labels: tuple[str | None, ...], is_html: bool) -> tuple[str, str]:
-    """The text and its charset."""
-    from mailaudit.mail.charset_trial import Trial
-
-    trial = Trial(data, [*filter(None, labels), *_UNMISTAKABLE], is_html, _codec)
-    return trial.unicode_markup or "", trial.original_encoding or ""
+@cache
+def _encoding(charset: str) -> webencodings.Encoding:
+    return webencodings.Encoding(charset, codecs.lookup(charset))
 
 
 def is_python_charset(label: str) -> bool:
     """Whether a library may hand the label to Python's codecs, which remember every name they are asked for."""
-    return len(label) < 60 and encodings.normalize_encoding(label.lower()) in _PYTHON_CHARSETS
-
-
-def meanings(label: str | None) -> tuple[str | None, ...]:
-    """Careless mailers call everything ASCII, or Latin-1, in which any bytes fit."""
-    if not label or label.lower() in ("us-ascii", "ascii"):
-        return ()
-    return (*_UNMISTAKABLE, label) if _codec(label[:60]) == "cp1252" else (label,)
+    return len(label) < 60 and label.isprintable() and encodings.normalize_encoding(label.lower()) in _PYTHON_CHARSETS
 
 
 def octets(parsed: str) -> bytes:
@@ -70,19 +77,21 @@ def octets(parsed: str) -> bytes:
     return parsed.encode("utf-8", "surrogateescape")
 
 
-def decode_raw(header: bytes, *labels: str | None) -> str:
-    """UTF-8 is the standard (RFC 6532). Older mailers use the text's charset."""
-    return decode(header, *_UNMISTAKABLE, *labels)
+def decode_raw(header: bytes, text_charset: str | None = None) -> str:
+    return _decoded(header, _header_charset(header, text_charset))
 
 
-def decode_words(header: bytes, *labels: str | None) -> str:
-    """A header's value on one line, with its RFC 2047 words decoded. The labels are for the rest."""
-    if b"=?" not in header:
-        return " ".join(decode_raw(header[:MAX_HEADER_BYTES], *labels).split())
+def _header_charset(header: bytes, text_charset: str | None) -> str:
+    """A header declares none. UTF-8 is the standard (RFC 6532), and older mailers use the text's charset."""
+    found = _detected(header)
+    return found if found.startswith(_UNMISTAKABLE) else text_charset or found
+
+
+def decode_words(header: bytes, text_charset: str | None = None) -> str:
+    """A header's value on one line, with its RFC 2047 words decoded."""
     pieces = _ENCODED_WORDS.split(header[:MAX_HEADER_BYTES])
-    text = "".join(
-        _decode_run(piece) if at % 2 else decode_raw(piece, *labels) for at, piece in enumerate(pieces) if piece
-    )
+    charset = _header_charset(b" ".join(pieces[::2]), text_charset)
+    text = "".join(_decode_run(piece) if at % 2 else _decoded(piece, charset) for at, piece in enumerate(pieces))
     return " ".join(text.split())
 
 
@@ -93,4 +102,4 @@ def _decode_run(words: bytes) -> str:
         chunks = email.header.decode_header(seven_bit)
     except HeaderParseError:
         return seven_bit
-    return "".join(decode(data, *meanings((label or "").partition("*")[0])) for data, label in chunks)
+    return "".join(decode(data, (label or "").partition("*")[0]) for data, label in chunks)

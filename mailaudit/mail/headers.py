@@ -1,11 +1,8 @@
 """Subject, people, date, thread and list."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from datetime import UTC
-from email.utils import parsedate_tz
-
-from mailparser.dates import parse_mail_date
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from mailaudit.mail.addresses import addresses, first_mailbox
 from mailaudit.mail.budget import Budget
@@ -24,14 +21,14 @@ PLAUSIBLE_YEARS = range(1981, 2100)
 _BRACKETED = re.compile(r"<([^<>]{1,500})>")
 
 
-def read_envelope(fingerprint: str, headers: Mapping[str, str], charsets: Sequence[str], budget: Budget) -> Envelope:
-    """charsets: for headers that are neither encoded nor UTF-8."""
+def read_envelope(headers: Mapping[str, str], charset: str | None, budget: Budget, **of_body: Any) -> Envelope:
+    """of_body: the fields that headers do not give. charset: for headers that are neither encoded nor UTF-8."""
 
     def value(name: str) -> str:
         if name not in headers:
             return ""
         written = headers[name][:MAX_HEADER_BYTES]
-        return written if written.isascii() and "\x1b" not in written else decode_raw(octets(written), *charsets)
+        return written if written.isascii() and "\x1b" not in written else decode_raw(octets(written), charset)
 
     name, address = first_mailbox(value("from"))
     if "@" not in address:
@@ -41,7 +38,7 @@ def read_envelope(fingerprint: str, headers: Mapping[str, str], charsets: Sequen
     used_whole = headers.keys() - ({"to", "cc"} if len(recipients) == MAX_RECIPIENTS else set())
     if any(len(headers[name]) > MAX_HEADER_BYTES for name in used_whole if not name.startswith("content-")):
         budget.note(f"it has a header of more than {MAX_HEADER_BYTES:,} characters")
-    date = parse_mail_date(value("date")).value
+    sent, utc_offset = _time_and_offset(value("date"))
     ancestors = list(dict.fromkeys(_BRACKETED.findall(value("references") + value("in-reply-to"))))
     sender, name, list_id = (
         address.lower()[:320],
@@ -52,26 +49,30 @@ def read_envelope(fingerprint: str, headers: Mapping[str, str], charsets: Sequen
     writer = real_writer(name, sender, list_id, recipients + delivered, value)
     reply_to = original_reply_to(recipients + delivered, value)
     return Envelope(
-        fingerprint=fingerprint,
+        **of_body,
         message_id=_identifier(value("message-id")),
-        subject=without_unseen(decode_words(octets(headers.get("subject", "")), *charsets)).strip()[:MAX_SUBJECT_CHARS],
+        subject=without_unseen(decode_words(octets(headers.get("subject", "")), charset)).strip()[:MAX_SUBJECT_CHARS],
         sender=sender,
         sender_name=name,
         recipients=recipients,
-        sent=date.replace(tzinfo=date.tzinfo or UTC).timestamp() if date and date.year in PLAUSIBLE_YEARS else None,
+        sent=sent,
         references=tuple("".join(id_.split()) for id_ in ancestors[:1] + ancestors[1:][1 - MAX_REFERENCES :]),
         list_id=list_id,
         writer=writer,
-        utc_offset=_utc_offset(value("date")) if date else None,
+        utc_offset=utc_offset,
         delivered_to=delivered,
         reply_to="" if reply_to in (sender, writer) else reply_to,
     )
 
 
-def _utc_offset(date: str) -> int | None:
-    """mail-parser gives only the moment."""
-    offset = fields[9] if (fields := parsedate_tz(date)) else None
-    return offset if offset and abs(offset) < 86400 else None
+def _time_and_offset(header: str) -> tuple[float | None, int | None]:
+    from mailparser.dates import parse_mail_date  # noqa: PLC0415 (40 ms)
+
+    date = parse_mail_date(header)
+    # It rounds to tenths of an hour, and time zones go by quarters.
+    offset = 900 * round(4 * float(date.timezone))
+    is_plausible = date.value and date.value.year in PLAUSIBLE_YEARS
+    return date.value.timestamp() if is_plausible else None, offset if 0 < abs(offset) < 86400 else None
 
 
 def _recipients(value: Callable[[str], str]) -> tuple[str, ...]:

@@ -38,12 +38,8 @@ class _AsFarAsItGoes(TNEF):
 def read_winmail(data: bytes) -> Winmail:
     tnef = _AsFarAsItGoes(data)
 
-    def text(value: bytes | str | None, *, is_html: bool = False) -> str:
-        written = (
-            value
-            if isinstance(value, str)
-            else decode(value or b"", None if is_html else tnef.codepage, is_html=is_html)
-        )
+    def text(value: bytes | str | None, charset: str | None = tnef.codepage) -> str:
+        written = value if isinstance(value, str) else decode(value or b"", charset)
         return written.replace("\0", "").encode("utf-8", "replace").decode()
 
     names = []
@@ -52,7 +48,7 @@ def read_winmail(data: bytes) -> Winmail:
             names.append(text(attachment.long_filename()))
         except UnicodeDecodeError as error:  # the library takes a short name for UTF-8
             names.append(text(error.object))
-    body = text(tnef.body) or visible_text(text(tnef.htmlbody, is_html=True))
+    body = text(tnef.body) or visible_text(text(tnef.htmlbody, charset=None))
     if not body and tnef._rtfbody:
         with suppress(Exception):  # the names are still good
             body = rtf_text(tnef._rtfbody)

@@ -34,7 +34,8 @@ class Part:
         """headers: the first value of each as written, by its name in lower case. Delivery headers are joined."""
         self.headers, self._budget = headers, budget
         self.children: list[Part] = []
-        self.body: bytes | memoryview = b""
+        self.body = b""
+        self.has_stray_line = False  # its headers end at a line that is neither a header nor blank
         self.spare_text = ""  # of a wrapper, which mostly repeats the message's own
         written = _first_word(headers.get("content-type", default_type))
         self.content_type = written[:_SHORT_HEADER].lower() if written.count("/") == 1 else "text/plain"
@@ -90,7 +91,7 @@ class Part:
         return self._decoded(len(self.body))
 
     def start(self, size: int) -> bytes:
-        """Of a text. Half a character at a cut would make its charset seem wrong."""
+        """Of a text. Half a character at a cut would mislead the detector."""
         start = self.content[:size]
         is_cut = len(self.content) > size or UNFETCHED_HEADER in self.headers
         return start.rstrip(_NOT_ASCII) or start if is_cut else start
@@ -102,14 +103,14 @@ class Part:
     def _decoded(self, most: int) -> bytes:
         encoding = self.transfer_encoding()
         if encoding in _NOT_ENCODED:
-            return bytes(self.body[:most])
+            return self.body[:most]
         if len(self.body) > _DECODED_AT_ONCE and encoding == "quoted-printable":
             return binascii.a2b_qp(self.body)
         if len(self.body) > _DECODED_AT_ONCE and encoding == "base64":
             return _from_base64(self.body)
         fields = _Fields()
         fields.set_raw("content-transfer-encoding", encoding)
-        fields.set_payload(bytes(self.body[:most]))
+        fields.set_payload(self.body[:most])
         return fields.get_payload(decode=True)  # type: ignore[return-value]
 
 
@@ -117,9 +118,9 @@ def _first_word(header: str) -> str:
     return header.partition(";")[0].strip()
 
 
-def _from_base64(body: bytes | memoryview) -> bytes:
+def _from_base64(body: bytes) -> bytes:
     """As the email package has it: padding may be missing, and a last letter too many leaves all undecoded."""
     try:
-        return binascii.a2b_base64(b"".join([body, b"=="]))
+        return binascii.a2b_base64(body + b"==")
     except binascii.Error:
-        return bytes(body).translate(None, b"\r\n")
+        return body.translate(None, b"\r\n")

@@ -2,8 +2,7 @@
 
 import zlib
 from collections.abc import Callable
-from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from mailaudit.mail import body, mime, torn_headers, wrappers
 from mailaudit.mail import fingerprint as identity
@@ -15,8 +14,8 @@ from mailaudit.mail.part import Part
 
 T = TypeVar("T")
 
-# Headers are ASCII-compatible even where the body is not.
-_WIDE_CHARSETS = ("utf-16", "utf-32", "utf-7", "cp037", "cp500", "cp1026", "cp1140")
+# These say nothing of a header's 8-bit bytes, or are not ASCII-compatible as headers are.
+_NOT_FOR_HEADERS = ("ascii", "utf-", "iso2022", "cp037", "cp500", "cp1026", "cp1140")
 _ASCII_SPACE = bytes(code for code in range(128) if chr(code).isspace())
 
 
@@ -33,19 +32,16 @@ def read_message(raw: bytes) -> Message:
             return otherwise
 
     fingerprint = identity.fingerprint(root.headers, attempt("first part", lambda: body.first_text_bytes(root), b""))
-    if whole := torn_headers.mended(raw):
+    if root.has_stray_line and (whole := torn_headers.mended(raw)):
         root = mime.parse(whole, budget)
     # In the order of their worth, since they share the budget.
-    envelope = attempt(
-        "headers",
-        lambda: read_envelope(fingerprint, root.headers, _header_charsets(root), budget),
-        Envelope(fingerprint),
-    )
+    charset = attempt("charset", lambda: _header_charset(root), None)
     attempt("wrapped parts", lambda: wrappers.unwrap(root, budget), None)
     text = attempt("text", lambda: body.message_text(root, budget), "")
     attachments: tuple[str, ...] = attempt("attachment names", lambda: body.attachment_names(root), ())
-    envelope = replace(envelope, attachments=attachments, text_hash=text_hash(text))
-    return without_secrets(Message(envelope, text, "; ".join(budget.problems)))
+    of_body: dict[str, Any] = {"fingerprint": fingerprint, "attachments": attachments, "text_hash": text_hash(text)}
+    envelope = attempt("headers", lambda: read_envelope(root.headers, charset, budget, **of_body), None)
+    return without_secrets(Message(envelope or Envelope(**of_body), text, "; ".join(budget.problems)))
 
 
 def text_hash(text: str) -> int:
@@ -54,8 +50,9 @@ def text_hash(text: str) -> int:
     return zlib.crc32("".join(text.split()).encode())
 
 
-def _header_charsets(root: Part) -> list[str]:
+def _header_charset(root: Part) -> str | None:
     """Old mailers write headers in the charset of the text."""
     if all(map(str.isascii, root.headers.values())):
-        return []
-    return [label for label in body.text_charsets(root) if label and not label.startswith(_WIDE_CHARSETS)]
+        return None
+    charset = body.text_charset(root)
+    return None if charset.startswith(_NOT_FOR_HEADERS) else charset

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from mailaudit.mail import mime
 from mailaudit.mail.budget import MAX_WRAPPED_BYTES, Budget
-from mailaudit.mail.decoding import decode, meanings
+from mailaudit.mail.decoding import decode
 from mailaudit.mail.part import MAX_PART_BYTES, Part
 
 # An attached message has its text first, and then attachments of its own.
@@ -67,7 +67,7 @@ def unwrap(part: Part, budget: Budget) -> None:
     """Changes the tree, so the fingerprint comes first."""
     kind = _kind(part.content_type, part.file_name if part.content_type == _UNTYPED else "")
     count = _WINMAIL_COUNTS_AS if kind == Wrapper.WINMAIL else 1
-    if kind and _is_closed(part, kind) and budget.affords_unwrapping(min(len(part.body), _WANTED[kind]), count):
+    if kind and _is_closed(part) and budget.affords_unwrapping(min(len(part.body), _WANTED[kind]), count):
         try:
             _OPENERS[kind](part, budget)
         except Exception as error:  # the libraries raise all kinds; their messages may quote mail
@@ -76,20 +76,20 @@ def unwrap(part: Part, budget: Budget) -> None:
         unwrap(child, budget)
 
 
-def _is_closed(part: Part, kind: Wrapper) -> bool:
-    if kind == Wrapper.MESSAGE and part.children:
-        encoding = part.transfer_encoding()
-        return encoding == "quoted-printable" or (encoding == "base64" and not part.children[0].headers)
+def _is_closed(part: Part) -> bool:
     return bool(part.body) and "enveloped" not in part.headers.get("content-type", "").lower()
 
 
 def _open_message(part: Part, budget: Budget) -> None:
-    part.children = [mime.parse(mime.whole_lines(part.content[:ATTACHED_MESSAGE_BYTES] + b"\n"), budget)]
+    # Some are said to be in base64, which has no colon, and are not.
+    is_plain = part.transfer_encoding() == "base64" and b":" in part.body[:100]
+    start = (part.body if is_plain else part.content)[:ATTACHED_MESSAGE_BYTES]
+    part.children = [mime.parse(mime.whole_lines(start + b"\n"), budget)]
 
 
 def _open_signed(part: Part, budget: Budget) -> None:
     """The signature is not checked. Encrypted mail stays closed."""
-    from asn1crypto.cms import ContentInfo
+    from asn1crypto.cms import ContentInfo  # noqa: PLC0415 (40 ms)
 
     if len(part.body) >= MAX_WRAPPED_BYTES - 1000:
         budget.note(f"its signed part is larger than {MAX_WRAPPED_BYTES >> 20} MB")
@@ -102,7 +102,7 @@ def _open_signed(part: Part, budget: Budget) -> None:
 
 
 def _open_winmail(part: Part, budget: Budget) -> None:
-    from mailaudit.mail.outlook import read_winmail
+    from mailaudit.mail.outlook import read_winmail  # noqa: PLC0415 (30 ms)
 
     text, names = read_winmail(part.content)
     files = [Part({}, _UNTYPED, budget) for _ in names]
@@ -113,13 +113,13 @@ def _open_winmail(part: Part, budget: Budget) -> None:
 
 
 def _open_calendar(part: Part, budget: Budget) -> None:
-    text = decode(part.start(CALENDAR_BYTES), *meanings(part.charset))
+    text = decode(part.start(CALENDAR_BYTES), part.charset)
     part.spare_text = "\n".join(dict.fromkeys(_event_texts(text)))
 
 
 def _event_texts(calendar: str) -> Iterator[str]:
     """Line by line, so that one bad line or time zone loses nothing else."""
-    from icalendar.parser import Contentlines
+    from icalendar.parser import Contentlines  # noqa: PLC0415 (110 ms)
 
     in_alarm = False
     for line in filter(None, Contentlines.from_ical(calendar.replace("\r\n", "\n").replace("\r", "\n"))):

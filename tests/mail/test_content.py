@@ -29,11 +29,11 @@ def body(content, content_type=b"text/plain", subject=b"x"):
 @pytest.mark.parametrize(
     ("text", "codec", "label"),
     [
-        *[(GERMAN, "cp1252", label) for label in ("", "utf-8", "us-ascii", "unknown-8bit", "ansi", "punycode")],
-        *[(GERMAN, "utf-8", label) for label in ("", "iso-8859-1", "us-ascii", "iso-2022-jp", "utf8")],
+        *[(GERMAN, "cp1252", label) for label in ("", "us-ascii", "unknown-8bit", "ansi", "punycode", "hex")],
+        *[(GERMAN, "utf-8", label) for label in ("", "us-ascii", "utf8")],
         *[(GERMAN, "cp850", label) for label in ("cp-850", "ibm850", "CP850")],
         (GERMAN, "utf-16", ""),
-        *[(RUSSIAN, codec, label) for codec in ("cp1251", "koi8-r") for label in ("", "utf-8", "us-ascii")],
+        *[(RUSSIAN, codec, label) for codec in ("cp1251", "koi8-r") for label in ("", "us-ascii")],
         *[(JAPANESE, codec, "") for codec in ("iso-2022-jp", "euc-jp", "cp932")],
         (JAPANESE, "iso-2022-jp", "us-ascii"),
         (RUSSIAN, "utf-16", "utf-8"),
@@ -41,8 +41,20 @@ def body(content, content_type=b"text/plain", subject=b"x"):
         *[(CHINESE, "gbk", label) for label in ("", "gb2312", "cp936", "x-gbk")],
     ],
 )
-def test_missing_wrong_and_unusual_labels(text, codec, label):
+def test_missing_and_unusual_labels(text, codec, label):
     assert body(text.encode(codec), b'text/plain; charset="%s"' % label.encode()).text == text
+
+
+@pytest.mark.parametrize(
+    ("content", "label", "text"),
+    [
+        ("déjà l".encode() + b"\x92" + "été".encode(), b"utf-8", "déjà l\ufffdété"),
+        ("Tür".encode("cp1252"), b"utf-8", "T\ufffdr"),
+        ("Tür".encode(), b"iso-8859-1", "TÃ¼r"),
+    ],
+)
+def test_a_declared_charset_is_believed(content, label, text):
+    assert body(content, b"text/plain; charset=" + label).text == text
 
 
 def test_a_sign_that_iso_2022_jp_lacks_costs_only_itself():

@@ -68,6 +68,11 @@ def test_people_thread_and_list():
     assert (read.references, read.list_id) == (("r1@x", "r2@x"), "dev.example.org")
 
 
+@pytest.mark.parametrize(("zone", "offset"), [(b"+0545", 20700), (b"-0330", -12600), (b"EST", -18000), (b"GMT", None)])
+def test_the_time_zone_is_kept(zone, offset):
+    assert envelope(b"Date: 1 Jan 2024 02:00 " + zone).utc_offset == offset
+
+
 @pytest.mark.parametrize("date", [b"31 Feb 2024 10:00 +0000", b"1 Jan 0001 00:00 +0000", b"soon", b"1 Jan 99999 0:0"])
 def test_an_impossible_date_is_no_date(date):
     assert envelope(b"Subject: kept\nDate: " + date).sent is None

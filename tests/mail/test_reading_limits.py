@@ -4,17 +4,18 @@ import base64
 import email
 import encodings
 import quopri
+import random
 import tracemalloc
 
 import pytest
-import turbohtml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mailparser.utils import get_addresses
 
-from mailaudit.mail import mime, portable_html
+from mailaudit.mail import mime
 from mailaudit.mail.addresses import addresses
 from mailaudit.mail.budget import Budget
+from mailaudit.mail.fingerprint import IDENTITY_HEADERS
 from mailaudit.mail.html import visible_text
 from mailaudit.mail.part import MAX_PART_BYTES, UNFETCHED_HEADER
 from mailaudit.mail.reader import read_message
@@ -63,6 +64,10 @@ CUT = {
     "it is nested more than 50 deep": multipart(b"\nkept", nested(50, b"\nlost")),
     "it has more than 2,000 parts": multipart(b"\nkept", *[b"\n"] * 1998, b"\nlost"),
     "it has more than 10,000 headers": multipart(b"\nkept", b"X: y\n" * 10_001 + b"\nlost"),
+    "it has a boundary of more than 1,000 characters": b"Content-Type: multipart/a; boundary=%s\n\nkept" % (b"b" * 1001),
+    "its headers and boundaries take more than 200,000 lines": multipart(
+        b"\nkept", nested(48, b"X: y" + b"\n z" * 25_000 + b"\n\nlost")
+    ),
     "it has a text part larger than 256 KB": HTML + b"kept" + PADDING * 2 + b"lost",
     "its text parts are larger than 512 KB in all": multipart(b"\nkept", *[HTML + PADDING] * 3, b"\nlost"),
     "it has a header of more than 16,000 characters": b"References:" + b" <a@b>" * 3000 + b"\n\nkept",
@@ -100,17 +105,14 @@ def test_the_start_is_kept_and_the_limit_named(problem):
         ("<ul><li hidden>no<ul><li>no</ul><li>yes</ul>", "yes"),
         ("<table><tr hidden><td>no<tr><td><span hidden>no<td>yes</table>", "yes"),
         ("<div><span hidden>no</div>yes", "yes"),
-        ("<span hidden><div>no</span>yes", "yes"),
-        ("<div hidden>no<br>no<table><td>yes</table>too", "yes\n\ntoo"),
+        ("yes<span hidden><div>no</span>no", "yes"),
+        ("yes<div hidden>no<br>no<table><td>no</table>no", "yes"),
         ("yes<div hidden><p>no", "yes"),
-        ("<table><tr><td>a<td>b<tr><td>c</table>d<hr>e</p>f", "a b\n\nc\n\nd\n\ne\n\nf"),
+        ("<table><tr><td>a<td>b<tr><td>c</table>d<hr>e</p>f</BR>g", "a b\n\nc\n\nd\n\ne f g"),
         ("a < b &amp c<!-- no --> <a href='>'>d</a><a ", "a < b & c d"),
     ],
 )
-@pytest.mark.parametrize("library", [turbohtml, portable_html], ids=["turbohtml", "portable"])
-def test_sloppy_html(html, text, library, monkeypatch):
-    for name in ("tokenize", "TokenType"):
-        monkeypatch.setattr(f"mailaudit.mail.html.{name}", getattr(library, name))
+def test_sloppy_html(html, text):
     assert visible_text(html) == text
 
 
@@ -155,26 +157,54 @@ TYPES = [
         b"message/delivery-status",
     )
 ]
-LINES = [b"", b"--a", b"--a-- ", b"--b", b"--b--", b"--a:", b"--", b"From x", b" folded", b": x", b"To: x", b"text"]
+ENCODINGS = [b"Content-Transfer-Encoding: " + name for name in (b"base64", b"quoted-printable")]
+LINES = [
+    *(b"", b"", b"", b"--a", b"--a", b"--a-- ", b"--ab", b"--b", b"--b--", b"--a:", b"--", b"From x", b" folded"),
+    *(b": x", b"To: x", b"to:\xff ", b"Subject:", b"text", b"QUJD", b"=FF\xfe="),
+    *(b"Content-Type: text/html", b"Content-Disposition: attachment"),
+]
+COMPARED_HEADERS = (*IDENTITY_HEADERS, "content-type", "content-disposition", "content-transfer-encoding")
 
 
 def our_tree(part):
-    return part.content_type, "To" * ("to" in part.headers), [our_tree(one) for one in part.children] or part.content
+    if part.main_type == "message" and part.transfer_encoding() in ("base64", "quoted-printable"):
+        return part.content_type, part.headers, "decoded later"
+    return part.content_type, part.headers, [our_tree(child) for child in part.children] or part.content
 
 
 def their_tree(part):
-    inside = [their_tree(one) for one in part.get_payload()] if part.is_multipart() else part.get_payload(decode=True)
-    return part.get_content_type(), "To" * ("to" in part), inside
+    first_values = {name.lower(): value for name, value in reversed(list(part.raw_items()))}
+    headers = {name: value for name, value in first_values.items() if name in COMPARED_HEADERS}
+    encoding = headers.get("content-transfer-encoding")
+    if part.get_content_maintype() == "message" and encoding in ("base64", "quoted-printable"):
+        return part.get_content_type(), headers, "decoded later"
+    inside = list(map(their_tree, part.get_payload())) if part.is_multipart() else part.get_payload(decode=True)
+    return part.get_content_type(), headers, inside or b""
 
 
-@settings(max_examples=200)
-@given(
-    st.sampled_from(TYPES),
-    st.lists(st.tuples(st.sampled_from(LINES * 2 + TYPES), st.sampled_from([b"\n", b"\r\n", b"\r"])), min_size=10),
-)
-def test_a_damaged_message_is_split_as_the_email_package_splits_it(first, lines):
-    raw = first + b"\n" + b"".join(line + end for line, end in lines)
-    assert our_tree(mime.parse(raw, Budget())) == their_tree(email.message_from_bytes(raw))
+def damaged_message(rng):
+    """Well-formed parts within each other, with some lines changed."""
+
+    def part(depth):
+        if depth == 3 or rng.random() < 0.3:
+            return [*rng.choices([*LINES[-8:], *ENCODINGS], k=rng.randint(0, 2)), b"", *rng.choices(LINES, k=3)]
+        kind = rng.choice(TYPES)
+        if b"boundary" not in kind:
+            return [kind, b"", *part(depth + 1)]
+        boundary = b"--" + kind.partition(b"=")[2].strip(b'"')
+        return [kind, b"", boundary, *part(depth + 1), boundary, *part(depth + 1), boundary + b"--"]
+
+    lines = [rng.choice(LINES + TYPES + ENCODINGS) if rng.random() < 0.1 else line for line in part(0)]
+    ends = rng.choice([[b"\n"], [b"\r\n"], [b"\r"], [b"\n", b"\n", b"\r\n", b"\r"]])
+    raw = b"".join(line + rng.choice(ends) for line in [b"From: a@b", *lines])
+    return raw[: rng.choice([None, None, rng.randrange(len(raw))])]
+
+
+def test_a_damaged_message_has_the_parts_headers_and_bytes_that_the_email_package_finds():
+    """Ids hang on them."""
+    rng = random.Random(0)
+    for raw in (damaged_message(rng) for _ in range(3000)):
+        assert our_tree(mime.parse(raw, Budget())) == their_tree(email.message_from_bytes(raw)), raw
 
 
 @pytest.mark.parametrize("ending", [b"", b"Q", b"QQ", b"QQ=", b"QQ==\nQUJD", b"\xff-"])

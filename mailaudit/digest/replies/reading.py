@@ -11,7 +11,7 @@ from mailaudit.digest.replies.orders import orders_in, plain
 from mailaudit.mail import mime
 from mailaudit.mail.body import is_readable
 from mailaudit.mail.budget import Budget
-from mailaudit.mail.decoding import decode, decode_words, meanings, octets
+from mailaudit.mail.decoding import decode, decode_words, octets
 from mailaudit.mail.digest_secret import hashes_of_secrets_in, masked
 from mailaudit.mail.html import visible_text
 from mailaudit.mail.part import Part
@@ -94,7 +94,7 @@ def _is_automatic(raw: bytes, subject: str) -> bool:
 def _texts(root: Part) -> tuple[str, str]:
     """The text with a sign in place of what markup shows to be a quotation or a signature, and all of it."""
     for part in sorted(_own_text_parts(root), key=lambda part: part.subtype != "plain"):
-        text = decode(part.content, *meanings(part.charset))
+        text = decode(part.content, part.charset)
         if part.subtype == "html":
             return _own_html(text), visible_text(text)
         if text.strip():

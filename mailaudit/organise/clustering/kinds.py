@@ -4,6 +4,7 @@ import re
 from enum import StrEnum
 from typing import NamedTuple
 
+from mailaudit.mail.domains import registered_domain
 from mailaudit.mail.message import Envelope, Message
 from mailaudit.mail.subjects import is_reply
 from mailaudit.organise.clustering.words import any_of, words_in
@@ -66,8 +67,6 @@ _ROBOT = re.compile(r"no[-_.]?reply|do[-_.]?not[-_.]?reply|notif|^alerts?\b|^mai
 _SHOP = re.compile(r"order|billing|invoice|receipt|payment|service|shop|store|confirm|booking|reserv|travel|ticket")
 _TAG = re.compile(r"\[([^\[\]]{2,30})\]")
 _WARNING = any_of(r"ext\b, extern, spam\b, suspect, caution, warning, urgent, secure\b, bulk\b, fwd?\b")
-# Under a country's domain, these are not yet anybody's name.
-_REGISTRIES = frozenset(["ac", "co", "com", "edu", "go", "gov", "ne", "net", "or", "org"])
 _PROVIDERS = words_in(
     """aol comcast earthlink gmail gmx googlemail hotmail icloud live mail me msn outlook proton web yahoo"""
 )
@@ -122,8 +121,8 @@ def tag_of(envelope: Envelope) -> str:
 
 def domain_of(address: str) -> str:
     """Without the hosts below it: news.example.co.uk gives example.co.uk."""
-    labels = address.rpartition("@")[2].split(".")
-    return ".".join(labels[-3 if len(labels) > 2 and labels[-2] in _REGISTRIES else -2 :])
+    host = address.rpartition("@")[2]
+    return registered_domain(host) or host
 
 
 def is_mail_provider(domain: str) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 import dns.exception
 import dns.resolver
 
+from mailaudit.mail.domains import registered_domain
 from mailaudit.sources.discovery.server import NoAnswer, Server, host_name
 
 DEADLINE_SECONDS = 3.0
@@ -27,13 +28,13 @@ def announced_server(address: str, domain: str) -> Server:
 
 
 def provider_domains(domain: str) -> list[str]:
-    """The domains above the host that takes this one's mail, the longest first."""
+    """The domains above the host that takes this one's mail, the longest first, and no public suffix."""
     hosts = [
         (record.preference, host) for record in _records(domain, "MX") if (host := host_name(record.exchange.to_text()))
     ]
     labels = min(hosts)[1].split(".") if hosts else []
     above = [".".join(labels[first:]) for first in range(len(labels) > 2, len(labels) - 1)]
-    if not (others := [one for one in above if one != domain]):
+    if not (others := [name for name in above if name != domain and registered_domain(name)]):
         raise NoAnswer("no other provider")
     return others[-MAX_PROVIDER_DOMAINS:]
 

@@ -73,7 +73,7 @@ class _Language:
         return "" if self._category.fullmatch(name) else self._names.get(name)
 
 
-class Vocabulary:
+class LabelMeanings:
     """Of one file, so that the owner of an English account keeps a label called Wichtig."""
 
     def __init__(self, counts: Mapping[str, int]) -> None:

@@ -18,6 +18,7 @@ import olefile
 
 from mailaudit.mail.decoding import is_python_charset
 from mailaudit.mail.mime import MAX_MESSAGE_BYTES
+from mailaudit.mail.outlook import MAX_RTF_BYTES, rtf_text
 from mailaudit.sources.local.unreadable import Unreadable
 
 MAX_RECIPIENTS, MAX_ATTACHMENTS = 500, 100
@@ -83,7 +84,7 @@ def as_rfc822(file: IO[bytes]) -> bytes:
         with _open(file) as compound:
             if not compound.exists(_FIXED_PROPERTIES):
                 raise Unreadable("an Office document, not an Outlook message")
-            return _Writer().message(_Item(compound, [], compound.root, _TOP))
+            return _MimeWriter().message(_Properties(compound, [], compound.root, _TOP))
     except Unreadable:
         raise
     except Exception:  # the libraries raise all kinds; their messages may quote mail
@@ -103,7 +104,7 @@ def _open(file: IO[bytes]) -> olefile.OleFileIO:
     return compound
 
 
-class _Item:
+class _Properties:
     """The properties of a message, a recipient or an attachment."""
 
     def __init__(
@@ -135,17 +136,17 @@ class _Item:
                 return text
         return ""
 
-    def rows(self, kind: str, most: int) -> list["_Item"]:
+    def rows(self, kind: str, most: int) -> list["_Properties"]:
         names = sorted(name for name in self._entries if name.startswith(f"__{kind}_version1.0_#"))
         return [self._child(name, _ROW) for name in names[:most]]
 
-    def attached_message(self) -> "_Item | None":
+    def attached_message(self) -> "_Properties | None":
         name = f"__substg1.0_{Tag.ATTACHED_DATA:04x}000d"
         is_one = name in self._entries and self._compound.exists([*self._path, name, _FIXED_PROPERTIES])
         return self._child(name, _ATTACHED) if is_one else None
 
-    def _child(self, name: str, skip: int) -> "_Item":
-        child = _Item(self._compound, [*self._path, name], self._entries[name], skip)
+    def _child(self, name: str, skip: int) -> "_Properties":
+        child = _Properties(self._compound, [*self._path, name], self._entries[name], skip)
         child.code_page = child.code_page or self.code_page
         return child
 
@@ -157,11 +158,11 @@ class _Item:
         return bytes(self._compound.openstream([*self._path, name]).read())
 
 
-class _Writer:
+class _MimeWriter:
     def __init__(self) -> None:
         self._messages = 0
 
-    def message(self, item: _Item) -> bytes:
+    def message(self, item: _Properties) -> bytes:
         self._messages += 1
         boundary, attachments = b"=_part_%d_" % self._messages, item.rows("attach", MAX_ATTACHMENTS)
         kind = item.text(Tag.MESSAGE_CLASS).lower()
@@ -171,7 +172,7 @@ class _Writer:
         parts = [*_body(item, boundary + b"text_"), *map(self._attachment, attachments)]
         return _headers(item) + _multipart(b"mixed", boundary, parts)
 
-    def _attachment(self, row: _Item) -> bytes:
+    def _attachment(self, row: _Properties) -> bytes:
         name = quote(row.text(Tag.FILE_NAME, Tag.SHORT_FILE_NAME, Tag.NAME)[:255], safe="")
         disposition = f"Content-Disposition: attachment; filename*=utf-8''{name}\n".encode()
         if self._messages <= MAX_ATTACHED_MESSAGES and (attached := row.attached_message()):
@@ -179,7 +180,7 @@ class _Writer:
         return disposition + _part("application/octet-stream", b"")
 
 
-def _headers(item: _Item) -> bytes:
+def _headers(item: _Properties) -> bytes:
     """As they were received, if they were. Mail that was sent, or stayed within Exchange, has only properties."""
     received = item.text(Tag.TRANSPORT_HEADERS).replace("\r\n", "\n").replace("\r", "\n").strip().partition("\n\n")[0]
     fields = [(one[1].lower(), one[0]) for one in _FIELD.finditer(received)]
@@ -226,7 +227,7 @@ def _mailbox(name: str, address: str) -> str:
     return f"{quoted} <{address}>" if name and name != address else address
 
 
-def _body(item: _Item, boundary: bytes) -> list[bytes]:
+def _body(item: _Properties, boundary: bytes) -> list[bytes]:
     html = _decoded(item.binary(Tag.HTML), item.number(Tag.INTERNET_CODE_PAGE) or item.code_page) or item.text(Tag.HTML)
     texts = {"plain": item.text(Tag.BODY), "html": html}
     if versions := [
@@ -241,20 +242,17 @@ def _body(item: _Item, boundary: bytes) -> list[bytes]:
 
 
 def _rtf_text(compressed: bytes) -> str:
-    from mailaudit.mail.outlook import MAX_RTF_BYTES, rtf_text
-
     if len(compressed) > MAX_RTF_BYTES:
         raise Unreadable(f"an Outlook message with only RTF, of more than {MAX_RTF_BYTES >> 10} KB. Save it as .eml")
     return rtf_text(compressed)
 
 
 def _decoded(data: bytes, code_page: int) -> str:
+    """Ids hang on this text, so no detector has a say in it."""
     charset = _CODE_PAGES.get(code_page, f"cp{code_page}")
-    try:
-        return data.decode(charset if is_python_charset(charset) else "cp1252")
-    except UnicodeError:
-        # 8-bit strings are never in UTF-8, though the mail may have been sent so.
-        return data.decode("cp1252" if charset == "utf-8" or not is_python_charset(charset) else charset, "replace")
+    # Outlook names UTF-8 if the mail was sent so, even where it has stored the text in Windows' own code page.
+    is_misnamed = charset == "utf-8" and data.decode("utf-8", "ignore").encode() != data
+    return data.decode("cp1252" if is_misnamed or not is_python_charset(charset) else charset, "replace")
 
 
 def _part(content_type: str, content: bytes) -> bytes:

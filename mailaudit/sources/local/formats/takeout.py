@@ -9,7 +9,7 @@ from mailaudit.folders.folder import Key
 from mailaudit.sources.local.formats.base import READER_VERSION, REVISED, Reader
 from mailaudit.sources.local.formats.mbox import Mbox
 from mailaudit.sources.local.formats.separators import Span, header_of
-from mailaudit.sources.local.gmail_labels import Vocabulary, labels_in
+from mailaudit.sources.local.gmail_labels import LabelMeanings, labels_in
 from mailaudit.sources.local.packing import version_of
 
 _GOOGLES = re.compile(rb"(?im)^(?:From \d+@xxx |X-GM-THRID:|X-Gmail-Labels:)")
@@ -65,7 +65,7 @@ def _scan(mbox: Mbox, path: Path) -> dict[str, _Spans]:
         written = _LABELS.search(header_of(one.head))
         messages.append((key, one.span, labels_in(written[1]) if written else ()))
     counts = Counter(label for _, _, labels in messages for label in labels)
-    vocabulary = Vocabulary(counts)
+    vocabulary = LabelMeanings(counts)
     folders: defaultdict[str, _Spans] = defaultdict(dict)
     for key, span, labels in messages if counts else ():
         for folder in vocabulary.folders(labels):
