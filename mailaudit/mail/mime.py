@@ -119,7 +119,7 @@ class _Node(email.message.Message):
 
     def finished(self, raw: memoryview) -> Part:
         self._part.has_stray_line = any(isinstance(defect, MissingHeaderBodySeparatorDefect) for defect in self.defects)
-        payload: Any = self.get_payload(decode=not self.is_multipart())
+        payload: Any = self.get_payload() if self.is_multipart() else self.get_payload(decode=True)
         if self.is_multipart():
             self._part.children = [child.finished(raw) for child in payload]
         elif payload:
@@ -137,7 +137,7 @@ class _Node(email.message.Message):
         return value[:MAX_FIELD_CHARS]
 
 
-def _feed(parser: BytesFeedParser, raw: bytes, nodes: list[_Node], budget: Budget) -> None:
+def _feed(parser: "BytesFeedParser[_Node]", raw: bytes, nodes: list[_Node], budget: Budget) -> None:
     """The parser tries every open boundary on every line, so it gets a placeholder for the lines of a body."""
     at, deepest = start.end() if (start := _BEFORE_THE_HEADERS.match(raw)) else 0, 0
     while at < len(raw):

@@ -64,7 +64,8 @@ CUT = {
     "it is nested more than 50 deep": multipart(b"\nkept", nested(50, b"\nlost")),
     "it has more than 2,000 parts": multipart(b"\nkept", *[b"\n"] * 1998, b"\nlost"),
     "it has more than 10,000 headers": multipart(b"\nkept", b"X: y\n" * 10_001 + b"\nlost"),
-    "it has a boundary of more than 1,000 characters": b"Content-Type: multipart/a; boundary=%s\n\nkept" % (b"b" * 1001),
+    "it has a boundary of more than 1,000 characters": b"Content-Type: multipart/a; boundary=%s\n\nkept"
+    % (b"b" * 1001),
     "its headers and boundaries take more than 200,000 lines": multipart(
         b"\nkept", nested(48, b"X: y" + b"\n z" * 25_000 + b"\n\nlost")
     ),

@@ -78,6 +78,12 @@ def test_only_the_domain_itself_learns_the_address(look_up, internet):
     ]
 
 
+def test_a_public_suffix_is_no_provider(look_up, internet):
+    internet.records["MX example.test"] = ["10 mx.hoster.co.uk."]
+    look_up()
+    assert internet.asked[-2:] == ["MX example.test", ISPDB + "hoster.co.uk"]
+
+
 @pytest.mark.parametrize(
     ("imaps", "imap", "found", "doubted"),
     [

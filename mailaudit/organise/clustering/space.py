@@ -34,6 +34,7 @@ class SparseSpace:
         return _WEIGHING.weigh(counts, self._rarity, self._marks)[:, self._shared]
 
     def _terms(self, message: Message) -> list[str]:
+        """Fewer than the model's terms, with which the clusters agree less with owners' own folders."""
         one = message.envelope
         written = split_off(message.text[:TEXT_CHARS], self._boilerplate)[0]
         sender = one.sender or one.sender_name
