@@ -48,7 +48,7 @@ def _mailboxes(header: str, decode_names: bool) -> list[tuple[str, str]]:
 
 def _parse(header: str, decode_names: bool) -> list[tuple[str, str]]:
     """mail-parser's own function: a whole MailParser for each message would double the time of a sync."""
-    from mailparser.utils import get_addresses
+    from mailparser.utils import get_addresses  # noqa: PLC0415 (40 ms)
 
     return [(name, address) for name, address in get_addresses(header, decode_names=decode_names) if address]
 

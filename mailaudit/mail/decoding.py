@@ -51,7 +51,7 @@ def _declared(label: str) -> str | None:
 def _detected(data: bytes) -> str:
     if data.isascii() and b"\x1b" not in data:
         return "ascii"
-    import chardet
+    import chardet  # noqa: PLC0415 (45 ms)
 
     found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, compat_names=False)
     return found["encoding"] or "utf-8"

@@ -66,7 +66,7 @@ def read_envelope(headers: Mapping[str, str], charset: str | None, budget: Budge
 
 
 def _time_and_offset(header: str) -> tuple[float | None, int | None]:
-    from mailparser.dates import parse_mail_date
+    from mailparser.dates import parse_mail_date  # noqa: PLC0415 (40 ms)
 
     date = parse_mail_date(header)
     # It rounds to tenths of an hour, and time zones go by quarters.

@@ -89,7 +89,7 @@ def _open_message(part: Part, budget: Budget) -> None:
 
 def _open_signed(part: Part, budget: Budget) -> None:
     """The signature is not checked. Encrypted mail stays closed."""
-    from asn1crypto.cms import ContentInfo
+    from asn1crypto.cms import ContentInfo  # noqa: PLC0415 (40 ms)
 
     if len(part.body) >= MAX_WRAPPED_BYTES - 1000:
         budget.note(f"its signed part is larger than {MAX_WRAPPED_BYTES >> 20} MB")
@@ -102,7 +102,7 @@ def _open_signed(part: Part, budget: Budget) -> None:
 
 
 def _open_winmail(part: Part, budget: Budget) -> None:
-    from mailaudit.mail.outlook import read_winmail
+    from mailaudit.mail.outlook import read_winmail  # noqa: PLC0415 (30 ms)
 
     text, names = read_winmail(part.content)
     files = [Part({}, _UNTYPED, budget) for _ in names]
@@ -119,7 +119,7 @@ def _open_calendar(part: Part, budget: Budget) -> None:
 
 def _event_texts(calendar: str) -> Iterator[str]:
     """Line by line, so that one bad line or time zone loses nothing else."""
-    from icalendar.parser import Contentlines
+    from icalendar.parser import Contentlines  # noqa: PLC0415 (110 ms)
 
     in_alarm = False
     for line in filter(None, Contentlines.from_ical(calendar.replace("\r\n", "\n").replace("\r", "\n"))):

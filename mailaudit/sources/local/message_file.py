@@ -28,7 +28,7 @@ def message_in(file: IO[bytes], name: str) -> bytes:
         if remedy := skipped.remedy_for(start, name):
             raise Unreadable(remedy)
         if start.startswith(COMPOUND_FILE):
-            from mailaudit.sources.local.outlook import as_rfc822
+            from mailaudit.sources.local.outlook import as_rfc822  # noqa: PLC0415 (40 ms)
 
             return as_rfc822(file if stream is file else _in_memory(start, stream))
         utf16 = packing.utf16_in(start)
