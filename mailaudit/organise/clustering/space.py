@@ -1,18 +1,16 @@
 """Messages as sparse unit vectors, with weights learnt from a sample."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
 import scipy.sparse as sp
 
-from mailaudit.embed.recipe import MAIL, PERSON, RECIPIENTS, SENDER_WORD, SUBJECT, TEXT_CHARS
+from mailaudit.embed.phrases import Phrasebook
+from mailaudit.embed.recipe import MAIL
 from mailaudit.embed.vocabulary import Vocabulary, counted, document_frequency
-from mailaudit.mail.boilerplate import find_boilerplate, split_off
+from mailaudit.mail.boilerplate import find_boilerplate
 from mailaudit.mail.message import Message
-from mailaudit.mail.terms import terms
 
-_WEIGHING = replace(MAIL, parts={SUBJECT: 0.5, PERSON: 0.6, SENDER_WORD: 0.3})
 # Even a term that every message has says a little: it may be all that a series of notices has.
 _LEAST_RARITY = 0.3
 _BLOCK_CELLS = 2 << 20
@@ -20,7 +18,8 @@ _BLOCK_CELLS = 2 << 20
 
 class SparseSpace:
     def __init__(self, sample: Sequence[Message]) -> None:
-        self._boilerplate, self._vocabulary = find_boilerplate(one.text for one in sample), Vocabulary()
+        self._book = Phrasebook({}, find_boilerplate(message.text for message in sample))
+        self._vocabulary = Vocabulary()
         counts = counted(self._vocabulary.sequences(map(self._terms, sample)))
         frequency = document_frequency(counts)
         self._rarity = (np.log(len(sample) / np.maximum(frequency, 1)) + _LEAST_RARITY) * (frequency > 1)
@@ -31,20 +30,10 @@ class SparseSpace:
         return self._weighed(counted(self._vocabulary.sequences(map(self._terms, messages), grow=False)))
 
     def _weighed(self, counts: sp.csr_array) -> sp.csr_array:
-        return _WEIGHING.weigh(counts, self._rarity, self._marks)[:, self._shared]
+        return MAIL.weigh(counts, self._rarity, self._marks)[:, self._shared]
 
     def _terms(self, message: Message) -> list[str]:
-        """Fewer than the model's terms, with which the clusters agree less with owners' own folders."""
-        one = message.envelope
-        written = split_off(message.text[:TEXT_CHARS], self._boilerplate)[0]
-        sender = one.sender or one.sender_name
-        marked = {
-            "": [word for word in terms(" ".join([one.subject, *one.attachments, written])) if not word.isdigit()],
-            SUBJECT: [word for word in terms(one.subject) if not word.isdigit()],
-            PERSON: [sender, *one.recipients[:RECIPIENTS]],
-            SENDER_WORD: [sender, one.sender.partition("@")[2], one.list_id],
-        }
-        return [mark + term for mark, part in marked.items() for term in part if term]
+        return MAIL.terms(message, self._book)
 
 
 def nearest(
