@@ -24,7 +24,7 @@ HEAD = b"From: ann@example.org\r\nMessage-ID: <%d@example.net>\r\n"
 # Each message, and what format 4's reader made of its text.
 MISREAD = {
     HEAD % 1 + "\r\nDie Gebühr für März ist überwiesen.".encode("latin-1"): "Die Geb\ufffdhr f\ufffdr M\ufffdrz",
-    HEAD % 2 + b"Content-Type: text/plain; charset=latin1\r\n\r\n" + "Grüße".encode(): "GrÃ¼ÃŸe",
+    HEAD % 2 + b"Content-Type: text/plain; charset=us-ascii\r\n\r\n" + "Grüße".encode(): "GrÃ¼ÃŸe",
     HEAD % 3 + b"lost fold\r\nSubject: Ladder\r\n\r\nText": "lost fold\nSubject: Ladder\n\nText",
     with_winmail(tnef(text="Inside.")): "",
 }
