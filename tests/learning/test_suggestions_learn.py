@@ -28,6 +28,7 @@ from mailaudit.mail.reader import read_message
 from mailaudit.model.record import ANSWER, Record
 from mailaudit.server.daemon import model_host
 from mailaudit.store.answers import AnswerKind
+from mailaudit.store.database import open_database
 from mailaudit.store.events import Actor
 from mailaudit.sync.records import LastSync
 from mailaudit.sync.run import sync
@@ -63,6 +64,10 @@ class Owner:
     def built_afresh(self):
         (follower := OnlineModel(build(self.store, self.work), self.work, self.store)).catch_up(self.store)
         return follower
+
+    def query(self, sql, *values):
+        with open_database(self.work.state) as database:
+            return database.column(sql, *values)
 
     def sizes(self):
         return self.follower.model.tables.sizes.copy()
@@ -143,7 +148,7 @@ def test_mail_that_is_kept_in_the_inbox_teaches_leaving_at_once(owner):
     owner.file("INBOX", raw("Offer", "Half price.", "shop@offers.example", time.time()))
     left = owner.sizes()[0]
     keep(
-        owner.store, owner.store._database.column("SELECT id FROM messages WHERE subject = 'Offer'"), AnswerKind.MESSAGE
+        owner.store, owner.query("SELECT id FROM messages WHERE subject = 'Offer'"), AnswerKind.MESSAGE
     )
     owner.settle()
     assert owner.sizes()[0] > left
@@ -155,7 +160,7 @@ def test_what_mailaudit_filed_by_itself_teaches_late_and_proves_nothing(owner, c
     for path in paths:
         path.rename(owner.mail / "Choir/cur" / path.name)
     sync(owner.work)
-    owner.store._database.execute("UPDATE events SET actor = ? WHERE kind = 'moved'", (Actor.AUTOMATIC,))
+    owner.query("UPDATE events SET actor = ? WHERE kind = 'moved'", Actor.AUTOMATIC)
     owner.settle()
     assert owner.sizes().sum() == sizes
     clock.advance(days=15)
