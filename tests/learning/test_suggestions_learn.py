@@ -147,9 +147,7 @@ def test_mail_that_only_lies_in_the_inbox_is_no_lesson_however_long(owner, clock
 def test_mail_that_is_kept_in_the_inbox_teaches_leaving_at_once(owner):
     owner.file("INBOX", raw("Offer", "Half price.", "shop@offers.example", time.time()))
     left = owner.sizes()[0]
-    keep(
-        owner.store, owner.query("SELECT id FROM messages WHERE subject = 'Offer'"), AnswerKind.MESSAGE
-    )
+    keep(owner.store, owner.query("SELECT id FROM messages WHERE subject = 'Offer'"), AnswerKind.MESSAGE)
     owner.settle()
     assert owner.sizes()[0] > left
 
