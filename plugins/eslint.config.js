@@ -6,5 +6,6 @@ export default [
   { ignores: ["thunderbird/vendor/"] },
   js.configs.recommended,
   unsanitized.configs.recommended,
+  { rules: { "id-denylist": ["error", "one"] } },
   { languageOptions: { globals: { ...globals.browser, messenger: "readonly" } } },
 ];

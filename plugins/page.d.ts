@@ -2,8 +2,11 @@
 type Drawn = import("preact").ComponentChildren;
 type ViewName = "findings" | "sort" | "organise" | "history" | "rules";
 
-/** One message in one folder. `to` is where the page proposes to move it. */
-interface Item extends Placed { key: string; to?: string; confidence?: number; sure?: boolean; stays?: string | null; unread?: boolean; evidence?: Finding }
+type PlanView = "sort" | "organise";
+type Group = Plan["proposals"][number];
+
+/** One message in one folder. `to` is where the page proposes to move it. `ticked` is undefined if no plan can move it. */
+interface Item extends Placed, Partial<Pick<Entry, "confidence" | "sure" | "stays" | "unread" | "ticked" | "proposal" | "band">> { key: string; to?: string; evidence?: Finding }
 interface Addressed extends Item { to: string }
 
 interface Row {
@@ -23,6 +26,9 @@ interface Row {
   batch?: Batch;
   rule?: Rule;
   twins?: string[];
+  group?: Group;
+  /** The name that the audit proposes for these strays. */
+  strays?: string;
 }
 /** A row as the list shows it: number `at` among `of` siblings. */
 interface Line { row: Row; parent?: Row; at: number; of: number }
@@ -59,10 +65,27 @@ interface View {
 
 interface Working { text: string; done?: number; total?: number }
 interface NamedBatch { account: string; batch: number }
-/** An action of the page. `moved`: how many messages; `hasResisted`: an undo of it has failed. */
-interface Undoable { text: string; moved: number; batches: NamedBatch[]; filed: Addressed[]; isUnderWay?: boolean; hasResisted?: boolean }
-interface ProposedFolder { key: string; name: string; why: string; items: Item[] }
-interface Planning<Plan> { folder: string; making?: Working; plan?: Plan & { items: Item[] }; error?: Error }
+/** Without `plan`, it is of the messages that are selected in the mail client. */
+interface Edit { view: PlanView; account: string; plan?: string; changes: Omit<import("./bridge").EditPlan, "account" | "plan">; text?: string }
+/** An action of the page. `edit` is its opposite; `hasResisted`: an undo of it has failed. */
+interface Undoable { batches: NamedBatch[]; filed: Addressed[]; edit?: Edit; isUnderWay?: boolean; hasResisted?: boolean }
+interface ShownPlan extends Plan { items: Item[] }
+interface PlanTab {
+  /** As it is stored, with the edits that are on their way. */
+  plan?: ShownPlan;
+  /** What the next plan is to be about, if the user has chosen that. */
+  folder?: string;
+  making?: Working;
+  error?: Error;
+  /** Until it is known whether a plan waits. */
+  isOpening: boolean;
+  /** Rises with whatever outdates an answer that has not come yet. */
+  revision: number;
+  unsent: number;
+  newBar?: { bar: number | null; stored: Promise<void> };
+}
+/** The messages that are selected in the mail client. `answered`: the keys of those that were moved or kept since. */
+interface Selected { items: Item[]; answered: Set<string>; obstacle: string; making?: Working; error?: Error }
 /** `follow`: whether the next drawing scrolls to the cursor. */
 interface ListState { cursor: string; index: number; drawnAt: number; scroll: number; follow?: boolean; ticks: Set<string>; open: Set<string> }
 
@@ -94,13 +117,17 @@ interface State {
   opened?: { key: string; message?: Opened; error?: Error };
   /** Why the daemon cannot be asked. */
   trouble?: Error;
-  sort: Planning<{ title: string; obstacle: string; bars: Plan["bars"] }> & { bar: number | null };
-  organise: Planning<{ folders: ProposedFolder[]; looked: number }>;
+  sort: PlanTab;
+  organise: PlanTab;
+  selected?: Selected;
+  /** How many edits are not yet stored and shown. */
+  editing: number;
+  /** A proposal's name, while its field has the keyboard. */
+  typing?: { key: string; text: string };
   lists: Record<ViewName, ListState>;
-  /** What is typed for each proposed folder. */
-  names: Map<string, string>;
-  /** By an item's key: dealt with since its plan was made; moved by the mail client; waiting its turn; failed. */
-  gone: Set<string>;
+  /** From History: those that `undos` names. */
+  batches: Map<string, Batch>;
+  /** By an item's key: moved by the mail client; waiting its turn; failed. */
   justFiled: Map<string, number>;
   pending: Set<string>;
   failures: Map<string, string>;

@@ -19,18 +19,19 @@ from support.thunderbird import Thunderbird
 def tour(bird, mine, client, shoot):
     bird.pair(mine.pairing["code"])
     shoot("options")
-    inbox, findings = client.get("inbox").json(), client.get("findings").json()["findings"]
+    plan = client.post("sort", json={}).json()["plan"]
+    inbox, findings = client.get("sort", params={"plan": plan}).json(), client.get("findings").json()["findings"]
     bird.show("INBOX", inbox[0]["subject"])
     bird.press_button()
     shoot("button")
     bird.xdotool("type", "mo")
     shoot("search")
     bird.xdotool("key", "Escape", "Escape")
-    bird.show("INBOX", *(one["subject"] for one in inbox[:3]))
+    bird.show("INBOX", *(entry["subject"] for entry in inbox[:3]))
     bird.xdotool("key", "alt+shift+s")
     shoot("several")
     bird.xdotool("key", "Escape")
-    slip = next(one for one in findings if one["suggested"])
+    slip = next(finding for finding in findings if finding["suggested"])
     bird.show(slip["folder"], slip["subject"])
     shoot("banner")
     bird.open_review()
@@ -38,6 +39,8 @@ def tour(bird, mine, client, shoot):
     shoot("review")
     for tab in ("sort", "organise", "history", "rules"):
         bird.click("review", f"#tab-{tab}")
+        if tab in ("sort", "organise"):
+            bird.wait_for("review", "#move", "Apply plan")
         shoot(tab)
     mine.process.terminate()
     bird.show("INBOX", inbox[0]["subject"])

@@ -13,11 +13,11 @@ async function shownFinding(tabId) {
   if (!account) return undefined;
   /** @type {Findings} */
   const { findings } = await ask(about("findings", account), undefined, 10);
-  const same = findings.filter((one) => mayBe(header, one));
+  const same = findings.filter((candidate) => mayBe(header, candidate));
   const folders = same.length ? await knownDestinations(accountId, account) : [];
   const here = folders.find((folder) => folder.id === header.folder?.id);
   const id = same.length && (await idOf(header));
-  const finding = same.find((one) => one.id === id && one.folder === here?.known);
+  const finding = same.find((candidate) => candidate.id === id && candidate.folder === here?.known);
   return finding && { header, finding, folders };
 }
 

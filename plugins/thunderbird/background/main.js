@@ -15,7 +15,7 @@ const SYNC_AFTER_MS = 2000;
 async function showCount() {
   /** @type {Findings} */
   const { findings } = await ask("findings").catch(() => ({ findings: [] }));
-  const count = new Set(findings.map((one) => one.finding)).size;
+  const count = new Set(findings.map((finding) => finding.finding)).size;
   const [space] = await messenger.spaces.query({ name: SPACE, isSelfOwned: true });
   if (space) await messenger.spaces.update(space.id, "/review/review.html", { badgeText: count ? String(count) : "" });
   await alertToMishaps(findings);
@@ -46,7 +46,7 @@ async function install() {
 
 /** @param {Header[]} [chosen] messages other than those shown */
 async function openSuggestions(chosen) {
-  await messenger.storage.session.set({ chosen: chosen && { at: Date.now(), ids: chosen.map((one) => one.id) } });
+  await messenger.storage.session.set({ chosen: chosen && { at: Date.now(), ids: chosen.map((header) => header.id) } });
   // The message's own button is not shown for several messages, or with the message pane closed.
   if (!(await messenger.messageDisplayAction.openPopup())) await messenger.action.openPopup();
 }

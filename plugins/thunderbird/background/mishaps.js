@@ -5,7 +5,7 @@ const REMEMBERED = 200;
 export async function alertToMishaps(findings) {
   /** @type {{alerted?: string[]}} */
   const { alerted = [] } = await messenger.storage.local.get("alerted");
-  const news = new Map(findings.filter((one) => one.cause).map((one) => [`${one.account} ${one.finding} ${one.folder}`, one.mishap]));
+  const news = new Map(findings.filter((finding) => finding.cause).map((finding) => [`${finding.account} ${finding.finding} ${finding.folder}`, finding.mishap]));
   for (const key of alerted) news.delete(key);
   if (!news.size) return;
   await messenger.storage.local.set({ alerted: [...alerted, ...news.keys()].slice(-REMEMBERED) });

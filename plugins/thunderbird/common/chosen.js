@@ -13,9 +13,9 @@ export const handOver = (ids) => messenger.storage.session.set({ toSort: ids });
 async function ranked(account, folder, headers, sync) {
   /** @type {Unfiled[]} */
   const found = await ask("suggest/mirrored", { account, folder, message_ids: headers.map(messageId) });
-  const known = new Set(found.map((one) => one.message_id));
+  const known = new Set(found.map((mail) => mail.message_id));
   // Those that are new, or have no Message-ID of their own, go by their content.
-  const others = headers.filter((one) => !known.has(messageId(one)));
+  const others = headers.filter((header) => !known.has(messageId(header)));
   if (!others.length) return found;
   await sync();
   const ids = [];
@@ -26,7 +26,7 @@ async function ranked(account, folder, headers, sync) {
 /** @param {number[]} ids @returns {Promise<Chosen>} */
 async function chosenOf(ids) {
   const asked = await Promise.allSettled(ids.map((id) => messenger.messages.get(id)));
-  const headers = asked.flatMap((one) => (one.status === "fulfilled" ? [one.value] : []));
+  const headers = asked.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
   const accountId = headers[0]?.folder?.accountId ?? "";
   const account = (await settings()).accounts[accountId];
   /** @type {Promise<unknown> | undefined} */
@@ -36,12 +36,12 @@ async function chosenOf(ids) {
   async function lookUp(progress) {
     /** @type {Map<string, Unfiled>} */
     const found = new Map();
-    const byFolder = Map.groupBy(headers, (one) => one.folder?.id);
+    const byFolder = Map.groupBy(headers, (header) => header.folder?.id);
     let done = 0;
     for (const { id, known } of await knownDestinations(accountId, account)) {
       for (const waiting = byFolder.get(id) ?? []; known && waiting.length; ) {
         const some = waiting.splice(0, AT_ONCE);
-        for (const one of await ranked(account, known, some, sync)) found.set(`${known}\n${one.id}`, one);
+        for (const mail of await ranked(account, known, some, sync)) found.set(`${known}\n${mail.id}`, mail);
         progress((done += some.length));
       }
     }

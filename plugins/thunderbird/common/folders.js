@@ -52,7 +52,7 @@ export async function destinations(accountId) {
  */
 export function matched(folders, known) {
   const byPath = new Map(folders.map((folder) => [folder.path, folder]));
-  const tops = new Set(known.filter((one) => one.folder.includes("/")).map((one) => one.encoded.split("/")[0]));
+  const tops = new Set(known.filter((server) => server.folder.includes("/")).map((server) => server.encoded.split("/")[0]));
   /** @type {((path: string) => string)[]} */
   const readings = [
     (path) => `/${path}`,

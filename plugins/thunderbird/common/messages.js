@@ -61,7 +61,7 @@ async function announce(moves) {
   const account = (await settings()).accounts[accountId];
   if (!account) return;
   const paths = new Map((await knownDestinations(accountId, account)).map(({ id, known, label }) => [id, known ?? label]));
-  const intents = moves.flatMap(({ folderId }, at) => headers[at].map((one) => ({ message_id: messageId(one), to: paths.get(folderId) ?? "" })));
+  const intents = moves.flatMap(({ folderId }, at) => headers[at].map((header) => ({ message_id: messageId(header), to: paths.get(folderId) ?? "" })));
   await ask("moves/announce", { account, moves: intents });
 }
 
@@ -119,12 +119,12 @@ export async function file(mail) {
   /** @type {Filed} */
   const result = { moved: [], problems: [] };
   const shown = new Set();
-  for (const one of mail) {
+  for (const item of mail) {
     try {
-      const target = folderId(folders, one.to);
-      const header = await find(one, folders, shown);
+      const target = folderId(folders, item.to);
+      const header = await find(item, folders, shown);
       ids.set(target, [...(ids.get(target) ?? []), header.id]);
-      result.moved.push(one);
+      result.moved.push(item);
     } catch (error) {
       result.problems.push(explain(error));
     }

@@ -24,7 +24,7 @@ export function newFolderName(folders, typed) {
   const paths = folders.flatMap(({ label }) => label.split("/").map((_, at, levels) => levels.slice(0, at + 1).join("/")));
   const spelt = new Map(paths.map((path) => [path.toLowerCase(), path]));
   let path = "";
-  for (const level of typed.split("/").map((one) => one.trim()).filter(Boolean)) {
+  for (const level of typed.split("/").map((part) => part.trim()).filter(Boolean)) {
     const longer = path ? `${path}/${level}` : level;
     path = spelt.get(longer.toLowerCase()) ?? longer;
   }

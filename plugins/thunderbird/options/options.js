@@ -12,11 +12,11 @@ const notice = byId("notice", HTMLElement);
  */
 function guess(own, all, theirs) {
   const logins = own.identities.flatMap(({ email = "" }) => [email.toLowerCase(), email.toLowerCase().split("@")[0]]);
-  const servers = theirs.filter((one) => !one.on_disk);
-  const alone = own.type === "imap" && all.filter((one) => one.type === "imap").length === 1 && servers.length === 1;
+  const servers = theirs.filter((status) => !status.on_disk);
+  const alone = own.type === "imap" && all.filter((other) => other.type === "imap").length === 1 && servers.length === 1;
   const match =
-    logins.map((login) => servers.find((one) => one.user.toLowerCase() === login)).find(Boolean) ??
-    theirs.find((one) => one.on_disk && one.account.endsWith(`/${own.name}`));
+    logins.map((login) => servers.find((status) => status.user.toLowerCase() === login)).find(Boolean) ??
+    theirs.find((status) => status.on_disk && status.account.endsWith(`/${own.name}`));
   return (match ?? (alone ? servers[0] : undefined))?.account ?? "";
 }
 
@@ -25,16 +25,16 @@ async function connect(pairing) {
   /** @type {{version: string, accounts: AccountStatus[]}} */
   const status = await call(pairing, "status", undefined, 10);
   const [own, { accounts }] = await Promise.all([messenger.accounts.list(false), settings()]);
-  const names = status.accounts.map((one) => one.account);
-  for (const one of own) {
-    if (!["", ...names].includes(accounts[one.id])) accounts[one.id] = guess(one, own, status.accounts);
+  const names = status.accounts.map((status) => status.account);
+  for (const account of own) {
+    if (!["", ...names].includes(accounts[account.id])) accounts[account.id] = guess(account, own, status.accounts);
   }
   await save({ pairing, accounts });
-  const rows = own.map((one) => {
+  const rows = own.map((account) => {
     const select = h("select", {}, h("option", { value: "" }, t("noAccount")), ...names.map((value) => h("option", { value }, value)));
-    select.value = accounts[one.id];
-    select.onchange = () => save({ accounts: Object.assign(accounts, { [one.id]: select.value }) });
-    return h("label", { className: "row" }, h("span", { className: "grow" }, one.name), select);
+    select.value = accounts[account.id];
+    select.onchange = () => save({ accounts: Object.assign(accounts, { [account.id]: select.value }) });
+    return h("label", { className: "row" }, h("span", { className: "grow" }, account.name), select);
   });
   byId("accounts", HTMLElement).replaceChildren(...rows);
   byId("mapping", HTMLElement).hidden = false;

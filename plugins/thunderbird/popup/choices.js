@@ -18,7 +18,7 @@ const BYTES_SENT = 1 << 20;
 const BYTES_IN_ALL = 16 << 20;
 
 /** @param {Header[]} messages @param {Destination} [folder] */
-const idsOutside = (messages, folder) => messages.filter((one) => !folder || one.folder?.id !== folder.id).map((one) => one.id);
+const idsOutside = (messages, folder) => messages.filter((message) => !folder || message.folder?.id !== folder.id).map((message) => message.id);
 
 /** @param {Header[]} messages @param {Destination} folder @returns {Choice[]} */
 function filingIn(messages, folder) {
@@ -45,7 +45,7 @@ async function inBase64(message, bytes) {
 /** @param {Header[]} messages @param {string} account @returns {Promise<JointSuggestions>} */
 async function suggestionsFor(messages, account) {
   const bytes = Math.min(BYTES_SENT, Math.floor(BYTES_IN_ALL / messages.length));
-  const raws = await Promise.all(messages.map((one) => inBase64(one, bytes)));
+  const raws = await Promise.all(messages.map((message) => inBase64(message, bytes)));
   // Spare ones, for the current folder and for those that Thunderbird hides.
   return ask("suggest/several", { account, messages: raws, count: 2 * SUGGESTIONS }, 10);
 }
@@ -55,26 +55,26 @@ export async function suggested(messages, accountId) {
   const { pairing, accounts } = await settings();
   const account = accounts[accountId];
   if (!account) throw new BridgeError(t(pairing ? "accountUnknown" : "notPaired"), 401, true);
-  const own = messages.filter((one) => one.folder?.accountId === accountId);
+  const own = messages.filter((message) => message.folder?.accountId === accountId);
   const asked = own.slice(0, MOST_ASKED);
   const { each, together, unsure } = await suggestionsFor(asked, account);
   // Second, so that a folder which the daemon has just learnt is among them.
   const folders = await knownDestinations(accountId, account);
   const ranked = together.flatMap(({ folder: path, confidence, best_for }) => {
-    const folder = folders.find((one) => one.known === path);
-    const alone = each[0].suggestions.find((one) => one.folder === path)?.reason ?? "";
+    const folder = folders.find((destination) => destination.known === path);
+    const alone = each[0].suggestions.find((suggestion) => suggestion.folder === path)?.reason ?? "";
     const reason = asked.length > 1 ? t("suggestedForSome", best_for, asked.length) : alone;
     const sure = asked.length === messages.length && each.every(({ suggestions: [first] }) => first?.sure && first.folder === path);
     const chance = sure ? t("sure", percent(confidence)) : percent(confidence);
-    return folder && confidence >= FAINTEST ? filingIn(messages, folder).map((one) => ({ ...one, label: path, chance, reason })) : [];
+    return folder && confidence >= FAINTEST ? filingIn(messages, folder).map((choice) => ({ ...choice, label: path, chance, reason })) : [];
   });
   /** @type {Choice[]} */
-  const choices = ranked.slice(0, SUGGESTIONS).map((one, at) => ({ ...one, key: String(at + 1) }));
-  const leave = each.reduce((sum, one) => sum + one.leave, 0) / each.length;
+  const choices = ranked.slice(0, SUGGESTIONS).map((choice, at) => ({ ...choice, key: String(at + 1) }));
+  const leave = each.reduce((sum, ranking) => sum + ranking.leave, 0) / each.length;
   // There is no best folder if nothing points to any.
   const best = together.at(0);
   const isBestLeft = !best || leave > best.confidence;
-  const isInPlace = messages.every((one) => one.folder?.id === folders.find(({ known }) => known === best?.folder)?.id);
+  const isInPlace = messages.every((message) => message.folder?.id === folders.find(({ known }) => known === best?.folder)?.id);
   if (own.length > 1) choices.push({ key: "4", label: t("eachToItsOwn"), reason: t("eachToItsOwnHelp"), request: { type: "sortEach", ids: idsOutside(own) } });
   if (asked.length === messages.length) {
     const request = { type: "leave", account, ids: idsOutside(asked) };

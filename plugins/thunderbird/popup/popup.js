@@ -94,7 +94,7 @@ async function offer(messages, accountId) {
     const numbered = !search.value && /^[0-4]$/.test(event.key);
     if (step) selected = stepped(selected, step, choices().length);
     else if (yes && isYes(event)) take(yes, true);
-    else if (numbered) take(choices().find((one) => one.key === event.key), true);
+    else if (numbered) take(choices().find((choice) => choice.key === event.key), true);
     else if (event.key === "Enter" && !event.isComposing) take(choices()[selected], true);
     else return;
     event.preventDefault();

@@ -3,17 +3,17 @@ import { BridgeError } from "../common/bridge.js";
 import { explain, messages, t } from "../common/text.js";
 import { ask, host } from "./host.js";
 import { refresh } from "./load.js";
+import { inTurn } from "./queue.js";
 import { accountNote, keyOf, rebuild, redraw, remember, state, takesChanges } from "./state.js";
 
 export const MOVE_SECONDS = 7200;
 const PROGRESS_MS = 500;
-let queue = Promise.resolve();
 let waiting = 0;
 
 /** What one action has come to. */
 export class Outcome {
   /** @type {Undoable} */
-  undo = { text: "", moved: 0, batches: [], filed: [] };
+  undo = { batches: [], filed: [] };
   /** @type {Set<string>} */
   accounts = new Set();
   /** @type {string[]} */
@@ -24,20 +24,20 @@ export class Outcome {
 
   /** @param {string} account @param {{batch: number | null}[]} rows */
   addBatch(account, rows) {
-    const batch = rows.find((one) => one.batch)?.batch;
+    const batch = rows.find((row) => row.batch)?.batch;
     if (batch) this.undo.batches.push({ account, batch });
   }
 
   /** @param {Moved[]} rows */
   addMoves(rows) {
-    for (const one of rows) {
-      const key = keyOf(one.account, one.source, one.id);
-      if (one.problem) {
-        this.problems.push(accountNote(one.account) + t(one.unconfirmed ? "notConfirmed" : "notMoved", one.subject, one.problem));
-        state.failures.set(key, t(one.unconfirmed ? "rowNotConfirmed" : "rowNotMoved"));
+    for (const row of rows) {
+      const key = keyOf(row.account, row.source, row.id);
+      if (row.problem) {
+        this.problems.push(accountNote(row.account) + t(row.unconfirmed ? "notConfirmed" : "notMoved", row.subject, row.problem));
+        state.failures.set(key, t(row.unconfirmed ? "rowNotConfirmed" : "rowNotMoved"));
       } else {
-        this.moved.push(one);
-        state.gone.add(key).delete(keyOf(one.account, one.target, one.id));
+        this.moved.push(row);
+        state.selected?.answered.add(key).delete(keyOf(row.account, row.target, row.id));
         state.failures.delete(key);
       }
     }
@@ -63,30 +63,30 @@ export function perform(doing, items, action, canBeUndone = true) {
   for (const { key } of items) state.pending.add(key);
   state.working ??= { text: doing };
   const outcome = new Outcome();
-  const undo = (state.latest = Object.assign(outcome.undo, { text: doing, isUnderWay: true }));
+  const undo = (state.latest = Object.assign(outcome.undo, { isUnderWay: true }));
   // At once, so that an undo which is asked for meanwhile is for this action, also if it then fails.
   if (canBeUndone) state.undos.push(undo);
   redraw();
-  return (queue = queue.then(async () => {
+  return inTurn(async () => {
     const working = (state.working = { text: doing });
     const watch = setInterval(() => showProgress(working), PROGRESS_MS);
     redraw();
     const said = await action(outcome).catch((error) => (outcome.problems.push(explain(error)), ""));
     clearInterval(watch);
     const text = said && accountNote(...outcome.accounts) + said;
-    Object.assign(undo, { text: text || doing, moved: outcome.moved.length + undo.filed.length, isUnderWay: false });
+    undo.isUnderWay = false;
     remember();
     await refresh();
-    state.undos = state.undos.filter((done) => done.isUnderWay || done.batches.length || done.filed.length);
+    state.undos = state.undos.filter((done) => done.isUnderWay || done.batches.length || done.filed.length || done.edit);
     for (const { key } of items) {
       state.pending.delete(key);
-      if (!state.failures.has(key)) for (const list of Object.values(state.lists)) list.ticks.delete(key);
+      if (!state.failures.has(key)) state.lists.findings.ticks.delete(key);
     }
     const { texts, problems } = state.result;
     state.result = { texts: [...texts, text].filter(Boolean), problems: [...new Set([...problems, ...outcome.problems])] };
     if (!--waiting) state.working = undefined;
     rebuild();
-  }));
+  });
 }
 
 /** @param {Working} working */
@@ -96,9 +96,9 @@ async function showProgress(working) {
   redraw();
 }
 
-/** @param {Outcome} outcome @param {string[]} targets */
-function whatMoved({ count }, targets) {
-  const folders = [...new Set(targets)];
+/** @param {Outcome} outcome */
+export function whatMoved({ moved, undo: { filed } }) {
+  const [count, folders] = [moved.length + filed.length, [...new Set([...moved.map((row) => row.target), ...filed.map((item) => item.to)])]];
   if (!count) return "";
   return folders.length === 1 ? t("movedTo", messages(count), folders[0]) : t("movedToSeveral", messages(count), folders.length);
 }
@@ -108,7 +108,7 @@ export async function fileByClient(outcome, items) {
   const { moved, problems } = (await host.file?.(items)) ?? { moved: [], problems: [] };
   for (const { key } of moved) {
     state.justFiled.set(key, Date.now());
-    state.gone.add(key);
+    state.selected?.answered.add(key);
   }
   outcome.problems.push(...problems);
   return moved;
@@ -116,35 +116,34 @@ export async function fileByClient(outcome, items) {
 
 /**
  * The daemon moves on the server, so that it is one batch, also in folders that the mail client has never opened.
- * @param {Addressed[]} items @param {{create?: boolean, unseen?: boolean, settled?: boolean}} how
+ * @param {Addressed[]} items @param {{create?: boolean, unseen?: boolean}} how
  */
 export function move(items, how = {}) {
   for (const { key } of items) state.failures.delete(key);
   perform(t("moving", messages(items.length)), items, async (outcome) => {
-    for (const [account, own] of Map.groupBy(items, (one) => one.account)) {
+    for (const [account, own] of Map.groupBy(items, (item) => item.account)) {
       await outcome.attempt(account, own, async () => {
         if (!takesChanges(account)) return outcome.undo.filed.push(...(await fileByClient(outcome, own)));
-        const alike = [...Map.groupBy(own, (one) => `${one.folder}\n${one.to}`).values()];
-        const groups = alike.map((group) => ({ source: group[0].folder || null, to: group[0].to, ids: group.map((one) => one.id) }));
+        const alike = [...Map.groupBy(own, (item) => `${item.folder}\n${item.to}`).values()];
+        const groups = alike.map((group) => ({ source: group[0].folder || null, to: group[0].to, ids: group.map((item) => item.id) }));
         const rows = await ask("moves", { account, groups, ...how }, MOVE_SECONDS);
         outcome.addMoves(rows);
         outcome.addBatch(account, rows);
       });
     }
-    outcome.count += outcome.undo.filed.length;
-    return whatMoved(outcome, [...outcome.moved.map((one) => one.target), ...outcome.undo.filed.map((one) => one.to)]);
+    return whatMoved(outcome);
   });
 }
 
-/** @param {string} account @param {string} folder @param {string} into */
-export function merge(account, folder, into) {
+/** @param {Moved} counted a row of the plan that was counted */
+export function merge({ account, plan, source: folder, target: into }) {
   perform(t("merging", folder, into), [], async (outcome) => {
     await outcome.attempt(account, [], async () => {
-      const rows = await ask("merge", { account, folder, into }, MOVE_SECONDS);
+      const rows = await ask("organise/apply", { account, plan }, MOVE_SECONDS);
       outcome.addMoves(rows);
       outcome.addBatch(account, rows);
     });
-    return whatMoved(outcome, [into]) || (outcome.problems.length ? "" : t("isEmpty", folder));
+    return whatMoved(outcome);
   });
 }
 
@@ -152,10 +151,10 @@ export function merge(account, folder, into) {
 export function keep(items, kind = "message") {
   for (const { key } of items) state.failures.delete(key);
   perform(t("answering"), items, async (outcome) => {
-    for (const [account, own] of Map.groupBy(items, (one) => one.account)) {
+    for (const [account, own] of Map.groupBy(items, (item) => item.account)) {
       await outcome.attempt(account, own, async () => {
-        const rules = await ask("answers", { account, ids: own.map((one) => one.id), keep: kind });
-        for (const { key } of own) state.gone.add(key);
+        const rules = await ask("answers", { account, ids: own.map((item) => item.id), keep: kind });
+        for (const { key } of own) state.selected?.answered.add(key);
         outcome.addBatch(account, rules);
         outcome.count += kind === "message" ? own.length : rules.length;
       });

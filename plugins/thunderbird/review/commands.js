@@ -4,31 +4,28 @@ import { messages, number, t } from "../common/text.js";
 import { keep } from "./actions.js";
 import { ask, host } from "./host.js";
 import { askToMove } from "./questions.js";
-import { cursor, goOn, isBulk, selection, shown, ticked } from "./selection.js";
+import { cursor, goOn, isBulk, selectedByTicks, selection, shown } from "./selection.js";
 import { accountNote, complain, show, state, takesChanges } from "./state.js";
 
 /** @param {Item} item */
 export const canMove = ({ account }) => Boolean(host.file) || takesChanges(account);
 
 /** A label says so when it is about the ticked mail, which may be out of sight. @param {string} label */
-const ofSelection = (label) => (ticked().length ? t("ofTicked", label) : label);
+const ofSelection = (label) => (selectedByTicks().length ? t("ofTicked", label) : label);
 
 /** @param {Omit<Picker, "kind" | "typed" | "at">} picker */
-export const pickFolder = (picker) => show({ ...picker, kind: "picker", title: accountNote(picker.account) + picker.title, typed: "", at: chosenBy("") });
+export const pickFolder = (picker, typed = "") => show({ ...picker, kind: "picker", title: accountNote(picker.account) + picker.title, typed, at: chosenBy(typed) });
 
 /** @param {Item[]} items @param {string} to */
 export function moveTo(items, to, create = false) {
-  const elsewhere = items.filter((one) => one.folder !== to && canMove(one));
-  if (elsewhere.length) askToMove(elsewhere.map((one) => ({ ...one, to })), { create });
+  const elsewhere = items.filter((item) => item.folder !== to && canMove(item));
+  if (elsewhere.length) askToMove(elsewhere.map((item) => ({ ...item, to })), { create });
 }
 
-/**
- * Each to the folder that is shown for it.
- * @param {(count: number) => string} label @param {(items: Item[]) => Parameters<typeof askToMove>[1]} [how] @returns {Command}
- */
-export function moveCommand(label, how) {
-  const items = selection().flatMap((one) => (one.to && canMove(one) ? [{ ...one, to: one.to }] : []));
-  const run = () => askToMove(items, how?.(items));
+/** Each to the folder that is shown for it. @param {(count: number) => string} label @returns {Command} */
+export function moveCommand(label) {
+  const items = selection().flatMap((item) => (item.to && canMove(item) ? [{ ...item, to: item.to }] : []));
+  const run = () => askToMove(items);
   return { id: "move", key: "m", label: ofSelection(label(items.length)), isBulk: isBulk(), primary: true, run: items.length ? run : undefined };
 }
 
@@ -37,9 +34,9 @@ export function pickCommand() {
   const items = selection().filter(canMove);
   const run = () => {
     const [{ account, folder }] = items;
-    if (items.some((one) => one.account !== account)) return complain(t("oneAccountAtATime"));
-    const without = items.every((one) => one.folder === folder) ? folder : "";
-    const title = ticked().length ? t("moveTickedTo", number(items.length)) : t("moveToTitle", messages(items.length));
+    if (items.some((item) => item.account !== account)) return complain(t("oneAccountAtATime"));
+    const without = items.every((item) => item.folder === folder) ? folder : "";
+    const title = selectedByTicks().length ? t("moveTickedTo", number(items.length)) : t("moveToTitle", messages(items.length));
     pickFolder({ title, account, without, creates: takesChanges(account), choose: (to, create) => moveTo(items, to, create) });
   };
   return { id: "pick", key: "v", label: t("moveTo"), run: items.length ? run : undefined };
@@ -61,8 +58,8 @@ export function ruleCommand(kind) {
   const message = cursor()?.row.message;
   const items = all.filter((item) => (areTicked || item.key === message?.key) && (kind !== "pair" || item.to));
   const run = async () => {
-    const byAccount = [...Map.groupBy(items, (one) => one.account)];
-    const asked = byAccount.map(([account, own]) => ask("answers/cover", { account, ids: own.map((one) => one.id), keep: kind }));
+    const byAccount = [...Map.groupBy(items, (item) => item.account)];
+    const asked = byAccount.map(([account, own]) => ask("answers/cover", { account, ids: own.map((item) => item.id), keep: kind }));
     await Promise.all(asked).then((covers) => show({ kind: "cover", covers: covers.flat(), confirm: () => keep(items, kind) }), complain);
   };
   const [key, name] = kind === "pair" ? ["p", "keepPair"] : ["e", "keepSender"];
@@ -76,12 +73,12 @@ export function messageCommands() {
   if (!item) return [];
   const suggestions = state.opened?.key === item.key ? (state.opened.message?.suggestions ?? []) : [];
   const { items: all, areTicked } = shown();
-  const items = all.filter((one) => one.account === item.account && canMove(one));
+  const items = all.filter((other) => other.account === item.account && canMove(other));
   const several = areTicked ? t("moveTickedTo", number(items.length)) : t("moveToTitle", messages(items.length));
   const heading = items.length > 1 ? several : t("moveItTo");
   /** @type {Command[]} */
   const commands = suggestions
-    .filter((one) => one.folder !== item.folder && one.confidence >= 0.01)
+    .filter((suggestion) => suggestion.folder !== item.folder && suggestion.confidence >= 0.01)
     .slice(0, 3)
     .map((suggestion, at) => {
       const run = items.length ? () => moveTo(items, suggestion.folder) : undefined;

@@ -1,6 +1,6 @@
 // The keyboard.
 import { focusList, rowsInView } from "./parts/list.js";
-import { allItems, cursor, goTo, lines, list, tick, unfold } from "./selection.js";
+import { allItems, cursor, goTo, lines, list, selectedByTicks, tick, unfold } from "./selection.js";
 import { redraw, show, state } from "./state.js";
 import { commands, enter, VIEWS } from "./views/index.js";
 
@@ -51,7 +51,7 @@ function meaningOf(event, target) {
   const { key, shiftKey, repeat } = event;
   const isTyping = target.matches("input[type=text], select");
   if (key === "Escape" && repeat) return undefined;
-  if (key === "Escape" || (key === "Enter" && target.id === "name")) return target.id === "list" ? () => tick(allItems(), false) : () => turnTo(false);
+  if (key === "Escape" || (key === "Enter" && target.id === "name")) return target.id === "list" ? () => tick(selectedByTicks(), false) : () => turnTo(false);
   if (isTyping) return undefined;
   const walk = target.id !== "reader" && inTheList(event);
   // A key that is held down must not answer the next finding too.
@@ -61,12 +61,12 @@ function meaningOf(event, target) {
     if (key === "Enter") return () => turnTo(true);
     if (key === " ") return () => tick(items);
   }
-  const view = /** @type {[ViewName, View][]} */ (Object.entries(VIEWS)).find(([, one]) => shiftKey && one.key === key.toUpperCase());
+  const view = /** @type {[ViewName, View][]} */ (Object.entries(VIEWS)).find(([, tab]) => shiftKey && tab.key === key.toUpperCase());
   if (view) return () => enter(view[0]);
   // Some keyboards need Shift for digits, but a capital letter is no command.
   if (shiftKey && /^\p{L}$/u.test(key)) return undefined;
   const own = { x: () => tick(items), a: () => tick(allItems()), "?": () => show({ kind: "keys" }) }[key.toLowerCase()];
-  const command = commands().find((one) => one.key === key.toLowerCase());
+  const command = commands().find((offered) => offered.key === key.toLowerCase());
   return own ?? (command?.run && (() => runOnce(command, event)));
 }
 

@@ -1,15 +1,14 @@
 // Bringing the state up to date. What cannot be fetched stays as it was, and the page says why.
 import { about } from "../common/bridge.js";
 import { ask, host } from "./host.js";
-import { rebuild, redraw, state } from "./state.js";
+import { loadPlan } from "./plans.js";
+import { batchKey, rebuild, redraw, state } from "./state.js";
 
 const HISTORY_PAGE = 100;
+const UNDO_PAGE = 20;
 const POLL_MS = 15_000;
 const POLL_SOON_MS = 2000;
 let latest = 0;
-const first = Promise.withResolvers();
-/** Whichever refresh is the first to succeed. */
-export const loaded = first.promise;
 
 /** @param {number} count @returns {Promise<NonNullable<State["history"]>>} */
 async function historyOf(count, account = state.account) {
@@ -22,25 +21,46 @@ async function historyOf(count, account = state.account) {
   }
 }
 
+/** What History knows of the batches that Undo would take back. The next is always asked for, since it may have changed. */
+async function loadUndoable() {
+  const next = state.undos.at(-1)?.batches ?? [];
+  const wanted = state.undos.flatMap((done) => done.batches).filter((named) => next.includes(named) || !state.batches.has(batchKey(named)));
+  for (const [account, own] of Map.groupBy(wanted, (named) => named.account)) {
+    const missing = new Set(own.map((named) => named.batch));
+    /** @type {Batch[]} */
+    let page = [];
+    // Mostly it is the very latest.
+    for (let limit = 1; missing.size; limit = UNDO_PAGE) {
+      page = await ask(about("history", account, { limit, before: page.at(-1)?.batch })).catch(() => []);
+      for (const batch of page) if (missing.delete(batch.batch)) state.batches.set(batchKey(batch), batch);
+      if (page.length < limit) break;
+    }
+  }
+}
+
+/** @param {boolean} lazily */
+const loadShownPlan = (lazily) => (state.view === "organise" || (state.view === "sort" && !state.selected) ? loadPlan(state.view, lazily) : undefined);
+
 /** @param {{lazily?: boolean, older?: boolean}} how lazily: only if the status has changed; older: with more history */
 export async function refresh({ lazily = false, older = false } = {}) {
   const mine = lazily ? latest : ++latest;
   try {
     /** @type {{accounts: AccountStatus[]}} */
     const { accounts } = await ask("status", undefined, 30);
-    if (lazily && !state.trouble && JSON.stringify(accounts) === JSON.stringify(state.accounts)) return;
-    if (!accounts.some((one) => one.account === state.account)) state.account = accounts[0].account;
+    if (lazily && !state.trouble && JSON.stringify(accounts) === JSON.stringify(state.accounts)) return await loadShownPlan(true);
+    if (!accounts.some((status) => status.account === state.account)) state.account = accounts[0].account;
     const shown = (state.history?.batches.length ?? 0) + Number(older);
     const [findings, folders, rules, history] = await Promise.all([
       ask("findings"),
       ask("folders"),
       ask("answers"),
       state.view === "history" ? historyOf(shown) : undefined,
+      loadShownPlan(lazily && !state.trouble),
+      loadUndoable(),
     ]);
     if (mine !== latest) return;
     Object.assign(state, { accounts, findings, folders, rules, history, trouble: undefined });
     host.changed();
-    first.resolve(undefined);
   } catch (error) {
     if (mine === latest) state.trouble = /** @type {Error} */ (error);
   }
@@ -51,7 +71,7 @@ export function keepFresh() {
   let last = Date.now();
   const poll = async () => {
     const isDue = state.trouble || state.auditing || Date.now() - last > POLL_MS;
-    if (isDue && !document.hidden && !state.working) {
+    if (isDue && !document.hidden && !state.working && !state.editing) {
       await refresh({ lazily: true });
       last = Date.now();
     }
@@ -59,11 +79,13 @@ export function keepFresh() {
   };
   setTimeout(poll, POLL_SOON_MS);
   document.addEventListener("visibilitychange", () => document.hidden || state.working || refresh());
+  // From a terminal beside the page, where the plan may have been edited.
+  addEventListener("focus", () => state.working || refresh({ lazily: true }));
 }
 
 export async function audit() {
-  const before = new Map(state.accounts?.map((one) => [one.account, one.last_audit]));
-  const isOver = () => state.trouble || state.accounts?.every((one) => one.last_audit !== before.get(one.account) || one.problems.length);
+  const before = new Map(state.accounts?.map((status) => [status.account, status.last_audit]));
+  const isOver = () => state.trouble || state.accounts?.every((status) => status.last_audit !== before.get(status.account) || status.problems.length);
   state.auditing = true;
   redraw();
   await ask("audit", {}).catch((error) => (state.trouble = error));

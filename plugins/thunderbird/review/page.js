@@ -7,7 +7,7 @@ import { commandButton, progress } from "./parts/controls.js";
 import { drawDialog } from "./parts/dialogs.js";
 import { drawList, focusList, placeList } from "./parts/list.js";
 import { drawMessage } from "./parts/reader.js";
-import { allItems, cursor, lines, tick, ticked, tickOf } from "./selection.js";
+import { allItems, canTick, cursor, lines, tick, ticked, tickOf } from "./selection.js";
 import { redraw, show, state } from "./state.js";
 import { commands, enter, view, VIEWS } from "./views/index.js";
 
@@ -38,14 +38,14 @@ function result(all) {
   const text = [texts.length > MOST_RESULTS && t("earlierResults", number(texts.length - MOST_RESULTS)), ...texts.slice(-MOST_RESULTS)].filter(Boolean).join(" ");
   const shown = [...problems.slice(0, MOST_PROBLEMS), ...(problems.length > MOST_PROBLEMS ? [t("andMore", number(problems.length - MOST_PROBLEMS))] : [])];
   return [
-    h("div", { id: "result", class: "row" }, h("span", { id: "result-text", role: "status" }, working ? progress(working) : text), all.filter((one) => one.inResult).map((one) => commandButton(one))),
+    h("div", { id: "result", class: "row" }, h("span", { id: "result-text", role: "status" }, working ? progress(working) : text), all.filter((command) => command.inResult).map((command) => commandButton(command))),
     h("div", { id: "problems", class: "notice", role: "alert" }, shown.map((problem) => h("p", {}, problem))),
   ];
 }
 
 /** @param {Command[]} all */
 function listPane(all) {
-  const [items, chosen, making] = [allItems(), ticked().length, view().making?.()];
+  const [items, chosen, making] = [allItems().filter(canTick), ticked().length, view().making?.()];
   const everything = tickOf(items);
   const tickAll = h("input", { id: "tick-all", type: "checkbox", checked: everything === "true", indeterminate: everything === "mixed", onChange: () => tick(items) });
   const note = lines().length > 0 && view().note?.();
@@ -57,8 +57,8 @@ function listPane(all) {
       "div",
       { class: "row tools" },
       state.accounts && view().tools?.(),
-      all.filter((one) => one.inTools).map((one) => commandButton(one)),
-      items.length > 0 && h("label", { class: "ticks" }, tickAll, chosen ? t("tickedOf", number(chosen), messages(items.length)) : t("tickAll", messages(items.length))),
+      all.filter((command) => command.inTools).map((command) => commandButton(command)),
+      items.length > 0 && h("label", { class: "ticks" }, tickAll, chosen ? t("tickedOf", number(chosen), messages(allItems().length)) : t("tickAll", messages(items.length))),
     ),
     making && h("p", { class: "empty", role: "status" }, progress(making)),
     note && h("p", { id: "note", class: "quiet" }, note),
@@ -85,12 +85,12 @@ function readingPane(all) {
 
 export function drawPage() {
   const all = commands();
-  const buttons = all.filter((one) => !(one.inPane || one.inTools || one.inResult)).map((one) => commandButton(one));
+  const buttons = all.filter((command) => !(command.inPane || command.inTools || command.inResult)).map((command) => commandButton(command));
   const page = [
     header(),
     h(
       "main",
-      { class: state.reading && cursor() ? "reading" : undefined, "data-working": Boolean(state.working) },
+      { class: state.reading && cursor() ? "reading" : undefined, "data-working": Boolean(state.working || state.editing) },
       troubles(),
       h("div", { id: "actions", class: "row" }, h("div", { class: "row", role: "group", "aria-label": t("actions") }, buttons), result(all)),
       h("div", { id: "panes" }, listPane(all), readingPane(all)),

@@ -1,90 +1,136 @@
-// Asking the daemon for a plan to sort or to organise. Nothing moves.
+// Showing the stored plan that waits, and having a new one made. Nothing moves.
 import { about } from "../common/bridge.js";
 import { t } from "../common/text.js";
 import { ask } from "./host.js";
-import { keyOf, rebuild, redraw, state, turnToAccount } from "./state.js";
+import { keyOf, rebuild, redraw, remember, state, turnToAccount } from "./state.js";
 
 const PAGE = 5000;
 const PLAN_SECONDS = 1800;
 const LIKELY_FROM = 0.5;
 
-/** @param {string} path @param {string} account @param {Record<string, string | number>} query */
-async function allPages(path, account, query) {
-  const rows = [];
-  for (;;) {
-    /** @type {any[]} */
-    const page = await ask(about(path, account, { ...query, offset: rows.length, limit: PAGE }));
-    rows.push(...page);
-    if (page.length < PAGE) return rows;
+/** The latest first. @param {PlanView} view @param {string} account */
+export async function waitingPlans(view, account) {
+  /** @type {Plan[]} */
+  const plans = await ask(about("organise", account, { kind: view === "sort" ? "sort" : undefined }));
+  return plans.sort((a, b) => Number(b.plan) - Number(a.plan));
+}
+
+/** @param {Plan} plan @returns {Promise<Item[]>} */
+export async function itemsOf({ account, plan, kind }) {
+  /** @type {Entry[]} */
+  const entries = [];
+  for (let isFull = true; isFull; ) {
+    const page = await ask(about("organise/messages", account, { plan, offset: entries.length, limit: PAGE }));
+    entries.push(...page);
+    isFull = page.length === PAGE;
   }
-}
-
-/**
- * Of two that are asked for, the later one counts.
- * @template Plan
- * @param {"sort" | "organise"} view @param {(making: Working) => Promise<Plan>} make
- */
-async function replacePlan(view, make) {
-  const making = { text: t("planning") };
-  Object.assign(state[view], { making, plan: undefined, error: undefined });
-  state.lists[view].ticks.clear();
-  rebuild();
-  const [outcome] = await Promise.allSettled([make(making)]);
-  if (state[view].making !== making) return;
-  const made = outcome.status === "fulfilled" ? { plan: outcome.value } : { error: outcome.reason };
-  Object.assign(state[view], { making: undefined, ...made });
-  for (const { key } of state[view].plan?.items ?? []) state.gone.delete(key);
-  rebuild();
-}
-
-export function planSort() {
-  const { account, sort } = state;
-  return replacePlan("sort", async () => {
-    /** @type {Plan} */
-    const summary = await ask("sort", { account, folder: sort.folder || null }, PLAN_SECONDS);
-    /** @type {Entry[]} */
-    const rows = await allPages("sort", account, { plan: summary.plan });
-    const items = rows.map((one) => {
-      const to = one.stays || one.band === "no_idea" ? undefined : (one.suggested ?? undefined);
-      return { ...one, key: keyOf(account, one.folder, one.id), to };
-    });
-    return { title: summary.folder, obstacle: summary.obstacle, bars: summary.bars, items };
+  return entries.map((entry) => {
+    const isMereGuess = kind === "sort" && entry.band === "no_idea" && !entry.ticked;
+    const to = entry.stays || isMereGuess ? undefined : (entry.suggested ?? undefined);
+    return { ...entry, key: keyOf(account, entry.folder, entry.id), to, ticked: to ? entry.ticked : undefined };
   });
 }
 
-/** For the messages that are selected in the mail client. The sure ones start ticked. @param {Chosen} chosen */
-export async function planChosen({ account, count, lookUp }) {
+/** Without what the mail client has moved, which the daemon sees only later. @param {ShownPlan | undefined} plan */
+export function stillThere(plan) {
+  const made = Date.parse(plan?.made ?? "");
+  return plan?.items.filter((item) => (state.justFiled.get(item.key) ?? 0) < made) ?? [];
+}
+
+/** Whether the daemon's summary fits the messages that the page has, so that they need not be fetched again. @param {Plan} plan @param {ShownPlan} shown */
+function fits(plan, shown) {
+  const groups = Map.groupBy(shown.items, (item) => item.proposal);
+  const isSame = (/** @type {Plan["proposals"][number]} */ { number, name, count, unticked }) => {
+    const items = groups.get(number) ?? [];
+    return items.length === count + unticked && items.filter((item) => item.ticked).length === count && items.every((item) => !item.to || item.to === name);
+  };
+  return plan.plan === shown.plan && plan.bar === shown.bar && groups.size === plan.proposals.length && plan.proposals.every(isSame);
+}
+
+/** Edits of a plan that no longer waits cannot be taken back. @param {PlanView} view @param {string} account @param {Plan[]} waiting */
+function forgetOtherEdits(view, account, waiting) {
+  const isOver = (/** @type {Edit} */ edit) => edit.plan && edit.view === view && edit.account === account && !waiting.some(({ plan }) => plan === edit.plan);
+  state.undos = state.undos.filter(({ edit }) => !(edit && isOver(edit)));
+  remember();
+}
+
+/** Another plan is read from its top. @param {PlanView} view @param {PlanTab} tab @param {ShownPlan | undefined} plan */
+function put(view, tab, plan) {
+  if (plan && plan.plan !== tab.plan?.plan) {
+    tab.error = undefined;
+    if (tab === state[view]) Object.assign(state.lists[view], { cursor: "", index: 0, follow: true });
+  }
+  tab.plan = plan;
+}
+
+/** A tab that has just been opened makes a plan if none waits. @param {PlanView} view @param {boolean} lazily */
+export async function loadPlan(view, lazily = false) {
+  const [{ account }, tab] = [state, state[view]];
+  if (tab.making || tab.unsent) return;
+  const revision = lazily ? tab.revision : ++tab.revision;
+  const waiting = await waitingPlans(view, account);
+  const [plan] = waiting;
+  const items = plan && (lazily && tab.plan && fits(plan, tab.plan) ? tab.plan.items : await itemsOf(plan));
+  // An edit or a later answer has overtaken this one.
+  if (revision !== tab.revision || tab !== state[view]) return;
+  const isVoid = !plan || (view === "sort" && !plan.edited && (!items.length || plan.obstacle));
+  if (tab.isOpening && isVoid) return void makePlan(view, view);
+  put(view, tab, plan && { ...plan, items });
+  tab.isOpening = false;
+  forgetOtherEdits(view, account, waiting);
+  rebuild();
+}
+
+/** @param {PlanView} view */
+export const folderToPlan = (view) => state[view].folder ?? (view === "sort" ? state.sort.plan?.folder : "") ?? "";
+
+/** @param {PlanView} view @param {PlanView | "split"} job */
+export async function makePlan(view, job) {
+  const [{ account }, tab, folder] = [state, state[view], folderToPlan(view)];
+  if (tab.making) return;
+  Object.assign(tab, { making: { text: t("planning") }, error: undefined, isOpening: false, revision: tab.revision + 1 });
+  rebuild();
+  try {
+    /** @type {Plan} */
+    const plan = await ask(job, { account, folder: folder || null }, PLAN_SECONDS);
+    put(view, tab, { ...plan, items: await itemsOf(plan) });
+    if (view === "sort" && tab.folder === folder) tab.folder = undefined;
+    forgetOtherEdits(view, account, [plan]);
+  } catch (error) {
+    tab.error = /** @type {Error} */ (error);
+  }
+  tab.making = undefined;
+  rebuild();
+}
+
+/** @param {Selected | undefined} selected */
+export function showSelected(selected) {
+  state.selected = selected;
+  state.undos = state.undos.filter(({ edit }) => !edit || edit.plan);
+  rebuild();
+}
+
+/** Where each of the messages belongs that are selected in the mail client. The sure ones start ticked. @param {Chosen} chosen */
+export async function rankSelected({ account, count, lookUp }) {
   Object.assign(state, { view: "sort", reading: false });
   turnToAccount(account);
-  await replacePlan("sort", async (making) => {
+  /** @type {Selected} */
+  const selected = { making: { text: t("planning") }, items: [], answered: new Set(), obstacle: "" };
+  showSelected(selected);
+  try {
     const found = await lookUp((done) => {
-      Object.assign(making, { done, total: count });
+      selected.making = { text: t("planning"), done, total: count };
       redraw();
     });
-    const items = found.map(({ suggestion: { folder, confidence, sure }, ...one }) => {
-      const stays = folder === one.folder ? t("alreadyBest") : null;
+    selected.items = found.map(({ suggestion: { folder, confidence, sure }, ...mail }) => {
+      const stays = folder === mail.folder ? t("alreadyBest") : null;
       const to = !stays && confidence >= LIKELY_FROM ? folder : undefined;
-      return { ...one, account, key: keyOf(account, one.folder, one.id), to, confidence, sure: sure && !stays, stays };
+      return { ...mail, account, key: keyOf(account, mail.folder, mail.id), to, confidence, sure: sure && !stays, stays, ticked: to ? sure : undefined };
     });
-    const obstacle = count > items.length ? t("notKnown", count - items.length) : "";
-    return { title: t("selectedMessages"), obstacle, bars: [], items };
-  });
-  for (const one of state.sort.plan?.items ?? []) if (one.sure) state.lists.sort.ticks.add(one.key);
-  redraw();
-}
-
-/** @param {"organise" | "split"} job */
-export function planFolders(job) {
-  const { account, organise } = state;
-  return replacePlan("organise", async () => {
-    /** @type {Plan} */
-    const { plan, proposals, messages } = await ask(job, { account, folder: organise.folder || null }, PLAN_SECONDS);
-    const folders = [];
-    for (const { number, name, why } of proposals) {
-      const members = await allPages("organise/messages", account, { plan, proposal: number });
-      const items = members.map((one) => ({ ...one, account, key: keyOf(account, one.folder, one.id) }));
-      folders.push({ key: `${plan} ${number}`, name, why, items });
-    }
-    return { folders, looked: messages, items: folders.flatMap((one) => one.items) };
-  });
+    selected.obstacle = count > found.length ? t("notKnown", count - found.length) : "";
+  } catch (error) {
+    selected.error = /** @type {Error} */ (error);
+  }
+  selected.making = undefined;
+  rebuild();
 }

@@ -1,11 +1,14 @@
-// Every move starts here, so that a large one first says how many messages go where, and asks.
+// Every move starts here, so that a large one first says how many messages go where, and asks. So does a new plan.
 import { isLarge } from "../common/choosing.js";
 import { messages, someFolders, t } from "../common/text.js";
 import { merge, move, MOVE_SECONDS } from "./actions.js";
+import { applyPlan } from "./apply.js";
 import { ask } from "./host.js";
+import { makePlan, waitingPlans } from "./plans.js";
+import { inTurn } from "./queue.js";
 import { goOn } from "./selection.js";
 import { accountNote, complain, redraw, show, state } from "./state.js";
-import { undo, undoBatch } from "./undo.js";
+import { describe, movesIn, undo, undoBatch } from "./undo.js";
 
 /** @param {Addressed[]} items */
 function routes(items) {
@@ -28,6 +31,27 @@ export function askToMove(items, how) {
   else confirm();
 }
 
+/** @param {PlanView} view @param {Plan} plan @param {Addressed[]} items @param {{isWhole: boolean, alwaysAsk?: boolean}} how */
+export function askToApply(view, plan, items, { isWhole, alwaysAsk }) {
+  const confirm = () => {
+    applyPlan(view, plan, items, isWhole);
+    goOn();
+  };
+  if (alwaysAsk || isLarge(items.length)) show(question("Move", items.length, routes(items), confirm));
+  else confirm();
+}
+
+/** It asks before a new plan takes the place of one that was edited, wherever that was. @param {PlanView} view @param {PlanView | "split"} job */
+export async function askToPlan(view, job) {
+  const [{ account }, tab] = [state, state[view]];
+  const waiting = await (state.editing ? inTurn(() => waitingPlans(view, account)) : waitingPlans(view, account)).catch(complain);
+  if (!waiting || tab !== state[view]) return;
+  const edited = waiting.find((plan, at) => plan.edited && plan.proposals.length && (at === 0 || plan.kind === job));
+  if (!edited) return makePlan(view, job);
+  const [title, lines] = [accountNote(account) + t("askSetAside", edited.plan), [{ text: t("setAsideMeans", edited.plan) }]];
+  show({ kind: "question", title, label: t("doSetAside"), lines, confirm: () => tab === state[view] && makePlan(view, job) });
+}
+
 /** It always asks, since the page has not shown that mail. @param {string} account @param {string} folder @param {string} into */
 export async function askToMerge(account, folder, into) {
   /** @type {Question} */
@@ -35,9 +59,11 @@ export async function askToMerge(account, folder, into) {
   show(dialog);
   try {
     /** @type {Moved[]} */
-    const { length: count } = await ask("merge", { account, folder, into, dry_run: true }, MOVE_SECONDS);
-    const lines = [{ text: `${accountNote(account)}${folder} → ${into}`, count }];
-    Object.assign(dialog, count ? question("Move", count, lines, () => merge(account, folder, into)) : { title: t("isEmpty", folder) });
+    const rows = await ask("merge", { account, folder, into, dry_run: true }, MOVE_SECONDS);
+    const counted = rows.filter((row) => !row.problem);
+    if (rows.length && !counted.length) throw new Error(t("notMoved", rows[0].subject, rows[0].problem ?? ""));
+    const lines = [{ text: `${accountNote(account)}${folder} → ${into}`, count: counted.length }];
+    Object.assign(dialog, rows.length ? question("Move", counted.length, lines, () => merge(counted[0])) : { title: t("isEmpty", folder) });
     redraw();
   } catch (error) {
     if (state.dialog !== dialog) return;
@@ -48,13 +74,14 @@ export async function askToMerge(account, folder, into) {
 
 /** What has only just been done is taken back without a question. @param {Undoable} done */
 export function askToUndo(done) {
-  if (isLarge(done.moved) && done !== state.latest) show(question("PutBack", done.moved, [{ text: done.text }], () => undo(done)));
+  const { text, moved } = describe(done);
+  if (isLarge(moved) && done !== state.latest) show(question("PutBack", moved, [{ text }], () => undo(done)));
   else undo(done);
 }
 
 /** @param {Batch} batch @param {string} title */
 export function askToUndoBatch(batch, title) {
-  const count = ["moved", "put_back"].includes(batch.kind) ? batch.undoable : 0;
+  const count = movesIn(batch);
   if (isLarge(count)) show(question("PutBack", count, [{ text: accountNote(batch.account) + title }], () => undoBatch(batch)));
   else undoBatch(batch);
 }

@@ -1,11 +1,11 @@
 import "../common/once.js";
 import { host } from "./host.js";
 import { forgetKey, onKey } from "./keys.js";
-import { keepFresh, loaded, refresh } from "./load.js";
+import { keepFresh, refresh } from "./load.js";
 import { drawPage } from "./page.js";
-import { planChosen } from "./plans.js";
+import { rankSelected } from "./plans.js";
 import { rowsFrom } from "./selection.js";
-import { drawWith, redraw } from "./state.js";
+import { drawWith, redraw, state } from "./state.js";
 import { view } from "./views/index.js";
 
 rowsFrom(() => view().rows());
@@ -13,7 +13,7 @@ drawWith(drawPage);
 document.addEventListener("keydown", onKey);
 document.addEventListener("click", forgetKey);
 addEventListener("resize", redraw);
-await host.watchChosen?.(planChosen);
-loaded.then(() => view().enter?.());
+addEventListener("beforeunload", (event) => (state.sort.unsent || state.organise.unsent) && event.preventDefault());
+await host.watchChosen?.(rankSelected);
 await refresh();
 keepFresh();

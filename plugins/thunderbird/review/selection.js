@@ -1,4 +1,5 @@
 // The rows of the current view, the cursor among them, and what an action applies to.
+import { tickInPlan } from "./edits.js";
 import { rebuild, redraw, state } from "./state.js";
 
 /** @type {() => Row[]} */
@@ -35,32 +36,44 @@ export const cursor = () => lines()[list().index];
 /** @param {Item} item */
 const isIdle = (item) => !state.pending.has(item.key);
 
-export const ticked = () => (list().ticks.size ? allItems().filter((one) => list().ticks.has(one.key) && isIdle(one)) : []);
+/** Among the findings a tick selects. Elsewhere it belongs to the plan. */
+const ticksSelect = () => state.view === "findings";
 
-/** What is ticked, or else the row under the cursor. */
+/** @param {Item} item */
+export const canTick = (item) => ticksSelect() || item.ticked !== undefined;
+
+/** @param {Item} item */
+const isTicked = (item) => (ticksSelect() ? list().ticks.has(item.key) : item.ticked);
+
+export const ticked = () => allItems().filter((item) => isTicked(item) && isIdle(item));
+
+export const selectedByTicks = () => (ticksSelect() ? ticked() : []);
+
+/** The ticked findings, or else the row under the cursor. */
 export function selection() {
-  const chosen = ticked();
+  const chosen = selectedByTicks();
   return chosen.length ? chosen : (cursor()?.row.items.filter(isIdle) ?? []);
 }
 
 /** What the reading pane acts on: the row that it shows. Other rows count only if they are ticked together with it. */
 export function shown() {
-  const [row, chosen] = [cursor()?.row, ticked()];
+  const [row, chosen] = [cursor()?.row, selectedByTicks()];
   const isAmongTicked = chosen.some((item) => item.key === row?.message?.key);
   return { items: isAmongTicked ? chosen : (row?.items.filter(isIdle) ?? []), areTicked: isAmongTicked && chosen.length > 1 };
 }
 
 /** Whether the selection is more than one finding or message. */
-export const isBulk = () => ticked().length > 1 || (state.view !== "findings" && !cursor()?.row.message);
+export const isBulk = () => selectedByTicks().length > 1 || (state.view !== "findings" && !cursor()?.row.message);
 
 /** @param {Item[]} items @returns {"true" | "false" | "mixed"} */
 export function tickOf(items) {
-  const count = list().ticks.size && items.filter((one) => list().ticks.has(one.key)).length;
-  return count ? (count === items.length ? "true" : "mixed") : "false";
+  const count = items.filter(isTicked).length;
+  return count ? (count === items.filter(canTick).length ? "true" : "mixed") : "false";
 }
 
 /** @param {Item[]} items */
 export function tick(items, on = tickOf(items) !== "true") {
+  if (!ticksSelect()) return tickInPlan(items, on);
   for (const { key } of items) list().ticks[on ? "add" : "delete"](key);
   redraw();
 }

@@ -2,9 +2,14 @@
 import { explain } from "../common/text.js";
 
 const REMEMBERED_UNDOS = 50;
+// The browser stores only a few MB.
+const REMEMBERED_IDS = 3000;
 
 /** @returns {ListState} */
 const newList = () => ({ cursor: "", index: 0, drawnAt: 0, scroll: 0, ticks: new Set(), open: new Set() });
+
+/** @returns {PlanTab} */
+const newTab = () => ({ isOpening: true, revision: 0, unsent: 0 });
 
 /** @type {Partial<Pick<State, "view" | "account" | "undos">>} */
 const beforeReload = JSON.parse(sessionStorage.getItem("page") ?? "{}");
@@ -18,10 +23,10 @@ export const state = {
   revision: 0,
   folders: [],
   lists: { findings: newList(), sort: newList(), organise: newList(), history: newList(), rules: newList() },
-  sort: { folder: "", bar: null },
-  organise: { folder: "" },
-  names: new Map(),
-  gone: new Set(),
+  sort: newTab(),
+  organise: newTab(),
+  editing: 0,
+  batches: new Map(),
   justFiled: new Map(),
   pending: new Set(),
   failures: new Map(),
@@ -68,17 +73,21 @@ export function complain(error) {
 
 /** No plan or folder of one account is left standing under another's name. @param {string} account */
 export function turnToAccount(account) {
-  if (account !== state.account) Object.assign(state, { account, sort: { folder: "", bar: null }, organise: { folder: "" } });
+  if (account !== state.account) Object.assign(state, { account, sort: newTab(), organise: newTab(), selected: undefined });
   remember();
 }
 
 export function remember() {
-  const undos = state.undos.filter((done) => done.batches.length && !done.filed.length).slice(-REMEMBERED_UNDOS);
+  const isSmall = (/** @type {Edit} */ { plan, changes }) => plan && (changes.tick ?? changes.untick ?? []).length <= REMEMBERED_IDS;
+  const undos = state.undos.filter(({ batches, filed, edit }) => (edit ? isSmall(edit) : batches.length && !filed.length)).slice(-REMEMBERED_UNDOS);
   sessionStorage.setItem("page", JSON.stringify({ view: state.view, account: state.account, undos }));
 }
 
 /** @param {string} account @param {string} folder @param {string} id */
 export const keyOf = (account, folder, id) => `${account}\n${folder}\n${id}`;
+
+/** Each account counts its own batches. @param {NamedBatch} named */
+export const batchKey = ({ account, batch }) => `${account}\n${batch}`;
 
 export const hasSeveralAccounts = () => (state.accounts?.length ?? 0) > 1;
 
@@ -86,4 +95,4 @@ export const hasSeveralAccounts = () => (state.accounts?.length ?? 0) > 1;
 export const accountNote = (...accounts) => (hasSeveralAccounts() && accounts.length ? `${accounts.join(", ")}: ` : "");
 
 /** @param {string} account */
-export const takesChanges = (account) => Boolean(state.accounts?.find((one) => one.account === account)?.movable);
+export const takesChanges = (account) => Boolean(state.accounts?.find((status) => status.account === account)?.movable);

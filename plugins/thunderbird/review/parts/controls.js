@@ -25,7 +25,7 @@ export function choice(id, label, options, value, choose) {
 
 /** @param {() => unknown} changed */
 export function accountChoice(changed) {
-  const names = state.accounts?.map((one) => one.account) ?? [];
+  const names = state.accounts?.map((status) => status.account) ?? [];
   /** @param {string} account */
   const choose = (account) => {
     turnToAccount(account);
@@ -36,7 +36,7 @@ export function accountChoice(changed) {
 
 /** @param {string} byDefault @param {string} value @param {(folder: string) => unknown} choose */
 export function folderChoice(byDefault, value, choose) {
-  const paths = state.folders.filter((one) => one.account === state.account).map((one) => one.folder);
+  const paths = state.folders.filter((known) => known.account === state.account).map((known) => known.folder);
   const options = paths.toSorted((a, b) => a.localeCompare(b)).map((path) => /** @type {[string, string]} */ ([path, path]));
   return choice("folder", t("folder"), [["", byDefault], ...options], value, choose);
 }

@@ -16,8 +16,8 @@ const closer = (label, autofocus = false) => h("button", { type: "button", autof
 
 /** @param {Picker} picker */
 function drawPicker(picker) {
-  const all = state.folders.filter((one) => one.account === picker.account).map((one) => ({ label: one.folder }));
-  const found = foldersMatching(all.filter((one) => one.label !== picker.without), picker.typed).slice(0, MOST_FOLDERS);
+  const all = state.folders.filter((folder) => folder.account === picker.account).map((folder) => ({ label: folder.folder }));
+  const found = foldersMatching(all.filter((folder) => folder.label !== picker.without), picker.typed).slice(0, MOST_FOLDERS);
   const name = picker.creates && newFolderName(all, picker.typed);
   const options = [...found.map(({ label }) => ({ label, folder: label, create: false })), ...(name ? [{ label: t("createFolder", name), folder: name, create: true }] : [])];
   /** @param {number} at */
@@ -45,7 +45,7 @@ function drawPicker(picker) {
     h(
       "ul",
       { id: "folders", role: "listbox", tabIndex: 0, "aria-label": t("folder") },
-      options.map((one, at) => h("li", { id: `folder-${at}`, role: "option", "aria-selected": at === picker.at, onClick: () => choose(at) }, one.label)),
+      options.map((option, at) => h("li", { id: `folder-${at}`, role: "option", "aria-selected": at === picker.at, onClick: () => choose(at) }, option.label)),
     ),
     !options.length && h("p", { class: "quiet" }, t("noFolderMatches")),
     h("div", { class: "row" }, closer(t("cancel")), picker.at === NOTHING && h("span", { class: "quiet" }, t("pickerHelp"))),

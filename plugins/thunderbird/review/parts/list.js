@@ -1,7 +1,7 @@
 // The list. Only the rows in view are drawn, so each has the same height.
 import { t } from "../../common/text.js";
 import { h } from "../../vendor/preact.js";
-import { goTo, lines, list, tick, tickOf, unfold } from "../selection.js";
+import { canTick, goTo, lines, list, tick, tickOf, unfold } from "../selection.js";
 import { redraw, state } from "../state.js";
 
 const ROW_REM = 3.5;
@@ -25,9 +25,10 @@ function clicked({ target, shiftKey, ctrlKey, metaKey }, row, index) {
 
 /** @param {Line} line @param {number} index */
 function drawRow({ row, parent, at, of }, index) {
-  const [isCursor, isPending] = [index === list().index, row.items.length > 0 && row.items.every((one) => state.pending.has(one.key))];
-  const failure = state.failures.size > 0 && row.items.map((one) => state.failures.get(one.key)).find(Boolean);
-  const classes = { line: true, cursor: isCursor, child: parent, pending: isPending, alarming: row.alarming };
+  const [isCursor, isPending] = [index === list().index, row.items.length > 0 && row.items.every((item) => state.pending.has(item.key))];
+  const failure = state.failures.size > 0 && row.items.map((item) => state.failures.get(item.key)).find(Boolean);
+  const hasTick = row.items.some(canTick);
+  const classes = { line: true, mail: row.items.length > 0, cursor: isCursor, child: parent, pending: isPending, alarming: row.alarming };
   return h(
     "div",
     {
@@ -40,10 +41,10 @@ function drawRow({ row, parent, at, of }, index) {
       "aria-posinset": at + 1,
       "aria-setsize": of,
       "aria-expanded": row.children && list().open.has(row.key),
-      ...(row.items.length ? { "aria-checked": tickOf(row.items) } : { "aria-selected": isCursor }),
+      ...(hasTick ? { "aria-checked": tickOf(row.items) } : { "aria-selected": isCursor }),
       onClick: (event) => clicked(event, row, index),
     },
-    row.items.length > 0 && h("span", { class: "tick", "aria-hidden": true }),
+    row.items.length > 0 && h("span", { class: hasTick ? "tick" : "no-tick", "aria-hidden": true }),
     h(
       "span",
       { class: "words" },

@@ -11,16 +11,16 @@ export const members = (mail, total = mail.length) =>
   h(
     "ul",
     { class: "members" },
-    mail.slice(0, MOST_MEMBERS).map((one) => h("li", { dir: "auto" }, one.subject || t("noSubject"), h("span", { class: "quiet" }, ` ${byline(one)}`))),
+    mail.slice(0, MOST_MEMBERS).map((member) => h("li", { dir: "auto" }, member.subject || t("noSubject"), h("span", { class: "quiet" }, ` ${byline(member)}`))),
     total > Math.min(mail.length, MOST_MEMBERS) && h("li", { class: "quiet" }, t("andMore", number(total - Math.min(mail.length, MOST_MEMBERS)))),
   );
 
 /** @param {Item} item @param {Opened | undefined} message */
 function evidence(item, message) {
-  const grounds = item.evidence ?? message?.suggestions.find((one) => one.folder === item.to);
+  const grounds = item.evidence ?? message?.suggestions.find((suggestion) => suggestion.folder === item.to);
   const chance = item.confidence ? ` (${percent(item.confidence)})` : "";
   const verdict = item.to ? t("belongsIn", item.to) + chance : item.evidence ? t("fitsNone") + chance : item.stays && t("staysBecause", item.stays);
-  const proposal = state.findings?.proposals.find((one) => one.account === item.account && one.messages.some(({ id }) => id === item.id));
+  const proposal = state.findings?.proposals.find((proposed) => proposed.account === item.account && proposed.messages.some(({ id }) => id === item.id));
   if (!verdict) return false;
   return h(
     "div",
@@ -28,7 +28,7 @@ function evidence(item, message) {
     h("p", {}, h("b", {}, verdict)),
     grounds?.reason && h("p", {}, grounds.reason),
     Boolean(grounds?.phrases.length) && h("p", { class: "quiet" }, t("phrases", grounds?.phrases.join(", ") ?? "")),
-    h("ul", { class: "quiet" }, grounds?.examples.map((one) => h("li", {}, t("likeThis", one.subject || t("noSubject"), one.folder, day(one.date))))),
+    h("ul", { class: "quiet" }, grounds?.examples.map((example) => h("li", {}, t("likeThis", example.subject || t("noSubject"), example.folder, day(example.date))))),
     proposal && state.view === "findings" && h("p", {}, t("hasProposal", proposal.name)),
   );
 }
@@ -41,7 +41,7 @@ function suggestions(commands, message) {
     const chance = suggestion && (suggestion.sure ? t("sure", percent(suggestion.confidence)) : percent(suggestion.confidence));
     return chance ? [commandButton(command, h("span", { class: "quiet" }, chance))] : [];
   });
-  const leaves = message?.suggestions.every((one) => one.confidence < message.leave) && state.view === "sort";
+  const leaves = message?.suggestions.every((suggestion) => suggestion.confidence < message.leave) && state.view === "sort";
   return [
     h("div", { class: "row offers" }, buttons.length > 0 && h("span", { class: "quiet" }, heading), buttons),
     leaves && h("p", { class: "quiet" }, t("leaveIt", percent(message?.leave ?? 0))),
@@ -51,13 +51,13 @@ function suggestions(commands, message) {
 /** @param {Item} item @param {Command[]} commands */
 export function drawMessage(item, commands) {
   const { message, error } = state.opened?.key === item.key ? state.opened : {};
-  const others = commands.filter((one) => one.inPane && !one.suggestion && one.run);
+  const others = commands.filter((command) => command.inPane && !command.suggestion && command.run);
   return [
     h("h2", { dir: "auto" }, item.subject || t("noSubject")),
     h("p", { class: "quiet" }, [item.from, day(item.date), item.folder && t("isIn", accountNote(item.account) + item.folder)].filter(Boolean).join(" · ")),
     evidence(item, message),
     suggestions(commands, message),
-    others.length > 0 && h("div", { class: "row lesser" }, others.map((one) => commandButton(one))),
+    others.length > 0 && h("div", { class: "row lesser" }, others.map((command) => commandButton(command))),
     error && h("p", { class: "notice" }, explain(error)),
     message && [
       message.to.length > 0 && h("p", { class: "quiet recipients" }, t("toWhom", message.to.slice(0, 10).join(", ") + (message.to.length > 10 ? ", …" : ""))),

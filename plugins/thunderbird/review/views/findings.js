@@ -13,18 +13,18 @@ const SEEN_WITHIN_MS = 20_000;
 
 function threads() {
   const items = (state.findings?.findings ?? [])
-    .map((one) => ({ ...one, key: keyOf(one.account, one.folder, one.id), to: one.suggested ?? undefined, evidence: one }))
-    .filter((one) => Date.now() - (state.justFiled.get(one.key) ?? 0) > SEEN_WITHIN_MS);
-  return Map.groupBy(items, (one) => `finding\n${keyOf(one.account, one.folder, one.finding)}`);
+    .map((finding) => ({ ...finding, key: keyOf(finding.account, finding.folder, finding.id), to: finding.suggested ?? undefined, evidence: finding }))
+    .filter((item) => Date.now() - (state.justFiled.get(item.key) ?? 0) > SEEN_WITHIN_MS);
+  return Map.groupBy(items, (item) => `finding\n${keyOf(item.account, item.folder, item.finding)}`);
 }
 
 /** @returns {Row[]} */
 function rows() {
   return [...threads()].map(([key, items]) => {
-    const lead = items.find((one) => one.id === one.finding) ?? items[0];
+    const lead = items.find((item) => item.id === item.finding) ?? items[0];
     const shared = {
       key,
-      items: [lead, ...items.filter((one) => one !== lead)],
+      items: [lead, ...items.filter((item) => item !== lead)],
       children: items.length > 1 ? () => items.map(messageRow) : undefined,
       line: `${accountNote(lead.account)}${lead.folder} → ${lead.to ? "" : t("fitsNoFolder")}`,
       target: lead.to,
@@ -41,8 +41,8 @@ function rows() {
 
 function commands() {
   const whole = !ticked().length && !cursor()?.row.message ? cursor()?.row.items[0]?.evidence : undefined;
-  /** @param {string} one @param {string} several */
-  const counted = (one, several) => (/** @type {number} */ count) => (count > 1 || ticked().length ? t(several, number(count)) : t(one));
+  /** @param {string} single @param {string} several */
+  const counted = (single, several) => (/** @type {number} */ count) => (count > 1 || ticked().length ? t(several, number(count)) : t(single));
   return [
     moveCommand(counted("move", whole?.cause ? "putBack" : "moveCount")),
     pickCommand(),
@@ -54,10 +54,10 @@ function commands() {
 
 function empty() {
   const accounts = state.accounts ?? [];
-  if (accounts.some((one) => one.needs_folders)) return t("needsFolders");
-  const obstacle = accounts.some((one) => !one.last_audit) ? t("notAuditedYet") : accounts.find((one) => one.obstacle)?.obstacle;
+  if (accounts.some((status) => status.needs_folders)) return t("needsFolders");
+  const obstacle = accounts.some((status) => !status.last_audit) ? t("notAuditedYet") : accounts.find((status) => status.obstacle)?.obstacle;
   return whyEmpty(obstacle ?? t("nothingToReview"));
 }
 
 /** @type {View} */
-export const findings = { title: "tabFindings", key: "F", rows, commands, empty, count: () => state.accounts?.reduce((sum, one) => sum + one.findings, 0) };
+export const findings = { title: "tabFindings", key: "F", rows, commands, empty, count: () => state.accounts?.reduce((sum, status) => sum + status.findings, 0) };

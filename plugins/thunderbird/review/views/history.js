@@ -1,5 +1,5 @@
 // Who changed what, batch by batch.
-import { messages, moment, number, someFolders, t } from "../../common/text.js";
+import { moment, number, t } from "../../common/text.js";
 import { h } from "../../vendor/preact.js";
 import { refresh } from "../load.js";
 import { accountChoice } from "../parts/controls.js";
@@ -7,6 +7,7 @@ import { members } from "../parts/reader.js";
 import { askToUndoBatch } from "../questions.js";
 import { cursor } from "../selection.js";
 import { accountNote, hasSeveralAccounts, state } from "../state.js";
+import { titleOf } from "../undo.js";
 import { whyEmpty } from "./rows.js";
 
 const REVERSIBLE = ["moved", "put_back", "kept", "forgot"];
@@ -20,7 +21,7 @@ function standing({ kind, count, undoable, unconfirmed }) {
 
 /** @param {Batch} batch @returns {Row} */
 function row(batch) {
-  const [title, line] = [t(`did_${batch.kind}`, messages(batch.count), someFolders(batch.sources), someFolders(batch.targets)), t(`by_${batch.actor}`)];
+  const [title, line] = [titleOf(batch), t(`by_${batch.actor}`)];
   const pane = () => [
     h("h2", {}, accountNote(batch.account) + title),
     h("p", { class: "evidence" }, [line, moment(batch.at), standing(batch)].filter(Boolean).join(" · ")),

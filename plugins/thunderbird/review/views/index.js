@@ -4,7 +4,7 @@ import { messageCommands } from "../commands.js";
 import { refresh } from "../load.js";
 import { askToUndo } from "../questions.js";
 import { rebuild, remember, state } from "../state.js";
-import { nextToUndo, skip } from "../undo.js";
+import { describe, nextToUndo, skip } from "../undo.js";
 import { findings } from "./findings.js";
 import { history } from "./history.js";
 import { organise } from "./organise.js";
@@ -20,19 +20,19 @@ export const view = () => VIEWS[state.view];
 export async function enter(name) {
   Object.assign(state, { view: name, reading: false });
   remember();
+  view().enter?.();
   rebuild();
-  if (state.accounts) view().enter?.();
   await refresh();
 }
 
 /** It says what it takes back, unless that is all that stands beside it. @returns {Command[]} */
 function undoCommands() {
   const done = nextToUndo();
-  const { texts } = state.result;
-  const isBeside = done === state.latest && (state.working || (texts.length === 1 && texts[0] === done?.text));
-  const label = !done || isBeside ? t("undo") : t("undoWhat", done.text);
+  const { text = "", moved = 0 } = done ? describe(done) : {};
+  const isBeside = done === state.latest && (state.working || state.result.texts.length === 1);
+  const label = !text || isBeside ? t("undo") : t("undoWhat", text);
   /** @type {Command[]} */
-  const commands = [{ id: "undo", key: state.view === "history" ? undefined : "u", label, inResult: true, isBulk: done && done.moved > 1, run: done && (() => askToUndo(done)) }];
+  const commands = [{ id: "undo", key: state.view === "history" ? undefined : "u", label, inResult: true, isBulk: moved > 1 || Boolean(done?.edit), run: done && (() => askToUndo(done)) }];
   if (done?.hasResisted) commands.push({ id: "skip-undo", label: t("skipUndo"), inResult: true, run: () => skip(done) });
   return done || state.working ? commands : [];
 }

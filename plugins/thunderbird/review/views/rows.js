@@ -1,12 +1,6 @@
 // What several views make their rows of.
-import { author, day, number, percent, t } from "../../common/text.js";
-import { ticked } from "../selection.js";
+import { author, day, percent, t } from "../../common/text.js";
 import { state } from "../state.js";
-
-export function unreadNote() {
-  const unread = ticked().filter((item) => item.unread).length;
-  return unread ? t("unreadTicked", number(unread)) : "";
-}
 
 /** @param {Item} item @returns {Row} */
 export const messageRow = (item) => ({
@@ -19,12 +13,9 @@ export const messageRow = (item) => ({
   message: item,
 });
 
-/** @param {Item[]} items */
-export const stillThere = (items) => items.filter((one) => !state.gone.has(one.key));
-
 /** An empty list says nothing about a mailbox that could not be read. @param {string} otherwise @param {string} [account] */
 export function whyEmpty(otherwise, account) {
-  const accounts = state.accounts?.filter((one) => !account || one.account === account) ?? [];
-  if (accounts.some((one) => !one.last_sync)) return t("notReadYet");
-  return state.trouble || accounts.some((one) => one.problems.length) ? t("emptyButStale") : otherwise;
+  const accounts = state.accounts?.filter((status) => !account || status.account === account) ?? [];
+  if (accounts.some((status) => !status.last_sync)) return t("notReadYet");
+  return state.trouble || accounts.some((status) => status.problems.length) ? t("emptyButStale") : otherwise;
 }

@@ -1,79 +1,105 @@
-// A plan to sort one folder, or the messages selected in Thunderbird: a row for each target and band.
+// The stored plan to sort a folder, or the messages selected in Thunderbird: a row for each target and band.
 import { explain, messages, number, percent, t } from "../../common/text.js";
 import { h } from "../../vendor/preact.js";
-import { keepCommand, moveCommand, pickCommand } from "../commands.js";
+import { keepCommand, pickCommand } from "../commands.js";
+import { setBar } from "../edits.js";
+import { refresh } from "../load.js";
 import { accountChoice, choice, folderChoice } from "../parts/controls.js";
 import { members } from "../parts/reader.js";
-import { planSort } from "../plans.js";
-import { allItems, list, tick, ticked } from "../selection.js";
+import { folderToPlan, showSelected, stillThere } from "../plans.js";
+import { askToMove, askToPlan } from "../questions.js";
+import { allItems, ticked } from "../selection.js";
 import { state } from "../state.js";
-import { messageRow, stillThere, unreadNote, whyEmpty } from "./rows.js";
+import { applyCommands, fileRowCommand, makingOf, movable, ofThisRow, planNote } from "./planning.js";
+import { messageRow, whyEmpty } from "./rows.js";
 
-const BANDS = ["sure", "likely", "noIdea", "stays"];
+const BANDS = ["sure", "likely", "guess", "noIdea", "stays"];
 
 /** @param {Item} item */
-const bandOf = (item) => (item.stays ? "stays" : item.to ? (item.sure ? "sure" : "likely") : "noIdea");
+function bandOf({ stays, to, sure, band }) {
+  if (stays || !to) return stays ? "stays" : "noIdea";
+  return sure ? "sure" : band === "no_idea" ? "guess" : "likely";
+}
+
+/** @param {Selected} selected */
+const unanswered = ({ items, answered }) => items.filter((item) => !answered.has(item.key));
 
 /** @returns {Row[]} */
 function rows() {
-  const all = state.sort.plan?.items ?? [];
-  // By the whole plan, so that rows keep their order while they empty.
-  const groups = [...Map.groupBy(all, (one) => `${bandOf(one)}\n${one.to ?? ""}`)];
-  groups.sort(([, a], [, b]) => BANDS.indexOf(bandOf(a[0])) - BANDS.indexOf(bandOf(b[0])) || b.length - a.length);
-  return groups.flatMap(([key, planned]) => {
-    const [items, [{ to }], band] = [stillThere(planned), planned, bandOf(planned[0])];
+  const { selected, sort } = state;
+  const all = selected ? unanswered(selected) : sort.making ? [] : stillThere(sort.plan);
+  const groups = [...Map.groupBy(all, (item) => `${bandOf(item)}\n${item.to ?? ""}`)];
+  // Not by size, so that rows keep their order while they empty.
+  groups.sort(([, [a]], [, [b]]) => BANDS.indexOf(bandOf(a)) - BANDS.indexOf(bandOf(b)) || (a.proposal ?? 0) - (b.proposal ?? 0) || (a.to ?? "").localeCompare(b.to ?? ""));
+  return groups.map(([key, items]) => {
+    const [[{ to, subject }], band] = [items, bandOf(items[0])];
     const title = to ?? t(`${band}Band`);
     const pane = () => [h("h2", {}, title), h("p", { class: "evidence" }, t(`${band}Means`)), members(items)];
-    const line = items[0]?.subject;
-    return items.length ? [{ key, title, aside: to && t(`${band}Band`), line, badge: messages(items.length), items, children: () => items.map(messageRow), pane }] : [];
+    return { key, title, aside: to && t(`${band}Band`), line: subject, badge: messages(items.length), items, children: () => items.map(messageRow), pane };
   });
 }
 
-/** @param {number | null} bar */
-const reaching = (bar) => allItems().filter((one) => one.to && (bar === null ? one.sure : (one.confidence ?? 0) >= bar));
-
-function tickToTheBar() {
-  list().ticks.clear();
-  tick(reaching(state.sort.bar), true);
+/** @param {ShownPlan} plan */
+function barChoice(plan) {
+  const bars = plan.bars.map(({ bar, messages: count, wrong }) => {
+    const which = bar === null ? t("theSureOnes") : t("fromBar", percent(bar));
+    const risk = wrong === null ? "" : `, ${t("aboutWrong", percent(Math.max(wrong, 0.01)))}`;
+    return /** @type {[string, string]} */ ([String(bar ?? ""), `${which} (${number(count)}${risk})`]);
+  });
+  return choice("bar", t("bar"), bars, String((state.sort.newBar ?? plan).bar ?? ""), (value) => setBar(plan, value ? Number(value) : null));
 }
 
 function tools() {
-  const { sort } = state;
-  const bars = (sort.plan?.bars ?? []).map(({ bar, wrong }) => {
-    const which = bar === null ? t("theSureOnes") : t("fromBar", percent(bar));
-    const risk = wrong === null ? "" : `, ${t("aboutWrong", percent(Math.max(wrong, 0.01)))}`;
-    return /** @type {[string, string]} */ ([String(bar ?? ""), `${which} (${number(reaching(bar).length)}${risk})`]);
-  });
-  /** @param {string} value */
-  const setBar = (value) => {
-    sort.bar = value ? Number(value) : null;
-    tickToTheBar();
+  const { sort, selected } = state;
+  if (selected) return [];
+  return [
+    accountChoice(refresh),
+    folderChoice(t("theInbox"), folderToPlan("sort"), (folder) => (sort.folder = folder)),
+    allItems().length > 0 && sort.plan && barChoice(sort.plan),
+  ];
+}
+
+/** @returns {Command[]} */
+function selectedCommands() {
+  const [all, row] = [movable(ticked()), ofThisRow()];
+  // Nobody reads each message of a group, so its move is no evidence.
+  const move = (/** @type {Addressed[]} */ items) => askToMove(items, { unseen: items.length > 1 });
+  const close = () => {
+    showSelected(undefined);
+    refresh();
   };
   return [
-    accountChoice(() => Object.assign(sort, { folder: "" }) && planSort()),
-    folderChoice(t("theInbox"), sort.folder, (folder) => Object.assign(sort, { folder }) && planSort()),
-    allItems().length > 0 && bars.length > 0 && choice("bar", t("bar"), bars, String(sort.bar ?? ""), setBar),
+    { id: "move", key: "m", label: t("ofTicked", t("moveCount", number(all.length))), primary: true, isBulk: true, run: all.length ? () => move(all) : undefined },
+    fileRowCommand(row, () => move(row)),
+    { id: "plan", key: "r", label: t("closeSelected"), inTools: true, run: close },
   ];
 }
 
-function commands() {
-  /** @param {string} one @param {string} several */
-  const counted = (one, several) => (/** @type {number} */ count) => (count > 1 || ticked().length ? t(several, number(count)) : t(one));
-  const [{ bar, making }, count] = [state.sort, reaching(state.sort.bar).length];
-  return [
-    // Nobody reads each message of a group, so its move is no evidence.
-    moveCommand(counted("move", "moveCount"), (items) => ({ unseen: items.length > 1 })),
-    pickCommand(),
-    keepCommand(counted("leave", "leaveCount")),
-    { id: "tick-bar", key: "s", label: count ? t(bar === null ? "tickSure" : "tickThese", number(count)) : t(making ? "tickSureLater" : "noneToTick"), inTools: true, run: count ? tickToTheBar : undefined },
-    { id: "plan", key: "r", label: t("sortAgain"), inTools: true, run: making ? undefined : planSort },
-  ];
+/** @returns {Command[]} */
+function planCommands() {
+  const [{ plan, making }, folder] = [state.sort, folderToPlan("sort")];
+  const label = plan?.folder === folder ? t("sortAgain") : t("sortFolder", folder || t("theInbox"));
+  return [...applyCommands("sort"), { id: "plan", key: "r", label, inTools: true, run: making ? undefined : () => askToPlan("sort", "sort") }];
 }
+
+const commands = () => [
+  ...(state.selected ? selectedCommands() : planCommands()),
+  pickCommand(),
+  keepCommand((count) => (count > 1 ? t("leaveCount", number(count)) : t("leave"))),
+];
 
 function empty() {
-  const { error, plan } = state.sort;
+  const [{ selected }, { plan }] = [state, state.sort];
+  const { error } = selected ?? state.sort;
   if (error) return explain(error);
-  return plan?.obstacle || whyEmpty(t(plan?.items.length ? "allSorted" : "isEmpty", plan?.title ?? ""), state.account);
+  if (selected) return selected.obstacle || t("allSorted");
+  return whyEmpty(!plan ? t("noPlanWaits") : plan.messages ? t("allSorted") : t("isEmpty", plan.folder), state.account);
+}
+
+function enter() {
+  const { selected } = state;
+  if (selected && !selected.making && !unanswered(selected).length) showSelected(undefined);
+  state.sort.isOpening = !state.sort.making;
 }
 
 /** @type {View} */
@@ -84,7 +110,7 @@ export const sort = {
   commands,
   tools,
   empty,
-  making: () => state.sort.making,
-  note: () => state.sort.plan && [t("leftIn", state.sort.plan.title, messages(allItems().length)), unreadNote(), state.sort.plan.obstacle].join(" "),
-  enter: () => state.sort.plan ?? state.sort.making ?? planSort(),
+  enter,
+  making: () => (state.selected ? state.selected.making : makingOf("sort")),
+  note: () => (state.selected ? `${t("selectedMessages", messages(allItems().length))} ${state.selected.obstacle}` : planNote("sort")),
 };
