@@ -7,7 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from mailaudit.demo.mailbox import generate
-from support.browser import PHONE, WIDE, Review, chromium, link_of, places_of
+from support.browser import PHONE, Review, chromium, link_of, places_of
 from support.proxy import Proxy
 from support.running import bridged, configurer
 from support.server import wait_until
@@ -31,11 +31,7 @@ def running(server, letters, tmp_path_factory):
 def review(running):
     """Each test gets a fresh page, and what it did through the page is undone."""
     latest = {account: max(batches(running, account), default=0) for account in running.users}
-    running.page.set_viewport_size(WIDE)
-    expect(running["#tab-findings"]).to_be_visible()
-    running.page.evaluate("sessionStorage.removeItem('page')")
-    running.page.reload()
-    expect(running[".line"].first).to_be_visible()
+    running.start_afresh()
     running.before, running.requests[:] = places(running), []
     yield running
     running.proxy.reset()
@@ -60,7 +56,7 @@ def moved(review):
 
 
 def changes_asked(review):
-    routes = ("/moves", "/answers/drop", "/undo")
+    routes = ("/moves", "/answers/drop", "/undo", "/organise/apply")
     return sum(url.endswith(routes) for url in review.requests)
 
 
@@ -89,6 +85,10 @@ def move_on_the_page(review, finding):
     return review.outcome()[0]
 
 
+def undo_label(finding):
+    return f"Undo: {finding['account']}: Moved 1 message from {finding['folder']} to {finding['suggested']}"
+
+
 def level_batch_numbers(review):
     def latest(account):
         return max(batches(review, account), default=0)
@@ -103,15 +103,18 @@ def level_batch_numbers(review):
 
 def test_a_batch_is_undone_in_its_own_account(review):
     level_batch_numbers(review)
-    told = [move_on_the_page(review, slips(review, account)[0]) for account in ("work", "home")]
+    chosen = [slips(review, account)[0] for account in ("work", "home")]
+    told = [move_on_the_page(review, finding) for finding in chosen]
     assert max(batches(review, "home")) == max(batches(review, "work"))
+    review.page.reload()
+    expect(review["#undo"]).to_contain_text(undo_label(chosen[1]))
     review.open("history")
     label = review["#undo-batch"].inner_text()
     review["#undo-batch"].click()
     result, _ = review.outcome()
     assert moved(review) == {"home": 0, "work": 1}
     assert told[0].startswith("work: Moved") and "home" in label and result == "home: Undone: put back 1 message."
-    expect(review["#undo"]).to_contain_text(told[0])
+    expect(review["#undo"]).to_contain_text(undo_label(chosen[0]))
 
 
 @pytest.mark.parametrize("button", ["#suggestion-1", "#keep-sender", "#keep-pair"])
@@ -189,8 +192,8 @@ def test_a_key_pressed_twice_takes_one_group_or_one_set_of_ticks(review):
     review.press("m", "m")
     review.outcome()
     assert moved(review) == {"home": 2, "work": 0}
-    review.open("sort")
-    review.press("m", "m")
+    review.open_new_plan("sort", account="home")
+    review.press("f", "f")
     review.outcome()
     assert changes_asked(review) == 2
 
@@ -238,9 +241,13 @@ def test_a_merge_says_how_many_and_asks(review):
 
 
 def test_a_large_move_asks_and_so_does_its_undo_in_the_history(review):
-    review.open("sort")
-    review.press("s")
-    count = int(review[".ticks"].inner_text().split()[0])
+    review.open_new_plan("sort", account="home")
+    review.press("x")
+    count = review.to_move()
+    for account in ("work", "home"):
+        review["#account"].select_option(account)
+        expect(review["#note"]).to_contain_text("edited" if account == "home" else "Plan")
+    assert review.to_move() == count
     double_click(review, "#move")
     assert changes_asked(review) == 0
     expect(review["#dialog-title"]).to_have_text(f"Move {count} messages?")
@@ -262,28 +269,30 @@ def test_a_large_move_asks_and_so_does_its_undo_in_the_history(review):
 
 def test_undo_goes_on_after_one_that_cannot_succeed(review):
     first, second = slips(review, "work")[-2:]
-    told, _ = (move_on_the_page(review, finding) for finding in (first, second))
+    for finding in (first, second):
+        move_on_the_page(review, finding)
     taken = ("HEADER", "Message-ID", second["message_id"])
     review.users["work"].move(second["suggested"], "INBOX", *taken)
     review.press("u")
     assert "no longer there" in review.outcome()[1]
-    expect(review["#undo"]).to_contain_text(told)
+    expect(review["#undo"]).to_contain_text(undo_label(first))
     review.press("u")
     assert review.outcome() == ("work: Undone: put back 1 message.", "")
     assert moved(review) == {"home": 0, "work": 1}
 
 
 def test_an_undo_that_the_server_refuses_is_tried_again_until_it_is_skipped(review):
-    told = [move_on_the_page(review, finding) for finding in slips(review, "home")[:2]]
+    for finding in (chosen := slips(review, "home")[:2]):
+        move_on_the_page(review, finding)
     review.proxy.refuse(rb"^UID MOVE")
     review.press("u")
     assert review.outcome()[1]
-    expect(review["#undo"]).to_contain_text(told[1])
+    expect(review["#undo"]).to_contain_text(undo_label(chosen[1]))
     review.proxy.reset()
     review.page.set_viewport_size(PHONE)
     expect(review["#skip-undo"]).to_be_in_viewport(ratio=1)
     review["#skip-undo"].click()
-    expect(review["#undo"]).to_contain_text(told[0])
+    expect(review["#undo"]).to_contain_text(undo_label(chosen[0]))
     review.press("u")
     review.outcome()
     assert moved(review) == {"home": 1, "work": 0}

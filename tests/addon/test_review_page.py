@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import product
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -23,11 +24,11 @@ def with_markup(letter):
     return replace(letter, raw=marked if letter.home else letter.raw, folder=letter.folder.replace("Choir", "<i>Choir"))
 
 
-def list_mail(topic):
+def list_mail(topic, count=20):
     listed = {"List_Id": f"{topic} <{topic.lower()}.lists.example>"}
     return [
         raw(f"{topic} {n}", f"On {topic}.", f"member{n}@{topic}.example", 1_720_000_000 + n * 9 * DAY, **listed)
-        for n in range(20)
+        for n in range(count)
     ]
 
 
@@ -43,8 +44,8 @@ def running(server, letters, tmp_path_factory):
     ):
         review = Review(browser, link_of(mine))
         review.mine, review.client, review.user, review.proxy, review.browser = mine, client, user, proxy, browser
-        review.unfiled = [letter for letter in generate(seed=1) if letter.fault == "ok" and letter.alone][-100:]
-        review.topics = ["Bees", "Boats", "Kites", "Moths"]
+        review.unfiled = [letter for letter in generate(seed=1) if letter.fault == "ok" and letter.alone][-160:]
+        review.topics = ["Bees", "Boats", "Kites", "Moths", "Ferns", "Canoes"]
         yield review
 
 
@@ -52,11 +53,7 @@ def running(server, letters, tmp_path_factory):
 def review(running):
     """Each test gets a fresh page, and leaves the mail as it found it."""
     running.before = places(running)
-    running.page.set_viewport_size(WIDE)
-    running.open("findings")
-    running.page.evaluate("sessionStorage.removeItem('page')")
-    running.page.reload()
-    expect(running[".line"].first).to_be_visible()
+    running.start_afresh()
     yield running
     running.proxy.reset()
     running.page.unroute_all()
@@ -120,28 +117,26 @@ def a_suggestion(review):
     return "1", 2 - (second["folder"] == first["suggested"])
 
 
-def the_sure_mail_of_the_inbox(review):
-    review.user.add_letters([replace(review.unfiled.pop(), folder="INBOX") for _ in range(50)])
+def fill_the_inbox(review, count):
+    review.user.add_letters([replace(review.unfiled.pop(), folder="INBOX") for _ in range(count)])
     arrived(review)
-    review.open("sort")
-    review.press("s")
-    count = int(review["#move span"].inner_text().split()[1])
+
+
+def the_sure_mail_of_the_inbox(review):
+    fill_the_inbox(review, 50)
+    review.open_new_plan("sort")
+    count = review.to_move()
     assert count > 30
     review.press("m")
     return "y", count
-
-
-def propose_folders(review):
-    review["#tab-organise"].click()
-    review.press("r")
-    expect(review.row("Chess")).to_be_visible()
 
 
 def renamed_proposals_in_part(review):
     renamed, whole = review.topics.pop(), review.topics.pop()
     review.user.add("Archive", *list_mail(renamed), *list_mail(whole))
     arrived(review)
-    propose_folders(review)
+    review.open_new_plan("organise")
+    review.press("a")
     review.choose(renamed)
     review.press("n")
     expect(review["#name"]).to_be_focused()
@@ -153,6 +148,16 @@ def renamed_proposals_in_part(review):
     return "y", 19 + 20
 
 
+def a_folder_for_strays(review):
+    [advice] = review.client.get("findings").json()["proposals"]
+    review.open_new_plan("organise")
+    review.choose("not in the plan")
+    review.press("f")
+    expect(review["#search"]).to_have_value(advice["name"])
+    review["#search"].fill("Pets")
+    return "Enter", len(advice["messages"])
+
+
 def a_merge(review):
     review["#tab-organise"].click()
     review["#folder"].select_option("Money/Tax")
@@ -160,7 +165,10 @@ def a_merge(review):
     review.type("bank")
     review.press("Enter")
     expect(review["#confirm"]).to_have_attribute("aria-disabled", "false")
-    return "y", len(review.user.contents()["Money/Tax"])
+    counted = len(review.user.contents()["Money/Tax"])
+    review.user.add("Money/Tax", raw(f"Not counted {counted}", "It came while the question was open."))
+    arrived(review)
+    return "y", counted
 
 
 def fail_in_the_middle(review, how):
@@ -205,7 +213,7 @@ ACTIONS = [
 
 @pytest.mark.parametrize(
     ("prepare", "fault"),
-    [*((one, fault) for one in ACTIONS for fault in (None, "cut")), (ticked_findings, "refused")],
+    [(a_folder_for_strays, None), *product(ACTIONS, (None, "cut")), (ticked_findings, "refused")],
 )
 def test_the_page_says_what_the_server_did(review, prepare, fault):
     (key, count), before = prepare(review), places(review)
@@ -226,6 +234,128 @@ def test_the_page_says_what_the_server_did(review, prepare, fault):
         review.press("u")
         result, problems = review.outcome()
     assert (result.startswith("Undone"), said_to_be_moved(result), problems) == (True, moved, "")
+
+
+def stored(review, number):
+    """{Message-ID: target} of what the stored plan would move."""
+    entries = review.client.get("organise/messages", params={"plan": number, "limit": 5000}).json()
+    return {entry["message_id"]: entry["suggested"] for entry in entries if entry["ticked"]}
+
+
+def moves_since(review, before):
+    heads = places(review) - before
+    return {re.search(rb"(?i)Message-ID: <(.*?)>", head)[1].decode(): folder for folder, head in heads}
+
+
+def reload(review):
+    review.outcome()
+    review.page.reload()
+    expect(review["#note"]).to_contain_text("Plan")
+
+
+def test_a_plan_edited_here_and_applied_by_command_after_new_mail_moves_what_was_shown(review):
+    renamed, dropped = review.topics.pop(), review.topics.pop()
+    review.user.add("Archive", *list_mail(renamed), *list_mail(dropped))
+    arrived(review)
+    number = review.open_new_plan("organise", folder="Archive")
+    proposed = stored(review, number)
+    assert review.to_move() == len(proposed) >= 60
+
+    # With all ticked, Drop takes one row, and both it and unticking all can be undone.
+    review.choose(dropped)
+    review.press("k")
+    assert review.to_move() == len(proposed) - 20
+    review.press("a", "Escape")
+    assert review.outcome() == (f"Unticked {len(proposed) - 20} messages.", "") and stored(review, number) == {}
+    reload(review)
+    for count in (len(proposed) - 20, len(proposed)):
+        review.press("Home", "u")
+        assert review.outcome() == ("Undone.", "") and review.to_move() == count
+    assert stored(review, number) == proposed
+
+    review.choose(dropped)
+    review.press("k")
+    review.choose(renamed)
+    review.press("n")
+    review.type("Hobbies/Green")
+    review.press("Enter", "ArrowRight", "ArrowDown", "x")
+    unticked, shown = review[".cursor .title"].inner_text(), review.to_move()
+    reload(review)
+    expect(review["#move"]).to_contain_text(f"Apply plan {number}: move {shown}")
+    expect(review.row("Hobbies/Green")).to_have_attribute("aria-checked", "mixed")
+    expect(review.row(dropped)).to_have_count(0)
+    review.press("r")
+    expect(review["#dialog-title"]).to_contain_text(f"Set aside plan {number}")
+    review.press("Escape")
+
+    # What is dropped here is still there to sort.
+    review.open_new_plan("sort", folder="Archive")
+    expect(review["#note"]).to_contain_text(f"{len(review.user.contents()['Archive'])} messages")
+
+    review.user.add("Archive", list_mail(renamed, 21)[-1])
+    arrived(review)
+    assert review.mine.run("apply", number, "--yes").code == 0
+    moves, subjects = moves_since(review, review.before), review.user.subjects()
+    assert len(moves) == shown == len(proposed) - 21 and set(moves) < set(proposed)
+    assert set(subjects["Hobbies/Green"]) == {f"{renamed} {n}" for n in range(20)} - {unticked}
+    assert {f"{dropped} {n}" for n in range(20)} <= set(subjects["Archive"])
+    assert review.mine.run("undo", "--yes").code == 0
+
+
+def test_a_plan_is_applied_with_the_edits_on_their_way_but_not_after_one_made_elsewhere(review):
+    fill_the_inbox(review, 30)
+    number = review.open_new_plan("sort")
+    sure = stored(review, number)
+    review["#bar"].select_option("0.5")
+    reload(review)
+    expect(review["#bar"]).to_have_value("0.5")
+    assert review.to_move() == len(stored(review, number)) >= len(sure) > 10
+
+    # Leave and "only these" are for one row, and the rest of the plan waits.
+    before = review.to_move()
+    review.press("Home", "ArrowRight", "ArrowDown", "k")
+    assert review.outcome() == ("Kept 1 message in place.", "") and review.to_move() == before - 1
+    review.press("Home", "ArrowDown", "f")
+    assert said_to_be_moved(review.outcome()[0]) == len(moves_since(review, review.before)) == 1
+    assert review.to_move() == before - 2
+
+    review.press("Home", "ArrowLeft", "a", "x")
+    review.outcome()
+    entries = review.client.get("organise/messages", params={"plan": number}).json()
+    other = next(entry for entry in entries if entry["sure"] and not entry["ticked"])
+    review.client.post("organise/edit", json={"plan": number, "tick": [other["id"]]}).raise_for_status()
+    shown, filed = review.to_move(), places(review)
+    review.press("m")
+    result, problems = review.outcome()
+    assert not result and "nothing was moved" in problems and places(review) == filed
+    assert review.to_move() == shown + 1
+
+    wanted, slow = stored(review, number), []
+    review.page.route("**/organise/edit", lambda route: slow.append(route), times=1)
+    review.press("Home", "x", "m")
+    wait_until(lambda: review.page.title() and slow, "the edit is on its way")
+    slow[0].continue_()
+    assert review.outcome()[1] == ""
+    assert moves_since(review, filed) == {other["message_id"]: wanted[other["message_id"]]}
+    for _ in range(2):
+        assert review.mine.run("undo").code == 0
+
+
+def test_after_a_cut_only_what_is_left_of_a_plan_is_shown_and_moved(review):
+    fill_the_inbox(review, 15)
+    wanted = stored(review, review.open_new_plan("sort"))
+    fail_in_the_middle(review, "cut")
+    review.press("m", "y")
+    review.outcome()
+    review.proxy.reset()
+    sync(review)
+    reload(review)
+    assert 0 < (left := review.to_move()) == len(wanted) - len(moves_since(review, review.before))
+    review.press("m", "y")
+    result, problems = review.outcome()
+    assert (said_to_be_moved(result), problems, moves_since(review, review.before)) == (left, "", wanted)
+    review.press("Home", "u")
+    assert said_to_be_moved(review.outcome()[0]) == len(wanted)
 
 
 def test_a_mishap_is_one_row_and_one_answer(review):
@@ -314,7 +444,7 @@ def test_a_message_is_read_as_text_and_no_flag_changes(review):
 
 def test_a_redraw_keeps_ticks_names_and_the_place(review):
     review.page.set_viewport_size({"width": 1280, "height": 420})
-    propose_folders(review)
+    review.open_new_plan("organise")
     review.press("n")
     expect(review["#name"]).to_be_focused()
     review.type("Do")
@@ -355,8 +485,18 @@ def test_a_daemon_that_stops_answering_is_named_and_nothing_is_claimed(review, k
     assert review.outcome()[0].startswith("Undone")
 
 
-def test_sorting_starts_though_its_tab_was_chosen_before_the_page_had_loaded(review):
+def test_a_plan_is_made_when_asked_for_and_shown_though_its_tab_was_chosen_before_the_page_had_loaded(review):
     held = []
+    review.client.post("sort", json={"folder": "Archive"}).raise_for_status()
+    review.open("sort")
+    review["#folder"].focus()
+    review.requests.clear()
+    review.press("ArrowDown", "ArrowDown", "Home")
+    expect(review["#plan"]).to_contain_text("Sort Inbox")
+    assert not any(url.endswith("/sort") for url in review.requests)
+    review["#plan"].click()
+    expect(review["#note"]).to_contain_text("for INBOX")
+    review.open("findings")
     review.page.route("**/api/v1/status", lambda route: held.append(route))
     review.page.reload()
     review["#tab-sort"].click()
@@ -365,7 +505,8 @@ def test_sorting_starts_though_its_tab_was_chosen_before_the_page_had_loaded(rev
     for route in held:
         route.continue_()
     expect(review[".line"].first).to_contain_text("message")
-    review[".line .tick"].first.click()
+    if not review.to_move():
+        review.press("a")
     expect(review["body"]).to_contain_text("Unread among the ticked")
 
 
@@ -408,10 +549,10 @@ def test_an_accessibility_checker_finds_nothing(review, size, scheme):
         review.press("Escape")
     review.press("k")
     review.outcome()
-    propose_folders(review)
     for view in ("sort", "organise", "history"):
-        review.open(view)
-        review.press("ArrowRight", "x")
+        (review.open if view == "history" else review.open_new_plan)(view)
+        review.press("ArrowRight", "ArrowDown", "x")
+        review.outcome()
         check()
     review["#undo"].click()
     review.outcome()

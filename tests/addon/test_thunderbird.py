@@ -4,17 +4,19 @@ import json
 import re
 import time
 import zipfile
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 import pytest
 
 from mailaudit.admin.addon import addon_directory
 from mailaudit.demo.mailbox import generate
+from support.browser import places_of
 from support.command import mailaudit
 from support.dovecot import Dovecot
 from support.mail import raw
-from support.running import bridged
-from support.server import wait_until
+from support.running import bridged, configurer
+from support.server import is_listening, wait_until
 from support.thunderbird import Thunderbird
 
 # Thunderbird itself cannot move mail to a folder with ">" in its name.
@@ -30,29 +32,66 @@ def titled(letter, subject):
     return re.sub(rb"Subject: (Re: )?", f"Subject: {subject} ".encode(), letter.raw, count=1)
 
 
-@pytest.fixture(params=["", "INBOX."], ids=["plain", "prefixed"])
-def desk(request, configure, letters, tmp_path):
-    is_on_disk = request.param is None
-    with Dovecot(prefix=request.param or "") as server:
-        user, prefix = server.new_user(), "INBOX/" if request.param else ""
-        # Mail that has long lain in the inbox, though its like is filed, would make the model slow to be sure.
-        filed = (one for one in letters if one.folder != "INBOX")
-        user.add_letters([replace(one, folder=RENAMED.get(one.folder, one.folder)) for one in filed])
+@contextmanager
+def new_desk(directory, letters, prefix="", *, is_on_disk=False):
+    with Dovecot(prefix=prefix) as server:
+        user = server.new_user()
+        # The inbox has a backlog: old mail whose like is filed. That must not keep the model from being sure.
+        unfiled = [letter for letter in generate(seed=2) if letter.fault == "ok" and letter.alone]
+        backlog = [replace(letter, folder="INBOX") for letter in unfiled[:: len(unfiled) // 24]]
+        renamed = [replace(letter, folder=RENAMED.get(letter.folder, letter.folder)) for letter in letters]
+        user.add_letters(renamed + backlog)
         with user.client() as client:
             # Thunderbird looks into folders with unread mail by itself.
-            for name in user.contents():
+            for name in {folder for folder, _ in places_of(user)}:
                 client.select_folder(user.box(name))
                 client.add_flags(client.search(), [b"\\Seen"])
-        account = f'[accounts.work]\nmailbox = "{server.home(user)}"\n' if is_on_disk else user.section(tmp_path)
-        with bridged(configure, account) as (mine, client), Thunderbird(tmp_path / "tb", user) as bird:
+        account = f'[accounts.work]\nmailbox = "{server.home(user)}"\n' if is_on_disk else user.section(directory)
+        with (
+            bridged(configurer(directory), account) as (mine, client),
+            Thunderbird(directory / "tb", user) as bird,
+            ExitStack() as daemons,
+        ):
             bird.pair(mine.pairing["code"])
-            yield Desk(bird, user, mine, client, prefix)
+            yield Desk(bird, user, mine, client, "INBOX/" if prefix else "", daemons)
+
+
+@pytest.fixture(scope="module")
+def plain(letters, tmp_path_factory):
+    with new_desk(tmp_path_factory.mktemp("plain"), letters) as desk:
+        yield desk
+
+
+@pytest.fixture(scope="module")
+def prefixed(letters, tmp_path_factory):
+    with new_desk(tmp_path_factory.mktemp("prefixed"), letters, "INBOX.") as desk:
+        yield desk
+
+
+@pytest.fixture
+def desk(request):
+    """Starting Thunderbird and a daemon takes longer than most tests, so those on one kind of server share them."""
+    desk = request.getfixturevalue(request.param)
+    desk.tidy_up()
+    return desk
 
 
 class Desk:
-    def __init__(self, bird, user, mine, client, prefix):
+    def __init__(self, bird, user, mine, client, prefix, daemons):
         self.bird, self.user, self.mine, self.client, self.prefix = bird, user, mine, client, prefix
         self._new = [one for one in reversed(generate(seed=1)) if one.fault == "ok" and one.alone]
+        self._daemons = daemons
+
+    def tidy_up(self):
+        """After another test, which may have stopped the daemon, or left a popup or a tab open."""
+        if self.mine.process.poll() is not None:
+            self.mine.process = self._daemons.enter_context(self.mine.daemon())
+            wait_until(lambda: is_listening(self.client.base_url.port), "the bridge listens")
+        self.client.post("sync?wait=true").raise_for_status()
+        self.bird.xdotool("key", "Escape", "Escape")
+        self.bird.chrome(
+            "tabmail.closeOtherTabs(0); for (const alert of Services.wm.getEnumerator('alert:alert')) alert.close()"
+        )
 
     def arrive(self, kind, Message_ID=None):
         """New mail of that kind in the inbox. Returns its subject."""
@@ -65,13 +104,7 @@ class Desk:
 
     def wait_in(self, folder, text):
         def holders():
-            contents = self.user.contents().items()
-            return [
-                name
-                for name, mail in contents
-                for flags, _, head in mail.values()
-                if text.encode() in head and b"\\Deleted" not in flags
-            ]
+            return [name for name, head in places_of(self.user, "UNDELETED").elements() if text.encode() in head]
 
         wait_until(lambda: holders() == [folder], f"{text} is in {folder}", 30)
 
@@ -79,63 +112,9 @@ class Desk:
         return self.client.get("findings").json()["findings"]
 
 
-def test_filing_with_one_key_and_undoing_it(desk):
-    bird = desk.bird
-    bank, harbour, kestrel, home = map(
-        desk.arrive, ["Money/Bank", "Clients/Harbour Books", "Clients/Kestrel Cycles", "Home"]
-    )
-    bird.show("INBOX", bank)
-    bird.press_button()
-    assert bird.wait_for("popup", "li b") == ["Büro/Rechnungen 2024", "Leave it"]
-    assert bird.texts("popup", "li b + span") == ["99% sure"]
-    bird.xdotool("key", "1")
-    desk.wait_in("Büro/Rechnungen 2024", bank)
-    bird.xdotool("key", "ctrl+z")
-    desk.wait_in("INBOX", bank)
-
-    # The shortcut, and two folders with the same last part.
-    for subject, folder in ((harbour, "Harbour/Misc"), (kestrel, "Kestrel/Misc")):
-        bird.show("INBOX", subject)
-        bird.xdotool("key", "alt+shift+s")
-        assert bird.wait_for("popup", "li b")[0] == folder
-        bird.xdotool("key", "Down", "Return")
-        desk.wait_in(folder, subject)
-
-    # A new folder below a new one, by typing its name.
-    bird.show("INBOX", home)
-    bird.press_button()
-    bird.wait_for("popup", "li b", "Home")
-    bird.xdotool("type", "harbour/Flat/Repairs")
-    wait_until(lambda: bird.texts("popup", "li b") == ["Create the folder “Harbour/Flat/Repairs”"], "it is offered")
-    bird.xdotool("key", "Return")
-    desk.wait_in("Harbour/Flat/Repairs", home)
-    listed = wait_until(lambda: (rows := desk.mine.rows("undo", "--list"))[2:] and rows, "undo knows the moves")
-    assert [row["subject"] for row in listed] == [harbour, kestrel, home]
-    assert not any(b"\\Seen" in flags for flags, *_ in desk.user.contents()["Harbour/Flat/Repairs"].values())
-
-    # The current folder is never offered, and markup in a name is text.
-    bird.show(f"{desk.prefix}Harbour/Misc", harbour)
-    bird.press_button()
-    bird.wait_for("popup", "#notice", "right folder already")
-    assert "Harbour/Misc" not in bird.texts("popup", "li b")
-    bird.xdotool("type", "choir")
-    wait_until(lambda: bird.texts("popup", "li b") == ["<b Choir", "Create the folder “choir”"], "it is found")
-    bird.xdotool("key", "Escape")
-
-    # Typed search works with the daemon down.
-    desk.mine.process.terminate()
-    desk.mine.process.wait()
-    bird.show("INBOX", bank)
-    bird.press_button()
-    bird.wait_for("popup", "#notice", "mailaudit run")
-    bird.xdotool("type", "buro rech")
-    bird.xdotool("key", "Return")
-    desk.wait_in("Büro/Rechnungen 2024", bank)
-
-
-@pytest.mark.parametrize("desk", [""], indirect=True, ids=["plain"])
+@pytest.mark.parametrize("desk", ["plain"], indirect=True)
 def test_a_move_is_learnt_before_the_next_question(desk):
-    bird, sent = desk.bird, time.time()
+    bird, sent, earlier = desk.bird, time.time(), desk.mine.rows("keep", "--list")
     for name in ("Todo", "Bees", "Boat"):
         bird.chrome("server.rootFolder.createSubfolder(args[0], null)", name)
         made = "return server.rootFolder.descendants.some(one => one.name == args[0])"
@@ -153,7 +132,7 @@ def test_a_move_is_learnt_before_the_next_question(desk):
     assert bird.wait_for("popup", "li b")[0] == "Leave it"
     assert not any("sure" in one or one == "0%" for one in bird.texts("popup", "li b + span"))
     bird.xdotool("key", "0")
-    [kept] = wait_until(lambda: desk.mine.rows("keep", "--list"), "the daemon knows")
+    [kept] = wait_until(lambda: [row for row in desk.mine.rows("keep", "--list") if row not in earlier], "it knows")
     assert (kept["folder"], kept["what"]) == ("INBOX", desk.mine.id_of("Quantum chromodynamics"))
 
     for source, first, second, target in threads:
@@ -173,14 +152,13 @@ def test_a_move_is_learnt_before_the_next_question(desk):
         desk.wait_in(target, first)
 
 
-@pytest.mark.parametrize("desk", [""], indirect=True, ids=["plain"])
+@pytest.mark.parametrize("desk", ["plain"], indirect=True)
 def test_a_drag_is_shown_at_once_and_put_back_with_one_click(desk):
     bird, before = desk.bird, desk.user.without_uids()
     bird.chrome("Services.prefs.setBoolPref('alerts.useSystemBackend', false)")
     bird.show("Travel")
-    wait_until(
-        lambda: bird.chrome("return tabmail.currentAbout3Pane.gFolder.getTotalMessages(false) == 50"), "it is read"
-    )
+    total = "return tabmail.currentAbout3Pane.gFolder.getTotalMessages(false)"
+    wait_until(lambda: bird.chrome(total) == len(before["Travel"]), "it is read")
     bird.chrome(
         "const [from, to] = args.map(name => server.rootFolder.descendants.find(one => one.name == name));"
         "MailServices.copy.copyMessages(from, [...from.messages].slice(5, 25), to, true, null, null, true)",
@@ -201,7 +179,7 @@ def test_a_drag_is_shown_at_once_and_put_back_with_one_click(desk):
     assert desk.user.without_uids() == before
 
 
-@pytest.mark.parametrize("desk", ["INBOX."], indirect=True, ids=["prefixed"])
+@pytest.mark.parametrize("desk", ["prefixed"], indirect=True)
 def test_the_review_page_the_banner_and_each_to_its_own_folder(desk):
     bird = desk.bird
     accepted, kept, opened, banished = [one for one in desk.findings() if one["suggested"]][:4]
@@ -271,7 +249,7 @@ def test_the_review_page_the_banner_and_each_to_its_own_folder(desk):
     assert desk.user.subjects() == before
 
 
-@pytest.mark.parametrize("desk", [""], indirect=True, ids=["plain"])
+@pytest.mark.parametrize("desk", ["plain"], indirect=True)
 def test_the_popup_and_the_banner_do_only_what_was_chosen(desk, subtests):
     bird, [bank, *others] = desk.bird, [desk.arrive("Money/Bank"), *(desk.arrive("Travel") for _ in range(21))]
     bird.show("INBOX")
@@ -333,8 +311,72 @@ def test_the_popup_and_the_banner_do_only_what_was_chosen(desk, subtests):
         assert not bird.texts("", "[title=pressed]") and bird.texts("", "[name=keepShown]")
 
 
-@pytest.mark.parametrize("desk", [None], indirect=True, ids=["on disk"])
-def test_thunderbird_moves_the_mail_that_the_daemon_may_only_read(desk):
+# It stops the daemon, so it comes last.
+@pytest.mark.parametrize("desk", ["plain", "prefixed"], indirect=True)
+def test_filing_with_one_key_and_undoing_it(desk):
+    bird, earlier = desk.bird, len(desk.mine.rows("undo", "--list"))
+    bank, harbour, kestrel, home = map(
+        desk.arrive, ["Money/Bank", "Clients/Harbour Books", "Clients/Kestrel Cycles", "Home"]
+    )
+    bird.show("INBOX", bank)
+    bird.press_button()
+    assert bird.wait_for("popup", "li b") == ["Büro/Rechnungen 2024", "Leave it"]
+    assert re.fullmatch(r"9\d% sure", bird.texts("popup", "li b + span")[0])
+    bird.xdotool("key", "1")
+    desk.wait_in("Büro/Rechnungen 2024", bank)
+    bird.xdotool("key", "ctrl+z")
+    desk.wait_in("INBOX", bank)
+
+    # The shortcut, and two folders with the same last part.
+    for subject, folder in ((harbour, "Harbour/Misc"), (kestrel, "Kestrel/Misc")):
+        bird.show("INBOX", subject)
+        bird.xdotool("key", "alt+shift+s")
+        assert bird.wait_for("popup", "li b")[0] == folder
+        bird.xdotool("key", "Down", "Return")
+        desk.wait_in(folder, subject)
+
+    # A new folder below a new one, by typing its name.
+    bird.show("INBOX", home)
+    bird.press_button()
+    bird.wait_for("popup", "li b", "Home")
+    bird.xdotool("type", "harbour/Flat/Repairs")
+    wait_until(lambda: bird.texts("popup", "li b") == ["Create the folder “Harbour/Flat/Repairs”"], "it is offered")
+    bird.xdotool("key", "Return")
+    desk.wait_in("Harbour/Flat/Repairs", home)
+    listed = wait_until(
+        lambda: (rows := desk.mine.rows("undo", "--list")[earlier:])[2:] and rows, "undo knows the moves"
+    )
+    assert [row["subject"] for row in listed] == [harbour, kestrel, home]
+    assert not any(b"\\Seen" in flags for flags, *_ in desk.user.contents()["Harbour/Flat/Repairs"].values())
+
+    # The current folder is never offered, and markup in a name is text.
+    bird.show(f"{desk.prefix}Harbour/Misc", harbour)
+    bird.press_button()
+    bird.wait_for("popup", "#notice", "right folder already")
+    assert "Harbour/Misc" not in bird.texts("popup", "li b")
+    bird.xdotool("type", "choir")
+    wait_until(lambda: bird.texts("popup", "li b") == ["<b Choir", "Create the folder “choir”"], "it is found")
+    bird.xdotool("key", "Escape")
+
+    # Typed search works with the daemon down.
+    desk.mine.process.terminate()
+    desk.mine.process.wait()
+    bird.show("INBOX", bank)
+    bird.press_button()
+    bird.wait_for("popup", "#notice", "mailaudit run")
+    bird.xdotool("type", "buro rech")
+    bird.xdotool("key", "Return")
+    desk.wait_in("Büro/Rechnungen 2024", bank)
+
+
+@pytest.fixture
+def on_disk(letters, tmp_path):
+    with new_desk(tmp_path, letters, is_on_disk=True) as desk:
+        yield desk
+
+
+def test_thunderbird_moves_the_mail_that_the_daemon_may_only_read(on_disk):
+    desk = on_disk
     bird, finding = desk.bird, next(one for one in desk.findings() if one["suggested"])
     bird.wait_for("options", "select")
     bird.page(
@@ -347,6 +389,20 @@ def test_thunderbird_moves_the_mail_that_the_daemon_may_only_read(desk):
     bird.click("review", "#undo")
     bird.wait_for("review", "#result-text", "Undone")
     desk.wait_in(finding["folder"], finding["message_id"])
+
+    # A stored plan, of which something is sure though all of it is a backlog.
+    bird.click("review", "#tab-sort")
+    bird.wait_for("review", "#move", "Apply plan")
+    [plan] = desk.client.get("organise", params={"kind": "sort"}).json()
+    sure = desk.client.get("sort", params={"plan": plan["plan"], "band": "sure"}).json()
+    assert sure and bird.texts("review", "#move span") == [f"Apply plan {plan['plan']}: move {len(sure)}"]
+    bird.click("review", "#move")
+    if len(sure) > 20:
+        bird.click("review", "#confirm")
+    bird.wait_for("review", "#result-text", f"Moved {len(sure)} message")
+    assert bird.texts("review", "#move[aria-disabled=true]")
+    for entry in sure:
+        desk.wait_in(entry["suggested"], entry["message_id"])
 
 
 def test_the_packed_addon_has_its_manifest_and_every_string(tmp_path):

@@ -9,6 +9,7 @@ from unittest.mock import patch
 from playwright.sync_api import expect, sync_playwright
 
 WIDE, PHONE = {"width": 1280, "height": 800}, {"width": 375, "height": 740}
+_HEADERS = {}
 
 
 @contextmanager
@@ -23,8 +24,19 @@ def link_of(installation):
         return installation.run_apart("review", "--web").out.strip()
 
 
-def places_of(user):
-    return Counter((folder, head) for folder, mail in user.without_uids().items() for *_, head in mail)
+def places_of(user, criteria="ALL"):
+    """Counts (folder, header). Tests ask all the time, so a UID's header, which never changes, is fetched once."""
+    places, known = Counter(), _HEADERS.setdefault(user, {})
+    with user.client() as client:
+        for flags, _, name in client.list_folders():
+            if b"\\Noselect" not in flags:
+                heads = known.setdefault((name, client.select_folder(name, readonly=True)[b"UIDVALIDITY"]), {})
+                uids = client.search(criteria)
+                replies = client.fetch([uid for uid in uids if uid not in heads], ["BODY.PEEK[HEADER]"])
+                heads |= {uid: reply[b"BODY[HEADER]"] for uid, reply in replies.items() if reply[b"BODY[HEADER]"]}
+                folder = name.removeprefix(user.server.prefix).replace(user.server.separator, "/")
+                places.update((folder, heads[uid]) for uid in uids if uid in heads)
+    return places
 
 
 class Review:
@@ -50,6 +62,13 @@ class Review:
     def type(self, text):
         self.page.keyboard.type(text)
 
+    def start_afresh(self):
+        self.page.set_viewport_size(WIDE)
+        expect(self["#tab-findings"]).to_be_visible()
+        self.page.evaluate("sessionStorage.removeItem('page')")
+        self.page.reload()
+        expect(self[".line"].first).to_be_visible()
+
     def row(self, text):
         return self[".line"].filter(has_text=text).first
 
@@ -63,6 +82,17 @@ class Review:
         """With its rows."""
         self[f"#tab-{view}"].click()
         expect(self["#list"]).to_be_visible()
+
+    def open_new_plan(self, view, **asked):
+        """Another test's plan would still be waiting. Returns its number."""
+        number = self.client.post(view, json=asked).raise_for_status().json()["plan"]
+        self.open(view)
+        expect(self["#move"]).to_contain_text(f"plan {number}:")
+        return number
+
+    def to_move(self):
+        """As the main button says."""
+        return int(self["#move"].inner_text().split()[-1])
 
     def outcome(self):
         """What it says once it has stopped working: (result, problems)."""
