@@ -669,6 +669,10 @@ export interface Moved {
    */
   unconfirmed: boolean;
   /**
+   * When it was moved, where that is read from the history
+   */
+  at: string | null;
+  /**
    * The number of its stored plan
    */
   plan: number | null;
