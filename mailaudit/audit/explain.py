@@ -1,5 +1,7 @@
 """Everything that the mail model has to say about one message."""
 
+from mailaudit.learning.beside_the_sync import MailIsGone, beside_the_sync, check_nothing_is_forgotten
+
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -64,12 +66,15 @@ def _explanation(work: Workspace, number: int) -> Explanation:
         folders = tuple(sorted(paths[id_] for id_ in holders))
         if not any(map(labels.of_folder.get, holders)):
             return explain_unfiled(work, message, folders)
-        with store.locked():
+
+        def as_audited() -> Explanation | None:
             placements = load_placements(store, work.account)
             if number not in placements.numbers or placements.obstacle() or too_little(placements):
-                return explain_unfiled(work, message, folders)
+                return None
             filing = load_filing(store, placements, work)
             return _as_audited(filing, findings_of(store, filing), number, message.envelope, folders)
+
+        return beside_the_sync(store, as_audited) or explain_unfiled(work, message, folders)
 
 
 def _as_audited(

@@ -27,7 +27,7 @@ class Outlier(AboutMail, InAccount):
 
 def outliers(work: Workspace, path: str, limit: int | None) -> list[Outlier]:
     """The least fitting first. Messages with next to no words come last: there is nothing to explain."""
-    with work.store() as store, store.locked():
+    with work.store() as store, store.transaction(write=False):
         stored = folder_named(store, path)
         numbers = sorted(store.mirror.newest_in(stored.id, -1))
         envelopes = dict(zip(numbers, store.messages.envelopes(numbers), strict=True))

@@ -1,5 +1,8 @@
 """Judge every filed message of one account."""
 
+from mailaudit.learning.beside_the_sync import MailIsGone, beside_the_sync, check_nothing_is_forgotten
+from functools import partial
+
 from dataclasses import replace
 
 import numpy as np
@@ -23,21 +26,30 @@ def audit(work: Workspace, method: Method = Method.MAIL, *, shown: bool = False,
 
     shown: whether the user is about to see the findings. everything: whether the mail that is in place is wanted too.
     """
-    with work.store() as store, store.locked():
+    with work.store() as store:
         if method == Method.MAIL:
-            notice_old_filters(store, work.account)
-            offer_the_rest(store, work.account)
-        result = _judge(store, work, method, everything)
+            # These look at a few senders and folders, as a sync does.
+            with store.locked():
+                notice_old_filters(store, work.account)
+                offer_the_rest(store, work.account)
+        result = beside_the_sync(store, partial(_judge_and_report, store, work, method, everything))
         if method == Method.MAIL:
-            with store.transaction():
-                report(store, result.findings)
-                note_advice(store, result)
-            mishaps = {one.finding.envelope.id: one.finding for one in unanswered(store, only_mishaps=True)}
-            others = (one for one in result.verdicts if one.envelope.id not in mishaps)
+            mishaps = {found.finding.envelope.id: found.finding for found in unanswered(store, only_mishaps=True)}
+            others = (finding for finding in result.verdicts if finding.envelope.id not in mishaps)
             result = replace(result, verdicts=[*mishaps.values(), *others])
         if shown:
-            remember_offers(store, ((one.envelope, one.folder, one.suggested) for one in result.findings))
+            remember_offers(store, ((found.envelope, found.folder, found.suggested) for found in result.findings))
         return result
+
+
+def _judge_and_report(store: AccountStore, work: Workspace, method: Method, everything: bool) -> Audit:
+    reading, result = store.messages.reading(), _judge(store, work, method, everything)
+    if method == Method.MAIL:
+        with store.transaction():
+            check_nothing_is_forgotten(store, reading)
+            report(store, result.findings)
+            note_advice(store, result)
+    return result
 
 
 def _judge(store: AccountStore, work: Workspace, method: Method, everything: bool) -> Audit:

@@ -1,5 +1,12 @@
 """A report card on the user's own mail. Faults are planted in memory only."""
 
+from mailaudit.learning.beside_the_sync import MailIsGone, beside_the_sync, check_nothing_is_forgotten
+from functools import partial
+from mailaudit.model.placements import Placements
+from mailaudit.learning.load import FiledMail
+from mailaudit.findings.finding import Finding
+from mailaudit.store.account import AccountStore
+
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
@@ -23,14 +30,10 @@ PLANTED_AMONG, MOST_ROUNDS = 10_000, 5
 
 def evaluate(work: Workspace, *, with_map: bool) -> Card | str:
     """The card, or why there can be none."""
-    with work.store() as store, store.locked():
-        placements = load_placements(store, work.account)
-        if obstacle := placements.obstacle() or too_little(placements):
-            return obstacle
-        filing = load_filing(store, placements, work)
-        with work.progress("Judging", None):
-            verdicts = findings_of(store, filing).verdicts()
     with work.store() as store:
+        if isinstance(judged := beside_the_sync(store, partial(_judged, store, work)), str):
+            return judged
+        placements, filing, verdicts = judged
         replayed = replay(store, work)
     corpus, filed, left = (
         filing.corpus,
@@ -121,3 +124,12 @@ def _map(filing: FiledMail, verdicts: list[Finding]) -> tuple[MapPoint, ...]:
         MapPoint(float(x), float(y), verdicts[at].folder, verdicts[at].envelope.subject, verdicts[at].verdict)
         for at, (x, y) in zip(shown, places, strict=True)
     )
+
+
+def _judged(store: AccountStore, work: Workspace) -> tuple[Placements, FiledMail, list[Finding]] | str:
+    placements = load_placements(store, work.account)
+    if obstacle := placements.obstacle() or too_little(placements):
+        return obstacle
+    filing = load_filing(store, placements, work)
+    with work.progress("Judging", None):
+        return placements, filing, findings_of(store, filing).verdicts()

@@ -67,10 +67,13 @@ def replay(store: AccountStore, work: Workspace) -> list[Replayed]:
                 )
             )
 
-    with store.locked():
-        load_placements(store, work.account)
-        names += ["", *(topic.name for topic in Labels.read(store, work.account).topics.values())]
-        build(store, work, observe)
+    load_placements(store, work.account)
+    labels = Labels.read(store, work.account)
+    names += ["", *(topic.name for topic in labels.topics.values())]
+    build(store, work, observe)
+    # The names are those of the model's topics only if no folder has come or gone meanwhile.
+    if Labels.read(store, work.account).topics != labels.topics:
+        return replay(store, work)
     return replayed[len(replayed) // 2 :]
 
 

@@ -1,5 +1,7 @@
 """Where each message of one folder belongs. It works from the mirror and the flags, and moves nothing."""
 
+from mailaudit.learning.beside_the_sync import MailIsGone, beside_the_sync, check_nothing_is_forgotten
+
 from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import partial
@@ -31,40 +33,44 @@ def sort_job(path: str | None, bar: float | None) -> Job:
 
 def plan_sort(work: Workspace, path: str | None, bar: float | None = None) -> Plan:
     """path: by default the inbox. The plan is stored, to be edited and applied."""
-    with work.store() as store, store.locked():
-        return save(store, draft_sort(work, path).at_bar(bar))
+    plan = draft_sort(work, path).at_bar(bar)
+    with work.store() as store:
+        return save(store, plan)
 
 
 def draft_sort(work: Workspace, path: str | None) -> Plan:
-    # The lock keeps a sync from erasing mail while it is read.
-    with work.store() as store, store.locked():
-        follower, labels = up_to_date(store, work), Labels.read(store, work.account)
-        folder = folder_to_sort(store, work, path)
-        heap, own = store.mirror.newest_in(folder.id, -1), labels.of_folder.get(folder.id)
-        if follower and own:
-            follower.without(store, [own])
-        entries = [
-            Entry(envelope, number, folder.id, ticked=False)
-            for number, envelope in zip(heap, store.messages.envelopes(heap), strict=True)
-        ]
-        has_topics, by_target = follower is not None and follower.has_topics, {"": entries}
-        if heap and follower and has_topics:
-            with work.source() as source:
-                stays = what_stays(source, store, labels, dict.fromkeys(heap, folder.id), store.now())
-            reasons = _filed_already(store, labels, own, heap) | stays.reasons
-            rankings, years, by_target = Suggester(follower, store).best_folders(heap), Years(store), defaultdict(list)
-            for entry in entries:
-                entry = replace(entry, stays=reasons.get(entry.message, ""), unread=entry.message in stays.unread)
-                target, entry = _sorted(entry, rankings[entry.message], years)
-                by_target[target].append(entry)
-        ids = {stored.folder.path: stored.id for stored in store.folders.present()}
-        groups = tuple(
-            Group(number, path, tuple(sorted(members, key=lambda entry: -entry.confidence)), ids.get(path))
-            for number, (path, members) in enumerate(sorted(by_target.items(), key=_most_first), 1)
-            if members
-        )
-        obstacle = NO_TOPICS * (not has_topics)
-        return Plan(PlanKind.SORT, store.now(), groups, (folder.id,), len(heap), obstacle, unseen=True, by_a_job=True)
+    with work.store() as store:
+        return beside_the_sync(store, partial(_draft, store, work, path))
+
+
+def _draft(store: AccountStore, work: Workspace, path: str | None) -> Plan:
+    follower, labels = up_to_date(store, work), Labels.read(store, work.account)
+    folder = folder_to_sort(store, work, path)
+    heap, own = store.mirror.newest_in(folder.id, -1), labels.of_folder.get(folder.id)
+    if follower and own:
+        follower.without(store, [own])
+    entries = [
+        Entry(envelope, number, folder.id, ticked=False)
+        for number, envelope in zip(heap, store.messages.envelopes(heap), strict=True)
+    ]
+    has_topics, by_target = follower is not None and follower.has_topics, {"": entries}
+    if heap and follower and has_topics:
+        with work.source() as source:
+            stays = what_stays(source, store, labels, dict.fromkeys(heap, folder.id), store.now())
+        reasons = _filed_already(store, labels, own, heap) | stays.reasons
+        rankings, years, by_target = Suggester(follower, store).best_folders(heap), Years(store), defaultdict(list)
+        for entry in entries:
+            entry = replace(entry, stays=reasons.get(entry.message, ""), unread=entry.message in stays.unread)
+            target, entry = _sorted(entry, rankings[entry.message], years)
+            by_target[target].append(entry)
+    ids = {stored.folder.path: stored.id for stored in store.folders.present()}
+    groups = tuple(
+        Group(number, path, tuple(sorted(members, key=lambda entry: -entry.confidence)), ids.get(path))
+        for number, (path, members) in enumerate(sorted(by_target.items(), key=_most_first), 1)
+        if members
+    )
+    obstacle = NO_TOPICS * (not has_topics)
+    return Plan(PlanKind.SORT, store.now(), groups, (folder.id,), len(heap), obstacle, unseen=True, by_a_job=True)
 
 
 def folder_to_sort(store: AccountStore, work: Workspace, path: str | None) -> StoredFolder:

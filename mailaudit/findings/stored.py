@@ -1,5 +1,7 @@
 """Findings into the store and out of it. Folders go by id there, so that a finding outlasts a rename."""
 
+from mailaudit.store.answers import AnswerKind
+
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -22,9 +24,12 @@ class Reported:
 
 
 def report(store: AccountStore, findings: Iterable[Finding]) -> None:
-    """These take the place of the last audit's."""
+    """These take the place of the last audit's. What was kept while the audit ran is no finding."""
     ids, rows = {stored.folder.path: stored.id for stored in store.folders.present()}, []
+    kept = {(folder, what) for folder, kind, what in store.answers.keeps() if kind == AnswerKind.MESSAGE}
     for finding in findings:
+        if (ids[finding.folder], finding.envelope.fingerprint) in kept:
+            continue
         reason = finding.reason
         examples = [(seen.envelope.fingerprint, ids[seen.folder], seen.similarity) for seen in reason.examples]
         rows.append(
@@ -32,7 +37,7 @@ def report(store: AccountStore, findings: Iterable[Finding]) -> None:
                 store.messages.number_of(finding.envelope.fingerprint) or 0,
                 ids[finding.folder],
                 finding.lead,
-                ids.get(finding.suggested or ""),
+                ids[finding.suggested] if finding.suggested else None,
                 finding.misfile_score,
                 finding.stray_score,
                 json.dumps({"facts": reason.facts, "phrases": reason.phrases, "examples": examples}),

@@ -1,5 +1,7 @@
 """Building an account's model from the store, and keeping it on disk as it was built. Events bring it up to date."""
 
+from mailaudit.learning.beside_the_sync import MailIsGone, beside_the_sync, check_nothing_is_forgotten
+
 import secrets
 import shutil
 import zlib
@@ -81,18 +83,27 @@ def days_of(traits: Traits, now: float) -> np.ndarray:
 
 def build(store: AccountStore, work: Workspace, observe: Observer | None = None) -> Loaded | None:
     """None if no mail is filed."""
-    with store.locked():
-        if not len((placements := load_placements(store, work.account)).numbers):
-            return None
-        filing = load_filing(store, placements, work)
-        space, ranker = filing.space, ranker_for(store, filing)
-        del filing, placements
-        taught = _Taught.of(store, work, space, partial(traits_of, store))
+    if not (studied := beside_the_sync(store, partial(_studied, store, work))):
+        return None
+    space, ranker, taught = studied
     loaded = _trained(work, space, ranker, taught, observe)
     with store.live_lock():
         _save(store, store.caches, loaded, taught.traits)
         shutil.rmtree(store.caches / EARLY, ignore_errors=True)
     return loaded
+
+
+def _studied(store: AccountStore, work: Workspace) -> "tuple[Space, Ranker, _Taught] | None":
+    # Mail that comes from now on is in no space yet, so its events are learnt afterwards.
+    event = store.lessons.cursor()
+    if not len((placements := load_placements(store, work.account)).numbers):
+        return None
+    filing = load_filing(store, placements, work)
+    space, ranker = filing.space, ranker_for(store, filing)
+    del filing, placements
+    taught = _Taught.of(store, work, space, partial(traits_of, store))
+    taught.facts["event"] = event
+    return space, ranker, taught
 
 
 def build_early(store: AccountStore, work: Workspace) -> Loaded | None:

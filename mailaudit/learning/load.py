@@ -37,6 +37,9 @@ class FiledMail:
 
 def load_placements(store: AccountStore, account: Account) -> Placements:
     with store.transaction(write=False):
+        # The first read fixes what the transaction sees, and that must not be the middle of a sync.
+        with store.locked():
+            store.messages.reading()
         locations = np.fromiter(chain.from_iterable(store.mirror.placements()), np.int64).reshape(-1, 2)
         answers = store.answers.keeps()
         kept = {kind: [(folder, what) for folder, of, what in answers if of == kind] for kind in AnswerKind}
@@ -61,7 +64,7 @@ def load_placements(store: AccountStore, account: Account) -> Placements:
 
 
 def load_filing(store: AccountStore, placements: Placements, work: Workspace) -> FiledMail:
-    """The caller holds the lock, and some mail is placed."""
+    """The caller holds the lock for learning, and some mail is placed."""
     firsts, rows = np.unique(placements.traits.originals(), return_inverse=True)
     numbers, labels = placements.numbers[firsts], Labels.read(store, work.account)
     lessons = unusual_lessons(store, labels, store.now())

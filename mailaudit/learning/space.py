@@ -52,7 +52,7 @@ def learn(
     filed: np.ndarray | None = None,
     directory: Path | None = None,
 ) -> Space:
-    """A space that has a row for each of these messages. The caller holds the lock.
+    """A space that has a row for each of these messages. The caller holds the lock for learning.
 
     filed: those that get lists of their neighbours; by default all.
     """
@@ -227,6 +227,6 @@ class _Learner:
 
     def _read(self, description: str, numbers: np.ndarray) -> Iterator[Message]:
         with self._work.progress(description, len(numbers)) as advance:
-            for message in self._store.messages.read(numbers.tolist()):
+            for _, message in zip(numbers, self._store.messages.read(numbers.tolist()), strict=True):
                 yield message
                 advance(1)

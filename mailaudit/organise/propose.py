@@ -1,5 +1,7 @@
 """Proposing folders for a heap. It works from the mirror and the flags, and moves nothing."""
 
+from mailaudit.learning.beside_the_sync import MailIsGone, beside_the_sync, check_nothing_is_forgotten
+
 import logging
 from collections import Counter
 from collections.abc import Collection
@@ -47,28 +49,33 @@ def propose(work: Workspace, path: str | None, *, split: bool = False) -> Plan:
     with work.store() as store:
         if not store.records.get(RolesByMail).is_read:
             load_placements(store, work.account)
-        # The lock keeps a sync from erasing mail while it is read.
-        with store.locked():
-            labels, account = Labels.read(store, work.account), with_renamed_exclusions(store, work.account)
-            sources = [folder_named(store, path or "")] if path or split else _unsorted_folders(store, labels)
-            within = sources[0].folder.path if split else ""
-            heap = _heap(store, work, labels, sources, spare_new_mail=not path)
-            topics = _other_topics(labels, sources, within)
-            guesses = _guesses(store, work, labels, topics, sorted(heap))
-            taken = {caseless(one.folder.path) for one in store.folders.present()}
-            tree = Tree(
-                [one.name for one in topics.values()],
-                lambda new: caseless(new) not in taken and _is_a_topic(new_folder(store, new), account),
-                within,
-            )
-            proposer = Proposer(HeapReader(store.messages.read, work.progress), sorted(heap), guesses, tree)
-            groups = []
-            for number, group in enumerate(proposer.propose(), 1):
-                entries = sorted(map(heap.__getitem__, group.numbers), key=lambda entry: -(entry.envelope.sent or 0))
-                groups.append(Group(number, group.path, tuple(entries), why=group.why))
-            kind, ids = PlanKind.SPLIT if split else PlanKind.ORGANISE, tuple(source.id for source in sources)
-            plan = Plan(kind, store.now(), tuple(groups), ids, len(heap), creates=True, settled=True, by_a_job=True)
-            return save(store, plan)
+        return beside_the_sync(store, partial(_proposed, store, work, path, split=split))
+
+
+def _proposed(store: AccountStore, work: Workspace, path: str | None, *, split: bool) -> Plan:
+    reading = store.messages.reading()
+    labels, account = Labels.read(store, work.account), with_renamed_exclusions(store, work.account)
+    sources = [folder_named(store, path or "")] if path or split else _unsorted_folders(store, labels)
+    within = sources[0].folder.path if split else ""
+    heap = _heap(store, work, labels, sources, spare_new_mail=not path)
+    topics = _other_topics(labels, sources, within)
+    guesses = _guesses(store, work, labels, topics, sorted(heap))
+    taken = {caseless(one.folder.path) for one in store.folders.present()}
+    tree = Tree(
+        [one.name for one in topics.values()],
+        lambda new: caseless(new) not in taken and _is_a_topic(new_folder(store, new), account),
+        within,
+    )
+    proposer = Proposer(HeapReader(store.messages.read, work.progress), sorted(heap), guesses, tree)
+    groups = []
+    for number, group in enumerate(proposer.propose(), 1):
+        entries = sorted(map(heap.__getitem__, group.numbers), key=lambda entry: -(entry.envelope.sent or 0))
+        groups.append(Group(number, group.path, tuple(entries), why=group.why))
+    kind, ids = PlanKind.SPLIT if split else PlanKind.ORGANISE, tuple(source.id for source in sources)
+    plan = Plan(kind, store.now(), tuple(groups), ids, len(heap), creates=True, settled=True, by_a_job=True)
+    with store.transaction():
+        check_nothing_is_forgotten(store, reading)
+        return save(store, plan)
 
 
 def _unsorted_folders(store: AccountStore, labels: Labels) -> list[StoredFolder]:

@@ -1,5 +1,11 @@
 """Keeps one account synced, audited and reported on."""
 
+from apscheduler.schedulers.background import BackgroundScheduler
+from apscheduler.triggers.interval import IntervalTrigger
+from mailaudit.server.daemon.timetable import ScheduledJob
+from mailaudit.audit.run import audit
+from mailaudit.filing.backlog import look_for_a_backlog
+
 import logging
 import math
 import multiprocessing
@@ -11,7 +17,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 
 from mailaudit.accounts.problems import note_failure, note_success
 from mailaudit.accounts.records import Activity
@@ -21,7 +27,7 @@ from mailaudit.admin.status import next_audit
 from mailaudit.config import Config
 from mailaudit.digest.deliver import send_digest
 from mailaudit.digest.replies.run import act_on_replies, has_mail_in
-from mailaudit.digest.schedule import night_of
+from mailaudit.digest.schedule import night_of, nightly
 from mailaudit.errors import FolderError, MailauditError, SignInError, UsageError, describe_fault
 from mailaudit.filing.auto import Ask, file_new_mail
 from mailaudit.findings.finding import by_thread
@@ -42,6 +48,8 @@ SYNC_AT_MOST_EVERY = 2
 READING_SECONDS = 120
 # For a reply whose copy has not reached Sent yet, where no IDLE would tell of it.
 REPLY_AGAIN_SECONDS = 20
+# While the night's work fails, trouble is reported in its place as soon as it has lasted long enough.
+NIGHT_AGAIN_SECONDS = 60
 
 
 class Stopping(BaseException):
@@ -49,21 +57,23 @@ class Stopping(BaseException):
 
 
 class AccountLoop:
-    def __init__(self, work: Workspace, config: Config, stop: threading.Event) -> None:
-        """stop: set when the daemon ends, and when this account's settings change."""
-        self.work, self.config, self._stop = work, config, stop
+    """Its sync and its audit are jobs of their own, so neither waits for the other."""
+
+    def __init__(self, work: Workspace, config: Config, scheduler: BackgroundScheduler) -> None:
+        self.work, self.config = work, config
         self.follow_settings: Callable[[], None] = lambda: None
-        self.wake: Callable[[], None] = lambda: None
         self.during_sync: Callable[[], None] = lambda: None
         self.after_sync: Callable[[], None] = lambda: None
         self.ask: Ask = lambda messages: [Ranking()] * len(messages)
         self.others: Sequence[AccountLoop] = ()
-        self._file_again_at = self._replies_again_at = math.inf
-        self.busy = threading.Lock()
-        self._changed, self._audit_wanted = threading.Event(), threading.Event()
-        self._last_sync = 0.0
+        self._sync_job, self._audit_job, self._night_job = (
+            ScheduledJob(scheduler, run) for run in (self.run_sync, self.run_audit, self.run_night)
+        )
+        self._syncing, self._auditing = threading.Lock(), threading.Lock()
+        # Set when the daemon ends, and when this account's settings change.
+        self._stop = threading.Event()
+        self._last_sync, self._is_audit_wanted = -math.inf, False
         self._auditor: int | None = None
-        self._next_audit = datetime.min
         self._audited_night: date | None = None
         self._failures: dict[str, int] = {}
         self._retry_at: dict[str, float] = {}
@@ -71,19 +81,32 @@ class AccountLoop:
     def retire(self) -> bool:
         """Breaks off its work, since an audit would hold up the forgetting of mail. Returns whether one is owed."""
         self._stop.set()
+        for job in (self._sync_job, self._audit_job, self._night_job):
+            job.remove()
         auditor = self._auditor
         for child in multiprocessing.active_children():
             if child.pid == auditor:
                 child.kill()
-        return bool(auditor) or self._audit_wanted.is_set()
+        return bool(auditor) or self._is_audit_wanted
+
+    def has_finished(self, seconds: float = 0) -> bool:
+        """Once it is retired."""
+        deadline = time.monotonic() + seconds
+        for lock in (self._auditing, self._syncing):
+            if not lock.acquire(timeout=max(0, deadline - time.monotonic())):
+                return False
+            lock.release()
+        return True
 
     def reschedule(self, config: Config) -> None:
-        self.config, self._next_audit = config, datetime.min
+        """At the start, for new settings, and when the clock has jumped."""
+        self.config, now = config, datetime.now(UTC)
         self._retry_at.pop("digest", None)
+        self._sync_job.follow(IntervalTrigger(minutes=config.schedule.sync_minutes, timezone=UTC), now)
+        self._night_job.follow(nightly(config.schedule.at), now)
 
     def sync_soon(self) -> None:
-        self._changed.set()
-        self.wake()
+        self._sync_job.run_within(0)
 
     def sync_now(self) -> None:
         """From any thread. Its failure is the caller's to report."""
@@ -99,35 +122,37 @@ class AccountLoop:
             raise FolderError(f"The folder {path} could not be read: {why}. The rest is up to date.")
 
     def audit_soon(self) -> None:
-        self._audit_wanted.set()
-        self.sync_soon()
+        self._is_audit_wanted = True
+        self._audit_job.run_within(0)
 
-    def tick(self) -> None:
-        """Does whatever is due by the wall clock, so that nothing is lost to a suspend."""
-        if not self.busy.acquire(blocking=False):
-            return
-        try:
-            with suppress(Stopping):
-                self._sync_if_due()
-                if self._audit_wanted.is_set():
-                    self._audit_wanted.clear()
-                    self._attempt("audit", self._audit)
-                if datetime.now() >= self._next_audit:
-                    self._attempt("digest", self._night)
-        finally:
-            self.busy.release()
+    def run_sync(self) -> None:
+        with suppress(Stopping):
+            self._has_synced(pause=SYNC_AT_MOST_EVERY)
 
-    def _sync_if_due(self) -> None:
-        since = abs(time.time() - self._last_sync)
-        wanted = "sync" in self._failures or (self._changed.is_set() and since >= SYNC_AT_MOST_EVERY)
-        again_at = min(self._file_again_at, self._replies_again_at)
-        if wanted or time.time() >= again_at or since >= 60 * self.config.schedule.sync_minutes:
-            self._attempt("sync", self._sync)
+    def run_audit(self) -> None:
+        with self._auditing, suppress(Stopping):
+            self._has_synced()
+            self._is_audit_wanted &= self._stop.is_set()
+            self._attempt("audit", self._audit)
+
+    def run_night(self) -> None:
+        with self._auditing, suppress(Stopping):
+            if not self._attempt("digest", self._night):
+                self._try_the_night_again()
+
+    def _has_synced(self, pause: float = 0) -> bool:
+        """pause: the least since the last sync."""
+        if self._stop.wait(max(0, self._last_sync + pause - time.monotonic())):
+            return False
+        with self._syncing:
+            has_synced = self._attempt("sync", self._sync)
+        if not has_synced:
+            self._sync_job.run_within(self._seconds_to_retry("sync"))
+        return has_synced
 
     def _sync(self) -> None:
-        self._changed.clear()
         synced = sync(replace(self.work, progress=self._stoppable))
-        self._last_sync = time.time()
+        self._last_sync = time.monotonic()
         if synced.fetched or synced.recognised or synced.removed:
             log.info("%s: synced %d new and %d moved messages.", self.work.name, synced.fetched, synced.recognised)
         self._follow_replies()
@@ -136,9 +161,8 @@ class AccountLoop:
 
     def _follow_replies(self) -> None:
         self._go_on()
-        self._replies_again_at = math.inf
         if act_on_replies(self.work, self.config, kept_synced=[one.work.name for one in self.others]):
-            self._replies_again_at = time.time() + REPLY_AGAIN_SECONDS
+            self._sync_job.run_within(REPLY_AGAIN_SECONDS)
         for other in self.others:
             if has_mail_in(self.work, other.work):
                 other.sync_soon()
@@ -152,10 +176,9 @@ class AccountLoop:
             return rankings
 
         self._go_on()
-        self._file_again_at = math.inf
         filed = file_new_mail(self.work, ask, grace)
         if filed.again:
-            self._file_again_at = time.time() + max(grace, SYNC_AT_MOST_EVERY)
+            self._sync_job.run_within(max(grace, SYNC_AT_MOST_EVERY))
         if filed.moved:
             done = sum(not one.problem for one in filed.moved)
             log.info("%s: filed %d of %d sure messages.", self.work.name, done, len(filed.moved))
@@ -172,15 +195,14 @@ class AccountLoop:
 
     def _night(self) -> None:
         schedule, began = self.config.schedule, datetime.now()
-        with self.work.store() as store:
-            self._next_audit = next_audit(store, schedule)
-            if self._next_audit > datetime.now():
-                return
+        if not self._is_night_due():
+            return
         night = night_of(began, schedule.at)
         # If only the delivery failed, the audit is not repeated.
         audited = self._audited_night == night
         # Findings from a stale mirror may have been dealt with. Without a sync, only trouble is reported.
-        if not self._attempt("sync", self._sync) or not (audited or self._attempt("audit", self._audit)):
+        if not self._has_synced() or not (audited or self._attempt("audit", self._audit)):
+            self._try_the_night_again()
             self._report_trouble()
             return
         self._audited_night = night
@@ -191,6 +213,23 @@ class AccountLoop:
             with store.records.edit(DaemonTimes) as times:
                 times.last_night = night
             note_success(store, "digest")
+        if self._is_night_due():
+            self._night_job.run_within(0)
+
+    def _is_night_due(self) -> bool:
+        """A date gets one run, whatever the clock does. If this is not the time, the job is set for it."""
+        with self.work.store() as store:
+            due = next_audit(store, self.config.schedule)
+        if is_ahead := due > datetime.now():
+            self._night_job.follow(nightly(self.config.schedule.at), due.astimezone())
+        return not is_ahead
+
+    def _try_the_night_again(self) -> None:
+        longest = max(map(self._seconds_to_retry, ("sync", "audit", "digest")))
+        self._night_job.run_within(min(longest, NIGHT_AGAIN_SECONDS))
+
+    def _seconds_to_retry(self, activity: Activity) -> float:
+        return max(1, self._retry_at.get(activity, 0) - time.monotonic())
 
     def _report_trouble(self) -> None:
         self._go_on()
@@ -207,7 +246,7 @@ class AccountLoop:
         """Runs in a thread of its own."""
         with suppress(Stopping):
             while not self._attempt("watch", self._idle):
-                if self._stop.wait(max(1, self._retry_at.get("watch", 0) - time.monotonic())):
+                if self._stop.wait(self._seconds_to_retry("watch")):
                     return
 
     def _idle(self) -> None:
@@ -215,6 +254,7 @@ class AccountLoop:
             self._go_on()
             if self._failures.pop("watch", None):
                 self._retry_at.pop("sync", None)
+                self.sync_soon()
             if changed:
                 with self.work.store() as store:
                     note_success(store, "watch")
@@ -265,9 +305,6 @@ class AccountLoop:
 
 
 def _count_findings(work: Workspace) -> int:
-    from mailaudit.audit.run import audit
-    from mailaudit.filing.backlog import look_for_a_backlog
-
     # The status that is polled has no time to look for damage.
     survey(work.state)
     findings = audit(work).findings

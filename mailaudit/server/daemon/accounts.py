@@ -1,5 +1,8 @@
 """The loop, the model and the bridge for each account, kept in step with the configuration."""
 
+from mailaudit.server.bridge.server import Bridge
+from mailaudit.server.daemon.timetable import new_scheduler
+
 import logging
 import threading
 import time
@@ -23,15 +26,8 @@ from mailaudit.server.daemon.account_loop import AccountLoop
 from mailaudit.server.daemon.model_host import ModelHost
 from mailaudit.server.daemon.settings import SettingsFile
 
-if TYPE_CHECKING:
-    from mailaudit.server.bridge.server import Bridge
-
 log = logging.getLogger(__name__)
 
-# The scheduler's timers stand still during a suspend, so it only ticks, and each tick reads the wall clock.
-TICK_SECONDS = 5
-# Threads are started only as they are needed.
-MOST_THREADS = 256
 RELOAD_AGAIN_SECONDS = 15
 
 
@@ -40,7 +36,6 @@ class _RunningAccount:
     loop: AccountLoop
     host: ModelHost
     handle: AccountHandle
-    job: Job
 
 
 class Accounts:
@@ -51,16 +46,12 @@ class Accounts:
         self._bridge: Bridge | None = None
         self._reload_at: float | None = None
         self._has_stopped = False
-        # It warns of every tick that finds the last one still at work.
+        # It warns of every run that finds another waiting already.
         logging.getLogger("apscheduler").setLevel(logging.ERROR)
-        self._scheduler = BackgroundScheduler(
-            executors={"default": ThreadPoolExecutor(MOST_THREADS)},
-            job_defaults={"misfire_grace_time": None},
-            timezone=UTC,
-        )
+        self._scheduler = new_scheduler()
         with self._changing:
-            self._take_up_the_settings()
             self._scheduler.start()
+            self._take_up_the_settings()
 
     def follow_settings(self) -> None:
         """From any thread. When it returns, the file's last good settings are in force."""
@@ -86,21 +77,22 @@ class Accounts:
             with member.loop.work.store() as store:
                 member.host.drop_if_outdated(store)
 
-    def wake(self) -> None:
+    def follow_the_clock(self) -> None:
+        """The scheduler's timers stand still during a suspend, and know nothing of a clock that is set."""
         for member in self._members:
-            member.loop.wake()
+            member.loop.reschedule(member.loop.config)
 
     def stop(self) -> None:
         with self._changing:
             self._has_stopped = True
-        self._scheduler.shutdown(wait=False)
         for member in self._members:
             member.loop.retire()
+        self._scheduler.shutdown(wait=False)
 
     def finish(self, seconds: float) -> bool:
         """Returns whether all work has ended in time."""
         deadline, loops = time.monotonic() + seconds, [*self._retired, *(member.loop for member in self._members)]
-        return all(loop.busy.acquire(timeout=max(0, deadline - time.monotonic())) for loop in loops)
+        return all(loop.has_finished(deadline - time.monotonic()) for loop in loops)
 
     def _take_up_the_settings(self) -> None:
         """An account whose settings are unchanged is not disturbed."""
@@ -114,7 +106,8 @@ class Accounts:
         self._members = sorted(self._members, key=lambda member: works.index(member.loop.work))
         for member in self._members:
             member.loop.others = [other.loop for other in self._members if other is not member]
-            member.loop.reschedule(config)
+            if member.loop.work not in running or member.loop.config != config:
+                member.loop.reschedule(config)
         self._open_bridge()
 
     def _retire(self, member: _RunningAccount, works: list[Workspace]) -> bool:
@@ -122,8 +115,7 @@ class Accounts:
         if member.loop.work in works:
             return False
         self._members = [other for other in self._members if other is not member]
-        self._retired = [*(loop for loop in self._retired if loop.busy.locked()), member.loop]
-        member.job.remove()
+        self._retired = [*(loop for loop in self._retired if not loop.has_finished()), member.loop]
         member.host.retire()
         return member.loop.retire()
 
@@ -132,15 +124,13 @@ class Accounts:
             with store.records.edit(DaemonTimes) as times:
                 times.started = store.now()
             note_success(store, "watch")
-        loop, host = AccountLoop(work, self._file.settings.config, threading.Event()), ModelHost(work)
+        loop, host = AccountLoop(work, self._file.settings.config, self._scheduler), ModelHost(work)
         loop.during_sync, loop.after_sync, loop.ask = host.mail_came, host.refresh, host.rank
         loop.follow_settings = self.follow_settings
-        job = self._scheduler.add_job(loop.tick, "interval", seconds=TICK_SECONDS, next_run_time=datetime.now(UTC))
-        loop.wake = partial(_run_now, job)
         if work.account.host:
             threading.Thread(target=loop.watch, daemon=True).start()
         return _RunningAccount(
-            loop, host, AccountHandle(work, host, loop.sync_now, loop.sync_soon, loop.audit_soon), job
+            loop, host, AccountHandle(work, host, loop.sync_now, loop.sync_soon, loop.audit_soon)
         )
 
     def _open_bridge(self) -> None:
@@ -152,8 +142,6 @@ class Accounts:
                 self._bridge.close()
                 self._bridge = None
         if config.bridge.enabled and not self._bridge:
-            from mailaudit.server.bridge.server import Bridge
-
             try:
                 self._bridge = Bridge(handles, config, self.follow_settings)
             except UsageError as error:
@@ -175,6 +163,3 @@ class Accounts:
                 note_failure(store, "configuration", message, needs_user=True)
 
 
-def _run_now(job: Job) -> None:
-    with suppress(KeyError):  # it has been removed, or the scheduler has been shut down
-        job.modify(next_run_time=datetime.now(UTC))

@@ -18,7 +18,9 @@ from mailaudit.workers import stop_all_workers
 
 log = logging.getLogger(__name__)
 
-LOOK_SECONDS, WAKE_SECONDS = 1, 60
+LOOK_SECONDS = 1
+# If the wall clock has gone on by more between two looks, it was set, or the machine was asleep.
+JUMP_SECONDS = 30
 GRACE_SECONDS = 3
 
 
@@ -29,23 +31,23 @@ def run(file: SettingsFile) -> None:
         # An earlier daemon's port may be anyone's by now.
         remove_everywhere(database, ServedBridge)
         register = Register(database)
-        readings, crew, woken = register.readings(), Accounts(file), time.monotonic()
+        readings, accounts, looked = register.readings(), Accounts(file), time.time()
         log.info("Running. The audit is at %s each day.", f"{file.settings.config.schedule.at:%H:%M}")
         with ready_daemon(state):
             while not stops_within(LOOK_SECONDS, stop, state):
-                crew.follow_settings()
+                accounts.follow_settings()
                 # The jobs report a state that cannot be used.
                 with suppress(MailauditError):
                     if (now := register.readings()) != readings:
-                        crew.forget()
+                        accounts.forget()
                         readings = now
-                # After the clock is set back, the scheduler would wait for it to catch up.
-                if time.monotonic() - woken > WAKE_SECONDS:
-                    woken = time.monotonic()
-                    crew.wake()
-        crew.stop()
+                if not 0 <= (wall := time.time()) - looked < JUMP_SECONDS:
+                    accounts.follow_the_clock()
+                looked = wall
+
+        accounts.stop()
         stop_all_workers()
-        finished = crew.finish(GRACE_SECONDS)
+        finished = accounts.finish(GRACE_SECONDS)
         log.info("Stopped.")
         if not finished:
             # A thread is waiting on a silent server. The state is safe at every point.
