@@ -1,7 +1,5 @@
 """Everything that the mail model has to say about one message."""
 
-from mailaudit.learning.beside_the_sync import MailIsGone, beside_the_sync, check_nothing_is_forgotten
-
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +13,7 @@ from mailaudit.errors import MailauditError
 from mailaudit.findings.finding import Finding
 from mailaudit.findings.open import remember_offers
 from mailaudit.findings.stored import unanswered
+from mailaudit.learning.beside_the_sync import beside_the_sync
 from mailaudit.learning.load import FiledMail, load_filing, load_placements
 from mailaudit.learning.online import up_to_date
 from mailaudit.learning.suggest import Suggester

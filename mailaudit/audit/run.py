@@ -1,9 +1,7 @@
 """Judge every filed message of one account."""
 
-from mailaudit.learning.beside_the_sync import MailIsGone, beside_the_sync, check_nothing_is_forgotten
-from functools import partial
-
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +13,7 @@ from mailaudit.embed.recipe import PAPER
 from mailaudit.findings.finding import Audit, Finding, Method, Verdict
 from mailaudit.findings.open import note_advice, remember_offers
 from mailaudit.findings.stored import report, unanswered
+from mailaudit.learning.beside_the_sync import beside_the_sync, check_nothing_is_forgotten
 from mailaudit.learning.load import load_filing, load_placements
 from mailaudit.learning.space import learn
 from mailaudit.mishaps.splits import offer_the_rest

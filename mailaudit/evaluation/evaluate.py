@@ -1,14 +1,8 @@
 """A report card on the user's own mail. Faults are planted in memory only."""
 
-from mailaudit.learning.beside_the_sync import MailIsGone, beside_the_sync, check_nothing_is_forgotten
-from functools import partial
-from mailaudit.model.placements import Placements
-from mailaudit.learning.load import FiledMail
-from mailaudit.findings.finding import Finding
-from mailaudit.store.account import AccountStore
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -19,9 +13,11 @@ from mailaudit.evaluation import measure
 from mailaudit.evaluation.card import Card, ConfidenceBand, FolderMark, MapPoint
 from mailaudit.filing.replay import Replayed, replay, trial_of
 from mailaudit.findings.finding import Finding, Verdict
+from mailaudit.learning.beside_the_sync import beside_the_sync
 from mailaudit.learning.load import FiledMail, load_filing, load_placements
 from mailaudit.model.corpus import Corpus
 from mailaudit.model.suggestion import GUESS_BELOW
+from mailaudit.store.account import AccountStore
 
 MAP_POINTS = 2000
 # Small mailboxes get more rounds, so that the shares rest on enough faults.
@@ -33,7 +29,7 @@ def evaluate(work: Workspace, *, with_map: bool) -> Card | str:
     with work.store() as store:
         if isinstance(judged := beside_the_sync(store, partial(_judged, store, work)), str):
             return judged
-        placements, filing, verdicts = judged
+        filing, verdicts = judged
         replayed = replay(store, work)
     corpus, filed, left = (
         filing.corpus,
@@ -126,10 +122,10 @@ def _map(filing: FiledMail, verdicts: list[Finding]) -> tuple[MapPoint, ...]:
     )
 
 
-def _judged(store: AccountStore, work: Workspace) -> tuple[Placements, FiledMail, list[Finding]] | str:
+def _judged(store: AccountStore, work: Workspace) -> tuple[FiledMail, list[Finding]] | str:
     placements = load_placements(store, work.account)
     if obstacle := placements.obstacle() or too_little(placements):
         return obstacle
     filing = load_filing(store, placements, work)
     with work.progress("Judging", None):
-        return placements, filing, findings_of(store, filing).verdicts()
+        return filing, findings_of(store, filing).verdicts()

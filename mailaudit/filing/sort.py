@@ -1,7 +1,5 @@
 """Where each message of one folder belongs. It works from the mirror and the flags, and moves nothing."""
 
-from mailaudit.learning.beside_the_sync import MailIsGone, beside_the_sync, check_nothing_is_forgotten
-
 from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import partial
@@ -13,6 +11,7 @@ from mailaudit.accounts.lookup import folder_named
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.accounts.years import Years
 from mailaudit.errors import UsageError
+from mailaudit.learning.beside_the_sync import beside_the_sync
 from mailaudit.learning.online import up_to_date
 from mailaudit.learning.stored import traits_of
 from mailaudit.learning.suggest import Suggester

@@ -1,7 +1,5 @@
 """Findings into the store and out of it. Folders go by id there, so that a finding outlasts a rename."""
 
-from mailaudit.store.answers import AnswerKind
-
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -12,6 +10,7 @@ from mailaudit.findings.mishap import HERE, HOME, Cause, Mishap
 from mailaudit.mail.message import Envelope
 from mailaudit.model.suggestion import Example, Reason
 from mailaudit.store.account import AccountStore
+from mailaudit.store.answers import AnswerKind
 from mailaudit.store.findings import StoredFinding
 
 

@@ -1,7 +1,5 @@
 """Building an account's model from the store, and keeping it on disk as it was built. Events bring it up to date."""
 
-from mailaudit.learning.beside_the_sync import MailIsGone, beside_the_sync, check_nothing_is_forgotten
-
 import secrets
 import shutil
 import zlib
@@ -19,6 +17,7 @@ from mailaudit.accounts.labels import Labels
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.embed.recipe import MAIL
 from mailaudit.folders.topics import Topic
+from mailaudit.learning.beside_the_sync import beside_the_sync
 from mailaudit.learning.lessons import Lesson, lessons_of
 from mailaudit.learning.load import load_filing, load_placements, ranker_for
 from mailaudit.learning.reader import Vectoriser

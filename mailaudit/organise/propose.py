@@ -1,7 +1,5 @@
 """Proposing folders for a heap. It works from the mirror and the flags, and moves nothing."""
 
-from mailaudit.learning.beside_the_sync import MailIsGone, beside_the_sync, check_nothing_is_forgotten
-
 import logging
 from collections import Counter
 from collections.abc import Collection
@@ -18,6 +16,7 @@ from mailaudit.errors import UsageError
 from mailaudit.folders.folder import Folder
 from mailaudit.folders.roles import role_by_name
 from mailaudit.folders.topics import Topic
+from mailaudit.learning.beside_the_sync import beside_the_sync, check_nothing_is_forgotten
 from mailaudit.learning.load import load_placements
 from mailaudit.learning.online import up_to_date
 from mailaudit.learning.suggest import Suggester

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -29,6 +29,9 @@ from mailaudit.store.traces import Traces
 from mailaudit.store.transfers import Transfers
 
 log = logging.getLogger(__name__)
+
+# How long forgetting waits for an audit to let go of the caches.
+LEARNER_SECONDS = 20
 
 Clock = Callable[[], float]
 
@@ -68,18 +71,26 @@ class AccountStore:
         """For the caches that must not wait for an audit: the model's, and the headers'."""
         return FileLock(self.database.directory / f"live-{self.id}.lock", is_singleton=True)
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """One job at a time changes an account's mirror and caches. It may be taken again while held."""
+    @cached_property
+    def _learning_lock(self) -> FileLock:
+        return FileLock(self.database.directory / f"learning-{self.id}.lock", is_singleton=True)
+
+    def locked(self) -> AbstractContextManager[None]:
+        """One job at a time changes an account's mirror. It may be taken again while held."""
+        return _holding(self._lock)
+
+    def learning(self) -> AbstractContextManager[None]:
+        """One job at a time changes an account's caches. Take it before `locked`, never after."""
+        return _holding(self._learning_lock)
+
+    def remove_copies(self) -> str:
+        """The caches and backups. Returns why it could not, if so."""
         try:
-            self._lock.acquire(timeout=1)
+            with self._learning_lock.acquire(timeout=LEARNER_SECONDS):
+                self.traces.remove_copies()
         except Timeout:
-            log.info("Waiting for another mailaudit that is working on this account.")
-            self._lock.acquire()
-        try:
-            yield
-        finally:
-            self._lock.release()
+            return "An audit is still reading mail that is to be forgotten. Sync again when it is done."
+        return ""
 
     def is_locked(self) -> bool:
         """By another thread or process."""
@@ -99,16 +110,29 @@ class AccountStore:
         return bool(self.database.value(query, self.id, UnfinishedUpgrade.stored_as))
 
     def erase(self) -> None:
-        with self.locked():
+        with self.learning(), self.locked():
             self.traces.remove_copies()
             with self.transaction():
                 Register(self.database).remove_from_records(self.id)
                 delete_mail(self.database, "DELETE FROM accounts WHERE id = ?", self.id)
         # No other account ever gets this number. Windows refuses a file that another process has open.
-        for lock in (self._lock, self.live_lock()):
+        for lock in (self._lock, self._learning_lock, self.live_lock()):
             with suppress(FileNotFoundError, PermissionError):
                 Path(lock.lock_file).unlink()
         self.traces.overwrite()
+
+
+@contextmanager
+def _holding(lock: FileLock) -> Iterator[None]:
+    try:
+        lock.acquire(timeout=1)
+    except Timeout:
+        log.info("Waiting for another mailaudit that is working on this account.")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def overwrite(database: Database) -> None:

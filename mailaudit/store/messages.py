@@ -79,6 +79,11 @@ class Messages:
         """Changes when stored mail has been read differently."""
         return self._db.value("SELECT reading FROM accounts WHERE id = ?", self._account)
 
+    def count_erased(self) -> int:
+        """Ever, in any account."""
+        query = "SELECT coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'messages'), 0) - count(*) FROM messages"
+        return self._db.value(query)
+
     def outdate_caches(self) -> None:
         self._db.execute("UPDATE accounts SET reading = reading + 1 WHERE id = ?", (self._account,))
 

@@ -25,7 +25,8 @@ def remove_traces(store: AccountStore) -> str:
     """Returns why some are left, if so."""
     forgetting = store.records.get(Forgetting)
     if forgetting.left == "files":
-        store.traces.remove_copies()
+        if obstacle := store.remove_copies():
+            return obstacle
         store.traces.rewrite()
         store.records.put(Forgetting(forgetting.folders, "log"))
     if forgetting.left:

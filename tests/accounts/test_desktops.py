@@ -6,7 +6,6 @@ import logging
 import os
 import subprocess
 import sys
-import threading
 
 import keyring
 import numpy as np
@@ -17,6 +16,7 @@ from mailaudit.accounts.workspace import Workspace
 from mailaudit.config import Account, Config
 from mailaudit.errors import SignInError
 from mailaudit.server.daemon import account_loop
+from mailaudit.server.daemon.timetable import new_scheduler
 from mailaudit.sources.auth import secrets
 from mailaudit.store.cache import Cache
 from support.server import free_port
@@ -103,5 +103,5 @@ def test_the_daemon_soon_looks_again_for_a_missing_keyring(tmp_path, monkeypatch
     monkeypatch.setattr(keyring.core, "_keyring_backend", None)
     monkeypatch.setattr(account_loop, "log", logging.getLogger("heard"))
     work = Workspace("work", Account(host="localhost", port=free_port(), user="me"), tmp_path)
-    account_loop.AccountLoop(work, Config(), threading.Event()).tick()
+    account_loop.AccountLoop(work, Config(), new_scheduler()).run_sync()
     assert "the sync failed, and is tried again in 2 s. The keyring is missing" in caplog.text

@@ -1,11 +1,5 @@
 """Keeps one account synced, audited and reported on."""
 
-from apscheduler.schedulers.background import BackgroundScheduler
-from apscheduler.triggers.interval import IntervalTrigger
-from mailaudit.server.daemon.timetable import ScheduledJob
-from mailaudit.audit.run import audit
-from mailaudit.filing.backlog import look_for_a_backlog
-
 import logging
 import math
 import multiprocessing
@@ -19,20 +13,26 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime
 
+from apscheduler.schedulers.background import BackgroundScheduler
+from apscheduler.triggers.interval import IntervalTrigger
+
 from mailaudit.accounts.problems import note_failure, note_success
 from mailaudit.accounts.records import Activity
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.admin.records import DaemonTimes
 from mailaudit.admin.status import next_audit
+from mailaudit.audit.run import audit
 from mailaudit.config import Config
 from mailaudit.digest.deliver import send_digest
 from mailaudit.digest.replies.run import act_on_replies, has_mail_in
 from mailaudit.digest.schedule import night_of, nightly
 from mailaudit.errors import FolderError, MailauditError, SignInError, UsageError, describe_fault
 from mailaudit.filing.auto import Ask, file_new_mail
+from mailaudit.filing.backlog import look_for_a_backlog
 from mailaudit.findings.finding import by_thread
 from mailaudit.mail.message import Message
 from mailaudit.model.suggestion import Ranking
+from mailaudit.server.daemon.timetable import ScheduledJob
 from mailaudit.sources.auth.secrets import NoKeyringYet
 from mailaudit.sources.imap.watch import inbox_events
 from mailaudit.store.survey import survey
@@ -225,7 +225,7 @@ class AccountLoop:
         return not is_ahead
 
     def _try_the_night_again(self) -> None:
-        longest = max(map(self._seconds_to_retry, ("sync", "audit", "digest")))
+        longest = max(self._seconds_to_retry("sync"), self._seconds_to_retry("audit"), self._seconds_to_retry("digest"))
         self._night_job.run_within(min(longest, NIGHT_AGAIN_SECONDS))
 
     def _seconds_to_retry(self, activity: Activity) -> float:

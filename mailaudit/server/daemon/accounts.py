@@ -1,20 +1,10 @@
 """The loop, the model and the bridge for each account, kept in step with the configuration."""
 
-from mailaudit.server.bridge.server import Bridge
-from mailaudit.server.daemon.timetable import new_scheduler
-
 import logging
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from functools import partial
-from typing import TYPE_CHECKING
-
-from apscheduler.executors.pool import ThreadPoolExecutor
-from apscheduler.job import Job
-from apscheduler.schedulers.background import BackgroundScheduler
 
 from mailaudit.accounts.problems import note_failure, note_success
 from mailaudit.accounts.workspace import Workspace
@@ -22,9 +12,11 @@ from mailaudit.admin.records import DaemonTimes, ServedBridge
 from mailaudit.admin.status import LAST_GOOD_SETTINGS
 from mailaudit.errors import MailauditError, UsageError, describe_fault
 from mailaudit.server.bridge.handle import AccountHandle
+from mailaudit.server.bridge.server import Bridge
 from mailaudit.server.daemon.account_loop import AccountLoop
 from mailaudit.server.daemon.model_host import ModelHost
 from mailaudit.server.daemon.settings import SettingsFile
+from mailaudit.server.daemon.timetable import new_scheduler
 
 log = logging.getLogger(__name__)
 
@@ -129,9 +121,7 @@ class Accounts:
         loop.follow_settings = self.follow_settings
         if work.account.host:
             threading.Thread(target=loop.watch, daemon=True).start()
-        return _RunningAccount(
-            loop, host, AccountHandle(work, host, loop.sync_now, loop.sync_soon, loop.audit_soon)
-        )
+        return _RunningAccount(loop, host, AccountHandle(work, host, loop.sync_now, loop.sync_soon, loop.audit_soon))
 
     def _open_bridge(self) -> None:
         """The daemon goes on without it if its port is taken."""
@@ -161,5 +151,3 @@ class Accounts:
         for member in self._members:
             with suppress(MailauditError), member.loop.work.store() as store:
                 note_failure(store, "configuration", message, needs_user=True)
-
-
