@@ -216,6 +216,10 @@ export interface ApplyPlan {
    * Move these in place of the ticked ones; the rest of it waits
    */
   ids?: string[] | null;
+  /**
+   * As the plan had it when it was shown. If it differs, nothing moves
+   */
+  revision?: number | null;
 }
 export interface BarCount {
   /**
@@ -818,6 +822,10 @@ export interface Plan {
    */
   bar: number | null;
   edited: boolean;
+  /**
+   * Rises whenever it is edited or applied
+   */
+  revision: number;
   state: "waiting" | "cut_off" | "applied";
   /**
    * Of the last time that it was applied

@@ -18,6 +18,7 @@ from mailaudit.plans.current import Job, current_plan
 from mailaudit.plans.edit import Edits, group_of
 from mailaudit.plans.moved import Moved
 from mailaudit.plans.plan import Entry, Plan, PlanKind, PlanState
+from mailaudit.plans.stored import load
 from mailaudit.plans.terminal import describe_batch, entries_view
 from mailaudit.views.row import as_row
 
@@ -74,7 +75,7 @@ def run_plan(scope: Scope, asked: PlanOptions, job: Job, view: Callable[[Plan], 
         moves = None
         if asked.apply:
             ask_if_large(lambda: len(plan.ticked), yes=asked.yes or plan.state == PlanState.CUT_OFF)
-            moves = _applied(work, plan.number, only) if plan.proposals else []
+            moves = _applied(work, plan, only) if plan.proposals else []
         if asked.output == Format.JSONL:
             print_rows(_rows(plan, shown, moves))
         elif moves is not None:
@@ -87,15 +88,16 @@ def run_plan(scope: Scope, asked: PlanOptions, job: Job, view: Callable[[Plan], 
     for_each([only_one(works)] if edits or shown or asked.apply else works, run)
 
 
-def apply_and_show(work: Workspace, plan: int, output: Format, *, dry_run: bool, yes: bool) -> list[Moved]:
+def apply_and_show(work: Workspace, number: int, output: Format, *, dry_run: bool, yes: bool) -> None:
+    with work.store() as store:
+        plan = load(store, number)
     ask_if_large(lambda: movable(_applied(work, plan, dry_run=True)), yes=yes or dry_run)
-    show_moves(moves := _applied(work, plan, dry_run=dry_run), output)
-    return moves
+    show_moves(_applied(work, plan, dry_run=dry_run), output)
 
 
-def _applied(work: Workspace, plan: int, only: Sequence[str] | None = None, *, dry_run: bool = False) -> list[Moved]:
+def _applied(work: Workspace, plan: Plan, only: Sequence[str] | None = None, *, dry_run: bool = False) -> list[Moved]:
     try:
-        return apply_plan(work, plan, only, dry_run=dry_run)
+        return apply_plan(work, plan.number, only, revision=plan.revision, dry_run=dry_run)
     except AppliedAlready as news:
         log.info("%s", news)
         return []

@@ -13,7 +13,7 @@ from mailaudit.plans.moved import Moved
 from mailaudit.plans.new_folders import target_named
 from mailaudit.plans.plan import Entry, Plan, PlanKind, PlanState
 from mailaudit.plans.stays import what_stays
-from mailaudit.plans.stored import completed, load, moved_by, save
+from mailaudit.plans.stored import as_it_stands, completed, load_as_shown, moved_by, save
 from mailaudit.sources.base import Mover
 from mailaudit.store.account import AccountStore
 from mailaudit.store.events import State
@@ -31,11 +31,16 @@ class AppliedAlready(UsageError):
 
 
 def apply_plan(
-    work: Workspace, number: int, only: Collection[str] | None = None, *, dry_run: bool = False
+    work: Workspace,
+    number: int,
+    only: Collection[str] | None = None,
+    *,
+    revision: int | None = None,
+    dry_run: bool = False,
 ) -> list[Moved]:
     """only: the ids of the messages that are to go in place of the ticked ones. The rest of the plan then waits."""
     with work.mover() as mover, work.store() as store, store.locked():
-        return PlanRun(mover, store, work, load(store, number), dry_run=dry_run).apply(only)
+        return PlanRun(mover, store, work, load_as_shown(store, number, revision), dry_run=dry_run).apply(only)
 
 
 class PlanRun:
@@ -72,7 +77,8 @@ class PlanRun:
         if self._is_resumed:
             log.info("This was cut off before, so it goes on with batch %d, and does no more.", plan.batch)
             return [entry for entry in plan.entries if entry.sent_in == plan.batch]
-        return plan.ticked
+        # What is known to have left, or to stay, is no longer shown. A move answers for each message that it names.
+        return (plan if plan.kind == PlanKind.MOVE else as_it_stands(self._store, self._work, plan)).ticked
 
     def _look(self, entries: Sequence[Entry]) -> None:
         """A move that was broken off is settled first, and its mail may be anywhere by now."""

@@ -34,13 +34,13 @@ def current_plan(
     Edits are never lost to a new plan unasked.
     """
     goes_on = bool(edits) or showing
-    with work.store() as store:
+    with work.store() as store, store.transaction():
         folder = job.folder(store, work)
         plan = None if again else waiting(store, job.kind, folder.id if folder else None)
-        if plan and not (goes_on or _is_wanted(store, plan, applying=applying)):
+        if plan and not (goes_on or _is_wanted(store, work, plan, applying=applying)):
             plan = None
         if plan and not (plan.state == PlanState.CUT_OFF and applying):
-            plan = _as_shown(store, plan, job, is_kept=goes_on)
+            plan = _as_shown(store, work, plan, job, is_kept=goes_on)
     if not plan:
         if goes_on:
             raise UsageError("There are no such proposals yet. Run the command without these options first.")
@@ -54,18 +54,18 @@ def current_plan(
     return replace(part, folders=(folder.folder.path,)), [entry.envelope.id for entry in part.ticked]
 
 
-def _is_wanted(store: AccountStore, plan: Plan, *, applying: bool) -> bool:
+def _is_wanted(store: AccountStore, work: Workspace, plan: Plan, *, applying: bool) -> bool:
     if plan.edited:
-        return applying or not plan.groups or bool(as_it_stands(store, plan).groups)
+        return applying or not plan.groups or bool(as_it_stands(store, work, plan).groups)
     # `sort --apply` is also for scripts, which have shown no plan.
     return applying and not (plan.kind == PlanKind.SORT and store.now() - plan.made > RESUMED_SECONDS)
 
 
-def _as_shown(store: AccountStore, plan: Plan, job: Job, *, is_kept: bool) -> Plan:
+def _as_shown(store: AccountStore, work: Workspace, plan: Plan, job: Job, *, is_kept: bool) -> Plan:
     """What has left its folder is not shown, and so is no longer part of it. is_kept: whether its bar stays."""
-    standing = as_it_stands(store, plan)
+    standing = as_it_stands(store, work, plan)
     if plan.state == PlanState.CUT_OFF:
         return standing
     if plan.kind == PlanKind.SORT and (job.bar or not (plan.edited or is_kept)):
         standing = standing.at_bar(job.bar)
-    return save(store, standing)
+    return plan if standing == plan else save(store, standing)

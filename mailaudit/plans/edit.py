@@ -11,7 +11,7 @@ from mailaudit.errors import UsageError
 from mailaudit.plans.apply import AppliedAlready
 from mailaudit.plans.new_folders import check_is_followed, checked_name
 from mailaudit.plans.plan import Entry, Group, Plan, PlanKind, PlanState
-from mailaudit.plans.stored import as_it_stands, completed, load, save
+from mailaudit.plans.stored import as_it_stands, completed, load, load_as_shown, save
 from mailaudit.store.account import AccountStore
 from mailaudit.sync.trash import new_folder
 
@@ -48,15 +48,20 @@ def edit(work: Workspace, number: int, edits: Edits) -> Plan:
         plan = _with_ticks(plan, dict.fromkeys(edits.tick, True) | dict.fromkeys(edits.untick, False))
         if edits.rename or edits.merge:
             plan = _with_names(store, work, plan, edits)
-        return as_it_stands(store, save(store, plan))
+        return as_it_stands(store, work, save(store, plan))
 
 
 def narrow(
-    work: Workspace, number: int, bar: float | None, targets: Collection[str] | None, skip: Collection[str]
-) -> None:
+    work: Workspace,
+    number: int,
+    revision: int | None,
+    bar: float | None,
+    targets: Collection[str] | None,
+    skip: Collection[str],
+) -> Plan:
     """Before a plan is applied in part: from this bar on, only into these folders, and without these messages."""
     with work.store() as store:
-        plan, skipped = load(store, number), set(skip)
+        plan, skipped = load_as_shown(store, number, revision), set(skip)
     if plan.state == PlanState.APPLIED:
         raise AppliedAlready(plan)
     unwanted = [
@@ -64,8 +69,7 @@ def narrow(
         for entry in plan.entries
         if entry.envelope.id in skipped or (targets is not None and entry.suggested not in targets)
     ]
-    if plan.state != PlanState.CUT_OFF:
-        edit(work, number, Edits(untick=unwanted, bar=bar))
+    return plan if plan.state == PlanState.CUT_OFF else edit(work, number, Edits(untick=unwanted, bar=bar))
 
 
 def group_of(plan: Plan, number: int) -> Group:
@@ -92,9 +96,15 @@ def _with_ticks(plan: Plan, ticks: Mapping[str, bool]) -> Plan:
         if ticked and (entry.stays or not entry.suggested):
             raise UsageError(f"{id_} cannot go with this plan: {entry.stays or 'no folder is suggested for it'}.")
         wanted[entry.message] = ticked
-    return plan.with_entries(
-        lambda entry: replace(entry, ticked=wanted[entry.message], by_hand=True) if entry.message in wanted else entry
-    )
+
+    def with_tick(entry: Entry) -> Entry:
+        if (ticked := wanted.get(entry.message)) is None:
+            return entry
+        # A tick that is set back to what the bar gives goes with the bar again.
+        is_set_back = entry.by_hand and ticked != entry.ticked and ticked == entry.reaches(plan.bar)
+        return replace(entry, ticked=ticked, by_hand=not is_set_back)
+
+    return plan.with_entries(with_tick)
 
 
 def _starting_with(plan: Plan, start: str) -> Entry:

@@ -131,6 +131,7 @@ class Plan(InAccount):
     obstacle: Annotated[str, described("Why nothing could be suggested, if so")] = ""
     bar: Annotated[float | None, described("The confidence from which sorted mail is ticked; null for sure")] = None
     edited: bool = False
+    revision: Annotated[int, described("Rises whenever it is edited or applied")] = 0
     state: PlanState = PlanState.WAITING
     batch: Annotated[int | None, described("Of the last time that it was applied")] = None
     call: Hidden[str] = ""  # names the command that made it, which goes on with it if it was cut off

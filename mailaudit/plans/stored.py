@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import MISSING, fields, replace
 from typing import Any
 
+from mailaudit.accounts.labels import Labels
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.config import caseless
 from mailaudit.errors import UsageError
-from mailaudit.findings.last_word import TAKEN_BACK
+from mailaudit.findings.last_word import TAKEN_BACK, said_to_stay
 from mailaudit.plans.plan import Entry, Group, Plan, PlanKind, PlanState
 from mailaudit.store.account import AccountStore
 from mailaudit.store.events import State
@@ -40,6 +41,7 @@ def name_of_call(*words: object) -> str:
 
 def save(store: AccountStore, plan: Plan) -> Plan:
     """Returns it with its number, and with all that follows from its folders."""
+    plan = replace(plan, revision=plan.revision + 1)
     groups = (
         StoredGroup(group.number, _facts(group), [(entry.message, _facts(entry)) for entry in group.entries])
         for group in plan.groups
@@ -91,17 +93,27 @@ def account_of(works: Sequence[Workspace], number: int) -> Workspace:
     raise _no_such_plan(number)
 
 
-def as_it_stands(store: AccountStore, plan: Plan) -> Plan:
-    """Without the mail that has left its folder. What the plan has moved, and has come back, is not ticked."""
+def load_as_shown(store: AccountStore, number: int, revision: int | None) -> Plan:
+    """revision: the one that the user has agreed to, if that is known."""
+    plan = load(store, number)
+    if revision not in (None, plan.revision):
+        raise UsageError(f"Plan {number} has been changed or applied since it was shown. Look at it again.")
+    return plan
+
+
+def as_it_stands(store: AccountStore, work: Workspace, plan: Plan) -> Plan:
+    """Without the mail that has left its folder. What the owner has taken back or kept since is not ticked."""
     now_is, moved = store.folders.successors(), moved_by(store, plan)
-    sources = {now_is[entry.source] for group in plan.groups for entry in group.entries if entry.source}
-    held = {folder: set(store.mirror.newest_in(folder, -1)) for folder in sources}
+    places = {entry.message: now_is[entry.source] for group in plan.groups for entry in group.entries if entry.source}
+    contents = {folder: set(store.mirror.newest_in(folder, -1)) for folder in set(places.values())}
+    there = {message: folder for message, folder in places.items() if message in contents[folder]}
+    reasons = said_to_stay(store, Labels.read(store, work.account), there) if plan.by_a_job else {}
 
     def standing(entry: Entry) -> Entry | None:
-        if entry.source and entry.message not in held[now_is[entry.source]]:
+        if entry.source and entry.message not in there:
             return None
-        is_back = entry.envelope.fingerprint in moved
-        return replace(entry, ticked=False, sure=False, stays=TAKEN_BACK) if is_back else entry
+        why = TAKEN_BACK if entry.envelope.fingerprint in moved else reasons.get(entry.message)
+        return replace(entry, ticked=False, sure=False, stays=entry.stays or why) if why else entry
 
     return plan.with_entries(standing)
 

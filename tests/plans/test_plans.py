@@ -12,6 +12,7 @@ from mailaudit.config import Account
 from mailaudit.errors import UsageError
 from mailaudit.plans.apply import apply_plan
 from mailaudit.plans.edit import Edits, edit
+from mailaudit.plans.move import plan_merge
 from mailaudit.plans.plan import Entry, Group, Plan, PlanKind
 from mailaudit.plans.stored import KEPT, load, save
 from mailaudit.plans.undo import undo
@@ -112,6 +113,17 @@ def test_a_number_is_enough_with_several_accounts_and_an_unknown_one_is_refused(
     for number in (plans[0], 999):
         refused = both.run("apply", number)
         assert (refused.code, f"There is no plan {number}" in refused.err) == (2, True)
+
+
+def test_a_plan_that_has_changed_since_it_was_shown_is_refused(mail, tmp_path):
+    for folder in "AAB":
+        deliver(mail / folder, raw())
+    shown = plan_merge(work := Workspace("own", Account(mailbox=mail, writable=True), tmp_path / "state"), "A", "B")
+    edited, before = edit(work, shown.number, Edits(rename={1: "C"})), places(mail)
+    with pytest.raises(UsageError, match="has been changed"):
+        apply_plan(work, shown.number, revision=shown.revision)
+    assert places(mail) == before
+    assert [moved.target for moved in apply_plan(work, shown.number, revision=edited.revision)] == ["C", "C"]
 
 
 NUMBERS, MESSAGES = st.integers(1, 3), st.lists(st.integers(0, 5), max_size=3)

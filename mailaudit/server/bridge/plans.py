@@ -9,11 +9,9 @@ from typing import Annotated, Literal
 from fastapi import Query, Request
 from pydantic import Field
 
-from mailaudit.accounts.labels import Labels
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.errors import UsageError
 from mailaudit.filing.sort import plan_sort
-from mailaudit.findings.last_word import said_to_stay
 from mailaudit.organise.propose import propose
 from mailaudit.plans.apply import apply_plan
 from mailaudit.plans.edit import Edits, edit, group_of, narrow
@@ -31,7 +29,6 @@ from mailaudit.server.bridge.routing import (
     learnt,
     new_router,
 )
-from mailaudit.store.account import AccountStore
 from mailaudit.workers import Worker
 
 router = new_router()
@@ -77,6 +74,7 @@ class ApplyPlan(Body):
     targets: list[str] | None = Field(None, description="Only into these folders")
     skip: list[str] = Field([], description="The ids of messages that are to stay")
     ids: list[str] | None = Field(None, description="Move these in place of the ticked ones; the rest of it waits")
+    revision: int | None = Field(None, description="As the plan had it when it was shown. If it differs, nothing moves")
 
 
 @router.post("/sort")
@@ -112,7 +110,7 @@ def get_plans(
     """The plans that wait to be applied: the latest of each kind."""
     with handle.work.store() as store:
         plans = (waiting(store, wanted) for wanted in ([kind] if kind else [PlanKind.ORGANISE, PlanKind.SPLIT]))
-        return [_with_answers(store, handle.work, as_it_stands(store, plan)) for plan in plans if plan]
+        return [as_it_stands(store, handle.work, plan) for plan in plans if plan]
 
 
 @router.get("/sort", name="get_sorted_entries")
@@ -128,7 +126,7 @@ def get_entries(
 ) -> list[Entry]:
     """A page of any plan's messages: the surest first, and else by proposal and the newest first."""
     with handle.work.store() as store:
-        standing = _with_answers(store, handle.work, as_it_stands(store, load(store, _number(plan))))
+        standing = as_it_stands(store, handle.work, load(store, _number(plan)))
     entries = standing.surest_first() if proposal is None else group_of(standing, proposal).entries
     wanted = [entry for entry in entries if target in (None, entry.suggested) and band in (None, entry.band)]
     return wanted[offset : offset + limit]
@@ -138,10 +136,7 @@ def get_entries(
 def post_edit(request: Request, asked: EditPlan) -> Plan:
     """Makes all of these changes to any plan, or none. Nothing moves."""
     edits = Edits(**asked.model_dump(exclude={"account", "plan"}))
-    work = handle_of(request, asked.account).work
-    plan = edit(work, _number(asked.plan), edits)
-    with work.store() as store:
-        return _with_answers(store, work, plan)
+    return edit(handle_of(request, asked.account).work, _number(asked.plan), edits)
 
 
 @router.post("/sort/apply", name="post_sort_apply")
@@ -149,28 +144,15 @@ def post_edit(request: Request, asked: EditPlan) -> Plan:
 def post_apply(request: Request, asked: ApplyPlan) -> list[Moved]:
     """Carries out any plan as it was last shown or edited, as one batch."""
     handle, number = handle_of(request, asked.account), _number(asked.plan)
+    revision = asked.revision
     if asked.bar or asked.skip or asked.targets is not None:
-        narrow(handle.work, number, asked.bar, asked.targets, asked.skip)
-    return learnt(handle, apply_plan(handle.metered, number, asked.ids))
+        revision = narrow(handle.work, number, revision, asked.bar, asked.targets, asked.skip).revision
+    return learnt(handle, apply_plan(handle.metered, number, asked.ids, revision=revision))
 
 
 def _made(handle: AccountHandle, make: Callable[[Workspace, str | None], Plan], folder: str | None) -> Plan:
     with closing(Worker()) as worker:
         return worker.call(make, replace(handle.work, progress=no_progress), folder)
-
-
-def _with_answers(store: AccountStore, work: Workspace, plan: Plan) -> Plan:
-    """Applying spares what the user has kept since the plan was made, so it is shown as staying."""
-    if not plan.by_a_job:
-        return plan
-    now_is = store.folders.successors()
-    places = {entry.message: now_is[entry.source] for entry in plan.entries if entry.source and not entry.stays}
-    reasons = said_to_stay(store, Labels.read(store, work.account), places)
-    return plan.with_entries(
-        lambda entry: (
-            replace(entry, ticked=False, sure=False, stays=why) if (why := reasons.get(entry.message)) else entry
-        )
-    )
 
 
 def _number(plan: int | str) -> int:

@@ -30,7 +30,7 @@ export function applyPlan(view, shown, items, isWhole) {
         // Without ids, a plan that was cut off would go on with what it had begun, whatever is ticked.
         const only = isWhole && plan.state !== "cut_off" ? null : [...ids];
         /** @type {Moved[]} */
-        const rows = await ask("organise/apply", { account, plan: plan.plan, ids: only }, MOVE_SECONDS);
+        const rows = await ask("organise/apply", { account, plan: plan.plan, ids: only, revision: plan.revision }, MOVE_SECONDS);
         // The others had been dealt with before, and were no longer shown.
         outcome.addMoves(rows.filter((row) => ids.has(row.id) || (!only && !row.problem)));
         outcome.addBatch(account, rows);
