@@ -9,15 +9,23 @@ from mailaudit.accounts.workspace import Workspace
 from mailaudit.audit.old_mishaps import notice_old_drags, notice_old_filters
 from mailaudit.audit.paper import judge_by_the_paper
 from mailaudit.audit.singles import findings_of, too_little, unjudged
+from mailaudit.config import caseless
 from mailaudit.embed.recipe import PAPER
-from mailaudit.findings.finding import Audit, Finding, Method, Verdict
+from mailaudit.findings.finding import Audit, Finding, Method, Proposal, Verdict
 from mailaudit.findings.open import note_advice, remember_offers
 from mailaudit.findings.stored import report, unanswered
 from mailaudit.learning.beside_the_sync import beside_the_sync, check_nothing_is_forgotten
 from mailaudit.learning.load import load_filing, load_placements
 from mailaudit.learning.space import learn
 from mailaudit.mishaps.splits import offer_the_rest
+from mailaudit.model.placements import Placements
+from mailaudit.proposer.grouping import spread
+from mailaudit.proposer.proposer import name_groups
+from mailaudit.proposer.tree import Tree
 from mailaudit.store.account import AccountStore
+
+# A name must set strays apart from so much of the other mail.
+OTHER_SUBJECTS = 1000
 
 
 def audit(work: Workspace, method: Method = Method.MAIL, *, shown: bool = False, everything: bool = False) -> Audit:
@@ -69,7 +77,25 @@ def _judge(store: AccountStore, work: Workspace, method: Method, everything: boo
     with work.progress("Judging", None):
         findings = findings_of(store, filing)
         verdicts = sorted(findings.verdicts() if everything else findings.reported(), key=_rank)
-        return replace(result, verdicts=verdicts, proposals=findings.proposals(), twins=findings.twins())
+        return replace(
+            result,
+            verdicts=verdicts,
+            proposals=_proposals(store, placements, findings.stray_groups()),
+            twins=findings.twins(),
+        )
+
+
+def _proposals(store: AccountStore, placements: Placements, groups: list[list[int]]) -> list[Proposal]:
+    if not groups:
+        return []
+    taken = {caseless(folder.path) for folder in placements.folders.values()}
+    tree = Tree([topic.name for topic in placements.topics], lambda path: caseless(path) not in taken)
+    others = np.setdiff1d(placements.numbers, np.concatenate(groups)).tolist()
+    *strays, sample = (list(store.messages.read(numbers)) for numbers in (*groups, spread(others, OTHER_SUBJECTS)))
+    return [
+        Proposal(path, phrases, tuple(message.envelope for message in group))
+        for path, phrases, group in name_groups(strays, sample, tree)
+    ]
 
 
 def _rank(finding: Finding) -> tuple[int, float, str]:

@@ -45,8 +45,8 @@ def advice_view(audit: Audit) -> Iterator[RenderableType]:
         yield Text("Advice on your folders", "bold")
         for proposal in audit.proposals:
             yield cell(
-                f"• A new folder “{proposal.name}” could take {len(proposal.members)} strays about "
-                f"{', '.join(proposal.phrases[:4])}, such as “{proposal.members[0].subject[:80]}”."
+                f"• A new folder “{proposal.name}” could take {len(proposal.members)} strays, "
+                f"such as “{proposal.members[0].subject[:80]}”."
             )
         for twins in audit.twins:
             command = shlex.join(["mailaudit", "merge", *twins.folders])

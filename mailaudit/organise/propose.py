@@ -21,13 +21,13 @@ from mailaudit.learning.load import load_placements
 from mailaudit.learning.online import up_to_date
 from mailaudit.learning.suggest import Suggester
 from mailaudit.model.suggestion import LEAVE
-from mailaudit.organise.clustering.grouping import HeapReader
-from mailaudit.organise.clustering.proposer import Guesses, Proposer
-from mailaudit.organise.clustering.tree import Tree
 from mailaudit.plans.current import Job
 from mailaudit.plans.plan import Entry, Group, Plan, PlanKind
 from mailaudit.plans.stays import NEW_SECONDS, what_stays
 from mailaudit.plans.stored import save
+from mailaudit.proposer.grouping import HeapReader
+from mailaudit.proposer.proposer import Guesses, Proposer
+from mailaudit.proposer.tree import Tree
 from mailaudit.store.account import AccountStore
 from mailaudit.store.folders import StoredFolder
 from mailaudit.sync.exclusion import with_renamed_exclusions

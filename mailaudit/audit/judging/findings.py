@@ -7,11 +7,10 @@ from itertools import starmap
 import numpy as np
 
 from mailaudit.audit.judging.judge import Judgement
-from mailaudit.audit.judging.proposals import stray_groups
-from mailaudit.findings.finding import Finding, Proposal, Twins, Verdict
+from mailaudit.audit.judging.stray_groups import stray_groups
+from mailaudit.findings.finding import Finding, Twins, Verdict
 from mailaudit.mail.message import Envelope
 from mailaudit.model.corpus import Corpus
-from mailaudit.model.phrases import telling_phrases
 from mailaudit.model.placements import Placements
 from mailaudit.model.reasons import ReasonBuilder
 from mailaudit.model.tables import membership
@@ -112,17 +111,11 @@ class FindingBuilder:
         folder = self._corpus.folder_of(self._corpus.rows[placement], self.judgement.topics[placement, second])
         return (f"It may also belong in {folder}.",) if homes[second] >= SECOND_HOME else ()
 
-    def proposals(self) -> list[Proposal]:
-        strays = self._reported & ~self.judgement.has_home
-        taken = {folder.path.casefold() for folder in self._placements.folders.values()}
-        proposals = []
-        for group in stray_groups(self._corpus, self.judgement.stray * ~self._settled, strays):
-            phrases = telling_phrases(self._corpus, np.unique(self._corpus.rows[group]), 5)
-            if name := next((phrase.capitalize() for phrase in phrases if phrase.casefold() not in taken), None):
-                taken.add(name.casefold())
-                members = tuple(self._placements.envelopes[message] for message in self._placements.messages[group])
-                proposals.append(Proposal(name, phrases, members))
-        return proposals
+    def stray_groups(self) -> list[list[int]]:
+        """The numbers of strays that resemble each other."""
+        strays, placements = self._reported & ~self.judgement.has_home, self._placements
+        groups = stray_groups(self._corpus, self.judgement.stray * ~self._settled, strays)
+        return [placements.numbers[placements.messages[group]].tolist() for group in groups]
 
     def twins(self) -> list[Twins]:
         topics = self._corpus.topics

@@ -20,13 +20,13 @@ _NAME = re.compile(_QUOTED + rb"(?: +\(.*\))?")
 _STATUS = re.compile(rb"\(([^()]*)\)\s*$")
 
 
-class ListedFolder(NamedTuple):
+class ListReply(NamedTuple):
     flags: set[str]  # in lower case, without the backslash
     delimiter: bytes
     name: bytes
 
 
-def list_folders(client: IMAPClient) -> list[ListedFolder]:
+def list_folders(client: IMAPClient) -> list[ListReply]:
     entries, lines = [], internals.ask(client, "LIST", '""', '"*"')
     for before, line in zip([None, *lines], lines, strict=False):
         # What follows a literal is the rest of its line.
@@ -37,7 +37,7 @@ def list_folders(client: IMAPClient) -> list[ListedFolder]:
             flags = {flag.lstrip("\\") for flag in found[1].decode("latin-1").lower().split()}
             # A line break would end the command that names it.
             if not re.search(rb"[\0\r\n]", name):
-                entries.append(ListedFolder(flags, found[2] or b"", name))
+                entries.append(ListReply(flags, found[2] or b"", name))
                 continue
         log.warning("A line in the server's list of folders makes no sense, and is passed over: %r", head[:100])
     return entries

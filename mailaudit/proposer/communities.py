@@ -6,7 +6,7 @@ networkx finds equally good communities, in eleven times as long for 4,000 messa
 import numpy as np
 import scipy.sparse as sp
 
-from mailaudit.organise.clustering.space import membership
+from mailaudit.proposer.space import membership
 
 _SWEEPS = 30
 

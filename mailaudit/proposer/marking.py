@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from mailaudit.mail.subjects import is_reply
-from mailaudit.organise.clustering.grouping import HeapReader
-from mailaudit.organise.clustering.kinds import Kind, Mark, domain_of, is_own_affair, mark_of, tag_of, unlisted_mark_of
+from mailaudit.proposer.grouping import HeapReader
+from mailaudit.proposer.kinds import Kind, Mark, domain_of, is_own_affair, mark_of, tag_of, unlisted_mark_of
 
 FEWEST_AUTHORS = 3
 

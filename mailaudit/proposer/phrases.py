@@ -10,13 +10,14 @@ from mailaudit.embed.recipe import TEXT_CHARS
 from mailaudit.mail.message import Message
 from mailaudit.mail.stop_words import STOP_WORDS
 from mailaudit.mail.subjects import bare_subject
-from mailaudit.organise.clustering.words import words_in
+from mailaudit.proposer.words import words_in
 
 LONGEST = 4
 _CANDIDATES = 40
 _PLAIN_WORD_FROM = 0.5
 _WORD_OR_BREAK = regex.compile(r"([\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:[&'’-][\p{L}\p{M}\p{N}]+)*)|\S")
-_ADDRESS = regex.compile(r"\S+@\S+")
+# An address, or the ending of a possessive.
+_NO_PART_OF_A_NAME = regex.compile(r"\S+@\S+|['’]s\b")
 _JOINING = frozenset(["of", "and", "for", "de", "und", "für", "et"])
 # They say nothing about a folder, at either end of a name.
 _EMPTY = STOP_WORDS | words_in(
@@ -100,7 +101,7 @@ def _phrases_in(subject: str) -> Iterator[str]:
 
 def _words_of(subject: str) -> list[str]:
     """With an empty one for each punctuation mark."""
-    return _WORD_OR_BREAK.findall(_ADDRESS.sub(",", subject[:150]))
+    return _WORD_OR_BREAK.findall(_NO_PART_OF_A_NAME.sub(",", subject[:150]))
 
 
 def _can_end_a_name(word: str) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mailaudit.mail.domains import registered_domain
 from mailaudit.mail.message import Envelope, Message
 from mailaudit.mail.subjects import is_reply
-from mailaudit.organise.clustering.words import any_of, words_in
+from mailaudit.proposer.words import any_of, words_in
 
 
 class Kind(StrEnum):

@@ -1,15 +1,17 @@
 """The proposals for one heap."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
-from mailaudit.organise.clustering.grouping import HeapReader, by_likeness, spread
-from mailaudit.organise.clustering.kinds import Kind, Mark, is_mail_provider, is_own_affair
-from mailaudit.organise.clustering.marking import by_kind
-from mailaudit.organise.clustering.naming import Naming, name_of_kind, namings_of_cluster
-from mailaudit.organise.clustering.phrases import Phrases
-from mailaudit.organise.clustering.tree import Tree, is_for_newsletters
+from mailaudit.mail.message import Message
+from mailaudit.proposer.grouping import HeapReader, by_likeness, spread
+from mailaudit.proposer.kinds import Kind, Mark, is_mail_provider, is_own_affair
+from mailaudit.proposer.marking import by_kind
+from mailaudit.proposer.naming import Naming, name_of_kind, namings_of_cluster
+from mailaudit.proposer.phrases import Phrases
+from mailaudit.proposer.tree import Tree, is_for_newsletters
 
 MOST_FOLDERS, MOST_PARTS = 30, 8
 LARGEST_PART = 0.85
@@ -121,6 +123,21 @@ class Proposer:
 
     def _home_of(self, numbers: Sequence[int]) -> str:
         return _majority(self._belongs, numbers, TAKES_THE_GROUP)
+
+
+def name_groups(
+    groups: Sequence[Sequence[Message]], others: Sequence[Message], tree: Tree
+) -> Iterator[tuple[str, tuple[str, ...], Sequence[Message]]]:
+    """For groups that were found elsewhere: a new path, the phrases, and the group. others: a sample of other mail."""
+    everything = [*chain.from_iterable(groups), *others]
+    addressed = Counter(address for message in everything for address in message.envelope.recipients)
+    phrases, owner, start, taken = Phrases(everything), max(addressed, key=addressed.__getitem__, default=""), 0, set()
+    for group in groups:
+        shared, start = phrases.of(range(start, start + len(group))), start + len(group)
+        paths = (tree.path_for(naming) for naming in namings_of_cluster(group, shared, owner))
+        if path := next((path for path in paths if path and path not in tree.topics and path not in taken), None):
+            taken.add(path)
+            yield path, tuple(phrase.spelt for phrase in shared[:5]) or (path,), group
 
 
 def _majority(folders: Mapping[int, str], numbers: Sequence[int], share: float) -> str:

@@ -9,8 +9,8 @@ import regex
 from mailaudit.folders.names import folded
 from mailaudit.mail.message import Message
 from mailaudit.mail.stop_words import STOP_WORDS
-from mailaudit.organise.clustering.kinds import domain_of, tag_of
-from mailaudit.organise.clustering.words import words_in
+from mailaudit.proposer.kinds import domain_of, tag_of
+from mailaudit.proposer.words import words_in
 
 LONGEST_NAME = 40
 _ANY_LIST = words_in(

@@ -9,9 +9,9 @@ import numpy as np
 from mailaudit.embed.recipe import TEXT_CHARS
 from mailaudit.mail.message import Message
 from mailaudit.model.ties import Traits
-from mailaudit.organise.clustering.clusters import NOWHERE, Clusters
-from mailaudit.organise.clustering.space import SparseSpace
 from mailaudit.progress import Progress
+from mailaudit.proposer.clusters import NOWHERE, Clusters
+from mailaudit.proposer.space import SparseSpace
 
 SAMPLE = 6000
 _AT_ONCE = 1000

@@ -4,8 +4,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from mailaudit.embed.nearest import unit_rows
-from mailaudit.organise.clustering.communities import communities
-from mailaudit.organise.clustering.space import membership, nearest
+from mailaudit.proposer.communities import communities
+from mailaudit.proposer.space import membership, nearest
 
 NOWHERE = -1
 RESOLUTION = 2.0

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mailaudit.mail.message import Message
-from mailaudit.organise.clustering.kinds import Kind, Mark, domain_of, is_mail_provider, tag_of
-from mailaudit.organise.clustering.phrases import Phrase
-from mailaudit.organise.clustering.spelling import firm_name, list_name, person_name
+from mailaudit.proposer.kinds import Kind, Mark, domain_of, is_mail_provider, tag_of
+from mailaudit.proposer.phrases import Phrase
+from mailaudit.proposer.spelling import firm_name, list_name, person_name
 
 # Of a group's messages, the share that a name must account for: a phrase, one sender, and several.
 WITH_THE_PHRASE, FROM_ONE, FROM_SEVERAL = 0.3, 0.45, 0.55

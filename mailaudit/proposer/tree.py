@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from mailaudit.folders.names import by_name, folded
-from mailaudit.organise.clustering.kinds import Kind
-from mailaudit.organise.clustering.naming import Naming
-from mailaudit.organise.clustering.spelling import safe_name
+from mailaudit.proposer.kinds import Kind
+from mailaudit.proposer.naming import Naming
+from mailaudit.proposer.spelling import safe_name
 
 _KINDS = by_name(
     {

@@ -1,1 +1,0 @@
-"""From a heap of mail to proposed folders."""
