@@ -30,10 +30,12 @@ class Labels:
     def read(cls, store: AccountStore, account: Account) -> "Labels":
         present, by_mail = store.folders.present(), store.records.get(RolesByMail).roles
         roles = {
-            one.id: choice.role if (choice := role_by_name(one.folder, account)) else by_mail.get(one.id, Role.TOPIC)
-            for one in present
+            folder.id: choice.role
+            if (choice := role_by_name(folder.folder, account))
+            else by_mail.get(folder.id, Role.TOPIC)
+            for folder in present
         }
-        ids = {one.folder.path: one.id for one in present if roles[one.id] == Role.TOPIC}
+        ids = {folder.folder.path: folder.id for folder in present if roles[folder.id] == Role.TOPIC}
         topics = {min(ids[path] for path in topic.folders): topic for topic in group_into_topics(ids)}
         labels = {ids[path]: label for label, topic in topics.items() for path in topic.folders}
         labels |= {id_: LEAVE for id_, role in roles.items() if role == Role.TIME}
@@ -49,7 +51,7 @@ def needs_folders(store: AccountStore, account: Account) -> bool:
     labels = Labels.read(store, account)
     used = (
         label
-        for one in store.folders.present()
-        if (label := labels.of_folder.get(one.id)) and store.mirror.holds_any(one.id)
+        for folder in store.folders.present()
+        if (label := labels.of_folder.get(folder.id)) and store.mirror.holds_any(folder.id)
     )
     return len(set(used)) < 2 and store.mirror.message_count() >= WORTH_ORGANISING

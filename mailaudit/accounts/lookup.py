@@ -40,7 +40,7 @@ def lying_in(store: AccountStore, path: str, message_ids: Sequence[str], ids: Se
     folder = folder_named(store, path).id
     named = [*map(store.messages.with_message_id, filter(None, message_ids))]
     named += map(store.messages.starting_with, map(checked_id, ids))
-    there = ([one for one in numbers if store.mirror.keys_of(one, folder)] for numbers in named)
+    there = ([number for number in numbers if store.mirror.keys_of(number, folder)] for numbers in named)
     return list(dict.fromkeys(numbers[0] for numbers in there if len(numbers) == 1))
 
 

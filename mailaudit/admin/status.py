@@ -27,7 +27,7 @@ from mailaudit.store.survey import survey
 from mailaudit.sync.doubles import describe_doubles, doubles
 from mailaudit.sync.exclusion import renamed_exclusions
 from mailaudit.sync.records import LastSync, ListedFolders
-from mailaudit.vectors.health import annoy_is_installed, index_advice
+from mailaudit.vectors.installed import annoy_is_installed, index_advice
 from mailaudit.views.plain import counted, moment
 
 # Beyond its schedule, work may take this long before it counts as stalled.
@@ -81,7 +81,7 @@ def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Heal
         records = store.records
         synced, audited = records.get(LastSync), records.get(LastAudit)
         result.folders, result.messages = len(store.folders.present()), store.mirror.message_count()
-        leads = [lead for lead, *_ in by_thread(one.finding for one in unanswered(store))]
+        leads = [lead for lead, *_ in by_thread(found.finding for found in unanswered(store))]
         result.findings, result.accidents = (
             len(leads),
             [lead.mishap.headline for lead in leads if lead.mishap and lead.mishap.accident],
@@ -103,12 +103,14 @@ def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Heal
         twice = describe_doubles(store, found) if (found := doubles(store, store.now())) else ""
     # A connection that is down fails the sync and the watch alike; once says it.
     result.problems = [
-        f"The {one.activity} has been failing since {moment(one.since)}. {one.message}"
-        for one in problems
-        if one.activity != "configuration"
-        and (one.activity != "watch" or (result.daemon and problems[0].activity != "sync"))
+        f"The {problem.activity} has been failing since {moment(problem.since)}. {problem.message}"
+        for problem in problems
+        if problem.activity != "configuration"
+        and (problem.activity != "watch" or (result.daemon and problems[0].activity != "sync"))
     ]
-    result.problems += [one.message for one in problems if one.activity == "configuration" and result.daemon]
+    result.problems += [
+        problem.message for problem in problems if problem.activity == "configuration" and result.daemon
+    ]
     result.problems += [
         f'`{entry.key}` has "{entry.pattern}", which matched no folder at the last sync. '
         + (f"Did you mean {entry.meant}?" if entry.meant else "Correct or remove it; `mailaudit folders` lists them.")

@@ -33,5 +33,5 @@ def score_cache(store: AccountStore, filing: FiledMail, ranker: Ranker) -> Itera
     facts = {"made by": basis, "space": filing.space.maker, "layout": LAYOUT}
     cached = cache.load()
     last = {name: cached.array(name) for name in cached.files} if cached and cached.facts == facts else None
-    yield (memory := ScoreCache(corpus, filing.placements.keys, last))
-    cache.save(facts, memory.arrays)
+    yield (scores := ScoreCache(corpus, filing.placements.keys, last))
+    cache.save(facts, scores.arrays)

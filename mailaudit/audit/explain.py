@@ -37,7 +37,7 @@ class Explanation(AboutMail, InAccount):
 def explain(work: Workspace, number: int) -> Explanation:
     told = _explanation(work, number)
     with work.store() as store:
-        mishaps = (one.finding for one in unanswered(store, only_mishaps=True) if one.message == number)
+        mishaps = (found.finding for found in unanswered(store, only_mishaps=True) if found.message == number)
         told = replace(told, finding=next(mishaps, told.finding))
     best = told.candidates[0].folder if told.candidates and told.candidates[0].confidence >= GUESS_BELOW else None
     home = (told.finding and told.finding.suggested) or best
@@ -49,9 +49,9 @@ def explain(work: Workspace, number: int) -> Explanation:
 
 def explain_unfiled(work: Workspace, message: Message, folders: tuple[str, ...] = ()) -> Explanation:
     with work.store() as store:
-        if not (follower := up_to_date(store, work)):
+        if not (online := up_to_date(store, work)):
             raise MailauditError("No mail is filed in a topic folder, so there is nothing to compare it with.")
-        suggester = Suggester(follower, store)
+        suggester = Suggester(online, store)
         [ranking] = suggester.suggest([message])
         return Explanation(
             message.envelope, folders, None, tuple(ranking.suggestions), suggester.nearest(message), ranking.leave

@@ -45,8 +45,11 @@ def examples_table(examples: Sequence[Example]) -> Table:
     view = table(
         Column("Alike", justify="right"), Column("Date", no_wrap=True), Column("Folder", overflow="fold"), "Subject"
     )
-    for one in examples:
+    for example in examples:
         view.add_row(
-            percent(one.similarity), day(one.envelope.sent), cell(one.folder), cell(one.envelope.subject[:100])
+            percent(example.similarity),
+            day(example.envelope.sent),
+            cell(example.folder),
+            cell(example.envelope.subject[:100]),
         )
     return view

@@ -31,9 +31,9 @@ def notice_old_drags(store: AccountStore, account: Account, filing: FiledMail) -
     witnessed = np.isin(numbers, store.mishaps.witnessed())
     with dismissed_gaps(store, filing) as dismissed:
         runs = buried_runs(filing.corpus, ~(placements.kept | placements.shared | witnessed), dismissed)
-    ids = {one.path: one.id for one in placements.folders.values()}
+    ids = {folder.path: folder.id for folder in placements.folders.values()}
     with store.transaction():
-        scene = MishapContext(store, account, store.now())
+        context = MishapContext(store, account, store.now())
         for run in runs:
             folder = int(np.bincount(placements.folder_ids[run.placements]).argmax())
             homes = {
@@ -44,12 +44,12 @@ def notice_old_drags(store: AccountStore, account: Account, filing: FiledMail) -
             home = next(iter(homes.values()))
             # What stays behind after a split, or comes later, was not dragged there.
             is_split_off = any(
-                one.source == folder and one.detail.get("settled") for one in store.events.moves_into(home)
+                event.source == folder and event.detail.get("settled") for event in store.events.moves_into(home)
             )
-            if not is_split_off and scene.unexcused(list(homes), folder, home):
+            if not is_split_off and context.unexcused(list(homes), folder, home):
                 facts = [
                     f"{HOME} has no mail of that time, and these are more like its mail than like the rest of {HERE}."
                 ]
-                scene.report(Cause.DRAG, folder, homes, None, facts, (len(homes), run.among))
+                context.report(Cause.DRAG, folder, homes, None, facts, (len(homes), run.among))
                 found = True
     return found

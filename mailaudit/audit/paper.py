@@ -14,7 +14,7 @@ EXPLAINED = 25
 
 def judge_by_the_paper(space: Space, placements: Placements) -> list[Finding]:
     """One verdict for each message of the filing. Those without a word that others use are left alone."""
-    from mailaudit.detect import KJNN
+    from mailaudit.detect import KJNN  # noqa: PLC0415 (scikit-learn takes a second)
 
     verdicts, places = unjudged(placements), placements.first_placements
     all_rows = space.rows_of(placements.numbers)
@@ -35,8 +35,8 @@ def judge_by_the_paper(space: Space, placements: Placements) -> list[Finding]:
         near, telling = model.explain(row, 5)
         others = (verdicts[judged[other]] for other in near[:3])
         examples = (
-            Example(one.envelope, one.folder, float(cosine))
-            for one, cosine in zip(others, lists.cosines[row], strict=False)
+            Example(finding.envelope, finding.folder, float(cosine))
+            for finding, cosine in zip(others, lists.cosines[row], strict=False)
         )
         wording = tuple(terms[columns[column]] for column in telling)
         return Reason((f"It and its nearest messages are about: {', '.join(wording)}.",), tuple(examples), wording)

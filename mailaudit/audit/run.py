@@ -61,8 +61,8 @@ def _judge_and_report(store: AccountStore, work: Workspace, method: Method, ever
 
 def _judge(store: AccountStore, work: Workspace, method: Method, everything: bool) -> Audit:
     placements = load_placements(store, work.account)
-    held = [one.message for one in store.mishaps.members() if one.is_open and method == Method.MAIL]
-    audited = len(placements.numbers) + len(np.setdiff1d(held, placements.numbers))
+    in_mishaps = [member.message for member in store.mishaps.members() if member.is_open and method == Method.MAIL]
+    audited = len(placements.numbers) + len(np.setdiff1d(in_mishaps, placements.numbers))
     result = Audit(work.name, audited=audited, topics=int(np.count_nonzero(np.bincount(placements.folder_ids))))
     if obstacle := placements.obstacle() or (too_little(placements) if method == Method.MAIL else ""):
         return replace(result, verdicts=unjudged(placements) if everything else [], obstacle=obstacle)

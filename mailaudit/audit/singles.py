@@ -24,11 +24,13 @@ def findings_of(store: AccountStore, filing: FiledMail) -> FindingBuilder:
     placements, outcomes = filing.placements, store.findings.outcomes()
     shifts = store.records.get(FindingShifts).by_message
     recent = outcomes[:RECENT_ANSWERS]
-    shifted_by = [shifts.get(one.message, 0.0) for one in recent]
+    shifted_by = [shifts.get(outcome.message, 0.0) for outcome in recent]
     answers = Feedback(
         kept=placements.shared | placements.kept,
-        accepted=sum(one.accepted for one in outcomes),
-        shift=shift_for([one.confidence for one in recent], shifted_by, [one.accepted for one in recent]),
+        accepted=sum(outcome.accepted for outcome in outcomes),
+        shift=shift_for(
+            [outcome.confidence for outcome in recent], shifted_by, [outcome.accepted for outcome in recent]
+        ),
     )
     ranker = ranker_for(store, filing)
     with score_cache(store, filing, ranker) as score_topics:
@@ -44,9 +46,11 @@ def findings_of(store: AccountStore, filing: FiledMail) -> FindingBuilder:
 def _rejected_pairs(placements: Placements, outcomes: list[AnsweredFinding]) -> list[tuple[int, int]]:
     """Moves from one topic to another that the user keeps turning down."""
     balance: Counter[tuple[int, int]] = Counter()
-    for one in outcomes:
-        if one.folder in placements.label_of and one.suggested in placements.label_of:
-            balance[placements.label_of[one.folder], placements.label_of[one.suggested]] += -2 if one.accepted else 1
+    for outcome in outcomes:
+        if outcome.folder in placements.label_of and outcome.suggested in placements.label_of:
+            balance[placements.label_of[outcome.folder], placements.label_of[outcome.suggested]] += (
+                -2 if outcome.accepted else 1
+            )
     return [pair for pair, rejections in balance.items() if rejections >= REJECTIONS_OF_A_PAIR]
 
 

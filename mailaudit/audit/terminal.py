@@ -21,16 +21,18 @@ _HEADINGS = {
 
 
 def audit_view(audit: Audit, *, everything: bool) -> Iterator[RenderableType]:
-    for thread in by_thread(one for one in audit.verdicts if one.mishap):
+    for thread in by_thread(finding for finding in audit.verdicts if finding.mishap):
         id_ = thread[0].envelope.id
         yield from mishap_view(thread)
         yield from (f"Yes: mailaudit move {id_}    No, leave them: mailaudit keep {id_}", "")
     if audit.obstacle:
         yield cell(audit.obstacle)
         return
-    groups = {verdict: [one for one in audit.verdicts if one.verdict == verdict] for verdict in Verdict}
+    groups = {verdict: [finding for finding in audit.verdicts if finding.verdict == verdict] for verdict in Verdict}
     for verdict, heading in _HEADINGS.items():
-        if (single := [one for one in groups[verdict] if not one.mishap]) and (everything or verdict != Verdict.OK):
+        if (single := [group for group in groups[verdict] if not group.mishap]) and (
+            everything or verdict != Verdict.OK
+        ):
             yield from (Text(heading, "bold"), findings_table(single), "")
     yield from advice_view(audit)
     outcome = f"{len(groups[Verdict.MISFILED]):,} misfiled, {len(groups[Verdict.STRAY]):,} stray"
@@ -72,8 +74,8 @@ def outliers_table(outliers: Sequence[Outlier]) -> Table:
         words,
         expand=True,
     )
-    for one in outliers:
-        view.add_row(_when(one.envelope), Text("\n").join(_what(one.envelope)), cell(", ".join(one.words)))
+    for outlier in outliers:
+        view.add_row(_when(outlier.envelope), Text("\n").join(_what(outlier.envelope)), cell(", ".join(outlier.words)))
     return view
 
 

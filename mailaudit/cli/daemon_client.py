@@ -45,7 +45,9 @@ def suggestions_for(work: Workspace, raws: Sequence[bytes], *, sync_first: bool)
 
 def note_referrals(work: Workspace, answers: Sequence[Suggested]) -> None:
     """What a filter delivers on mailaudit's word must not count as the owner's agreement."""
-    if sure := [(one.message_id, best["folder"]) for one in answers for best in one.row["suggestions"] if best["sure"]]:
+    if sure := [
+        (answer.message_id, best["folder"]) for answer in answers for best in answer.row["suggestions"] if best["sure"]
+    ]:
         with work.store() as store, store.transaction():
             store.transfers.refer(sure, store.now())
 
@@ -101,7 +103,7 @@ def _in_first_sync(work: Workspace) -> bool:
 
 def _by_ourselves(work: Workspace, raws: Sequence[bytes], sync_first: bool) -> list[Suggested]:
 
-    from mailaudit.learning.suggest import suggest_for
+    from mailaudit.learning.suggest import suggest_for  # noqa: PLC0415 (asking the daemon needs no NumPy)
 
     if not (sync_first or work.is_known()):
         raise UsageError(

@@ -34,14 +34,14 @@ def generate(seed: int = 0) -> list[Letter]:
     script = tomllib.loads(resources.files("mailaudit.demo").joinpath("script.toml").read_text("utf-8"))
     writer = _Writer(random.Random(seed), script["common"])
     letters = [
-        one
+        letter
         for name, topic in script["topics"].items()
         for _ in range(topic["threads"])
-        for one in writer.thread(name, topic)
+        for letter in writer.thread(name, topic)
     ]
     for home, wrong in script["slips"].items():
         at = writer.rng.choice(
-            [at for at, one in enumerate(letters) if one.folder == home and one.alone and not one.home]
+            [at for at, letter in enumerate(letters) if letter.folder == home and letter.alone and not letter.home]
         )
         letters[at] = replace(letters[at], folder=wrong, fault=Verdict.MISFILED, home=home)
     for stray in script["strays"]:

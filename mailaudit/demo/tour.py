@@ -32,12 +32,14 @@ class Demo:
 
     def drag(self) -> None:
         """As a slip of the mouse would."""
-        for letter in [one for one in self._letters if one.folder == DRAGGED_FROM and _is_plain(one)][-DRAGGED:]:
+        for letter in [letter for letter in self._letters if letter.folder == DRAGGED_FROM and _is_plain(letter)][
+            -DRAGGED:
+        ]:
             self._file(letter).rename(self._file(replace(letter, folder=DRAGGED_TO)))
 
     def add_a_heap(self) -> None:
         """More mail of the same kinds, which nobody has filed."""
-        self._write([replace(one, folder=HEAP) for one in generate(1) if _is_plain(one)][:HEAP_SIZE])
+        self._write([replace(letter, folder=HEAP) for letter in generate(1) if _is_plain(letter)][:HEAP_SIZE])
 
     def _write(self, letters: list[Letter]) -> None:
         for letter in letters:

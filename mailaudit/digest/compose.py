@@ -29,7 +29,7 @@ REMIND_SECONDS = 7 * 86400
 def compose(store: AccountStore, work: Workspace, now: float) -> Digest:
     """What the user has not been told yet."""
     left, outcomes = open_findings(store), store.findings.outcomes(RECENT_ANSWERS)
-    told = {one.finding.envelope.fingerprint for one in unanswered(store) if one.digested}
+    told = {found.finding.envelope.fingerprint for found in unanswered(store) if found.digested}
     threads = [thread for thread in by_thread(left.findings) if _is_news(thread, told)]
     said = store.records.get(ToldInDigests)
     advised = set(said.advice)
@@ -37,10 +37,10 @@ def compose(store: AccountStore, work: Workspace, now: float) -> Digest:
         account=work.name,
         threads=threads[:MOST_FINDINGS],
         waiting=len(threads[MOST_FINDINGS:]),
-        proposals=[one for one in left.proposals if advised.isdisjoint(m.fingerprint for m in one.members)][
-            :MOST_ADVICE
-        ],
-        twins=[one for one in left.twins if "\n".join(one.folders) not in advised][:MOST_ADVICE],
+        proposals=[
+            proposal for proposal in left.proposals if advised.isdisjoint(m.fingerprint for m in proposal.members)
+        ][:MOST_ADVICE],
+        twins=[pair for pair in left.twins if "\n".join(pair.folders) not in advised][:MOST_ADVICE],
         notices=notices(store, now),
         stopped=_why_filing_has_stopped(store, work, now),
         filed=_filed(store),
@@ -48,19 +48,19 @@ def compose(store: AccountStore, work: Workspace, now: float) -> Digest:
         needs_folders=not said.organise_offered and needs_folders(store, work.account),
         receipts=untold_receipts(store),
         answered=len(outcomes),
-        accepted=sum(one.accepted for one in outcomes),
+        accepted=sum(outcome.accepted for outcome in outcomes),
     )
 
 
 def _is_news(thread: list[Finding], told: set[str]) -> bool:
     """A filter that goes on failing is told again each time that it has doubled."""
-    known = sum(one.envelope.fingerprint in told for one in thread)
+    known = sum(finding.envelope.fingerprint in told for finding in thread)
     return 2 * known <= len(thread) if thread[0].mishap else not known
 
 
 def _filed(store: AccountStore) -> list[Moved]:
     told = store.records.get(AutoFiling).told_batch
-    untold = (one for one in store.events.automatic_moves(MOST_FILED) if one.batch > told and one.in_force)
+    untold = (event for event in store.events.automatic_moves(MOST_FILED) if event.batch > told and event.in_force)
     return as_moved(store, untold)
 
 
@@ -82,9 +82,9 @@ def notices(store: AccountStore, now: float) -> list[Notice]:
 
 
 def remember(store: AccountStore, digest: Digest, now: float) -> None:
-    told = {one.envelope.fingerprint for thread in digest.threads for one in thread}
-    advised = [member.fingerprint for one in digest.proposals for member in one.members]
-    advised += ["\n".join(one.folders) for one in digest.twins]
+    told = {finding.envelope.fingerprint for thread in digest.threads for finding in thread}
+    advised = [member.fingerprint for proposal in digest.proposals for member in proposal.members]
+    advised += ["\n".join(pair.folders) for pair in digest.twins]
     with store.records.edit(ToldInDigests) as said:
         store.findings.mark_digested(
             [(found.message, found.folder) for found in unanswered(store) if found.finding.envelope.fingerprint in told]

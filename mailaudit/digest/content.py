@@ -76,9 +76,9 @@ class Digest:
     def headline(self) -> str:
         if self.notices or self.stopped:
             return "something needs your attention"
-        if lost := sum(one.size for lead, *_ in self.threads if (one := lead.mishap) and one.accident):
+        if lost := sum(lead.mishap.size for lead, *_ in self.threads if lead.mishap and lead.mishap.accident):
             return f"{counted(lost, 'message')} may have gone to the wrong folder"
-        if not all(one.is_done for one in self.receipts):
+        if not all(receipt.is_done for receipt in self.receipts):
             return "not all that you asked for was done"
         if self.threads:
             return f"{counted(len(self.threads), 'finding')} to look at"
@@ -93,13 +93,15 @@ class Digest:
     @property
     def filed_by_folder(self) -> dict[str, list[Moved]]:
         by_folder: dict[str, list[Moved]] = {}
-        for one in self.filed:
-            by_folder.setdefault(one.target, []).append(one)
+        for moved in self.filed:
+            by_folder.setdefault(moved.target, []).append(moved)
         return dict(sorted(by_folder.items()))
 
     @property
     def undo_commands(self) -> list[str]:
-        return [self.command("undo", "--batch", str(batch)) for batch in dict.fromkeys(one.batch for one in self.filed)]
+        return [
+            self.command("undo", "--batch", str(batch)) for batch in dict.fromkeys(moved.batch for moved in self.filed)
+        ]
 
     def command(self, *words: str) -> str:
         """To be pasted into a shell."""

@@ -19,13 +19,15 @@ def send_digest(work: Workspace, configured: config.Config, *, only_trouble: boo
     """Returns what was sent, which is empty after a quiet night."""
     settings = configured.digest
     # Also those of accounts that this run is not about.
-    inboxes = [replace(work, name=name, account=one) for name, one in configured.accounts.items() if one.takes_changes]
+    inboxes = [
+        replace(work, name=name, account=item) for name, item in configured.accounts.items() if item.takes_changes
+    ]
     with work.store() as store, store.locked():
         now = store.now()
         digest = Digest(work.name, notices=notices(store, now)) if only_trouble else compose(store, work, now)
         if settings.deliver == "none" or not digest:
             return Digest(work.name)
-        own_inbox = next((one for one in inboxes if one.name == settings.account), work)
+        own_inbox = next((folder for folder in inboxes if folder.name == settings.account), work)
         # Written down first, so that a digest which arrives can be answered whatever happens next.
         digest = replace(digest, back=open_return_path(store, work, configured, digest, now))
         try:
@@ -34,7 +36,7 @@ def send_digest(work: Workspace, configured: config.Config, *, only_trouble: boo
             # An account that cannot be reached cannot take the news of that. Another may, without the findings.
             digest = Digest(work.name, notices=digest.notices)
             if not digest or not any(
-                _accepts(digest, configured, one) for one in inboxes if one.name != own_inbox.name
+                _accepts(digest, configured, folder) for folder in inboxes if folder.name != own_inbox.name
             ):
                 raise
         else:

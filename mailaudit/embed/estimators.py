@@ -90,7 +90,7 @@ class JoSE(BaseEstimator):
 
     def fit(self, X: Iterable[list[str]], y: Any = None) -> Self:
         """X: for each document its phrases in order, as from PhraseMiner."""
-        from mailaudit.embed.jose import Jose
+        from mailaudit.embed.jose import Jose  # noqa: PLC0415 (an extra)
 
         check_scalar(self.n_components, "n_components", Integral, min_val=2)
         check_scalar(self.n_passes, "n_passes", Integral, min_val=1)

@@ -68,7 +68,7 @@ def encode(model: str, texts: Iterable[str]) -> np.ndarray:
 def _load(model: str) -> Any:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-    from sentence_transformers import SentenceTransformer
+    from sentence_transformers import SentenceTransformer  # noqa: PLC0415 (an extra)
 
     # Once it is here, the hub is not asked again.
     with suppress(OSError, ValueError):

@@ -90,7 +90,7 @@ class Card:
     def weak_folders(self) -> list[FolderMark]:
         """Those with the most misses first. One miss is no pattern."""
         return [
-            one
-            for one in self.folders
-            if one.top1 is not None and one.top1 < 0.8 and round(one.replayed * (1 - one.top1)) > 1
+            folder
+            for folder in self.folders
+            if folder.top1 is not None and folder.top1 < 0.8 and round(folder.replayed * (1 - folder.top1)) > 1
         ]

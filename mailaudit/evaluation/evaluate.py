@@ -33,8 +33,8 @@ def evaluate(work: Workspace, *, with_map: bool) -> Card | str:
         replayed = replay(store, work)
     corpus, filed, left = (
         filing.corpus,
-        [one for one in replayed if one.topics],
-        [one for one in replayed if not one.topics],
+        [asked for asked in replayed if asked.topics],
+        [asked for asked in replayed if not asked.topics],
     )
     runs = []
     rounds = int(np.clip(PLANTED_AMONG // len(corpus.rows), 1, MOST_ROUNDS))
@@ -52,22 +52,22 @@ def evaluate(work: Workspace, *, with_map: bool) -> Card | str:
         account=work.name,
         messages=len(verdicts),
         replayed=len(filed),
-        top1=_mean(one.is_right for one in filed),
-        top3=_mean(not set(one.suggested).isdisjoint(one.topics) for one in filed),
-        sender_rule_top1=_mean(one.by_sender in one.topics for one in filed),
-        sure_share=_mean(one.sure for one in filed),
+        top1=_mean(asked.is_right for asked in filed),
+        top3=_mean(not set(asked.suggested).isdisjoint(asked.topics) for asked in filed),
+        sender_rule_top1=_mean(asked.by_sender in asked.topics for asked in filed),
+        sure_share=_mean(asked.sure for asked in filed),
         # Mail that belongs in no folder counts too: to be sure about it is to be wrong.
-        sure_right=_mean(one.is_right for one in replayed if one.sure),
+        sure_right=_mean(asked.is_right for asked in replayed if asked.sure),
         left=len(left),
-        left_found=_mean(one.leave > max(one.confidence, GUESS_BELOW) for one in left),
-        left_sure=_mean(one.sure for one in left),
+        left_found=_mean(asked.leave > max(asked.confidence, GUESS_BELOW) for asked in left),
+        left_sure=_mean(asked.sure for asked in left),
         planted_misfiled=total("misfiled"),
         misfiled_found=_ratio(total("misfiled_found"), total("misfiled")),
         right_home=_ratio(total("right_home"), total("misfiled_found")),
         planted_strays=total("strays"),
         strays_found=_ratio(total("strays_found"), total("strays")),
         report_precision=_ratio(total("misfiled_found") + total("strays_found"), total("reported")),
-        findings=sum(one.verdict != Verdict.OK for one in verdicts),
+        findings=sum(finding.verdict != Verdict.OK for finding in verdicts),
         bands=_bands(replayed),
         folders=_folder_marks(corpus, filed, verdicts),
         trial=trial_of(replayed),
@@ -87,25 +87,28 @@ def _ratio(part: int, whole: int) -> float | None:
 
 def _bands(replayed: list[Replayed]) -> tuple[ConfidenceBand, ...]:
     bands = (
-        (low, high, [one.is_right for one in replayed if low < one.confidence <= high])
+        (low, high, [asked.is_right for asked in replayed if low < asked.confidence <= high])
         for low, high in pairwise([0, 0.3, 0.5, 0.7, 0.9, 1])
     )
     return tuple(ConfidenceBand(low, high, len(hits), sum(hits) / len(hits)) for low, high, hits in bands if hits)
 
 
 def _folder_marks(corpus: Corpus, filed: list[Replayed], verdicts: list[Finding]) -> tuple[FolderMark, ...]:
-    findings, by_topic = Counter(one.folder for one in verdicts if one.verdict != Verdict.OK), defaultdict(list)
-    for one in filed:
-        by_topic[one.topics[0]].append(one)
+    findings, by_topic = (
+        Counter(finding.folder for finding in verdicts if finding.verdict != Verdict.OK),
+        defaultdict(list),
+    )
+    for asked in filed:
+        by_topic[asked.topics[0]].append(asked)
     sizes, marks = np.bincount(corpus.labels), []
     for label in np.flatnonzero(sizes).tolist():
         topic = corpus.topics[label]
         here, found = by_topic[topic.name], sum(findings[folder] for folder in topic.folders)
-        instead = Counter(one.suggested[0] for one in here if one.suggested and not one.is_right)
+        instead = Counter(asked.suggested[0] for asked in here if asked.suggested and not asked.is_right)
         mistaken_for = instead.most_common(1)[0][0] if instead else None
         marks.append(
             FolderMark(
-                topic.name, int(sizes[label]), len(here), _mean(one.is_right for one in here), mistaken_for, found
+                topic.name, int(sizes[label]), len(here), _mean(asked.is_right for asked in here), mistaken_for, found
             )
         )
     return tuple(sorted(marks, key=lambda mark: -mark.replayed * (1 - (mark.top1 or 0))))

@@ -40,7 +40,7 @@ def planted_run(corpus: Corpus, seed: int) -> PlantedRun:
 
 def flat_map(corpus: Corpus, rows: np.ndarray) -> np.ndarray:
     """(rows, 2) in [0, 1]: similar messages lie near each other."""
-    from sklearn.manifold import TSNE
+    from sklearn.manifold import TSNE  # noqa: PLC0415 (scikit-learn takes a second)
 
     noise = np.random.default_rng(0).normal(0, 1e-4, (len(rows), max(2, corpus.vectors.dimensions)))
     points = TSNE(perplexity=min(30, (len(rows) - 1) / 3), max_iter=500, random_state=0).fit_transform(

@@ -19,6 +19,6 @@ def report_card(work: Workspace, *, with_map: bool) -> Card | str:
         return replace(
             card,
             answered=len(outcomes),
-            accepted=sum(one.accepted for one in outcomes),
+            accepted=sum(outcome.accepted for outcome in outcomes),
             auto_file_stopped=broken_promise(store, work.account),
         )

@@ -19,8 +19,10 @@ def card_view(card: Card) -> Iterator[RenderableType]:
         f"{card.account}: {counted(card.messages, 'filed message')}, {counted(card.findings, 'finding')} as it stands."
     )
     verdicts = Table.grid(Column(), Column(overflow="fold"), padding=(0, 1))
-    for one in rulings(card):
-        verdicts.add_row(Text(one.sign, _COLOURS[one.grade]), cell(one.verdict, "bold") + " " + cell(one.because))
+    for ruling in rulings(card):
+        verdicts.add_row(
+            Text(ruling.sign, _COLOURS[ruling.grade]), cell(ruling.verdict, "bold") + " " + cell(ruling.because)
+        )
     yield from ("", verdicts)
     yield from _marks(
         f"On your real filing: your latest {counted(card.replayed, 'message')}, replayed by date",

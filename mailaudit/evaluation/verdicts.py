@@ -87,7 +87,7 @@ def _auto_file(card: Card) -> _Words:
     if not trial.filed:
         return Grade.NO, "Automatic filing would do nothing yet.", because
     longer = card.longer_trial
-    month, earlier = (_against_the_promise(one.filed, one.wrong) for one in (trial, longer))
+    month, earlier = (_against_the_promise(result.filed, result.wrong) for result in (trial, longer))
     if month != earlier != Grade.UNKNOWN:
         because += f" Counting earlier months too, it got {longer.wrong or 'none'} of {longer.filed:,} wrong."
     if (month, earlier) == (Grade.YES, Grade.NO):
@@ -131,6 +131,6 @@ def _folders(card: Card) -> _Words:
         return Grade.UNKNOWN, "There is too little mail to tell which folders confuse it.", ""
     if not (weak := card.weak_folders()):
         return Grade.YES, "No folder often confuses it.", ""
-    pairs = "; ".join(f"{one.folder} for {one.mistaken_for or 'no folder'}" for one in weak[:3])
+    pairs = "; ".join(f"{mark.folder} for {mark.mistaken_for or 'no folder'}" for mark in weak[:3])
     verdict = f"{counted(len(weak), 'folder')} {'confuses' if len(weak) == 1 else 'confuse'} it."
     return Grade.PARTLY, verdict, one_line(f"It tends to take {pairs}.")

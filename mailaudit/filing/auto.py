@@ -127,11 +127,13 @@ class _Filer:
 
     def _move(self, sure: dict[int, tuple[Envelope, str]], now: float) -> list[Moved]:
         store, account, paths = self._store, self._work.account, {path for _, path in sure.values()}
-        involved = self._labels.inboxes | {one.id for one in store.folders.present() if one.folder.path in paths}
+        involved = self._labels.inboxes | {
+            folder.id for folder in store.folders.present() if folder.folder.path in paths
+        }
         unreadable = sync_from(self._mover, self._work, involved, mover=self._mover).problems
         if not files_here(store):
             return []
-        readable = {one.id: one for one in store.folders.present() if one.folder.path not in unreadable}
+        readable = {folder.id: folder for folder in store.folders.present() if folder.folder.path not in unreadable}
         targets = {stored.folder.path: stored for stored in readable.values()}
         # The owner may have flagged or moved one while the model was being asked.
         places = {number: inbox for number, inbox in self._alone_in_an_inbox(list(sure)).items() if inbox in readable}
@@ -148,7 +150,7 @@ class _Filer:
         return BatchRun(self._mover, store, self._work, Actor.AUTOMATIC).perform(steps[:room], self._batch(now))
 
     def _ready(self, now: float, grace: float) -> list[int]:
-        fingerprints = {self._store.messages.number_of(one) or 0: one for one in self._waiting}
+        fingerprints = {self._store.messages.number_of(fingerprint) or 0: fingerprint for fingerprint in self._waiting}
         places, ready = self._alone_in_an_inbox(list(fingerprints)), []
         unread = what_stays(self._mover, self._store, self._labels, places, None).unread
         for number, fingerprint in fingerprints.items():

@@ -18,13 +18,15 @@ def look_for_a_backlog(work: Workspace) -> None:
             return
         labels, sizes = (
             Labels.read(store, work.account),
-            {one: store.mirror.size_of(one.id) for one in store.folders.present()},
+            {folder: store.mirror.size_of(folder.id) for folder in store.folders.present()},
         )
-        large = sorted((one for one in sizes if sizes[one] >= WORTH_TELLING), key=lambda one: -sizes[one])
-        archives = [one for one in large if labels.of_folder.get(one.id) == LEAVE]
-        heaps = [one for one in large if one.id in labels.inboxes][:1] + archives[:1]
+        large = sorted(
+            (folder for folder in sizes if sizes[folder] >= WORTH_TELLING), key=lambda folder: -sizes[folder]
+        )
+        archives = [folder for folder in large if labels.of_folder.get(folder.id) == LEAVE]
+        heaps = [folder for folder in large if folder.id in labels.inboxes][:1] + archives[:1]
         told, news = store.records.get(Backlog).told, {}
-        for path in (one.folder.path for one in heaps if labels.topics):
+        for path in (folder.folder.path for folder in heaps if labels.topics):
             sure = len(draft_sort(work, path).ticked)
             told[path] = min(sure, told.get(path, 0))
             if sure >= told[path] + WORTH_TELLING:

@@ -79,8 +79,12 @@ def replay(store: AccountStore, work: Workspace) -> list[Replayed]:
 
 def trial_of(replayed: list[Replayed], seconds: float = MONTH_SECONDS) -> Trial:
     """What filing by itself would have done with the latest of them."""
-    latest = [one for one in replayed if one.sent > replayed[-1].sent - seconds]
-    return Trial(len(latest), sum(one.sure for one in latest), sum(one.sure and not one.is_right for one in latest))
+    latest = [replay for replay in replayed if replay.sent > replayed[-1].sent - seconds]
+    return Trial(
+        len(latest),
+        sum(replay.sure for replay in latest),
+        sum(replay.sure and not replay.is_right for replay in latest),
+    )
 
 
 def describe_trial(trial: Trial) -> str:

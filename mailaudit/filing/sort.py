@@ -43,21 +43,21 @@ def draft_sort(work: Workspace, path: str | None) -> Plan:
 
 
 def _draft(store: AccountStore, work: Workspace, path: str | None) -> Plan:
-    follower, labels = up_to_date(store, work), Labels.read(store, work.account)
+    online, labels = up_to_date(store, work), Labels.read(store, work.account)
     folder = folder_to_sort(store, work, path)
     heap, own = store.mirror.newest_in(folder.id, -1), labels.of_folder.get(folder.id)
-    if follower and own:
-        follower.without(store, [own])
+    if online and own:
+        online.without(store, [own])
     entries = [
         Entry(envelope, number, folder.id, ticked=False)
         for number, envelope in zip(heap, store.messages.envelopes(heap), strict=True)
     ]
-    has_topics, by_target = follower is not None and follower.has_topics, {"": entries}
-    if heap and follower and has_topics:
+    has_topics, by_target = online is not None and online.has_topics, {"": entries}
+    if heap and online and has_topics:
         with work.source() as source:
             stays = what_stays(source, store, labels, dict.fromkeys(heap, folder.id), store.now())
         reasons = _filed_already(store, labels, own, heap) | stays.reasons
-        rankings, years, by_target = Suggester(follower, store).best_folders(heap), Years(store), defaultdict(list)
+        rankings, years, by_target = Suggester(online, store).best_folders(heap), Years(store), defaultdict(list)
         for entry in entries:
             entry = replace(entry, stays=reasons.get(entry.message, ""), unread=entry.message in stays.unread)
             target, entry = _sorted(entry, rankings[entry.message], years)
@@ -82,9 +82,9 @@ def _most_first(group: tuple[str, list[Entry]]) -> tuple[bool, int, int, str]:
 
 
 def _inbox(store: AccountStore, labels: Labels) -> StoredFolder:
-    if not (inboxes := [one for one in store.folders.present() if one.id in labels.inboxes]):
+    if not (inboxes := [folder for folder in store.folders.present() if folder.id in labels.inboxes]):
         raise UsageError("This account has no inbox. Name the folder to sort; `mailaudit folders` lists them.")
-    return min(inboxes, key=lambda one: len(one.folder.path))
+    return min(inboxes, key=lambda folder: len(folder.folder.path))
 
 
 def _filed_already(store: AccountStore, labels: Labels, own: int | None, heap: list[int]) -> dict[int, str]:

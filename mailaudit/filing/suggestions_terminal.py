@@ -17,8 +17,11 @@ def suggestions_view(subject: str, row: Mapping[str, Any]) -> Iterator[Renderabl
     )
     suggestions = [
         Suggestion(
-            one["folder"], one["confidence"], Reason((one["reason"] or "",), (), tuple(one["phrases"])), one["sure"]
+            suggestion["folder"],
+            suggestion["confidence"],
+            Reason((suggestion["reason"] or "",), (), tuple(suggestion["phrases"])),
+            suggestion["sure"],
         )
-        for one in row["suggestions"]
+        for suggestion in row["suggestions"]
     ]
     yield from (suggestions_table(suggestions, row["leave"]), "")

@@ -16,7 +16,7 @@ WINDOWS, BY_CHANCE, FEWEST_CORRECTIONS = (10, 50, 200), 0.02, 3
 
 
 def filed_today(store: AccountStore, account: Account, now: float) -> int:
-    return sum(now - one.at < DAY_SECONDS for one in store.events.automatic_moves(account.auto_file_limit))
+    return sum(now - event.at < DAY_SECONDS for event in store.events.automatic_moves(account.auto_file_limit))
 
 
 def broken_promise(store: AccountStore, account: Account) -> str:
@@ -44,9 +44,9 @@ def why_stopped(store: AccountStore, account: Account, now: float) -> str:
 def check_the_promise(store: AccountStore, labels: Labels) -> None:
     since = store.records.get(AutoFiling).judged_from
     numbers = [
-        store.messages.number_of(one.fingerprint) or 0
-        for one in store.events.automatic_moves(max(WINDOWS))
-        if one.at > since
+        store.messages.number_of(event.fingerprint) or 0
+        for event in store.events.automatic_moves(max(WINDOWS))
+        if event.at > since
     ]
     taken_back = corrections(store, labels, numbers)
     for latest in (numbers[-window:] for window in WINDOWS):

@@ -67,24 +67,24 @@ def _carry_keeps(store: AccountStore, moves: Sequence[Event]) -> None:
         if not source.present or move.at - target.born < YOUNG_SECONDS:
             parts[source, target].append(move)
     given = defaultdict(list)
-    for one in store.answers.as_stored() if parts else ():
-        given[now_is[one.folder]].append(one)
-        if one.kind == AnswerKind.PAIR:
-            given[now_is[one.subject]].append(StoredAnswer(one.subject, AnswerKind.PAIR, one.folder))
+    for answer in store.answers.as_stored() if parts else ():
+        given[now_is[answer.folder]].append(answer)
+        if answer.kind == AnswerKind.PAIR:
+            given[now_is[answer.subject]].append(StoredAnswer(answer.subject, AnswerKind.PAIR, answer.folder))
     for (source, target), part in parts.items():
         envelopes = [store.messages.named(move.fingerprint) for move in part]
-        covered = {(AnswerKind.MESSAGE, one.fingerprint) for one in envelopes}
-        covered |= {(AnswerKind.SENDER, one.sender or one.sender_name) for one in envelopes}
+        covered = {(AnswerKind.MESSAGE, envelope.fingerprint) for envelope in envelopes}
+        covered |= {(AnswerKind.SENDER, envelope.sender or envelope.sender_name) for envelope in envelopes}
         is_most_of_it = 2 * len(part) > store.mirror.size_of(target.id)
         keeps = [
-            one
-            for one in given[now_is[source.id]]
-            if now_is[one.folder] != target.id
-            and ((one.kind, one.subject) in covered or (one.kind == AnswerKind.PAIR and is_most_of_it))
+            answer
+            for answer in given[now_is[source.id]]
+            if now_is[answer.folder] != target.id
+            and ((answer.kind, answer.subject) in covered or (answer.kind == AnswerKind.PAIR and is_most_of_it))
         ]
         # A folder that is still there keeps its own, for mail that comes back.
-        going = {one for one in keeps if one.kind == AnswerKind.MESSAGE and not source.present}
-        store.answers.hand_over((one, target.id) for one in going)
+        going = {answer for answer in keeps if answer.kind == AnswerKind.MESSAGE and not source.present}
+        store.answers.hand_over((answer, target.id) for answer in going)
         store.answers.keep(
-            [one._replace(folder=target.id) for one in keeps if one not in going], part[-1].at, implied=True
+            [answer._replace(folder=target.id) for answer in keeps if answer not in going], part[-1].at, implied=True
         )

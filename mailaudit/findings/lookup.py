@@ -42,8 +42,10 @@ def locate_all(works: Sequence[Workspace], ids: Sequence[str], *, threads: bool)
 def _with_threads(store: AccountStore, messages: list[int]) -> list[int]:
     """These messages, and the others of their findings."""
     wanted, reported = set(messages), unanswered(store)
-    leads = {(one.finding.lead, one.folder) for one in reported if one.message in wanted}
-    return list(dict.fromkeys(messages + [one.message for one in reported if (one.finding.lead, one.folder) in leads]))
+    leads = {(found.finding.lead, found.folder) for found in reported if found.message in wanted}
+    return list(
+        dict.fromkeys(messages + [found.message for found in reported if (found.finding.lead, found.folder) in leads])
+    )
 
 
 def locate_proposal(works: Sequence[Workspace], name: str) -> tuple[Workspace, str, list[int]]:

@@ -35,17 +35,21 @@ def twins(store: AccountStore) -> list[Twins]:
 def proposals(store: AccountStore) -> list[Proposal]:
     """With the members that have not been answered for or moved since."""
     answered = {subject for _, _, subject in store.answers.keeps()}
-    open_ = {one.finding.envelope.fingerprint for one in unanswered(store)}
+    open_ = {found.finding.envelope.fingerprint for found in unanswered(store)}
     audited, found = store.records.get(LastAudit), []
 
     def has_moved(fingerprint: str) -> bool:
         return any(
-            one.kind == Change.MOVED and one.in_force and one.at > (audited.at or 0)
-            for one in store.events.moves_of(fingerprint)
+            event.kind == Change.MOVED and event.in_force and event.at > (audited.at or 0)
+            for event in store.events.moves_of(fingerprint)
         )
 
     for name, phrases, fingerprints in audited.proposals:
-        numbers = [store.messages.number_of(one) for one in fingerprints if one not in answered and not has_moved(one)]
+        numbers = [
+            store.messages.number_of(fingerprint)
+            for fingerprint in fingerprints
+            if fingerprint not in answered and not has_moved(fingerprint)
+        ]
         members = store.messages.envelopes(number for number in numbers if number and store.mirror.places(number))
         if len(members) > 1 and open_.intersection(fingerprints):
             found.append(Proposal(name, phrases, tuple(members), account=store.name))
@@ -54,13 +58,13 @@ def proposals(store: AccountStore) -> list[Proposal]:
 
 def still_open(store: AccountStore, findings: Iterable[Finding]) -> list[int]:
     """The numbers of those that have not been answered."""
-    numbers = {one.finding.envelope.fingerprint: one.message for one in unanswered(store)}
-    return [numbers[one.envelope.fingerprint] for one in findings if one.envelope.fingerprint in numbers]
+    numbers = {found.finding.envelope.fingerprint: found.message for found in unanswered(store)}
+    return [numbers[finding.envelope.fingerprint] for finding in findings if finding.envelope.fingerprint in numbers]
 
 
 def remember_offers(store: AccountStore, offers: Iterable[tuple[Envelope, str, str | None]]) -> None:
     """(message, folder, where the user has been told that it belongs). A bare `move` takes it there."""
-    ids = {one.folder.path: one.id for one in store.folders.present()}
+    ids = {folder.folder.path: folder.id for folder in store.folders.present()}
     with store.transaction():
         store.findings.offer(
             (number, ids[source], ids[target])

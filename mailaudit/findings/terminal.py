@@ -24,8 +24,8 @@ def finding_view(thread: Sequence[Finding], position: str, message: Message) -> 
     home = cell(finding.suggested, "green") if finding.suggested else Text("fits no folder", "italic")
     yield Text.assemble(cell(finding.folder), " → ", home, (f"  {confidence(finding.confidence)} sure", "dim"))
     yield cell(finding.reason.summary)
-    for one in finding.reason.examples:
-        yield cell(f"· {day(one.envelope.sent)} {one.envelope.subject[:60]} ({one.folder})", "dim")
+    for example in finding.reason.examples:
+        yield cell(f"· {day(example.envelope.sent)} {example.envelope.subject[:60]} ({example.folder})", "dim")
     yield from text_view(message, whole=False)
 
 
@@ -36,8 +36,8 @@ def mishap_view(members: Sequence[Finding]) -> Iterator[RenderableType]:
     lead = members[0]
     yield cell(f"{lead.mishap.headline} {lead.mishap.question}" if lead.mishap else "", "bold")
     yield cell(lead.reason.summary)
-    for one in members[:MISHAP_EXAMPLES]:
-        yield cell(f"· {day(one.envelope.sent)} {one.envelope.subject[:60] or '(no subject)'}", "dim")
+    for finding in members[:MISHAP_EXAMPLES]:
+        yield cell(f"· {day(finding.envelope.sent)} {finding.envelope.subject[:60] or '(no subject)'}", "dim")
 
 
 def advice_view(audit: Audit) -> Iterator[RenderableType]:

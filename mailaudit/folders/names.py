@@ -13,7 +13,7 @@ _ROOT = re.compile(r"(?i)^(?:\[(?:gmail|google mail|imap|mailbox|airmail)\][/.]?
 NEVER_FETCHED = ("drafts", "trash", "junk", "flagged", "important", "groupware", "labels")
 # The use of Gmail's All Mail, when it stands for only the archived mail that has no label.
 UNLABELLED = "unlabelled"
-BINS = ("trash", "junk")
+TRASH_USES = ("trash", "junk")
 # Before a special use that no flag gives: it is a parent's, or the names of the folder and its siblings tell it.
 INSIDE, NAMED = "in ", "named "
 # What clients add to the name of a second such folder: Trash-1, Deleted Messages (iCloud).
@@ -164,4 +164,4 @@ def _with_plain_years(level: str) -> str:
 
 def _is_day_of(word: str, words: list[str]) -> bool:
     """Only where the level says nothing but the date: "Flat 14 March 2023" may be about Flat 14."""
-    return bool(re.fullmatch(_DAY, word)) and all(one.isdecimal() or one in _MONTHS for one in words)
+    return bool(re.fullmatch(_DAY, word)) and all(word.isdecimal() or word in _MONTHS for word in words)

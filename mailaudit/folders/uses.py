@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from mailaudit.folders.folder import Folder
-from mailaudit.folders.names import BINS, INSIDE, NAMED, levels_of, system_use
+from mailaudit.folders.names import INSIDE, NAMED, TRASH_USES, levels_of, system_use
 from mailaudit.folders.system_names import meanings_of, use_named
 
-_HANDED_DOWN = (*BINS, "sent", "drafts")
+_HANDED_DOWN = (*TRASH_USES, "sent", "drafts")
 
 
 def with_uses(folders: Sequence[Folder], containers: Iterable[Folder] = (), separators: str = "/") -> list[Folder]:
@@ -17,8 +17,11 @@ def with_uses(folders: Sequence[Folder], containers: Iterable[Folder] = (), sepa
     for folder in folders:
         siblings[levels_of(folder.path)[:-1]].append(folder)
     named = {folder.path: use for family in siblings.values() for folder, use in _named_in_company(family).items()}
-    folders = [replace(one, special_use=NAMED + named[one.path]) if one.path in named else one for one in folders]
-    parents = {one.path: use for one in (*containers, *folders) if (use := system_use(one)) in _HANDED_DOWN}
+    folders = [
+        replace(folder, special_use=NAMED + named[folder.path]) if folder.path in named else folder
+        for folder in folders
+    ]
+    parents = {folder.path: use for folder in (*containers, *folders) if (use := system_use(folder)) in _HANDED_DOWN}
     return [_with_its_parents_use(folder, parents, separators) for folder in folders]
 
 
@@ -36,7 +39,9 @@ def _named_in_company(siblings: list[Folder]) -> dict[Folder, str]:
     if len(levels_of(siblings[0].path)) > 1:
         # Clients/Spam is a topic, unless it has a Sent and a Drafts beside it: then the parent is a whole account.
         others = set(map(use_named, names.values())) & {"inbox", "sent", "drafts"}
-        return {folder: use for folder in unknown if (use := use_named(names[folder])) in BINS and len(others) > 1}
+        return {
+            folder: use for folder in unknown if (use := use_named(names[folder])) in TRASH_USES and len(others) > 1
+        }
     meant = {meaning for name in names.values() for meaning in meanings_of(name).items()}
     # Beside Lixeira, Reciclagem is about recycling.
     taken = {meaning for name in names.values() if use_named(name) for meaning in meanings_of(name).items()}
@@ -54,6 +59,6 @@ def _with_its_parents_use(folder: Folder, parents: dict[str, str], separators: s
     path = folder.path
     above = [(parents.get(path[:end]), sign) for end, sign in enumerate(path) if sign in separators]
     # What lies in the trash goes with it, whatever it was before.
-    binned = [use for use, _ in above if use in BINS]
+    trashed = [use for use, _ in above if use in TRASH_USES]
     others = [use for use, sign in above if use and sign == "/" and not folder.special_use]
-    return replace(folder, special_use=INSIDE + uses[0]) if (uses := binned or others) else folder
+    return replace(folder, special_use=INSIDE + uses[0]) if (uses := trashed or others) else folder

@@ -39,7 +39,7 @@ from mailaudit.vectors.search import Search
 from mailaudit.vectors.space import Space
 
 # Raise it when stored arrays would come out differently: the model is then built again.
-VERSION = 1
+VERSION = 2
 # An early model is of so many messages, which take a second or two.
 EARLY_MESSAGES = 1500
 EARLY = "early"
@@ -159,7 +159,7 @@ class _Taught:
             facts = {
                 "event": store.lessons.cursor(),
                 "reading": store.messages.reading(),
-                "held": sorted(message for message, _ in suspect_mail(store, now)),
+                "suspects": sorted(message for message, _ in suspect_mail(store, now)),
                 "labels": list(labels.of_folder.items()),
                 "inboxes": sorted(labels.inboxes),
                 "at": now,

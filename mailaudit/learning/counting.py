@@ -32,8 +32,8 @@ def mine_phrasebook(store: AccountStore, numbers: list[int]) -> Phrasebook:
     boilerplate = find_boilerplate(store.messages.texts(numbers[:: len(numbers) // MOST_SEARCHED_FOR_SIGNATURES + 1]))
     sample = numbers[:: max(1, len(numbers) // min(max(FEWEST_MINED, len(numbers) // 8), MOST_MINED))]
     texts = {
-        f"{one.envelope.subject}\n\n{split_off(one.text[:MINED_CHARS], boilerplate)[0]}"
-        for one in store.messages.read(sample)
+        f"{message.envelope.subject}\n\n{split_off(message.text[:MINED_CHARS], boilerplate)[0]}"
+        for message in store.messages.read(sample)
     }
     return Phrasebook(mine([tokens(text) for text in sorted(texts)]), boilerplate)
 

@@ -89,7 +89,9 @@ def _lessons(store: AccountStore, labels: Labels, messages: Collection[int], now
 
     for message, places in standings.items():
         last = placings.get(message, [])[-1:]
-        is_proof = message not in in_mishaps and not any(one.actor == Actor.AUTOMATIC or one.in_a_group for one in last)
+        is_proof = message not in in_mishaps and not any(
+            placing.actor == Actor.AUTOMATIC or placing.in_a_group for placing in last
+        )
         folders = [place.folder for place in places if not place.has_left]
         lies_unfiled = any(folder in labels.inboxes or label_of.get(folder) == LEAVE for folder in folders)
         if filed := sorted({label for folder in folders if (label := label_of.get(folder))}):

@@ -44,7 +44,7 @@ def load_placements(store: AccountStore, account: Account) -> Placements:
         answers = store.answers.keeps()
         kept = {kind: [(folder, what) for folder, of, what in answers if of == kind] for kind in AnswerKind}
         snapshot = Snapshot(
-            folders={one.id: one.folder for one in store.folders.present()},
+            folders={folder.id: folder.folder for folder in store.folders.present()},
             successors=store.folders.successors(),
             locations=locations,
             traits=traits_of(store, locations[np.diff(locations[:, 0], prepend=-1) > 0, 0]),
@@ -52,7 +52,7 @@ def load_placements(store: AccountStore, account: Account) -> Placements:
             kept_messages=[(folder, store.messages.number_of(what) or 0) for folder, what in kept[AnswerKind.MESSAGE]],
             kept_senders=kept[AnswerKind.SENDER],
             kept_pairs=kept[AnswerKind.PAIR],
-            held=[(one.message, one.folder) for one in store.mishaps.members() if one.is_open],
+            in_mishaps=[(member.message, member.folder) for member in store.mishaps.members() if member.is_open],
         )
     placements = place(snapshot, account, partial(StoredEnvelopes, store))
     # Labels.read does not read all the mail to learn these.

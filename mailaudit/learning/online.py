@@ -52,7 +52,7 @@ class OnlineModel:
         self._loaded, self.model, self.work, self.lock = loaded, loaded.model, work, threading.Lock()
         facts = loaded.facts
         self.build, self.changes = facts["build"], 0
-        self._event, self._held, self._reviewed, self._folders = facts["event"], facts["held"], facts["at"], 0
+        self._event, self._suspects, self._reviewed, self._folders = facts["event"], facts["suspects"], facts["at"], 0
         self._by_number = np.argsort(loaded.numbers)
         self._sorted = loaded.numbers[self._by_number]
         self._name(Labels.read(store, work.account))
@@ -85,17 +85,17 @@ class OnlineModel:
 
     def asked(self, store: AccountStore, messages: Sequence[Message]) -> Asked:
         """For messages that it does not have."""
-        read, traits = self._loaded.reader.read(messages), _traits_of(store, [one.envelope for one in messages])
+        read, traits = self._loaded.reader.read(messages), _traits_of(store, [message.envelope for message in messages])
         mail = MessageArrays(days_of(traits, self.work.clock()), self._known_keys(traits), read.weights)
         return Asked(mail, read.vectors, np.full(len(messages), ABSENT))
 
     def catch_up(self, store: AccountStore, most: int = MOST_IN_PLACE) -> None:
         now = store.now()
         with store.transaction(write=False):
-            event, waiting = store.lessons.cursor(), sorted(message for message, _ in suspect_mail(store, now))
+            event, suspects = store.lessons.cursor(), sorted(message for message, _ in suspect_mail(store, now))
             if self.is_outdated(store) or event < self._event:
                 raise TooMuchHasChanged
-            touched = {*store.lessons.touched(self._event), *set(self._held) ^ set(waiting)}
+            touched = {*store.lessons.touched(self._event), *set(self._suspects) ^ set(suspects)}
             folders, labels = _checksum(store, self.work), self.labels
             if folders != self._folders:
                 labels = Labels.read(store, self.work.account)
@@ -111,7 +111,7 @@ class OnlineModel:
             self.learn(store, lessons)
         if lessons or not self._folders:
             store.records.put(LastScore(self.model.score()))
-        self._event, self._held, self._folders = event, waiting, folders
+        self._event, self._suspects, self._folders = event, suspects, folders
         self._reviewed, self._followed = now if is_due else self._reviewed, (labels.of_folder, labels.inboxes)
 
     def learn(self, store: AccountStore, lessons: dict[int, Lesson]) -> None:
@@ -195,7 +195,7 @@ class OnlineModel:
         loaded, mail, traits = (
             self._loaded,
             self.model.tables.mail,
-            _traits_of(store, [one.envelope for one in messages]),
+            _traits_of(store, [message.envelope for message in messages]),
         )
         loaded.search.add(loaded.reader.add(messages))
         keys = np.vstack([mail.keys, loaded.ties.adopt(traits, self._known_keys(traits))])
@@ -232,15 +232,15 @@ def up_to_date(store: AccountStore, work: Workspace) -> OnlineModel | None:
     if not store.records.get(LastSync).at:
         early = build_early(store, work)
         return OnlineModel(early, work, store) if early else None
-    follower = None
+    online = None
     with suppress(TooMuchHasChanged):
         if loaded := restored(store, work):
             (behind := OnlineModel(loaded, work, store)).catch_up(store, behind.stale_after)
-            follower = behind
-    if not follower and (loaded := build(store, work)):
+            online = behind
+    if not online and (loaded := build(store, work)):
         log.debug("Built the model from %d messages.", len(loaded.numbers))
-        (follower := OnlineModel(loaded, work, store)).catch_up(store, sys.maxsize)
-    return follower if follower and follower.has_topics else None
+        (online := OnlineModel(loaded, work, store)).catch_up(store, sys.maxsize)
+    return online if online and online.has_topics else None
 
 
 def _traits_of(store: AccountStore, envelopes: list[Envelope]) -> Traits:

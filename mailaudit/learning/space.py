@@ -26,7 +26,7 @@ from mailaudit.store.account import AccountStore
 from mailaudit.store.cache import Cache, Cached
 from mailaudit.vectors import graph
 from mailaudit.vectors.forest import grown
-from mailaudit.vectors.health import can_keep_an_index
+from mailaudit.vectors.installed import can_keep_an_index
 from mailaudit.vectors.space import Space
 from mailaudit.workers import Pool
 
@@ -222,7 +222,7 @@ class _Learner:
         return Documents(
             weights,
             lambda: sequences_of(self._store.messages.read(numbers.tolist()), self._recipe, self._book, terms),
-            lambda: (f"{one.envelope.subject}\n{one.text}" for one in self._read("Reading", numbers)),
+            lambda: (f"{message.envelope.subject}\n{message.text}" for message in self._read("Reading", numbers)),
         )
 
     def _read(self, description: str, numbers: np.ndarray) -> Iterator[Message]:

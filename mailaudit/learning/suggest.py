@@ -34,27 +34,27 @@ _BLOCK_CELLS, _LARGEST_BLOCK = 1 << 16, 500
 class Suggester:
     """A message that is already filed does not speak for itself."""
 
-    def __init__(self, follower: OnlineModel, store: AccountStore) -> None:
-        self._follower, self._store, self._years = follower, store, Years(store)
+    def __init__(self, online: OnlineModel, store: AccountStore) -> None:
+        self._online, self._store, self._years = online, store, Years(store)
 
     def suggest(self, messages: Sequence[Message], count: int = SUGGESTIONS) -> list[Ranking]:
         rankings = []
         for message in messages:
-            with self._follower.lock:
-                answers = self._follower.model.ask(self._asked(message))
+            with self._online.lock:
+                answers = self._online.model.ask(self._asked(message))
                 rankings.append(self._ranking(answers, 0, message.envelope, count, self._reasons(answers)))
         return rankings
 
     def best_folders(self, numbers: Sequence[int]) -> dict[int, Ranking]:
         """For many stored messages, without reasons."""
-        follower, store, stored, found = self._follower, self._store, np.array(numbers, int), {}
-        rows, size = follower.rows_of(stored), min(_LARGEST_BLOCK, 1 + _BLOCK_CELLS // len(follower.topics))
+        online, store, stored, found = self._online, self._store, np.array(numbers, int), {}
+        rows, size = online.rows_of(stored), min(_LARGEST_BLOCK, 1 + _BLOCK_CELLS // len(online.topics))
 
-        with follower.lock, follower.work.progress("Sorting", len(stored)) as advance:
+        with online.lock, online.work.progress("Sorting", len(stored)) as advance:
             blocks = in_blocks(stored[rows != ABSENT], size) + in_blocks(stored[rows == ABSENT], size)
             for start in range(0, len(blocks), 4):
                 asked = [self._asked_together(block) for block in blocks[start : start + 4]]
-                for block, answers in zip(blocks[start:], on_two_cores(follower.model.ask, asked), strict=False):
+                for block, answers in zip(blocks[start:], on_two_cores(online.model.ask, asked), strict=False):
                     for at, (number, envelope) in enumerate(
                         zip(block.tolist(), StoredEnvelopes(store, block), strict=True)
                     ):
@@ -63,32 +63,32 @@ class Suggester:
         return found
 
     def nearest(self, message: Message) -> tuple[Example, ...]:
-        with self._follower.lock:
-            return self._reasons(self._follower.model.ask(self._asked(message))).nearest(SIMILAR)
+        with self._online.lock:
+            return self._reasons(self._online.model.ask(self._asked(message))).nearest(SIMILAR)
 
     def _asked(self, message: Message) -> Asked:
-        rows = self._follower.rows_of([self._store.messages.number_of(message.envelope.fingerprint) or 0])
-        return self._follower.asked(self._store, [message]) if rows[0] == ABSENT else self._follower.model.own(rows)
+        rows = self._online.rows_of([self._store.messages.number_of(message.envelope.fingerprint) or 0])
+        return self._online.asked(self._store, [message]) if rows[0] == ABSENT else self._online.model.own(rows)
 
     def _asked_together(self, numbers: np.ndarray) -> Asked:
         """The model has all of them, or none."""
-        if (rows := self._follower.rows_of(numbers))[0] != ABSENT:
-            return self._follower.model.own(rows)
-        return self._follower.asked(self._store, list(self._store.messages.read(numbers.tolist())))
+        if (rows := self._online.rows_of(numbers))[0] != ABSENT:
+            return self._online.model.own(rows)
+        return self._online.asked(self._store, list(self._store.messages.read(numbers.tolist())))
 
     def _reasons(self, answers: Predictions) -> ReasonBuilder:
-        follower = self._follower
-        envelopes = StoredEnvelopes(self._store, follower.numbers)
-        return ReasonBuilder(follower.model.tables, follower.topics, envelopes, answers.queries)
+        online = self._online
+        envelopes = StoredEnvelopes(self._store, online.numbers)
+        return ReasonBuilder(online.model.tables, online.topics, envelopes, answers.queries)
 
     def _ranking(
         self, answers: Predictions, at: int, envelope: Envelope, count: int, reasons: ReasonBuilder | None = None
     ) -> Ranking:
         suggestions: list[Suggestion] = []
         for topic, chance in zip(answers.topics[at, :count].tolist(), answers.chances[at].tolist(), strict=False):
-            if topic == ABSENT or (suggestions and chance < FAINT) or not self._follower.topics[topic].folders:
+            if topic == ABSENT or (suggestions and chance < FAINT) or not self._online.topics[topic].folders:
                 break
-            folder = self._follower.topics[topic].folder_for(envelope.year)
+            folder = self._online.topics[topic].folder_for(envelope.year)
             reason = reasons.reason_for(topic, folder) if reasons else Reason()
             if objection := self._years.objection(folder, envelope.year):
                 reason = replace(reason, facts=(f"But {objection}.", *reason.facts))
@@ -99,10 +99,10 @@ class Suggester:
 
 def suggest_for(work: Workspace, messages: Sequence[Message]) -> list[Ranking]:
     with work.store() as store:
-        if not (follower := up_to_date(store, work)):
+        if not (online := up_to_date(store, work)):
             log.info(NOTHING_FILED)
             return [Ranking(account=work.name)] * len(messages)
-        return Suggester(follower, store).suggest(messages)
+        return Suggester(online, store).suggest(messages)
 
 
 def offer_sure_folders(work: Workspace, messages: Sequence[int]) -> None:
@@ -113,10 +113,10 @@ def offer_sure_folders(work: Workspace, messages: Sequence[int]) -> None:
             for message in messages
             if not store.findings.offered(message) and (origin := origin_of(store, message, None))
         }
-        if not (origins and (follower := up_to_date(store, work))):
+        if not (origins and (online := up_to_date(store, work))):
             return
         ids = {stored.folder.path: stored.id for stored in store.folders.present()}
-        rankings = Suggester(follower, store).best_folders(list(origins))
+        rankings = Suggester(online, store).best_folders(list(origins))
         sure = ((message, best) for message, ranking in rankings.items() for best in ranking.suggestions if best.sure)
         with store.transaction():
             store.findings.offer((message, origins[message], ids[best.folder]) for message, best in sure)

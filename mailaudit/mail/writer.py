@@ -40,7 +40,7 @@ def _poster(name: str, address: str, list_id: str, recipients: Collection[str], 
     if not ((list_id or posts_to) and (is_the_lists or _looks_rewritten(name, address))):
         return ""
     # Mailman moves the writer to Reply-To, or else to the end of Cc.
-    named = [one for field in (*_NAMING, *ORIGINAL_REPLY_TO, "reply-to") for one in addresses(header(field))]
+    named = [address for field in (*_NAMING, *ORIGINAL_REPLY_TO, "reply-to") for address in addresses(header(field))]
     named += list(addresses(header("cc")))[-1:] if _VIA.search(name) else []
-    written = (one.lower()[:320] for one in named if "@" in one)
-    return next((writer for one in written if (writer := decoded(one, recipients) or one) not in own), "")
+    written = (name.lower()[:320] for name in named if "@" in name)
+    return next((writer for text in written if (writer := decoded(text, recipients) or text) not in own), "")

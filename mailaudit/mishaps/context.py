@@ -27,29 +27,33 @@ class MishapContext:
             store.folders.ever(),
             store.folders.successors(),
         )
-        self.open = [one for one in store.mishaps.members() if one.is_open]
+        self.open = [member for member in store.mishaps.members() if member.is_open]
         self._rules = set(store.answers.rules())
 
     def is_young(self, folder: int, seconds: float = YOUNG_SECONDS) -> bool:
         """One that has taken another's place, as after a restore, is as old as that."""
         born = self.folders[folder].born
         return self.now - born < seconds and all(
-            self.is_young(one.id, seconds)
-            for one in self.folders.values()
-            if one.successor == folder and abs(one.vanished - born) < REPLACED_WITHIN_SECONDS
+            self.is_young(stored_folder.id, seconds)
+            for stored_folder in self.folders.values()
+            if stored_folder.successor == folder and abs(stored_folder.vanished - born) < REPLACED_WITHIN_SECONDS
         )
 
     def unexcused(self, messages: Sequence[int], folder: int, home: int) -> list[int]:
         """Without those that the owner has said are fine there."""
         if self._rules & {(folder, AnswerKind.PAIR, home), (home, AnswerKind.PAIR, folder)}:
             return []
-        kept = {one.message for one in self.store.mishaps.traces_of(messages) if one.is_kept and one.folder == folder}
+        kept = {
+            trace.message
+            for trace in self.store.mishaps.traces_of(messages)
+            if trace.is_kept and trace.folder == folder
+        }
         return [
             message
-            for message, one in zip(messages, self.store.messages.envelopes(messages), strict=True)
+            for message, envelope in zip(messages, self.store.messages.envelopes(messages), strict=True)
             if message not in kept
             and self._rules.isdisjoint(
-                (folder, AnswerKind.SENDER, who) for who in (one.origin, one.sender or one.sender_name)
+                (folder, AnswerKind.SENDER, who) for who in (envelope.origin, envelope.sender or envelope.sender_name)
             )
         ]
 
@@ -59,11 +63,11 @@ class MishapContext:
         """How many of them are more like home's mail than like the folder's, and of how many. others: do not count."""
         from mailaudit.mishaps.signs.likeness import nearer_home  # noqa: PLC0415 (NumPy)
 
-        store, silent = self.store, {*messages, *others, *(one.message for one in self.open)}
+        store, silent = self.store, {*messages, *others, *(member.message for member in self.open)}
         mail = list(store.messages.read(messages[:: -(-len(messages) // COMPARED)]))
-        sent = median(one.envelope.sent or 0 for one in mail)
+        sent = median(message.envelope.sent or 0 for message in mail)
         near = (store.mirror.nearest_in_time(place, sent, EXAMPLES + len(silent)) for place in (home, folder))
-        examples = ([one for one in numbers if one not in silent][:EXAMPLES] for numbers in near)
+        examples = ([number for number in numbers if number not in silent][:EXAMPLES] for numbers in near)
         return int(nearer_home(mail, *(list(store.messages.read(some)) for some in examples)).sum()), len(mail)
 
     def report(
@@ -79,4 +83,4 @@ class MishapContext:
         """share: of the evidence, how much points home, and how much there is. lead: of an open one that they join."""
         lead = lead or self.store.messages.envelopes([min(homes)])[0].id
         self.store.mishaps.add(cause, folder, homes, lead, happened, facts, (share[0] + 1) / (share[1] + 2))
-        self.open = [one for one in self.store.mishaps.members() if one.is_open]
+        self.open = [member for member in self.store.mishaps.members() if member.is_open]

@@ -27,7 +27,7 @@ def notice_drags(context: MishapContext, moves: Sequence[Event]) -> None:
             groups[context.now_is[move.source or 0], context.now_is[move.target or 0]].append(message)
     suspects = [(*pair, messages) for pair, messages in groups.items() if _could_be_a_drag(context, *pair)]
     all_moved = {message for messages in groups.values() for message in messages}
-    for source, target, messages in sorted(suspects, key=lambda one: -len(one[2]))[:MOST_JUDGED]:
+    for source, target, messages in sorted(suspects, key=lambda suspect: -len(suspect[2]))[:MOST_JUDGED]:
         if messages := context.unexcused(messages, target, source):
             _judge(context, source, target, messages, all_moved)
 
@@ -45,15 +45,15 @@ def _could_be_a_drag(context: MishapContext, source: int, target: int) -> bool:
 def _judge(context: MishapContext, source: int, target: int, messages: list[int], all_moved: set[int]) -> None:
     store = context.store
     begun = [
-        one
-        for one in context.open
-        if (one.cause, one.folder, one.home) == (Cause.DRAG, target, source)
-        and context.now - (one.happened or 0) < SAME_DRAG_SECONDS
+        member
+        for member in context.open
+        if (member.cause, member.folder, member.home) == (Cause.DRAG, target, source)
+        and context.now - (member.happened or 0) < SAME_DRAG_SECONDS
     ]
-    messages = [one for one in messages if not _has_come_back(context, one, target)]
+    messages = [message for message in messages if not _has_come_back(context, message, target)]
     if not messages or (not begun and not _are_many(context, messages)):
         return
-    whole = [*(one.message for one in begun), *messages]
+    whole = [*(event.message for event in begun), *messages]
     # An empty folder that takes mail is being split off, however old it is.
     if is_merged(context, source, len(whole)) or (
         store.mirror.size_of(target) <= len(whole) and context.labels.of_folder.get(target)
@@ -70,7 +70,7 @@ def _judge(context: MishapContext, source: int, target: int, messages: list[int]
 
 
 def _are_many(context: MishapContext, messages: list[int]) -> bool:
-    subjects = {bare_subject(one.subject) for one in context.store.messages.envelopes(messages)}
+    subjects = {bare_subject(envelope.subject) for envelope in context.store.messages.envelopes(messages)}
     return len(messages) >= (FEWEST if len(subjects) > 1 else FEWEST_OF_ONE_SUBJECT)
 
 
@@ -78,4 +78,4 @@ def _has_come_back(context: MishapContext, message: int, target: int) -> bool:
     """Whether its move before this one took it out of there."""
     [envelope] = context.store.messages.envelopes([message])
     before = context.store.events.moves_of(envelope.fingerprint)[-2:-1]
-    return any(context.now_is[one.source or 0] == target for one in before)
+    return any(context.now_is[event.source or 0] == target for event in before)

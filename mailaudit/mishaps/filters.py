@@ -37,7 +37,7 @@ def notice_filters(context: MishapContext, origins: Mapping[str, int], *, unwitn
             if case.is_a_mishap():
                 case.report()
             elif case.is_a_first_sign():
-                doubted += [(one.message, one.folder, origin) for one in traces]
+                doubted += [(trace.message, trace.folder, origin) for trace in traces]
     doubt(context.store, set(origins), doubted, context.now)
 
 
@@ -45,7 +45,9 @@ def is_regular(context: MishapContext, origin: str) -> bool:
     """Whether its mail goes to one topic, but for what lies in the trash or junk."""
     record, places = _record(context, origin)
     return bool(
-        usual_topic([at for one, at in zip(record, places, strict=True) if not context.folders[one.folder].is_trash])
+        usual_topic(
+            [at for trace, at in zip(record, places, strict=True) if not context.folders[trace.folder].is_trash]
+        )
     )
 
 
@@ -53,17 +55,17 @@ def _record(context: MishapContext, origin: str, new: int = 0) -> tuple[list[Tra
     """Its mail, the newest first, and each one's place: a topic, or minus any other folder."""
     most = min(LONGEST_RECORD, 3 * USUAL_MOST + new + len(context.open))
     record = _placed(context, context.store.mishaps.record_of(origin, most))
-    return record, [context.labels.of_folder.get(one.folder) or -one.folder for one in record]
+    return record, [context.labels.of_folder.get(trace.folder) or -trace.folder for trace in record]
 
 
 def _placed(context: MishapContext, traces: Iterable[Trace]) -> list[Trace]:
     """A message counts once, and in a topic if it is in one. The owner's own mail in Sent does not count."""
     chosen: dict[int, Trace] = {}
-    for one in traces:
-        if system_use(context.folders[one.folder].folder) != "sent" and (
-            one.message not in chosen or context.labels.of_folder.get(one.folder)
+    for trace in traces:
+        if system_use(context.folders[trace.folder].folder) != "sent" and (
+            trace.message not in chosen or context.labels.of_folder.get(trace.folder)
         ):
-            chosen[one.message] = one
+            chosen[trace.message] = trace
     return list(chosen.values())
 
 
@@ -79,15 +81,15 @@ class _Case:
             usual,
             home,
         )
-        self._folder = Counter(one.folder for one in traces).most_common(1)[0][0]
-        self._messages = [one.message for one in traces if one.folder == self._folder]
+        self._folder = Counter(trace.folder for trace in traces).most_common(1)[0][0]
+        self._messages = [trace.message for trace in traces if trace.folder == self._folder]
         self._is_topic = bool(context.labels.of_folder.get(self._folder))
         self._is_inbox, self._is_trash = self._folder in context.labels.inboxes, context.folders[self._folder].is_trash
-        self.delivered = sum(one.was_delivered or self._is_trash for one in traces)
+        self.delivered = sum(trace.was_delivered or self._is_trash for trace in traces)
 
     def is_meant(self) -> bool:
         if not (self._is_topic or self._is_inbox or self._is_trash) or any(
-            one.moved_from is not None for one in self._traces
+            trace.moved_from is not None for trace in self._traces
         ):
             return True
         if self._is_topic and (self._context.is_young(self._folder) or self._has_the_folder_to_itself()):
@@ -106,7 +108,7 @@ class _Case:
 
     def is_a_mishap(self) -> bool:
         context, messages = self._context, self._messages
-        known = {one.message for one in context.open}
+        known = {member.message for member in context.open}
         if known.intersection(messages):
             return not known.issuperset(messages)
         if self._is_inbox:
@@ -122,40 +124,44 @@ class _Case:
     def _conversations(self) -> int:
         """One thread that the owner put elsewhere is no filter, however long it is."""
         envelopes = self._context.store.messages.envelopes(self._messages)
-        starts = [bare_subject(one.subject) for one in envelopes if not (one.references or is_reply(one.subject))]
-        return len(starts) + len({bare_subject(one.subject) for one in envelopes}.difference(starts))
+        starts = [
+            bare_subject(envelope.subject)
+            for envelope in envelopes
+            if not (envelope.references or is_reply(envelope.subject))
+        ]
+        return len(starts) + len({bare_subject(envelope.subject) for envelope in envelopes}.difference(starts))
 
     def _taken_from_here(self) -> int:
         """How much of its usual mail the owner has moved out of this folder."""
-        put_back = {one.message for one in self._context.store.mishaps.members()}
-        return sum(one.moved_from == self._folder and one.message not in put_back for one in self._usual)
+        put_back = {member.message for member in self._context.store.mishaps.members()}
+        return sum(trace.moved_from == self._folder and trace.message not in put_back for trace in self._usual)
 
     def _has_piled_up(self) -> bool:
-        by_a_filter = sum(one.was_delivered for one in self._usual) >= FEWEST
-        was_archived = any(self._context.labels.of_folder.get(one.moved_from or 0) == LEAVE for one in self._usual)
+        by_a_filter = sum(trace.was_delivered for trace in self._usual) >= FEWEST
+        was_archived = any(self._context.labels.of_folder.get(trace.moved_from or 0) == LEAVE for trace in self._usual)
         if not self._taken_from_here() and (by_a_filter or not was_archived):
             return self.delivered >= (FEWEST_IN_THE_INBOX if by_a_filter else FEWEST_IN_DOUBT)
         if self.delivered < FEWEST_IN_DOUBT:
             return False
         since = self._traces[self.delivered - 1].sent + PILED_UP_SECONDS
         return since < self._context.now and any(
-            one.at > since for one in self._context.store.events.moves_from(self._folder)
+            event.at > since for event in self._context.store.events.moves_from(self._folder)
         )
 
     def report(self) -> None:
         context, run = self._context, self._run
         # One broken rule may cover several senders. If all rules fail, all mail comes to the inbox.
         joined = (
-            one.lead
-            for one in context.open
-            if (one.cause, one.folder) == (Cause.FILTER, self._folder)
-            and (one.home == self._home or not self._is_topic)
+            member.lead
+            for member in context.open
+            if (member.cause, member.folder) == (Cause.FILTER, self._folder)
+            and (member.home == self._home or not self._is_topic)
         )
         before = "All" if run.at_home == run.looked_at else f"{run.at_home} of the"
         facts = [f"{before} {run.looked_at} messages from {self._origin} before these are in {HOME}."]
         if self._is_trash:
             facts.append(f"Only their headers were read in {HERE}, and a sender can be forged.")
-        new = dict.fromkeys(set(self._messages) - {one.message for one in context.open}, self._home)
+        new = dict.fromkeys(set(self._messages) - {member.message for member in context.open}, self._home)
         happened = context.now if self.delivered else None
         context.report(
             Cause.FILTER, self._folder, new, happened, facts, (run.at_home, run.looked_at), next(joined, None)

@@ -18,16 +18,18 @@ MOST_CHOSEN, MOST_READ = 200, 5000
 
 def offer_the_rest(store: AccountStore, account: Account) -> None:
     now = store.now()
-    young = {one.id for one in store.folders.present() if now - one.born < OFFERED_SECONDS}
-    offers = [one for one in store.mishaps.members() if one.cause == Cause.SPLIT]
+    young = {folder.id for folder in store.folders.present() if now - folder.born < OFFERED_SECONDS}
+    offers = [member for member in store.mishaps.members() if member.cause == Cause.SPLIT]
     if not (young or offers):
         return
     context, judged = MishapContext(store, account, now), store.records.get(JudgedSplits).sizes
-    young = {one for one in young if context.is_young(one, OFFERED_SECONDS)}
+    young = {folder for folder in young if context.is_young(folder, OFFERED_SECONDS)}
     with store.transaction():
-        store.mishaps.withdraw(one for one in offers if one.is_open and context.now_is[one.home] not in young)
+        store.mishaps.withdraw(
+            member for member in offers if member.is_open and context.now_is[member.home] not in young
+        )
         withdraw_groundless(context)
-    offered, latest = {(one.folder, context.now_is[one.home]) for one in offers}, JudgedSplits()
+    offered, latest = {(member.folder, context.now_is[member.home]) for member in offers}, JudgedSplits()
     for new in sorted(young):
         for source, chosen in _taken_into(context, new).items():
             latest.sizes.setdefault(source, {})[new] = len(chosen)
@@ -61,14 +63,16 @@ def _taken_into(context: MishapContext, new: int) -> dict[int, list[int]]:
 def _offer(context: MishapContext, source: int, new: int, chosen: list[int]) -> None:
     from mailaudit.mishaps.signs.splits import like_these  # noqa: PLC0415 (NumPy)
 
-    store, spoken_for = context.store, {one.message for one in context.open}
+    store, spoken_for = context.store, {member.message for member in context.open}
     examples = list(store.messages.read(chosen))
-    near = store.mirror.nearest_in_time(source, median(one.envelope.sent or 0 for one in examples), MOST_READ)
-    rest = [one for one in near if one not in spoken_for and not store.mirror.keys_of(one, new)]
+    near = store.mirror.nearest_in_time(source, median(example.envelope.sent or 0 for example in examples), MOST_READ)
+    rest = [message for message in near if message not in spoken_for and not store.mirror.keys_of(message, new)]
     if len(rest) < FEWEST:
         return
     alike, origin = like_these(examples, list(store.messages.read(rest)))
-    wanted = context.unexcused([one for one, is_alike in zip(rest, alike, strict=True) if is_alike], source, new)
+    wanted = context.unexcused(
+        [message for message, is_alike in zip(rest, alike, strict=True) if is_alike], source, new
+    )
     if len(wanted) >= FEWEST:
         how = f"are from {origin} too" if origin else f"are more like those than like the rest of {HERE}"
         fact = f"You moved {len(chosen)} messages from {HERE} to the new folder {HOME}, and these {how}."

@@ -15,9 +15,9 @@ def suspect_mail(store: AccountStore, now: float) -> dict[tuple[int, int], int |
     deliveries = store.records.get(DoubtedDeliveries).deliveries
     doubted = {(message, folder): None for message, folder, _, until in deliveries if now < until}
     return doubted | {
-        (one.message, one.folder): one.home if one.cause == Cause.DRAG and one.happened else None
-        for one in store.mishaps.members()
-        if one.is_open
+        (member.message, member.folder): member.home if member.cause == Cause.DRAG and member.happened else None
+        for member in store.mishaps.members()
+        if member.is_open
     }
 
 

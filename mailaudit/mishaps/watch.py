@@ -15,9 +15,11 @@ from mailaudit.store.events import Actor, Change, Event
 
 def watch(store: AccountStore, account: Account, events: Sequence[Event], trashed: Iterable[str], now: float) -> None:
     """trashed: the origin of each message that has newly been seen in the trash or junk."""
-    moves = [one for one in events if (one.kind, one.actor) == (Change.MOVED, Actor.OWNER)]
-    arrivals = (one for one in events if (one.kind, one.actor) == (Change.ARRIVED, Actor.SERVER))
-    origins = Counter(filter(None, [*(store.messages.named(one.fingerprint).origin for one in arrivals), *trashed]))
+    moves = [event for event in events if (event.kind, event.actor) == (Change.MOVED, Actor.OWNER)]
+    arrivals = (event for event in events if (event.kind, event.actor) == (Change.ARRIVED, Actor.SERVER))
+    origins = Counter(
+        filter(None, [*(store.messages.named(change.fingerprint).origin for change in arrivals), *trashed])
+    )
     if not (origins or (events and (moves or store.mishaps.members()))):
         return
     context = MishapContext(store, account, now)
@@ -25,11 +27,11 @@ def watch(store: AccountStore, account: Account, events: Sequence[Event], trashe
     notice_filters(context, origins)
     withdraw_groundless(context)
     # A merge in several steps looks like a drag until its last.
-    dragged = Counter(context.now_is[one.home] for one in context.open if one.cause == Cause.DRAG)
+    dragged = Counter(context.now_is[member.home] for member in context.open if member.cause == Cause.DRAG)
     emptied = {home for home, count in dragged.items() if is_merged(context, home, count)}
     store.mishaps.withdraw(
-        one
-        for one in context.open
-        if (home := context.now_is[one.home]) in (*emptied, context.now_is[one.folder])
+        member
+        for member in context.open
+        if (home := context.now_is[member.home]) in (*emptied, context.now_is[member.folder])
         or not context.folders[home].present
     )

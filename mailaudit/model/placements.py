@@ -37,7 +37,7 @@ class Snapshot:
     kept_messages: Sequence[tuple[int, int]]  # these three are (folder, what is fine there)
     kept_senders: Sequence[tuple[int, str]]
     kept_pairs: Sequence[tuple[int, int]]
-    held: Sequence[tuple[int, int]] = ()  # (message, folder): in an open mishap, and so no placement
+    in_mishaps: Sequence[tuple[int, int]] = ()  # (message, folder): in an open mishap, and so no placement
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def place(snapshot: Snapshot, account: Account, envelopes_of: Callable[[np.ndarr
 
     by_folder = np.full(max(folders, default=0) + folder_ids.max(initial=0) + 1, -1)
     by_folder[list(label_of)] = list(label_of.values())
-    filed = np.flatnonzero((by_folder[folder_ids] >= 0) & ~_among(known[rows], folder_ids, snapshot.held))
+    filed = np.flatnonzero((by_folder[folder_ids] >= 0) & ~_among(known[rows], folder_ids, snapshot.in_mishaps))
     # Of a message's folders in one topic, the last stands for them all.
     last = np.unique(_joined(rows, by_folder[folder_ids])[filed][::-1], return_index=True)[1]
     filed = np.sort(filed[::-1][last])
@@ -142,12 +142,14 @@ def _with_roles(
     order = np.argsort(folder_ids, kind="stable")
     mail, ids = snapshot.traits.rows.take(rows[order]), folder_ids[order]
     contents = {
-        id_: Contents(one, mail[slice(*ids.searchsorted([id_, id_ + 1]))], snapshot.moved_out.get(id_, 0))
-        for id_, one in snapshot.folders.items()
+        id_: Contents(item, mail[slice(*ids.searchsorted([id_, id_ + 1]))], snapshot.moved_out.get(id_, 0))
+        for id_, item in snapshot.folders.items()
     }
     return {
-        id_: PlacedFolder(id_, one.folder.path, len(one.mail), choice)
-        for (id_, one), choice in zip(contents.items(), assign_roles(list(contents.values()), account), strict=True)
+        id_: PlacedFolder(id_, contents_of_folder.folder.path, len(contents_of_folder.mail), choice)
+        for (id_, contents_of_folder), choice in zip(
+            contents.items(), assign_roles(list(contents.values()), account), strict=True
+        )
     }
 
 

@@ -47,7 +47,7 @@ class Ranker:
     @classmethod
     def fit(cls, evidence: Evidence, targets: np.ndarray) -> "Ranker":
         """targets: (queries,) the right candidate's column."""
-        from scipy.optimize import minimize
+        from scipy.optimize import minimize  # noqa: PLC0415 (the daemon does without its memory)
 
         anchor = cls.untrained().weights
         start = anchor.copy()

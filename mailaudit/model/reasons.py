@@ -65,7 +65,7 @@ class ReasonBuilder:
         if sender and len(own) == 1 and senders[own[0]] not in senders[others]:
             facts.append(f"It is the only message from {sender} in {folder}.")
         nearest = self.nearest(EXAMPLES)
-        if elsewhere := list(dict.fromkeys(one.folder for one in nearest)):
+        if elsewhere := list(dict.fromkeys(example.folder for example in nearest)):
             facts.append(f"The mail most like it is in {' and '.join(elsewhere)}.")
         return Reason(tuple(facts) or ("Hardly any of your filed mail resembles it.",), nearest, self._phrases(None))
 

@@ -33,10 +33,10 @@ class Contents:
 
 
 def assign_roles(contents: Sequence[Contents], account: Account) -> list[RoleChoice]:
-    choices = [role_by_name(one.folder, account) for one in contents]
-    undecided = [one for one, choice in zip(contents, choices, strict=True) if choice is None]
+    choices = [role_by_name(folder.folder, account) for folder in contents]
+    undecided = [folder for folder, choice in zip(contents, choices, strict=True) if choice is None]
     buckets = _unnamed_time_buckets(undecided)
-    return [choice or _by_data(one, buckets) for one, choice in zip(contents, choices, strict=True)]
+    return [choice or _by_data(folder, buckets) for folder, choice in zip(contents, choices, strict=True)]
 
 
 def _by_data(contents: Contents, buckets: set[str]) -> RoleChoice:
@@ -52,21 +52,21 @@ def _by_data(contents: Contents, buckets: set[str]) -> RoleChoice:
 def _unnamed_time_buckets(contents: Sequence[Contents]) -> set[str]:
     """Consecutive projects also follow each other in time, but with other people."""
     families: defaultdict[tuple[str, str], list[tuple[float, float, Contents]]] = defaultdict(list)
-    for one in contents:
-        dates = one.mail["sent"][one.mail["sent"] != 0]
-        if len(dates) >= BUCKET_SIZE and not split_period(one.folder.path)[1]:
-            parent, _, name = without_root(one.folder.path).rpartition("/")
+    for folder in contents:
+        dates = folder.mail["sent"][folder.mail["sent"] != 0]
+        if len(dates) >= BUCKET_SIZE and not split_period(folder.folder.path)[1]:
+            parent, _, name = without_root(folder.folder.path).rpartition("/")
             first, last = np.quantile(dates, [0.02, 0.98])
-            families[parent, "" if parent else name.rstrip("0123456789")].append((first, last, one))
+            families[parent, "" if parent else name.rstrip("0123456789")].append((first, last, folder))
     buckets = set()
     for family in families.values():
         family.sort(key=lambda period: period[0])
         if len(family) >= BUCKETS and all(a[1] <= b[0] and _same_people(a[2], b[2]) for a, b in pairwise(family)):
-            buckets |= {one.folder.path for _, _, one in family}
+            buckets |= {folder.folder.path for _, _, folder in family}
     return buckets
 
 
 def _same_people(first: Contents, second: Contents) -> bool:
-    a, b = (Counter(one.mail["author"].tolist()) for one in (first, second))
+    a, b = (Counter(folder.mail["author"].tolist()) for folder in (first, second))
     shared = a.keys() & b.keys()
     return len(shared) >= 5 and sum(min(a[who] / a.total(), b[who] / b.total()) for who in shared) >= SAME_PEOPLE

@@ -19,11 +19,15 @@ def suggestions_table(suggestions: Sequence[Suggestion], leave: float | None) ->
         Column(justify="right"), Column(overflow="fold", max_width=36), Column(overflow="fold"), padding=(0, 2)
     )
     rows = []
-    for one in suggestions:
-        lines = [cell(fact) for fact in one.reason.facts[:4]]
-        lines += [cell(f"Phrases: {', '.join(one.reason.phrases)}", "dim")] if one.reason.phrases else []
+    for suggestion in suggestions:
+        lines = [cell(fact) for fact in suggestion.reason.facts[:4]]
+        lines += [cell(f"Phrases: {', '.join(suggestion.reason.phrases)}", "dim")] if suggestion.reason.phrases else []
         rows.append(
-            (one.confidence, cell(one.folder, "green") + Text(" (sure)" * one.sure, "bold"), Text("\n").join(lines))
+            (
+                suggestion.confidence,
+                cell(suggestion.folder, "green") + Text(" (sure)" * suggestion.sure, "bold"),
+                Text("\n").join(lines),
+            )
         )
     if leave and leave >= LEAVE_SHOWN_FROM:
         rows.append((leave, Text("Leave it", "italic"), Text("It may belong in none of your folders.")))

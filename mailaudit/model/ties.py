@@ -30,19 +30,19 @@ class Traits:
     @classmethod
     def of(cls, envelopes: Iterable[Envelope]) -> "Traits":
         rows, ancestors = [], list[int]()
-        for one in envelopes:
-            person = one.person or one.sender_name
-            circle = "\n".join(sorted({person, *one.recipients})) if person else ""
-            ties = (person, bare_subject(one.subject), circle, one.person.partition("@")[2], one.list_id)
+        for envelope in envelopes:
+            person = envelope.person or envelope.sender_name
+            circle = "\n".join(sorted({person, *envelope.recipients})) if person else ""
+            ties = (person, bare_subject(envelope.subject), circle, envelope.person.partition("@")[2], envelope.list_id)
             texts = (
                 *ties,
-                one.message_id,
-                one.sender or one.sender_name,
-                f"{one.sender}\n{one.subject}\n{one.text_hash}",
+                envelope.message_id,
+                envelope.sender or envelope.sender_name,
+                f"{envelope.sender}\n{envelope.subject}\n{envelope.text_hash}",
             )
-            flags = (is_reply(one.subject), one.is_digest, one.subject.startswith(EXCHANGE_STUB))
-            rows.append((*map(hashed, texts), one.sent or 0, len(one.references), *flags))
-            ancestors += map(hashed, one.references)
+            flags = (is_reply(envelope.subject), envelope.is_digest, envelope.subject.startswith(EXCHANGE_STUB))
+            rows.append((*map(hashed, texts), envelope.sent or 0, len(envelope.references), *flags))
+            ancestors += map(hashed, envelope.references)
         return cls(np.array(rows, TRAITS), np.array(ancestors, np.int64))
 
     def __len__(self) -> int:

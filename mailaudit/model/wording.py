@@ -23,8 +23,10 @@ class Fact(NamedTuple):
 def facts_for(claims: Iterable[Fact], folder: str, phrases: Sequence[str]) -> list[str]:
     """The strongest first."""
     # The share, tempered for small counts; the similar messages are the usual claim, and win ties.
-    ranked = sorted(claims, key=lambda one: -one.there / (one.total + 1) - 0.25 * (one.messages == MOST_SIMILAR))
-    facts = [statement(*one, folder) for one in ranked if one.there]
+    ranked = sorted(
+        claims, key=lambda claim: -claim.there / (claim.total + 1) - 0.25 * (claim.messages == MOST_SIMILAR)
+    )
+    facts = [statement(*claim, folder) for claim in ranked if claim.there]
     shared = f"Other mail in {folder} also speaks of “{phrases[0]}”." if phrases else f"Little points to {folder}."
     return facts or [shared]
 

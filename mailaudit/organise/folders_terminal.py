@@ -34,7 +34,7 @@ _HEADINGS = {
 def sum_up_folders(folders: Sequence[ListedFolder]) -> list[str]:
     lines = [f"It has {counted(len(folders), 'folder')}."]
     for role, heading in _HEADINGS.items():
-        paths = sorted((one.folder for one in folders if one.role == role), key=lambda path: path.count("/"))
+        paths = sorted((folder.folder for folder in folders if folder.role == role), key=lambda path: path.count("/"))
         more = f" and {len(paths) - MOST_NAMED:,} more" * (len(paths) > MOST_NAMED)
         lines += [f"  {heading}: {one_line(', '.join(paths[:MOST_NAMED]))}{more}"] * bool(paths)
     return [*lines, "`mailaudit folders` shows each role and why; `roles` in the configuration overrides it."]

@@ -59,9 +59,9 @@ def _proposed(store: AccountStore, work: Workspace, path: str | None, *, split: 
     heap = _heap(store, work, labels, sources, spare_new_mail=not path)
     topics = _other_topics(labels, sources, within)
     guesses = _guesses(store, work, labels, topics, sorted(heap))
-    taken = {caseless(one.folder.path) for one in store.folders.present()}
+    taken = {caseless(folder.folder.path) for folder in store.folders.present()}
     tree = Tree(
-        [one.name for one in topics.values()],
+        [topic.name for topic in topics.values()],
         lambda new: caseless(new) not in taken and _is_a_topic(new_folder(store, new), account),
         within,
     )
@@ -79,7 +79,9 @@ def _proposed(store: AccountStore, work: Workspace, path: str | None, *, split: 
 
 def _unsorted_folders(store: AccountStore, labels: Labels) -> list[StoredFolder]:
     found = [
-        one for one in store.folders.present() if one.id in labels.inboxes or labels.of_folder.get(one.id) == LEAVE
+        folder
+        for folder in store.folders.present()
+        if folder.id in labels.inboxes or labels.of_folder.get(folder.id) == LEAVE
     ]
     if not found:
         raise UsageError("This account has no inbox or archive. Name a folder; `mailaudit folders` lists them.")
@@ -90,7 +92,7 @@ def _heap(
     store: AccountStore, work: Workspace, labels: Labels, sources: list[StoredFolder], *, spare_new_mail: bool
 ) -> dict[int, Entry]:
     """Without digests, mail that is in another topic too, and mail that is to stay."""
-    heap, recently, own = {}, store.now() - NEW_SECONDS, {one.id for one in sources}
+    heap, recently, own = {}, store.now() - NEW_SECONDS, {folder.id for folder in sources}
     for source in sources:
         numbers, spares = store.mirror.newest_in(source.id, -1), spare_new_mail and source.id in labels.inboxes
         for number, envelope in zip(numbers, store.messages.envelopes(numbers), strict=True):
@@ -113,7 +115,7 @@ def _heap(
 
 def _other_topics(labels: Labels, sources: list[StoredFolder], within: str) -> dict[int, Topic]:
     """A folder that is split builds only on those below it."""
-    own = {labels.of_folder.get(one.id) for one in sources}
+    own = {labels.of_folder.get(folder.id) for folder in sources}
     return {
         label: topic
         for label, topic in labels.topics.items()
@@ -123,15 +125,15 @@ def _other_topics(labels: Labels, sources: list[StoredFolder], within: str) -> d
 
 def _guesses(store: AccountStore, work: Workspace, labels: Labels, topics: Collection[int], heap: list[int]) -> Guesses:
     """What `sort` makes of each message, as if there were only these topics."""
-    if not (heap and topics and (follower := up_to_date(store, work))):
+    if not (heap and topics and (online := up_to_date(store, work))):
         return {}
-    follower.without(store, [label for label in labels.topics if label not in topics])
-    if not follower.has_topics:
+    online.without(store, [label for label in labels.topics if label not in topics])
+    if not online.has_topics:
         return {}
     # A list that is filed nowhere gets a folder of its own, however like another it is.
     filed = store.lessons.lying_in([folder for folder, label in labels.of_folder.items() if label in topics])
     known_lists, years = {envelope.list_id for envelope in store.messages.envelopes(filed)}, Years(store)
-    rankings = Suggester(follower, store).best_folders(heap)
+    rankings = Suggester(online, store).best_folders(heap)
     return {
         number: (best.folder, best.confidence)
         for number, envelope in zip(heap, store.messages.envelopes(heap), strict=True)

@@ -18,16 +18,16 @@ def proposals_view(plan: Plan) -> Iterator[RenderableType]:
     where = ", ".join(plan.folders[:MOST_NAMED]) + f" and {others} more" * bool(others)
     heap, placed = (
         f"{where}: {counted(plan.messages, 'message')}.",
-        sum(len(one.ticked) for one in plan.proposals),
+        sum(len(proposal.ticked) for proposal in plan.proposals),
     )
     if not plan.proposals:
         why = "No proposal is left." if plan.edited else "Too few of them go together to make a folder."
         yield cell(f"{heap} {why}")
         return
-    new = sum(not one.exists for one in plan.proposals)
+    new = sum(not proposal.exists for proposal in plan.proposals)
     into = f"{counted(len(plan.proposals), 'folder')}, {'all' if new == len(plan.proposals) else new or 'none'} new"
     yield cell(f"{heap} {placed:,} would go into {into}; the rest would stay.", "bold")
-    yield cell(f"Unread among them: {sum(one.unread for one in plan.proposals):,}.")
+    yield cell(f"Unread among them: {sum(proposal.unread for proposal in plan.proposals):,}.")
     view = table(
         Column("No.", justify="right"),
         Column("Folder", overflow="fold", ratio=1),
@@ -35,10 +35,15 @@ def proposals_view(plan: Plan) -> Iterator[RenderableType]:
         Column("Why, and examples", ratio=3),
         expand=True,
     )
-    for one in plan.proposals:
-        subjects = (_line(f"· {example.subject or '(no subject)'}") for example in one.examples)
-        name = Text.assemble(cell(one.name, "green"), " (exists)" * one.exists)
-        view.add_row(str(one.number), name, f"{len(one.ticked):,}", Group(cell(one.why), *subjects))
+    for group in plan.proposals:
+        subjects = (_line(f"· {example.subject or '(no subject)'}") for example in group.examples)
+        name = Text.assemble(cell(group.name, "green"), " (exists)" * group.exists)
+        view.add_row(
+            str(group.number),
+            name,
+            f"{len(group.ticked):,}",
+            Group(cell(group.why), *subjects),
+        )
     yield from ("", view, "")
 
 

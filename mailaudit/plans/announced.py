@@ -22,7 +22,7 @@ def await_announced(work: Workspace, since: float) -> None:
             source = source if source and work.account.host else connection.enter_context(work.source())
             targets = {target for target, _ in awaited}
             known = [store.messages.with_message_id(message_id) for _, message_id in awaited if message_id]
-            folders = {one.id for one in store.folders.present() if one.folder.path in targets}
+            folders = {folder.id for folder in store.folders.present() if folder.folder.path in targets}
             folders |= store.mirror.folders_holding(number for numbers in known for number in numbers)
             # For mail that was never seen in its old folder, the new one is all there is to see.
             if all(known) and len(known) == len(awaited):

@@ -40,9 +40,9 @@ def broken_off(store: AccountStore, unreadable: Container[str]) -> dict[str, str
     """By fingerprint, why no other move may start: it would strand a copy that the broken one may have made."""
     folders, now_is = store.folders.ever(), store.folders.successors()
     return {
-        one.event.fingerprint: f"an earlier move of it was broken off, and waits until {path} can be read"
-        for one in store.transfers.open()
-        for end in (one.event.source, one.event.target)
+        transfer.event.fingerprint: f"an earlier move of it was broken off, and waits until {path} can be read"
+        for transfer in store.transfers.open()
+        for end in (transfer.event.source, transfer.event.target)
         if (path := folders[now_is[end or 0]].folder.path) in unreadable
     }
 

@@ -38,9 +38,9 @@ def own_moves(store: AccountStore, *, unconfirmed: bool = False) -> list[Event]:
         return bool(message and store.mirror.keys_of(message, now_is[event.target or 0]))
 
     return [
-        one
-        for one in store.events.own_moves()
-        if one.state == State.DONE or (unconfirmed if one.state == State.BEGUN else is_in_place(one))
+        event
+        for event in store.events.own_moves()
+        if event.state == State.DONE or (unconfirmed if event.state == State.BEGUN else is_in_place(event))
     ]
 
 
@@ -75,7 +75,7 @@ def history(work: Workspace, most: int, before: int | None = None, *, arrivals: 
     with work.store() as store, store.transaction(write=False):
         folders, paths = store.folders.ever(), store.folders.paths()
         # A folder that was dissolved keeps its own name here, or its merge would read "Travel → Travel".
-        own = {id_: one.folder.path for id_, one in folders.items()}
+        own = {id_: item.folder.path for id_, item in folders.items()}
         return [
             _summed_up(store, store.events.of_batch(number), paths, own)
             for number in store.events.batches(most, before, arrivals=arrivals)
@@ -85,11 +85,11 @@ def history(work: Workspace, most: int, before: int | None = None, *, arrivals: 
 def _summed_up(store: AccountStore, events: list[Event], paths: dict[int, str], own: dict[int, str]) -> Batch:
     first = events[0]
     sources = [
-        own[one.source] if one.target and paths[one.source] == paths[one.target] else paths[one.source]
-        for one in events
-        if one.source
+        own[event.source] if event.target and paths[event.source] == paths[event.target] else paths[event.source]
+        for event in events
+        if event.source
     ]
-    targets = [one.detail.get("path") or paths[one.target] for one in events if one.target]
+    targets = [event.detail.get("path") or paths[event.target] for event in events if event.target]
     return Batch(
         account=store.name,
         number=first.batch,
@@ -97,11 +97,12 @@ def _summed_up(store: AccountStore, events: list[Event], paths: dict[int, str], 
         actor=first.actor,
         kind=first.kind,
         count=len(events),
-        undoable=sum(one.kind in (*MOVES, *ANSWERS) and one.in_force for one in events),
-        unconfirmed=sum(one.state == State.BEGUN for one in events),
+        undoable=sum(event.kind in (*MOVES, *ANSWERS) and event.in_force for event in events),
+        unconfirmed=sum(event.state == State.BEGUN for event in events),
         sources=(first.detail["was"],) if "was" in first.detail else tuple(dict.fromkeys(sources)),
         targets=tuple(dict.fromkeys(targets)),
         examples=tuple(
-            store.messages.named(one.fingerprint) for one in [one for one in events if one.fingerprint][:EXAMPLES]
+            store.messages.named(change.fingerprint)
+            for change in [event for event in events if event.fingerprint][:EXAMPLES]
         ),
     )

@@ -33,18 +33,20 @@ _CAN_BE_UNDONE = (Change.MOVED, Change.PUT_BACK, Change.KEPT, Change.FORGOT)
 
 def history_table(batches: Sequence[Batch]) -> Table:
     view = table(Column("Batch", justify="right"), Column("When", no_wrap=True), "Who", Column("What", overflow="fold"))
-    for one in batches:
-        deed = _DEEDS[one.kind].format(
-            messages=counted(one.count, "message"),
-            answers=counted(one.count, "answer"),
-            sources=_some(one.sources),
-            targets=_some(one.targets),
+    for batch in batches:
+        deed = _DEEDS[batch.kind].format(
+            messages=counted(batch.count, "message"),
+            answers=counted(batch.count, "answer"),
+            sources=_some(batch.sources),
+            targets=_some(batch.targets),
         )
-        lines = [cell(deed) + Text(_state_of(one), "yellow")]
+        lines = [cell(deed) + Text(_state_of(batch), "yellow")]
         lines += [
-            cell(f"“{mail.subject[:60]}”{' …' * (one.count > 1)}", "dim") for mail in one.examples[:1] if mail.subject
+            cell(f"“{mail.subject[:60]}”{' …' * (batch.count > 1)}", "dim")
+            for mail in batch.examples[:1]
+            if mail.subject
         ]
-        view.add_row(str(one.number), moment(one.at), _ACTORS[one.actor], Text("\n").join(lines))
+        view.add_row(str(batch.number), moment(batch.at), _ACTORS[batch.actor], Text("\n").join(lines))
     return view
 
 

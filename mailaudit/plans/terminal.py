@@ -29,12 +29,12 @@ def describe_move(moved: Moved) -> str:
 
 def describe_batch(moves: Sequence[Moved]) -> list[str]:
     """For more moves than anyone would read: those that failed, and the sum."""
-    done, failed = [one for one in moves if not one.problem], [describe_move(one) for one in moves if one.problem]
+    done, failed = [move for move in moves if not move.problem], [describe_move(move) for move in moves if move.problem]
     lines = failed[:MOST_FAILURES] + [f"And {len(failed[MOST_FAILURES:]):,} more like these."] * bool(
         failed[MOST_FAILURES:]
     )
     if done:
-        folders = counted(len({one.target for one in done}), "folder")
+        folders = counted(len({moved.target for moved in done}), "folder")
         lines.append(
             f"Moved {counted(len(done), 'message')} into {folders}. To undo it: mailaudit undo --batch {done[0].batch}"
         )

@@ -41,7 +41,7 @@ def undo(work: Workspace, ids: Sequence[str] = (), batch: int | None = None, *, 
     """The last move of each of these messages, or else a batch: by default the last moves made through mailaudit."""
     with work.store() as store:
         named = store.events.of_batch(batch) if batch and not ids else []
-        if given := [one for one in named if one.kind in ANSWERS and one.in_force]:
+        if given := [event for event in named if event.kind in ANSWERS and event.in_force]:
             return Undone(answers=take_back(store, given, dry_run=dry_run), restored=given[0].kind == Change.FORGOT)
     with work.mover() as mover, work.store() as store, store.locked():
         unreadable = sync_from(mover, work, mover=mover).problems
@@ -91,7 +91,7 @@ def account_to_undo(works: Sequence[Workspace], ids: Sequence[str], batch: int |
     known, latest = [work for work in works if work.is_known()], {}
     for work in known:
         with work.store() as store:
-            moves = [one for id_ in ids for one in store.events.moves_of(checked_id(id_))]
+            moves = [event for id_ in ids for event in store.events.moves_of(checked_id(id_))]
             if begun := _cut_off(store, _order(ids, batch)):
                 latest[work.name] = (begun.at, work)
             elif (
@@ -101,29 +101,36 @@ def account_to_undo(works: Sequence[Workspace], ids: Sequence[str], batch: int |
                 if batch
                 else own_moves(store, unconfirmed=True)
             ):
-                latest[work.name] = (max(one.at for one in events), work)
+                latest[work.name] = (max(event.at for event in events), work)
             elif not (ids or batch) and store.transfers.awaited():
                 latest[work.name] = (0, work)
     if batch and not ids and len(latest) > 1:
         raise UsageError("Several accounts have that batch. Choose one with --account.")
-    return max(latest.values(), key=lambda one: one[0])[1] if latest else known[0] if known and (ids or batch) else None
+    return (
+        max(latest.values(), key=lambda candidate: candidate[0])[1]
+        if latest
+        else known[0]
+        if known and (ids or batch)
+        else None
+    )
 
 
 def _of_batch(store: AccountStore, batch: int | None) -> list[Event]:
     if batch is None:
-        told = {one.event.id for one in store.transfers.open() if one.reported}
-        moves = [one for one in own_moves(store, unconfirmed=True) if one.id not in told]
+        told = {transfer.event.id for transfer in store.transfers.open() if transfer.reported}
+        moves = [event for event in own_moves(store, unconfirmed=True) if event.id not in told]
         # What mailaudit has filed by itself meanwhile is not what the user has just regretted.
         last = (
-            [one for one in moves if one.actor != Actor.AUTOMATIC and store.now() - one.at < REGRET_SECONDS] or moves
+            [move for move in moves if move.actor != Actor.AUTOMATIC and store.now() - move.at < REGRET_SECONDS]
+            or moves
         )[-1:]
         if not last:
             return []
         batch = last[0].batch
     events = store.events.of_batch(batch)
-    if events and not any(one.kind in (*MOVES, *ANSWERS) for one in events):
+    if events and not any(event.kind in (*MOVES, *ANSWERS) for event in events):
         raise UsageError(f"Batch {batch} holds no move or answer, and mailaudit can undo nothing else.")
-    if not (undoable := [one for one in events if one.kind in MOVES and one.state != State.UNDONE]):
+    if not (undoable := [event for event in events if event.kind in MOVES and event.state != State.UNDONE]):
         raise UsageError(f"There is no move in batch {batch} to undo. `mailaudit history` shows those that there are.")
     return undoable
 
@@ -131,13 +138,13 @@ def _of_batch(store: AccountStore, batch: int | None) -> list[Event]:
 def _of_messages(store: AccountStore, ids: Sequence[str]) -> list[Event]:
     chosen = []
     for id_ in map(checked_id, ids):
-        moves = [one for one in store.events.moves_of(id_) if one.kind == Change.MOVED]
-        if len({one.fingerprint for one in moves}) > 1:
+        moves = [event for event in store.events.moves_of(id_) if event.kind == Change.MOVED]
+        if len({move.fingerprint for move in moves}) > 1:
             raise UsageError(f"Several messages have the id {id_}. Give all of the id.")
-        if any(one.actor != Actor.OWNER and one.state != State.UNDONE for one in moves):
-            moves = [one for one in moves if one.actor != Actor.OWNER]
+        if any(move.actor != Actor.OWNER and move.state != State.UNDONE for move in moves):
+            moves = [move for move in moves if move.actor != Actor.OWNER]
         # Only ever its last move, so that the same call twice does nothing more.
-        if not (last := [one for one in moves if one.batch == moves[-1].batch and one.state != State.UNDONE]):
+        if not (last := [move for move in moves if move.batch == moves[-1].batch and move.state != State.UNDONE]):
             raise UsageError(f"There is no move of {id_} to undo. `mailaudit undo --list` shows those that there are.")
         chosen += last
     return list(dict.fromkeys(chosen))
@@ -157,8 +164,8 @@ class _Undoing:
     def plan(self, events: list[Event]) -> tuple[list[Step], list[Moved]]:
         """The steps back, and the refusals."""
         outcomes = [self._plan(event) for event in events]
-        steps = [one for one in outcomes if isinstance(one, Step)]
-        refused = [one for one in outcomes if isinstance(one, Moved)]
+        steps = [outcome for outcome in outcomes if isinstance(outcome, Step)]
+        refused = [outcome for outcome in outcomes if isinstance(outcome, Moved)]
         if waiting := outcomes.count(None):
             log.info(
                 "%s had not been moved when the move was broken off. If the server still does it, undo again.",
@@ -214,7 +221,7 @@ class _Undoing:
         if gone.present:
             return "its old folder is now this one"
         try:
-            again = next((one for one in store.folders.present() if one.folder.path == path), None)
+            again = next((folder for folder in store.folders.present() if folder.folder.path == path), None)
             again = again or create_folder(self._mover, store, self._work, path, dry_run=self._dry_run)
         except (FolderError, UsageError) as error:
             return f"its old folder is gone, and cannot be made again: {error}"

@@ -27,7 +27,7 @@ class HeapReader:
     progress: Progress
 
     def sample(self, numbers: Sequence[int]) -> list[Message]:
-        return [replace(one, text=one.text[:TEXT_CHARS]) for one in self.read(numbers)]
+        return [replace(message, text=message.text[:TEXT_CHARS]) for message in self.read(numbers)]
 
     def in_parts(self, numbers: Sequence[int], doing: str) -> Iterator[list[Message]]:
         with self.progress(doing, len(numbers)) as advance:
@@ -52,11 +52,11 @@ def by_likeness(reader: HeapReader, numbers: Sequence[int], fewest: int, most: i
         return Clustered()
     chosen = spread(numbers, SAMPLE)
     sample = reader.sample(chosen)
-    space, threads = SparseSpace(sample), Traits.of(one.envelope for one in sample).keys()[:, 0]
+    space, threads = SparseSpace(sample), Traits.of(message.envelope for message in sample).keys()[:, 0]
     with reader.progress("Finding subjects and circles", None):
         clusters = Clusters(space.sample, threads, max(3, fewest * len(chosen) // len(numbers)), most)
     labels = dict(zip(chosen, _with_their_threads(clusters.labels, threads), strict=True))
-    rest = [one for one in numbers if one not in labels]
+    rest = [number for number in numbers if number not in labels]
     assigned = (
         at for part in reader.in_parts(rest, "Grouping") for at in clusters.assign(space.vectors(part)).tolist()
     )

@@ -75,27 +75,27 @@ _FOOTER_CHARS = 2500
 
 def mark_of(message: Message) -> Mark | None:
     """That of a list is provisional: only the rest of its mail tells whether it is one."""
-    one = message.envelope
-    if (name := list_of(one)) and not _ROBOT.search(one.sender):
+    envelope = message.envelope
+    if (name := list_of(envelope)) and not _ROBOT.search(envelope.sender):
         return Mark(Kind.LISTS, name)
     return unlisted_mark_of(message)
 
 
 def unlisted_mark_of(message: Message) -> Mark | None:
-    one = message.envelope
-    subject, local = one.subject.lower(), one.sender.partition("@")[0]
+    envelope = message.envelope
+    subject, local = envelope.subject.lower(), envelope.sender.partition("@")[0]
     ends = f"{message.text[:_FOOTER_CHARS]} {message.text[-_FOOTER_CHARS:]}".lower()
     is_robot = bool(_ROBOT.search(local))
-    if not (is_reply(subject) or one.references):
+    if not (is_reply(subject) or envelope.references):
         is_shop, has_way_out = is_robot or _SHOP.search(local), _WAY_OUT.search(ends)
         # Colleagues write about invoices too, and advertisements about your next trip.
         if _BOOKING.search(subject) and (is_shop or not has_way_out):
             return Mark(Kind.TRAVEL)
-        if _RECEIPT.search(subject) and (is_shop or (_AMOUNT.search(ends) and len(one.recipients) < 2)):
+        if _RECEIPT.search(subject) and (is_shop or (_AMOUNT.search(ends) and len(envelope.recipients) < 2)):
             return Mark(Kind.RECEIPTS)
         if has_way_out and "notif" not in local and not is_own_affair(message):
-            return Mark(Kind.NEWSLETTERS, domain_of(one.sender))
-    return Mark(Kind.NOTIFICATIONS, domain_of(one.sender)) if is_robot else None
+            return Mark(Kind.NEWSLETTERS, domain_of(envelope.sender))
+    return Mark(Kind.NOTIFICATIONS, domain_of(envelope.sender)) if is_robot else None
 
 
 def is_own_affair(message: Message) -> bool:

@@ -31,23 +31,23 @@ def by_kind(reader: HeapReader, heap: Sequence[int]) -> tuple[dict[Mark, list[in
     marked: defaultdict[Mark, list[int]] = defaultdict(list)
     lists: defaultdict[str, _List] = defaultdict(_List)
     unmarked, issues, addressed = defaultdict(list), Counter[str](), Counter[str]()
-    messages = (one for part in reader.in_parts(heap, "Looking for lists and receipts") for one in part)
+    messages = (message for part in reader.in_parts(heap, "Looking for lists and receipts") for message in part)
     for message, number in zip(messages, heap, strict=True):
-        one, mark = message.envelope, mark_of(message)
+        envelope, mark = message.envelope, mark_of(message)
         if mark and mark.kind == Kind.LISTS:
             posts = lists[mark.source]
             posts.numbers.append(number)
-            posts.authors.add(one.person or one.sender_name)
-            posts.tags[f"[{tag_of(one).lower()}]"] += 1
-            posts.recipients.update(one.recipients[:10])
-            posts.replies += is_reply(one.subject)
+            posts.authors.add(envelope.person or envelope.sender_name)
+            posts.tags[f"[{tag_of(envelope).lower()}]"] += 1
+            posts.recipients.update(envelope.recipients[:10])
+            posts.replies += is_reply(envelope.subject)
             continue
-        addressed.update(one.recipients[:10])
+        addressed.update(envelope.recipients[:10])
         if mark:
             marked[mark].append(number)
-            issues[one.sender] += mark.kind == Kind.NEWSLETTERS
-        elif not (is_reply(one.subject) or is_own_affair(message)):
-            unmarked[one.sender].append(number)
+            issues[envelope.sender] += mark.kind == Kind.NEWSLETTERS
+        elif not (is_reply(envelope.subject) or is_own_affair(message)):
+            unmarked[envelope.sender].append(number)
     # Some issues hide the way out, or are only a picture.
     for sender, numbers in unmarked.items():
         if issues[sender] >= len(numbers):

@@ -37,11 +37,15 @@ class Naming(NamedTuple):
 
 def name_of_kind(mark: Mark, mail: Sequence[Message]) -> Naming:
     if mark.kind == Kind.LISTS and mark.source:
-        known_as = Counter(one.envelope.list_id or f"[{tag_of(one.envelope)}]" for one in mail).most_common(1)[0][0]
+        known_as = Counter(message.envelope.list_id or f"[{tag_of(message.envelope)}]" for message in mail).most_common(
+            1
+        )[0][0]
         return Naming(mark.kind, list_name(mark.source, mail), f"Posts to the mailing list {known_as}.")
     if mark.source:
         return Naming(mark.kind, firm_name(mark.source, mail), f"{_WHAT[mark.kind]}, sent by {mark.source}.")
-    senders = [name for name, _ in Counter(domain_of(one.envelope.sender) for one in mail).most_common() if name]
+    senders = [
+        name for name, _ in Counter(domain_of(message.envelope.sender) for message in mail).most_common() if name
+    ]
     who = f", sent by {_listed(senders[:3] + ['others'] * (len(senders) > 3))}" if senders else ""
     return Naming(None, mark.kind, f"{_WHAT[mark.kind]}{who * (mark.kind != Kind.LISTS)}.")
 
@@ -50,20 +54,22 @@ def namings_of_cluster(mail: Sequence[Message], phrases: Sequence[Phrase], owner
     """The best first; none if nothing that a person could name holds them together."""
     about = [
         (
-            one.merit,
-            Naming(None, one.spelt, f"These resemble each other, and {_share(one.share)} mention “{one.spelt}”."),
+            phrase.merit,
+            Naming(
+                None, phrase.spelt, f"These resemble each other, and {_share(phrase.share)} mention “{phrase.spelt}”."
+            ),
         )
-        for one in phrases[:3]
-        if one.share >= WITH_THE_PHRASE
+        for phrase in phrases[:3]
+        if phrase.share >= WITH_THE_PHRASE
     ]
-    senders = Counter(one.envelope.sender for one in mail if one.envelope.sender not in ("", owner))
+    senders = Counter(message.envelope.sender for message in mail if message.envelope.sender not in ("", owner))
     found = [
         *about,
         *_by_firm(mail, senders, owner),
         *_by_office(mail, senders, owner),
         *_by_people(mail, senders, owner),
     ]
-    return [naming for _, naming in sorted(found, key=lambda one: -one[0])]
+    return [naming for _, naming in sorted(found, key=lambda naming: -naming[0])]
 
 
 def _by_firm(mail: Sequence[Message], senders: Counter[str], owner: str) -> Iterator[tuple[float, Naming]]:
@@ -76,7 +82,7 @@ def _by_firm(mail: Sequence[Message], senders: Counter[str], owner: str) -> Iter
 
 def _by_office(mail: Sequence[Message], senders: Counter[str], owner: str) -> Iterator[tuple[float, Naming]]:
     """Senders that are no people."""
-    announcers = Counter({one: count for one, count in senders.items() if _is_an_announcer(one, owner)})
+    announcers = Counter({item: count for item, count in senders.items() if _is_an_announcer(item, owner)})
     if (share := announcers.total() / len(mail)) >= FROM_ONE:
         why = f"Mail to everybody, as from {announcers.most_common(1)[0][0]}."
         yield _CIRCLES[1] * share, Naming(None, "Announcements", why)
@@ -96,12 +102,15 @@ def _by_people(mail: Sequence[Message], senders: Counter[str], owner: str) -> It
             return
         if len(circle) < many or min(circle.values()) < 0.12 * len(mail) or not all(map(_is_a_person, circle)):
             return
-        between = (one.envelope.recipients if one.envelope.sender == owner else [one.envelope.sender] for one in mail)
+        between = (
+            message.envelope.recipients if message.envelope.sender == owner else [message.envelope.sender]
+            for message in mail
+        )
         share = sum(not circle.keys().isdisjoint(people) for people in between) / len(mail)
         if share >= (FROM_ONE if many == 1 else FROM_SEVERAL):
             # One person may write from two addresses.
             names = list(dict.fromkeys(person_name(address, mail) for address in circle))
-            name = " & ".join(one.partition(" ")[0] for one in names) if len(names) > 1 else names[0]
+            name = " & ".join(name.partition(" ")[0] for name in names) if len(names) > 1 else names[0]
             why = f"{_share(share).capitalize()} of these are mail with {_listed(names)}."
             yield worth * share, Naming(Kind.PEOPLE, name, why)
 

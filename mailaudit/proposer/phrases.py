@@ -46,12 +46,14 @@ class Phrase:
 class Phrases:
     def __init__(self, everything: Sequence[Message]) -> None:
         self._mail = everything
-        self._in_subject = [{phrase.lower() for phrase in _phrases_in(one.envelope.subject)} for one in everything]
+        self._in_subject = [
+            {phrase.lower() for phrase in _phrases_in(message.envelope.subject)} for message in everything
+        ]
         self._uses = Counter(phrase for phrases in self._in_subject for phrase in phrases)
         self._people = {
             word
-            for one in everything
-            for address in (one.envelope.sender, *one.envelope.recipients[:5])
+            for message in everything
+            for address in (message.envelope.sender, *message.envelope.recipients[:5])
             if (local := address.partition("@")[0]).count(".") == 1
             for word in local.split(".")[:1]
         }
@@ -72,7 +74,7 @@ class Phrases:
 
         texts = {at: " ".join(self._mail[at].text[:TEXT_CHARS].split()) for at in members}
         lowered, found = {at: text.lower() for at, text in texts.items()}, []
-        for phrase in sorted(inside, key=lambda one: -inside[one] * promise(one))[:_CANDIDATES]:
+        for phrase in sorted(inside, key=lambda message: -inside[message] * promise(message))[:_CANDIDATES]:
             pattern = regex.compile(rf"\b{regex.escape(phrase)}\b", regex.IGNORECASE)
             written = {at: hit[0] for at in members if phrase in lowered[at] and (hit := pattern.search(texts[at]))}
             titled = [at for at in members if phrase in self._in_subject[at]]
@@ -84,7 +86,7 @@ class Phrases:
                 merit *= 0.6 * (share >= _PLAIN_WORD_FROM)
             if len(titled) > 1 and merit:
                 found.append(Phrase(_spelling([*spellings, *written.values()] or [phrase]), share, merit))
-        return sorted(found, key=lambda one: -one.merit)
+        return sorted(found, key=lambda phrase: -phrase.merit)
 
 
 def _phrases_in(subject: str) -> Iterator[str]:
@@ -114,7 +116,10 @@ def _spelling(seen: Sequence[str]) -> str:
 
 
 def _word_of_a_title(spellings: Counter[str]) -> str:
-    word = max(spellings, key=lambda one: spellings[one] / (3 if one.isupper() else 2 if one.islower() else 1))
+    word = max(
+        spellings,
+        key=lambda spelling: spellings[spelling] / (3 if spelling.isupper() else 2 if spelling.islower() else 1),
+    )
     if word.lower() in _JOINING:
         return word.lower()
     return word.capitalize() if word.islower() or (word.isupper() and len(word) > 6) else word

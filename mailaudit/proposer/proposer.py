@@ -59,15 +59,16 @@ class Proposer:
             if not self._add(numbers, [name_of_kind(mark, mail)]):
                 self._add(numbers, [name_of_kind(Mark(mark.kind), mail)])
         taken = {number for group in self._groups.values() for number in group.numbers}
-        self._add_clusters([one for one in self._heap if one not in taken], owner, most)
+        self._add_clusters([number for number in self._heap if number not in taken], owner, most)
         for number, path in self._belongs.items():
             self._groups.setdefault(path.casefold(), ProposedGroup(path, _BELONGS, [])).numbers.append(number)
         self._spare_own_affairs()
         new = sorted(
-            (one for one in self._groups.values() if one.path not in self._filed), key=lambda one: -len(one.numbers)
+            (group for group in self._groups.values() if group.path not in self._filed),
+            key=lambda group: -len(group.numbers),
         )
-        old = [one for one in self._groups.values() if one.path in self._filed]
-        return sorted(old + new[:most], key=lambda one: one.path.casefold().split("/"))
+        old = [group for group in self._groups.values() if group.path in self._filed]
+        return sorted(old + new[:most], key=lambda group: group.path.casefold().split("/"))
 
     def _spare_own_affairs(self) -> None:
         """Likeness, too, would take a bill to its sender's newsletters, where nobody looks."""

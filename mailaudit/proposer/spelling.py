@@ -28,7 +28,7 @@ def safe_name(text: str) -> str:
 
 
 def person_name(address: str, mail: Sequence[Message]) -> str:
-    names = _sender_names([one for one in mail if one.envelope.sender == address])
+    names = _sender_names([message for message in mail if message.envelope.sender == address])
     # A relay writes in many names.
     if usual := _usual(names, names.total()):
         last, _, first = usual.partition("(")[0].partition(",")
@@ -56,7 +56,7 @@ def list_name(source: str, mail: Sequence[Message]) -> str:
 
 def firm_name(domain: str, mail: Sequence[Message]) -> str:
     """The words that make up its domain, or that it abbreviates; failing that, what its senders' names share."""
-    own = [one for one in mail if domain_of(one.envelope.sender) == domain]
+    own = [message for message in mail if domain_of(message.envelope.sender) == domain]
     label, names = _label(domain), _sender_names(own)
     letters = regex.sub(r"[^a-z0-9]", "", label)
     spelling = r"\p{M}?[ .'’&-]?".join(letters)
@@ -70,7 +70,9 @@ def firm_name(domain: str, mail: Sequence[Message]) -> str:
         is_abbreviated = "".join(word[0] for word in words if word[0].isupper()).lower() == letters
         named[hit[0] if hit else name if is_abbreviated else ""] += uses
         openings.update({" ".join(words[:count]): uses for count in range(len(words), 0, -1)})
-    shared = [one for one, uses in openings.items() if 2 * uses > len(own) and one.lower() not in STOP_WORDS]
+    shared = [
+        message for message, uses in openings.items() if 2 * uses > len(own) and message.lower() not in STOP_WORDS
+    ]
     written = _in_texts(pattern, own) if letters else Counter()
     choices = [
         *(name for name, _ in named.most_common()),
@@ -78,7 +80,7 @@ def firm_name(domain: str, mail: Sequence[Message]) -> str:
         _usual_tag(own),
         *(name for name, _ in written.most_common()),
     ]
-    name = next((one for one in choices if one and not one.islower()), "")
+    name = next((choice for choice in choices if choice and not choice.islower()), "")
     if name.isupper() and len(name) > 6:
         return name.title()
     return name or (label.upper() if len(label) <= 4 else label.replace("-", " ").title())
@@ -89,7 +91,7 @@ def _label(domain: str) -> str:
 
 
 def _sender_names(mail: Sequence[Message]) -> Counter[str]:
-    return Counter(name for one in mail if (name := one.envelope.sender_name.strip()) and "@" not in name)
+    return Counter(name for message in mail if (name := message.envelope.sender_name.strip()) and "@" not in name)
 
 
 def _usual(counts: Counter[str], total: int) -> str:
@@ -97,9 +99,9 @@ def _usual(counts: Counter[str], total: int) -> str:
 
 
 def _usual_tag(mail: Sequence[Message]) -> str:
-    return _usual(Counter(tag_of(one.envelope) for one in mail), len(mail))
+    return _usual(Counter(tag_of(message.envelope) for message in mail), len(mail))
 
 
 def _in_texts(pattern: str, mail: Sequence[Message]) -> Counter[str]:
-    ends = (f"{one.text[:_CHARS_READ]}\n{one.text[-_CHARS_READ:]}" for one in mail[:_MOST_READ])
+    ends = (f"{message.text[:_CHARS_READ]}\n{message.text[-_CHARS_READ:]}" for message in mail[:_MOST_READ])
     return Counter(hit for text in ends for hit in regex.findall(pattern, unicodedata.normalize("NFD", text)))

@@ -27,10 +27,10 @@ class Tree:
         self._can_be_made, self.within = can_be_made, within
         # A level may hold only other folders.
         levels = [path.split("/") for path in topics]
-        known = {"/".join(one[:depth]) for one in levels for depth in range(1, len(one) + 1)}
+        known = {"/".join(level[:depth]) for level in levels for depth in range(1, len(level) + 1)}
         self._by_name = {_meaning(path.rpartition("/")[2]): path for path in sorted(known, key=_deepest_first)}
         self.topics = set(topics)
-        tops = Counter(one[0] if len(one) > 1 else "" for one in levels)
+        tops = Counter(level[0] if len(level) > 1 else "" for level in levels)
         self._root = next(iter(tops)) if len(tops) == 1 and folded(next(iter(tops))) in ("inbox", "folders") else ""
 
     def path_for(self, naming: Naming, beside: str = "") -> str | None:

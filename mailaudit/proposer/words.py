@@ -9,4 +9,4 @@ def words_in(text: str) -> frozenset[str]:
 
 def any_of(patterns: str) -> re.Pattern[str]:
     """With commas between them. Each matches from the start of a word."""
-    return re.compile(rf"\b(?:{'|'.join(' '.join(one.split()) for one in patterns.split(','))})")
+    return re.compile(rf"\b(?:{'|'.join(' '.join(word.split()) for word in patterns.split(','))})")

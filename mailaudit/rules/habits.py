@@ -54,57 +54,61 @@ class Habit:
 def find_habits(fates: Sequence[Fate], topics: Mapping[int, Topic], own: Collection[str], now: float) -> list[Habit]:
     """The longest record first. Mail of a list counts for the list, and not for whoever wrote it."""
     by_origin: dict[tuple[str, bool], list[Fate]] = {}
-    for one in sorted(fates, key=lambda one: -one.sent):
-        if one.envelope.list_id or (one.envelope.sender and one.envelope.sender not in own):
-            by_origin.setdefault((one.envelope.origin, bool(one.envelope.list_id)), []).append(one)
+    for fate in sorted(fates, key=lambda fate: -fate.sent):
+        if fate.envelope.list_id or (fate.envelope.sender and fate.envelope.sender not in own):
+            by_origin.setdefault((fate.envelope.origin, bool(fate.envelope.list_id)), []).append(fate)
     present = _present(fates, now)
     found = (_habit(mail, topics, present) for mail in by_origin.values() if len(mail) >= DAYS)
-    return sorted(filter(None, found), key=lambda one: (-one.filed, one.origin))
+    return sorted(filter(None, found), key=lambda habit: (-habit.filed, habit.origin))
 
 
 def likely_owner(mail: Iterable[Envelope]) -> set[str]:
     """For an account without sent mail: the address that others write to most."""
-    written_to = Counter(to for one in mail if not one.list_id for to in one.recipients if to != one.sender)
+    written_to = Counter(
+        to for envelope in mail if not envelope.list_id for to in envelope.recipients if to != envelope.sender
+    )
     return {address for address, _ in written_to.most_common(1)}
 
 
 def _present(fates: Sequence[Fate], now: float) -> float:
     """An account that gets no more mail, like an old copy on disk, is judged as of its end."""
-    end = min(nlargest(1 + min(WRONG_DATES, len(fates) // 50), (one.sent for one in fates)), default=now)
+    end = min(nlargest(1 + min(WRONG_DATES, len(fates) // 50), (fate.sent for fate in fates)), default=now)
     return now if now - end < QUIET_DAYS[0] * DAY else end
 
 
 def _habit(mail: Sequence[Fate], topics: Mapping[int, Topic], present: float) -> Habit | None:
     """mail: of one sender or list, the newest first."""
-    settled = [one for one in mail if one.topics is not None]
-    shares = Counter(label for one in settled[:LATEST] for label in one.topics or ())
+    settled = [envelope for envelope in mail if envelope.topics is not None]
+    shares = Counter(label for fate in settled[:LATEST] for label in fate.topics or ())
     if not shares or _has_gone_quiet(mail, present):
         return None
     label = min(shares, key=lambda label: (-shares[label], label))
-    counted = [one for one in settled if one.is_proof or label not in (one.topics or ())]
+    counted = [fate for fate in settled if fate.is_proof or label not in (fate.topics or ())]
     record = [
-        one for at, one in enumerate(counted) if at < SHORTEST_RECORD or counted[0].sent - one.sent < RECORD_DAYS * DAY
+        fate
+        for at, fate in enumerate(counted)
+        if at < SHORTEST_RECORD or counted[0].sent - fate.sent < RECORD_DAYS * DAY
     ]
-    filed = [(one, one.topics[label]) for one in record if one.topics and label in one.topics]
-    proof = [one for one, _ in filed]
+    filed = [(trace, trace.topics[label]) for trace in record if trace.topics and label in trace.topics]
+    proof = [fate for fate, _ in filed]
     if len(proof) < ALWAYS * len(record) or proof[:LATEST] != record[:LATEST] or not _is_enough(proof):
         return None
-    if not (target := _target(topics[label], [(one.sent, folder) for one, folder in filed], present)):
+    if not (target := _target(topics[label], [(fate.sent, folder) for fate, folder in filed], present)):
         return None
-    latest, dates = proof[0].envelope, [one.sent for one in record if one.sent] or [present]
+    latest, dates = proof[0].envelope, [trace.sent for trace in record if trace.sent] or [present]
     name = "" if latest.list_id else latest.sender_name
     return Habit(latest.origin, bool(latest.list_id), name, *target, len(proof), len(record), dates[-1], dates[0])
 
 
 def _has_gone_quiet(mail: Sequence[Fate], present: float) -> bool:
-    days = list(dict.fromkeys(one.sent // DAY for one in mail if one.sent))[:DAYS] or [0]
+    days = list(dict.fromkeys(envelope.sent // DAY for envelope in mail if envelope.sent))[:DAYS] or [0]
     usual_pause = (days[0] - days[-1]) / max(1, len(days) - 1)
     return present // DAY - days[0] > min(max(PAUSES * usual_pause, QUIET_DAYS[0]), QUIET_DAYS[1])
 
 
 def _is_enough(proof: Sequence[Fate]) -> bool:
-    subjects = [one.envelope.subject for one in proof]
-    if len({one.sent // DAY for one in proof}) < DAYS and len(set(map(bare_subject, subjects))) < SUBJECTS:
+    subjects = [fate.envelope.subject for fate in proof]
+    if len({fate.sent // DAY for fate in proof}) < DAYS and len(set(map(bare_subject, subjects))) < SUBJECTS:
         return False
     return bool(proof[0].envelope.list_id) or sum(map(is_reply, subjects)) <= MOST_REPLIES * len(proof)
 

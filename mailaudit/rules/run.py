@@ -45,26 +45,27 @@ def filing_rules(work: Workspace, spelling: Spelling) -> list[FilingRule]:
     """The longest record first. The caller has synced."""
     thrown_away, now = list(_thrown_away(work)), work.clock()
     with work.store() as store, store.locked():
-        labels, folders = Labels.read(store, work.account), [one.folder for one in store.folders.present()]
+        labels, folders = Labels.read(store, work.account), [folder.folder for folder in store.folders.present()]
         fates, sent = _fates(store, labels, now)
-    known = {_identity(one.envelope) for one in fates}
-    fates += (Fate(_date(one, now), one, {}) for one in thrown_away if _identity(one) not in known)
-    own = {one.sender for one in sent} or likely_owner(one.envelope for one in fates)
+    known = {_identity(fate.envelope) for fate in fates}
+    fates += (Fate(_date(envelope, now), envelope, {}) for envelope in thrown_away if _identity(envelope) not in known)
+    own = {envelope.sender for envelope in sent} or likely_owner(fate.envelope for fate in fates)
     names = {
-        one.path: spelling.of(one.path) if work.account.mailbox else decode_folder_name(one.name) for one in folders
+        folder.path: spelling.of(folder.path) if work.account.mailbox else decode_folder_name(folder.name)
+        for folder in folders
     }
     habits = find_habits(fates, labels.topics, own | {work.account.user.lower()}, now)
-    return [_row(one, work.name, names[one.folder]) for one in habits]
+    return [_row(habit, work.name, names[habit.folder]) for habit in habits]
 
 
 def _fates(store: AccountStore, labels: Labels, now: float) -> tuple[list[Fate], list[Envelope]]:
     """Of the mail that came; and the mail in Sent."""
-    lessons, withheld, folders = lessons_of(store, labels, None, now), suspect_mail(store, now), store.folders.ever()
-    sent_folders = {id_ for id_, one in folders.items() if system_use(one.folder) == "sent"}
+    lessons, suspects, folders = lessons_of(store, labels, None, now), suspect_mail(store, now), store.folders.ever()
+    sent_folders = {id_ for id_, item in folders.items() if system_use(item.folder) == "sent"}
     places: defaultdict[int, set[int]] = defaultdict(set)
     for message, folder in store.mirror.placements():
         places[message].add(folder)
-    in_mishaps = {message for message, _ in withheld}
+    in_mishaps = {message for message, _ in suspects}
     fates, sent, lull = [], [], store.records.get(LastSync).lull
     for (message, lesson), envelope in zip(lessons.items(), store.messages.envelopes(lessons), strict=True):
         if places[message] & sent_folders:
@@ -89,7 +90,7 @@ def _thrown_away(work: Workspace) -> Iterator[Envelope]:
     with work.store() as store:
         account = with_renamed_exclusions(store, work.account)
     with work.source() as source:
-        for folder in trash_among((one for one in source.folders() if not is_fetched(one, account)), account):
+        for folder in trash_among((folder for folder in source.folders() if not is_fetched(folder, account)), account):
             try:
                 listing = source.listing(folder)
                 keys = listing.keys[:MOST_THROWN_AWAY]

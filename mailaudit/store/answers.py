@@ -31,7 +31,7 @@ class Answers:
         """implied: by a move, and not said in so many words."""
         self._db.executemany(
             "INSERT INTO keeps VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET implied = implied AND excluded.implied",
-            [(*one, now, implied) for one in keeps],
+            [(*answer, now, implied) for answer in keeps],
         )
 
     def withdraw(self, keeps: Iterable[StoredAnswer], *, only_implied: bool = False) -> None:
@@ -75,7 +75,7 @@ class Answers:
     def hand_over(self, keeps: Iterable[tuple[StoredAnswer, int]]) -> None:
         """Each keep, as it was stored, is now about that other folder."""
         query = "UPDATE OR REPLACE keeps SET folder = ? WHERE folder = ? AND kind = ? AND subject = ?"
-        self._db.executemany(query, [(folder, *one) for one, folder in keeps])
+        self._db.executemany(query, [(folder, *answer) for answer, folder in keeps])
 
     def withdraw_implied(self, folder: int, at: float) -> None:
         """Those that the moves of that moment implied."""
@@ -84,7 +84,7 @@ class Answers:
     def hand_back(self, keeps: Iterable[tuple[StoredAnswer, int, float]]) -> None:
         """(keep, the folder that it was handed over from, when). One that was given later stays."""
         query = "UPDATE OR REPLACE keeps SET folder = ? WHERE folder = ? AND kind = ? AND subject = ? AND at < ?"
-        self._db.executemany(query, [(folder, *one, at) for one, folder, at in keeps])
+        self._db.executemany(query, [(folder, *answer, at) for answer, folder, at in keeps])
 
     def as_stored(self) -> list[StoredAnswer]:
         """Oldest first, with the ids that the folders had then."""
@@ -110,4 +110,4 @@ class Answers:
             StoredAnswer(now[folder], kind, now[what] if kind == AnswerKind.PAIR else what)
             for folder, kind, what in self.as_stored()
         )
-        return [one for one in dict.fromkeys(keeps) if one.folder != one.subject]
+        return [answer for answer in dict.fromkeys(keeps) if answer.folder != answer.subject]

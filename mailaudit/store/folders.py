@@ -69,10 +69,10 @@ class Folders:
 
     def present(self) -> list[StoredFolder]:
         """Those that are followed."""
-        return [one for one in self.ever().values() if one.present and not one.is_trash]
+        return [folder for folder in self.ever().values() if folder.present and not folder.is_trash]
 
     def trash(self) -> list[StoredFolder]:
-        return [one for one in self.ever().values() if one.present and one.is_trash]
+        return [folder for folder in self.ever().values() if folder.present and folder.is_trash]
 
     def successors(self) -> dict[int, int]:
         """For every folder that there has been, the id that it goes by now."""
@@ -102,7 +102,7 @@ class Folders:
         self._change(
             "UPDATE folders SET name = ?, path = ?, special_use = ?, present = 1, successor = NULL, lost = 0 "
             "WHERE id = ?",
-            *[(one.name, one.path, one.special_use, id_) for id_, one in folders.items()],
+            *[(item.name, item.path, item.special_use, id_) for id_, item in folders.items()],
         )
 
     def vanish(self, folder: int, lost: int, now: float) -> None:

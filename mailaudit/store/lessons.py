@@ -132,7 +132,7 @@ class Lessons:
             {"account": self._account, "folders": as_list(folders), "messages": as_list(messages or ())},
         ).fetchall()
         wanted = set(messages or ())
-        return [one for one in found if messages is None or one[0] in wanted]
+        return [row for row in found if messages is None or row[0] in wanted]
 
     def _rows(self, columns: str, joined: str, condition: str, messages: Collection[int] | None) -> Iterator[Any]:
         chosen = "messages" if messages is None else _WANTED

@@ -27,7 +27,9 @@ class Rows(NamedTuple):
 
     @classmethod
     def of(cls, messages: Sequence[Message]) -> "Rows":
-        return cls([_to_row(one.envelope) for one in messages], packed(one.text.encode() for one in messages))
+        return cls(
+            [_to_row(message.envelope) for message in messages], packed(message.text.encode() for message in messages)
+        )
 
 
 class Messages:
@@ -44,8 +46,12 @@ class Messages:
         fingerprints = [row[0] for row in rows.envelopes]
         with self._db.transaction():
             numbers = self._numbers_of(fingerprints)
-            first = {one: at for at, one in reversed(list(enumerate(fingerprints))) if one not in numbers}
-            is_new = [first.get(one) == at for at, one in enumerate(fingerprints)]
+            first = {
+                fingerprint: at
+                for at, fingerprint in reversed(list(enumerate(fingerprints)))
+                if fingerprint not in numbers
+            }
+            is_new = [first.get(fingerprint) == at for at, fingerprint in enumerate(fingerprints)]
             self._db.executemany(
                 f"INSERT INTO messages (account, {_FIELDS}) VALUES ({self._account}, {_PLACES})",
                 compress(rows.envelopes, is_new),
@@ -53,12 +59,12 @@ class Messages:
             numbers |= self._numbers_of(list(first))
             # A second copy of a text would outlive its message.
             texts = rows.texts if all(is_new) else packed(compress(unpacked(rows.texts), is_new))
-            self._texts.put([numbers[one] for one in compress(fingerprints, is_new)], texts)
+            self._texts.put([numbers[message] for message in compress(fingerprints, is_new)], texts)
             self._db.executemany(
                 "INSERT OR IGNORE INTO hints VALUES (?, ?)",
-                [(numbers[one], hint) for one, hint in zip(fingerprints, hints, strict=True) if hint],
+                [(numbers[envelope], hint) for envelope, hint in zip(fingerprints, hints, strict=True) if hint],
             )
-        return [(numbers[one], new) for one, new in zip(fingerprints, is_new, strict=True)]
+        return [(numbers[envelope], new) for envelope, new in zip(fingerprints, is_new, strict=True)]
 
     def _numbers_of(self, fingerprints: list[str]) -> dict[str, int]:
         query = (

@@ -63,7 +63,7 @@ class Mishaps:
 
     def withdraw(self, members: Iterable[MishapMember]) -> None:
         query = "DELETE FROM findings WHERE message = ? AND folder = ?"
-        self._db.executemany(query, [(one.message, one.folder) for one in members])
+        self._db.executemany(query, [(member.message, member.folder) for member in members])
 
     def hand_over(self, old: int, new: int) -> None:
         """The same message under another number."""

@@ -86,7 +86,7 @@ class Transfers:
     def refer(self, referrals: Iterable[tuple[str, str]], now: float) -> None:
         """(Message-ID, target): a filter has been told to deliver it there."""
         self._db.execute("DELETE FROM referrals WHERE at < ?", (now - REFERRED_SECONDS,))
-        rows = [(self._account, *one, now) for one in referrals]
+        rows = [(self._account, *referral, now) for referral in referrals]
         self._db.executemany("INSERT OR REPLACE INTO referrals VALUES (?, ?, ?, ?)", rows)
 
     def take_referral(self, message_id: str, target: str) -> bool:

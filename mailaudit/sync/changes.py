@@ -54,7 +54,12 @@ class Changes:
                     came.remove(arrival)
                 # A folder that has vanished may only be hidden, so an earlier copy is no proof that its mail has moved.
                 elif origin := next(
-                    (one for one in left if arrival.event is None or self._folders[one.folder].present), None
+                    (
+                        departure
+                        for departure in left
+                        if arrival.event is None or self._folders[departure.folder].present
+                    ),
+                    None,
                 ):
                     moves += self._moves(origin, arrival)
                     left.remove(origin)
@@ -78,7 +83,7 @@ class Changes:
         holders = mirror.folders_holding([message])
         for arrival in list(came):
             stayed = arrival.folder in holders
-            same = [one for one in left if self._is_one_folder(one.folder, arrival.folder, renames)]
+            same = [departure for departure in left if self._is_one_folder(departure.folder, arrival.folder, renames)]
             if stayed and not same:
                 continue
             if stayed and same[0].event:  # it was recorded as removed, and is back
@@ -96,7 +101,7 @@ class Changes:
         if not (self._folders[arrival.folder].is_unlabelled and left and left[0].event == 0):
             return False
         [envelope] = self._store.messages.envelopes([arrival.message])
-        return any(one.target == arrival.folder for one in self._store.events.moves_of(envelope.fingerprint)[-1:])
+        return any(event.target == arrival.folder for event in self._store.events.moves_of(envelope.fingerprint)[-1:])
 
     def _is_one_folder(self, then: int, now: int, renames: dict[int, int]) -> bool:
         same_name = self._folders[then].folder.name == self._folders[now].folder.name

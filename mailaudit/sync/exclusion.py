@@ -35,7 +35,7 @@ def follow_exclusions(
     present, by_path = store.folders.present(), {folder.path: folder for folder in listed}
     marks = {row.folder.name: row.status.mark for row in present}
     before = _remembered(store, account)
-    unchanged = {(one.path, one.status.mark) for one in before if not one.missing_since}
+    unchanged = {(folder.path, folder.status.mark) for folder in before if not folder.missing_since}
     before += [
         ExcludedFolder(row.folder.path, row.folder.path, row.status)
         for row in present
@@ -46,53 +46,57 @@ def follow_exclusions(
     @cache
     def strangers() -> dict[Folder, FolderStatus]:
         return {
-            one: seen
-            for one in listed
-            if (seen := listings.status(one))
-            and marks.get(one.name) not in (seen.mark, "")
-            and (one.path, seen.mark) not in unchanged
+            folder: seen
+            for folder in listed
+            if (seen := listings.status(folder))
+            and marks.get(folder.name) not in (seen.mark, "")
+            and (folder.path, seen.mark) not in unchanged
         }
 
     after = {
-        one.path: ExcludedFolder(one.path, one.path, seen)
-        for one in listed
-        if account.excludes(one.path) and (seen := listings.status(one))
+        folder.path: ExcludedFolder(folder.path, folder.path, seen)
+        for folder in listed
+        if account.excludes(folder.path) and (seen := listings.status(folder))
     }
     missing = []
-    for one in before:
-        here = by_path.get(one.path)
+    for stored_folder in before:
+        here = by_path.get(stored_folder.path)
         status = listings.status(here) if here else None
-        if here and (not status or _is_marked(one, status)):
-            after.setdefault(one.path, replace(one, status=status or one.status, missing_since=0))
+        if here and (not status or _is_marked(stored_folder, status)):
+            after.setdefault(
+                stored_folder.path, replace(stored_folder, status=status or stored_folder.status, missing_since=0)
+            )
             continue
-        for folder in (found := _matches(one, strangers(), now)):
-            after.setdefault(folder.path, ExcludedFolder(folder.path, one.excluded_as, strangers()[folder]))
+        for folder in (found := _matches(stored_folder, strangers(), now)):
+            after.setdefault(folder.path, ExcludedFolder(folder.path, stored_folder.excluded_as, strangers()[folder]))
         if found:
             continue
-        if status and not one.missing_since:
-            after.setdefault(one.path, replace(one, status=status))
-        if now - (one.missing_since or now) < KEEP_DEPARTED_SECONDS:
-            missing.append(replace(one, missing_since=one.missing_since or now))
+        if status and not stored_folder.missing_since:
+            after.setdefault(stored_folder.path, replace(stored_folder, status=status))
+        if now - (stored_folder.missing_since or now) < KEEP_DEPARTED_SECONDS:
+            missing.append(replace(stored_folder, missing_since=stored_folder.missing_since or now))
     for new, old in _renamed(after.values(), store, account).items():
         for folder in listed:
             if folder.path.startswith(f"{new}/") and (seen := listings.status(folder)):
                 after.setdefault(folder.path, ExcludedFolder(folder.path, old + folder.path.removeprefix(new), seen))
-    remembered = [replace(one, status=replace(one.status, token="")) for one in (*after.values(), *missing)]
+    remembered = [replace(folder, status=replace(folder.status, token="")) for folder in (*after.values(), *missing)]
     store.records.put(ExcludedFolders(remembered))
 
 
 def excluded_marks(store: AccountStore, account: Account) -> set[str]:
-    return {one.status.mark for one in _remembered(store, account) if not one.missing_since} - {""}
+    return {folder.status.mark for folder in _remembered(store, account) if not folder.missing_since} - {""}
 
 
 def _renamed(excluded: Iterable[ExcludedFolder], store: AccountStore, account: Account) -> dict[str, str]:
-    if not (uncovered := [one for one in excluded if not (one.missing_since or account.excludes(one.path))]):
+    if not (
+        uncovered := [folder for folder in excluded if not (folder.missing_since or account.excludes(folder.path))]
+    ):
         return {}
     followed = [row.folder.path.split("/") for row in store.folders.present()]
     in_use = {tuple(levels[:depth]) for levels in followed for depth in range(1, len(levels) + 1)}
     renamed = {}
-    for one in uncovered:
-        now, then = one.path.split("/"), one.excluded_as.split("/")
+    for stored_folder in uncovered:
+        now, then = stored_folder.path.split("/"), stored_folder.excluded_as.split("/")
         # It may have moved with a parent that holds no mail itself, unless it went to one that is read.
         while (
             min(len(now), len(then)) > 1
@@ -105,15 +109,15 @@ def _renamed(excluded: Iterable[ExcludedFolder], store: AccountStore, account: A
     return renamed
 
 
-def _matches(one: ExcludedFolder, strangers: dict[Folder, FolderStatus], now: float) -> list[Folder]:
-    marked = [folder for folder, status in strangers.items() if _is_marked(one, status)]
+def _matches(excluded_folder: ExcludedFolder, strangers: dict[Folder, FolderStatus], now: float) -> list[Folder]:
+    marked = [folder for folder, status in strangers.items() if _is_marked(excluded_folder, status)]
     return (
-        list(filter(partial(has_its_name, one), marked))
+        list(filter(partial(has_its_name, excluded_folder), marked))
         or marked
         or [
             folder
             for folder, seen in strangers.items()
-            if folder.path != one.path and _resembles(one, folder, seen, now)
+            if folder.path != excluded_folder.path and _resembles(excluded_folder, folder, seen, now)
         ]
     )
 
@@ -138,5 +142,7 @@ def is_read(folder: Folder) -> bool:
 
 def _remembered(store: AccountStore, account: Account) -> list[ExcludedFolder]:
     stored = store.records.get(ExcludedFolders).folders
-    updated = (replace(one, excluded_as=one.path) if account.excludes(one.path) else one for one in stored)
-    return [one for one in updated if account.excludes(one.excluded_as)]
+    updated = (
+        replace(folder, excluded_as=folder.path) if account.excludes(folder.path) else folder for folder in stored
+    )
+    return [folder for folder in updated if account.excludes(folder.excluded_as)]

@@ -47,17 +47,17 @@ class Fetcher:
         self.up_to_date: set[int] = set()
 
     def catch_up(self, folders: list[StoredFolder]) -> None:
-        archive = next((one for one in self._store.folders.present() if one.is_unlabelled), None)
+        archive = next((folder for folder in self._store.folders.present() if folder.is_unlabelled), None)
         if archive:
             folders = self._prepare_for(archive, folders)
         self._fetch(folders)
         if self._recognised and not self._source.tokens_cover_flags:
             # What looks like a copy may be a move whose original is only marked as deleted.
             holders = self._mirror.folders_holding(self._recognised)
-            suspects = [one for one in self._store.folders.present() if one.id in holders]
-            for one in suspects:
-                self._listings.forget(one.folder)
-            self._fetch([replace(one, status=FolderStatus()) for one in suspects])
+            suspects = [folder for folder in self._store.folders.present() if folder.id in holders]
+            for suspect in suspects:
+                self._listings.forget(suspect.folder)
+            self._fetch([replace(suspect, status=FolderStatus()) for suspect in suspects])
         if archive and self._store.records.get(GmailArchive).is_in_first_reading:
             with self._store.transaction():
                 self._mirror.forget_arrivals(archive.id)
@@ -67,13 +67,18 @@ class Fetcher:
         """Gmail's archive changes with every label, which its own status need not show."""
         if not archive.uidvalidity:
             self._store.records.put(GmailArchive(is_in_first_reading=True))
-        lost_a_label = any(one.vanished == self._now for one in self._store.folders.ever().values())
+        lost_a_label = any(folder.vanished == self._now for folder in self._store.folders.ever().values())
         if not lost_a_label and all(
-            status.token == one.status.token for one in folders if (status := self._listings.status(one.folder))
+            status.token == folder.status.token
+            for folder in folders
+            if (status := self._listings.status(folder.folder))
         ):
             return folders
         self._store.folders.distrust([archive.id])
-        return [replace(one, status=replace(one.status, token="")) if one.is_unlabelled else one for one in folders]
+        return [
+            replace(folder, status=replace(folder.status, token="")) if folder.is_unlabelled else folder
+            for folder in folders
+        ]
 
     def _fetch(self, folders: list[StoredFolder]) -> None:
         queue = deque(pending for stored in folders if (pending := self._compare(stored)))
@@ -117,7 +122,7 @@ class Fetcher:
 
     def _take_all(self, queue: deque[PendingFetch], intake: Intake, advance: Callable[[int], None]) -> None:
         """A batch from each folder in turn, so that the newest mail of all comes first."""
-        is_large = self._is_first and sum(len(one.keys) for one in queue) > LARGE
+        is_large = self._is_first and sum(len(run.keys) for run in queue) > LARGE
         small = [min(BATCH, max(5, FIRST_ROUND // len(queue)))] * len(queue) if is_large else []
         while queue and not self._allowance.is_spent():
             pending = queue.popleft()
@@ -138,14 +143,16 @@ class Fetcher:
         stubs = self._source.stubs_of(stored.folder, pending.uidvalidity, keys)
         if intake.awaits(stubs):
             intake.finish()
-        known = {one.key: number for one in stubs if one.hint and (number := self._store.messages.recognise(one.hint))}
+        known = {
+            stub.key: number for stub in stubs if stub.hint and (number := self._store.messages.recognise(stub.hint))
+        }
         fetched: list[tuple[MessageStub, bytes]] = []
         count = size = 0
-        for one in self._source.fetch(
-            stored.folder, pending.uidvalidity, [one for one in stubs if one.key not in known]
+        for fetched_message in self._source.fetch(
+            stored.folder, pending.uidvalidity, [stub for stub in stubs if stub.key not in known]
         ):
-            fetched.append(one)
-            count, size = count + 1, size + len(one[1])
+            fetched.append(fetched_message)
+            count, size = count + 1, size + len(fetched_message[1])
             if size > BATCH_BYTES:
                 self._allowance.spend(size)
                 intake.add(stored, fetched, lambda: None)

@@ -29,9 +29,15 @@ def left_out(listings: Listings, present: Iterable[StoredFolder], listed: list[F
     # A server that ignores case still answers to the old spelling.
     names = {folder.name.lower() for folder in listed} | {caseless(folder.path).encode() for folder in listed}
     missing = (
-        one for one in present if names.isdisjoint((one.folder.name.lower(), caseless(one.folder.path).encode()))
+        folder
+        for folder in present
+        if names.isdisjoint((folder.folder.name.lower(), caseless(folder.folder.path).encode()))
     )
-    return [one.folder for one in missing if (status := listings.status(one.folder)) and status.mark == one.status.mark]
+    return [
+        folder.folder
+        for folder in missing
+        if (status := listings.status(folder.folder)) and status.mark == folder.status.mark
+    ]
 
 
 class Identifier:
@@ -54,16 +60,18 @@ class Identifier:
 
     def identify(self, listed: list[Folder]) -> Identities:
         named = {row.folder.name: row for row in self._rows if row.present}
-        known = {row.id: one for one in listed if (row := named.get(one.name)) and self.is_still(row, one)}
+        known = {row.id: folder for folder in listed if (row := named.get(folder.name)) and self.is_still(row, folder)}
         if len(known) == len(listed):
             return Identities(known, [], [row for row in named.values() if row.id not in known])
         placed = set(known.values())
-        strangers = {one: status for one in listed if one not in placed and (status := self._listings.opened(one))}
+        strangers = {
+            folder: status for folder in listed if folder not in placed and (status := self._listings.opened(folder))
+        }
         unclaimed = defaultdict(list)
         for row in self._rows:
             for sign in {row.status.mailbox_id, row.status.mark} - {""} if row.id not in known else ():
                 unclaimed[sign].append(row)
-        marks = Counter(status.mark for one in listed if (status := self._listings.status(one)))
+        marks = Counter(status.mark for folder in listed if (status := self._listings.status(folder)))
         looks = Counter((status.mark, status.uidnext) for status in strangers.values())
         new = []
         for folder, status in strangers.items():

@@ -47,7 +47,7 @@ class Intake:
         stubs, weight = [stub for stub, _ in fetched], 10 + sum(1 + len(raw) // BYTES_A_MESSAGE for _, raw in fetched)
         self._batches.append(_FetchedMail(folder, stubs, self._pool.submit(_as_rows, fetched), then, weight))
         while self._batches and (
-            sum(one.weight for one in self._batches) > IN_FLIGHT or self._batches[0].messages.done()
+            sum(batch.weight for batch in self._batches) > IN_FLIGHT or self._batches[0].messages.done()
         ):
             self._store_one()
 
@@ -56,8 +56,8 @@ class Intake:
 
     def awaits(self, stubs: list[MessageStub]) -> bool:
         """Whether any of these has been fetched from another folder, and is not stored yet."""
-        hints = {one.hint for one in stubs if one.hint}
-        return bool(hints) and any(one.hint in hints for batch in self._batches for one in batch.stubs)
+        hints = {stub.hint for stub in stubs if stub.hint}
+        return bool(hints) and any(stub.hint in hints for batch in self._batches for stub in batch.stubs)
 
     def finish(self) -> None:
         while self._batches:
@@ -83,7 +83,7 @@ class Intake:
 def _as_rows(fetched: list[tuple[MessageStub, bytes]]) -> tuple[Rows, dict[str, str]]:
     """With the problems, by id."""
     messages = read_fetched(fetched)
-    return Rows.of(messages), {one.envelope.id: one.problem for one in messages if one.problem}
+    return Rows.of(messages), {message.envelope.id: message.problem for message in messages if message.problem}
 
 
 def read_fetched(fetched: list[tuple[MessageStub, bytes]]) -> list[Message]:

@@ -19,7 +19,7 @@ def find_successors(store: AccountStore) -> dict[int, int]:
     """Returns those that are renames. The mail of the others has been moved."""
     folders = store.folders.ever()
     renames: dict[int, int] = {}
-    if not any(one.lost for one in folders.values()):
+    if not any(folder.lost for folder in folders.values()):
         return renames
     departures, arrivals = store.mirror.location_changes()
     arrived_in, under_way = defaultdict(list), places_under_way(store)
@@ -49,7 +49,7 @@ def find_successors(store: AccountStore) -> dict[int, int]:
 
 def revise_for_returned_folders(store: AccountStore) -> None:
     """A folder that is back was only hidden. It was not removed or renamed, and what it still holds was copied."""
-    for back in (one for one in store.folders.present() if one.vanished):
+    for back in (folder for folder in store.folders.present() if folder.vanished):
         if heirs := store.events.drop_the_end_of(back.id, back.folder.path, back.vanished):
             for change in store.mirror.location_changes()[1]:
                 if change.folder == back.id and heirs & store.mirror.folders_holding([change.message]):

@@ -22,7 +22,7 @@ def as_ids(works: Sequence[Workspace], names: Sequence[str | Envelope], *, requi
             raise UsageError(f"{what} is in none of the folders that mailaudit follows.")
         if len(ids) > 1:
             raise UsageError(
-                f"{what} stands for several. Name one by its id: {', '.join(one[:12] for one in sorted(ids))}."
+                f"{what} stands for several. Name one by its id: {', '.join(id_[:12] for id_ in sorted(ids))}."
             )
     return [id_ for name in names for id_ in found.get(name, [str(name)])]
 
@@ -40,6 +40,10 @@ def _look_up(works: Sequence[Workspace], names: Sequence[str | Envelope]) -> dic
                     numbers = store.messages.with_message_id(message_id) if message_id else []
                 envelopes = store.messages.envelopes(numbers)
                 if isinstance(name, Envelope):
-                    envelopes = [one for one in envelopes if (one.subject, one.sender) == (name.subject, name.sender)]
-                ids += (one.fingerprint for one in envelopes if one.fingerprint not in ids)
+                    envelopes = [
+                        envelope
+                        for envelope in envelopes
+                        if (envelope.subject, envelope.sender) == (name.subject, name.sender)
+                    ]
+                ids += (envelope.fingerprint for envelope in envelopes if envelope.fingerprint not in ids)
     return found

@@ -112,18 +112,18 @@ class _Sync:
 
     def run(self, listed: list[Folder], only: Container[int] | None, mover: Callable[[], Mover | None]) -> Synced:
         store, result = self._store, self._result
-        rows = [one for one in store.folders.ever().values() if not one.is_trash]
-        before = [one for one in rows if one.present]
+        rows = [folder for folder in store.folders.ever().values() if not folder.is_trash]
+        before = [folder for folder in rows if folder.present]
         if before and not listed:
             raise SourceError("The account lists no folders at all, so nothing was changed. Try again later.")
         listed = listed + left_out(self._listings, before, listed)
         self._hooks.after_listing(listed)
         identifier = Identifier(self._listings, store.mirror, rows)
-        chosen = [one for one in before if only is not None and one.id in only]
+        chosen = [folder for folder in before if only is not None and folder.id in only]
         complete = (
             only is None
-            or set(self._followed(listed)) != {one.folder for one in before}
-            or not all(identifier.is_still(one, one.folder) for one in chosen)
+            or set(self._followed(listed)) != {folder.folder for folder in before}
+            or not all(identifier.is_still(folder, folder.folder) for folder in chosen)
         )
         trash = TrashFolders(self._listings, store, self._work.account, self._now)
         store.records.put(ListedFolders(sorted(folder.path for folder in listed)))
@@ -141,7 +141,7 @@ class _Sync:
         trash.catch_up(
             self._trash_among(listed)
             if complete
-            else [one.folder for one in store.folders.trash() if one.id in (only or ())]
+            else [folder.folder for folder in store.folders.trash() if folder.id in (only or ())]
         )
         result.folders = len(chosen if complete else before)
         for folder in self._followed(listed) if self._listings.failures else ():
@@ -185,7 +185,7 @@ class _Sync:
                 store.folders.vanish(gone.id, store.mirror.size_of(gone.id), self._now)
                 store.mirror.unlink(gone.id, store.mirror.keys(gone.id), self._now)
             changed = {
-                id_: one for id_, one in found.known.items() if (rows[id_].folder, rows[id_].present) != (one, True)
+                id_: item for id_, item in found.known.items() if (rows[id_].folder, rows[id_].present) != (item, True)
             }
             store.folders.name(changed)
             for id_, folder in changed.items():
@@ -261,18 +261,20 @@ class _Sync:
         before = self._store.records.get(FolderEvents)
         folders, since = self._store.folders.ever(), before.recorded_until or self._now
         renewed = {
-            one.id: one.successor
-            for one in folders.values()
-            if one.successor and one.vanished >= since and folders[one.successor].folder.name == one.folder.name
+            folder.id: folder.successor
+            for folder in folders.values()
+            if folder.successor
+            and folder.vanished >= since
+            and folders[folder.successor].folder.name == folder.folder.name
         }
         same = renames | renewed
-        for one in folders.values():
-            if one.born >= since and one.id not in same.values():
-                actor = Actor.MAILAUDIT if one.folder.path == before.made_by_mailaudit else Actor.OWNER
-                self._note(Change.FOLDER_MADE, one.id, actor, path=one.folder.path)
-            if not one.present and one.vanished >= since and one.id not in same:
-                self._note(Change.FOLDER_REMOVED, one.id, path=one.folder.path)
-                follow_emptied_folder(self._store, one)
+        for stored_folder in folders.values():
+            if stored_folder.born >= since and stored_folder.id not in same.values():
+                actor = Actor.MAILAUDIT if stored_folder.folder.path == before.made_by_mailaudit else Actor.OWNER
+                self._note(Change.FOLDER_MADE, stored_folder.id, actor, path=stored_folder.folder.path)
+            if not stored_folder.present and stored_folder.vanished >= since and stored_folder.id not in same:
+                self._note(Change.FOLDER_REMOVED, stored_folder.id, path=stored_folder.folder.path)
+                follow_emptied_folder(self._store, stored_folder)
         self._store.records.put(FolderEvents(recorded_until=math.nextafter(self._now, math.inf)))
 
     def _note_rename(self, folder: int, old: str, new: str) -> None:

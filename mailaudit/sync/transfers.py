@@ -41,9 +41,9 @@ def places_under_way(store: AccountStore) -> set[tuple[int | None, int]]:
     """(message, folder) at both ends of each open move. What comes and goes there is not the owner's doing."""
     now_is = store.folders.successors()
     return {
-        (store.messages.number_of(one.event.fingerprint), now_is[folder])
-        for one in store.transfers.open()
-        for folder in (one.event.source, one.event.target)
+        (store.messages.number_of(transfer.event.fingerprint), now_is[folder])
+        for transfer in store.transfers.open()
+        for folder in (transfer.event.source, transfer.event.target)
         if folder
     }
 
@@ -83,8 +83,8 @@ class OpenTransfers:
             for transfer in reversed(transfers):
                 source, target = self._ends_of(transfer.event)
                 self._rivals[transfer.event.fingerprint, source.id].append(transfer)
-                if one := self._sort_out(transfer, source, target, read):
-                    arrived[source, target].append(one)
+                if arrival := self._sort_out(transfer, source, target, read):
+                    arrived[source, target].append(arrival)
         for (source, target), group in arrived.items():
             for start in range(0, len(group), AT_ONCE):
                 chunk = group[start : start + AT_ONCE]
@@ -94,7 +94,9 @@ class OpenTransfers:
                     log.warning("A move from %s cannot be checked just now: %s", source.folder.path, error)
                     self.waiting[source.folder.path] += len(chunk)
         checked = (
-            one for one in transfers if not any(end.folder.path in self.waiting for end in self._ends_of(one.event))
+            transfer
+            for transfer in transfers
+            if not any(end.folder.path in self.waiting for end in self._ends_of(transfer.event))
         )
         note_doubles(self._store, checked, self._now)
 
@@ -112,9 +114,9 @@ class OpenTransfers:
         event, mirror, age = transfer.event, self._store.mirror, self._now - transfer.event.at
         message = self._store.messages.number_of(event.fingerprint)
         unread = [
-            one
-            for one in (target, source)
-            if one.id not in read and (one.present or one is target or age < LATE_SECONDS)
+            folder
+            for folder in (target, source)
+            if folder.id not in read and (folder.present or folder is target or age < LATE_SECONDS)
         ]
         if message and unread and age < KEEP_DEPARTED_SECONDS:
             self.waiting[unread[0].folder.path] += 1
@@ -136,21 +138,25 @@ class OpenTransfers:
 
     def _complete(self, source: StoredFolder, target: StoredFolder, arrived: list[_Arrived]) -> None:
         store, failed = self._store, dict[_Arrived, str]()
-        doubtful = [one for one in arrived if one.original is not None and one.transfer.event.id not in self._ended]
+        doubtful = [
+            arrival
+            for arrival in arrived
+            if arrival.original is not None and arrival.transfer.event.id not in self._ended
+        ]
         if doubtful and (mover := self._mover()):
             failed = self._remove_originals(mover, source, target, doubtful)
         elif doubtful:
             there = store.mirror.keys(source.id)
-            failed = {one: "another program has copied it" for one in doubtful if one.original in there}
+            failed = {arrival: "another program has copied it" for arrival in doubtful if arrival.original in there}
         with store.transaction():
             made = []
-            for one in (one for one in arrived if one.transfer.event.id not in self._ended):
-                if one in failed:
-                    self._fail(one.transfer.event, failed[one])
+            for half_move in (arrival for arrival in arrived if arrival.transfer.event.id not in self._ended):
+                if half_move in failed:
+                    self._fail(half_move.transfer.event, failed[half_move])
                     continue
-                store.mirror.unlink(source.id, [] if one.original is None else [one.original], self._now)
-                store.mirror.account_for(one.message, source.id, target.id)
-                made.append(self._succeed(one, source, target))
+                store.mirror.unlink(source.id, [] if half_move.original is None else [half_move.original], self._now)
+                store.mirror.account_for(half_move.message, source.id, target.id)
+                made.append(self._succeed(half_move, source, target))
             take_as_answers(store, made)
         self.done += made
 
@@ -159,7 +165,7 @@ class OpenTransfers:
     ) -> dict[_Arrived, str]:
         """Returns those whose originals stay, and why."""
         remaining = mover.check(self._originals(source, arrived))
-        if not (halfway := [one for one in arrived if one.original in remaining]):
+        if not (halfway := [arrival for arrival in arrived if arrival.original in remaining]):
             return {}
         proven = self._proven(mover, source, target, halfway)
         unproven = dict.fromkeys(set(halfway) - set(proven), _UNPROVEN.format(target=target.folder.path))
@@ -171,7 +177,11 @@ class OpenTransfers:
         """A fingerprint is no proof: it covers neither attachments nor the end of a long text."""
         listed = self._store.mirror.keys(source.id)
         # A MOVE that was lost on its way leaves no copy, so one that turns up beside its original is the owner's.
-        ours = [one for one in halfway if mover.copies_first or one.transfer.was_answered or one.original not in listed]
+        ours = [
+            arrival
+            for arrival in halfway
+            if mover.copies_first or arrival.transfer.was_answered or arrival.original not in listed
+        ]
         if not ours:
             return []
         copies = self._copies(target, ours)
@@ -179,7 +189,9 @@ class OpenTransfers:
         if len(mover.check(copies)) < len(copies.messages):
             raise FolderError(f"{target.folder.path} has changed meanwhile")
         return [
-            one for one in ours if one.copy in of_copies and of_copies[one.copy] == of_originals.get(one.original or 0)
+            arrival
+            for arrival in ours
+            if arrival.copy in of_copies and of_copies[arrival.copy] == of_originals.get(arrival.original or 0)
         ]
 
     def _finish(
@@ -193,9 +205,13 @@ class OpenTransfers:
         except FolderError as error:
             why = str(error)
         remaining = mover.check(originals(halfway))
-        stuck = [one for one in halfway if one.original in remaining]
+        stuck = [arrival for arrival in halfway if arrival.original in remaining]
         # A label that it had before is not ours to take back.
-        ours = [one for one in stuck if not (mover.has_labels and one.transfer.event.detail.get("was_in_target"))]
+        ours = [
+            arrival
+            for arrival in stuck
+            if not (mover.has_labels and arrival.transfer.event.detail.get("was_in_target"))
+        ]
         if not ours:
             return dict.fromkeys(stuck, why)
         try:
@@ -204,37 +220,38 @@ class OpenTransfers:
             log.warning("Copies in %s could not be taken back: %s", target.folder.path, error)
         surplus = mover.check(copies(ours))
         with self._store.transaction():
-            for one in ours:
-                self._store.mirror.link(source.id, one.original or 0, one.message, None)
-                self._store.mirror.unlink(target.id, {one.copy} - surplus, self._now)
-                self._store.mirror.account_for(one.message, source.id, None)
+            for half_move in ours:
+                self._store.mirror.link(source.id, half_move.original or 0, half_move.message, None)
+                self._store.mirror.unlink(target.id, {half_move.copy} - surplus, self._now)
+                self._store.mirror.account_for(half_move.message, source.id, None)
         return {
-            one: f"{why}, and its copy stays in {target.folder.path}" if one.copy in surplus else why for one in stuck
+            arrival: f"{why}, and its copy stays in {target.folder.path}" if arrival.copy in surplus else why
+            for arrival in stuck
         }
 
     def _originals(self, source: StoredFolder, arrived: list[_Arrived]) -> Copies:
-        return self._identified(source, ((one.original, one) for one in arrived))
+        return self._identified(source, ((arrival.original, arrival) for arrival in arrived))
 
     def _copies(self, target: StoredFolder, arrived: list[_Arrived]) -> Copies:
-        return self._identified(target, ((one.copy, one) for one in arrived))
+        return self._identified(target, ((arrival.copy, arrival) for arrival in arrived))
 
     def _identified(self, stored: StoredFolder, keyed: Iterable[tuple[Key | None, _Arrived]]) -> Copies:
         messages = {
-            key: Identity(one.transfer.event.fingerprint, self._store.messages.hints_of(one.message))
-            for key, one in keyed
+            key: Identity(arrival.transfer.event.fingerprint, self._store.messages.hints_of(arrival.message))
+            for key, arrival in keyed
             if key is not None
         }
         return Copies(stored.folder, stored.uidvalidity, messages)
 
-    def _succeed(self, one: _Arrived, source: StoredFolder, target: StoredFolder) -> Event:
-        event = one.transfer.event
-        event = replace(event, target=target.id, detail=event.detail | {"key": ascii(one.copy)}, state=State.DONE)
+    def _succeed(self, arrival: _Arrived, source: StoredFolder, target: StoredFolder) -> Event:
+        event = arrival.transfer.event
+        event = replace(event, target=target.id, detail=event.detail | {"key": ascii(arrival.copy)}, state=State.DONE)
         self._store.transfers.end(event, State.DONE)
         if event.undoes:
             self._store.events.set_state(event.undoes, State.UNDONE)
         for rival in self._rivals[event.fingerprint, source.id]:
             # A batch that was cut off goes on under its number.
-            if rival.event.batch < event.batch or (rival.key == one.transfer.key and rival.event.id < event.id):
+            if rival.event.batch < event.batch or (rival.key == arrival.transfer.key and rival.event.id < event.id):
                 self._fail(rival.event, "it was moved again")
         self._ended.add(event.id)
         return event

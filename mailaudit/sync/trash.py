@@ -9,7 +9,7 @@ from functools import cached_property
 from mailaudit.config import Account
 from mailaudit.errors import FolderError
 from mailaudit.folders.folder import Folder, FolderStatus, Key, Listing
-from mailaudit.folders.names import BINS, is_inside_its_use, system_use
+from mailaudit.folders.names import TRASH_USES, is_inside_its_use, system_use
 from mailaudit.folders.uses import as_it_would_be
 from mailaudit.mail.message import Envelope, Message
 from mailaudit.mishaps.context import MishapContext
@@ -28,14 +28,14 @@ MOST_NEW = 2000
 
 def trash_among(unfetched: Iterable[Folder], account: Account) -> list[Folder]:
     """A folder that was deleted into the trash is none."""
-    trashed = (one for one in unfetched if system_use(one) in BINS)
-    return [one for one in trashed if not (account.excludes(one.path) or is_inside_its_use(one))]
+    trashed = (folder for folder in unfetched if system_use(folder) in TRASH_USES)
+    return [folder for folder in trashed if not (account.excludes(folder.path) or is_inside_its_use(folder))]
 
 
 def new_folder(store: AccountStore, path: str) -> Folder:
     """With the use that it would have, by the last sync: nothing in a path need say that it lies in the trash."""
     trash_folders = [Folder(b"", *listed) for listed in store.records.get(SeenTrash).special_uses.items()]
-    return as_it_would_be(path, [*trash_folders, *(one.folder for one in store.folders.present())])
+    return as_it_would_be(path, [*trash_folders, *(folder.folder for folder in store.folders.present())])
 
 
 class TrashFolders:
@@ -68,7 +68,7 @@ class TrashFolders:
         token, mark, uidnext = seen.statuses.get(folder.path, TrashStatus())
         if not status:
             return
-        row = next((one for one in store.folders.trash() if one.folder == folder), None)
+        row = next((stored_folder for stored_folder in store.folders.trash() if stored_folder.folder == folder), None)
         # On a server it is not opened before it has new mail.
         unopened = status.uidnext and not row and (status.mark != mark or status.uidnext == uidnext)
         if not (unopened or (status.token and status.token == token)):
@@ -102,9 +102,9 @@ class TrashFolders:
             still_there = set(listing.keys) if listing.uidvalidity == row.uidvalidity else set()
             self._unlink(row, store.mirror.keys(row.id) - still_there)
             awaited = {
-                store.messages.number_of(one.event.fingerprint)
-                for one in store.transfers.open()
-                if one.event.target == row.id
+                store.messages.number_of(transfer.event.fingerprint)
+                for transfer in store.transfers.open()
+                if transfer.event.target == row.id
             }
         meant = {
             what for there, kind, what in store.answers.rules() if row and (there, kind) == (row.id, AnswerKind.SENDER)
@@ -113,7 +113,7 @@ class TrashFolders:
         for key, envelope in found.items():
             if known := store.messages.with_the_headers_of(envelope):
                 # The owner has deleted it, unless this is the undoing of a rescue.
-                if row and (message := next((one for one in known if one in awaited), None)):
+                if row and (message := next((number for number in known if number in awaited), None)):
                     store.mirror.link(row.id, key, message, self._now)
                 continue
             if envelope.origin not in regular:
@@ -135,8 +135,8 @@ class TrashFolders:
         envelopes = zip(messages, store.messages.envelopes(messages), strict=True)
         store.messages.drop(
             number
-            for number, one in envelopes
-            if not (store.events.moves_of(one.fingerprint) or store.mirror.places(number))
+            for number, envelope in envelopes
+            if not (store.events.moves_of(envelope.fingerprint) or store.mirror.places(number))
         )
 
     def _is_regular(self, origin: str) -> bool:

@@ -35,7 +35,7 @@ class Forest:
 
     def __init__(self, file: Path, rows: np.ndarray, vectors: Vectors, lists: np.ndarray) -> None:
         """rows: of its items. lists: by row, its nearest rows."""
-        from annoy import AnnoyIndex
+        from annoy import AnnoyIndex  # noqa: PLC0415 (an extra)
 
         self.rows, self._vectors, self._lists = rows, vectors, lists
         self._index = AnnoyIndex(min(DIMENSIONS, vectors.dimensions), "angular")
@@ -56,7 +56,7 @@ class Forest:
 
 def grown(vectors: Vectors) -> Any:
     """An index of these, in memory."""
-    from annoy import AnnoyIndex
+    from annoy import AnnoyIndex  # noqa: PLC0415 (an extra)
 
     index = AnnoyIndex(min(DIMENSIONS, vectors.dimensions), "angular")
     index.set_seed(0)

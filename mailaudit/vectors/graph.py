@@ -10,7 +10,7 @@ from mailaudit.embed.cores import on_two_cores
 from mailaudit.embed.nearest import ABSENT, ABSENT_COSINE, Neighbours, merged, nearest
 from mailaudit.embed.packed import ROWS_AT_ONCE, Vectors
 from mailaudit.embed.ragged import in_blocks
-from mailaudit.vectors import health
+from mailaudit.vectors import health, installed
 from mailaudit.vectors.exact import nearest_among
 from mailaudit.vectors.forest import grown
 
@@ -38,7 +38,7 @@ def updated(
     if (was_live & ~live[: len(was_live)]).any():
         stale |= live & ~np.append(live, True)[found.rows].all(axis=1)
     found.rows[~live], found.cosines[~live] = ABSENT, ABSENT_COSINE
-    if stale.sum() >= health.EXACT_BELOW and health.annoy_is_installed():
+    if stale.sum() >= installed.EXACT_BELOW and installed.annoy_is_installed():
         fault = health.search_with_annoy(
             vectors, members, index or partial(grown, vectors.only(members)), found, advance
         )

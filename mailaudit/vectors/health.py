@@ -1,42 +1,28 @@
-"""Whether Annoy is there and can be trusted. Some compilers build one that answers wrongly, or crashes."""
+"""Whether Annoy can be trusted. Some compilers build one that answers wrongly, or crashes."""
 
 import logging
 import multiprocessing
 import sys
 from collections.abc import Callable
 from functools import cache
-from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-# `status` asks here too, and starts without NumPy.
-if TYPE_CHECKING:
-    import numpy as np
+import numpy as np
 
-    from mailaudit.embed.nearest import Neighbours
-    from mailaudit.embed.packed import Vectors
+from mailaudit.embed.nearest import Neighbours, unit_rows
+from mailaudit.embed.packed import Vectors
+from mailaudit.vectors import forest
 
 log = logging.getLogger(__name__)
 
-# Exact search takes the square of the time. For this many messages it takes about twice as long as Annoy.
-EXACT_BELOW = 30_000
 # A sound forest finds nine in ten of the true neighbours, or more.
 LEAST_RECALL = 0.7
 _TRIAL_SECONDS = 120
 _WRONG_ANSWERS = 3
-_INSTALL = "install a C++ compiler and run `pip install annoy` in mailaudit's environment"
 _REBUILD = (
     "Build it again with `ANNOY_COMPILER_ARGS=-O3,-std=c++14,-DANNOYLIB_MULTITHREADED_BUILD pip install "
     "--force-reinstall --no-cache-dir --no-binary annoy annoy`, or uninstall it."
 )
-
-
-def annoy_is_installed() -> bool:
-    return find_spec("annoy") is not None
-
-
-def can_keep_an_index() -> bool:
-    """Windows cannot erase a file while it is mapped, and forgetting mail must be able to."""
-    return sys.platform != "win32" and annoy_is_installed()
 
 
 @cache
@@ -52,14 +38,13 @@ def annoy_fault() -> str:
 
 
 def search_with_annoy(
-    vectors: "Vectors",
-    rows: "np.ndarray",
+    vectors: Vectors,
+    rows: np.ndarray,
     index: Callable[[], Any],
-    found: "Neighbours",
+    found: Neighbours,
     advance: Callable[[int], None],
 ) -> str:
     """As forest.search_all, with an index that is grown only if Annoy works. Returns what is wrong, if anything."""
-    from mailaudit.vectors import forest
 
     if not (fault := annoy_fault()):
         forest.search_all(vectors, rows, index(), found, advance)
@@ -70,28 +55,12 @@ def search_with_annoy(
     return fault
 
 
-def index_advice(messages: int) -> str:
-    """messages: how many are filed."""
-    if annoy_is_installed() or messages < EXACT_BELOW:
-        return ""
-    slower = 2 * messages / EXACT_BELOW
-    return (
-        f"Annoy is not installed, so neighbours are searched exactly. The findings are as good, but with it that "
-        f"step of a full audit would be about {slower:.0f} times as fast. To get it, {_INSTALL}."
-    )
-
-
 def _try_annoy() -> None:
-    import numpy as np
-
-    from mailaudit.embed.nearest import unit_rows
-    from mailaudit.embed.packed import Vectors
-    from mailaudit.vectors.forest import grown, seeds_of
 
     random, kinds = np.random.default_rng(0), np.arange(2000) // 50
     points = random.normal(size=(40, 32))[kinds] + random.normal(scale=0.3, size=(2000, 32))
     try:
-        seeds = seeds_of(grown(Vectors.of(unit_rows(points.astype(np.float32)))))
+        seeds = forest.seeds_of(forest.grown(Vectors.of(unit_rows(points.astype(np.float32)))))
     except ImportError:
         sys.exit(1)
     sys.exit(0 if np.mean(kinds[seeds] == kinds[:, None]) >= LEAST_RECALL else _WRONG_ANSWERS)

@@ -10,7 +10,7 @@ from mailaudit.embed.nearest import ABSENT, Neighbours
 from mailaudit.embed.packed import ROWS_AT_ONCE, Counts, Terms, Vectors
 from mailaudit.embed.phrases import Phrasebook
 from mailaudit.vectors.forest import Forest
-from mailaudit.vectors.health import can_keep_an_index
+from mailaudit.vectors.installed import can_keep_an_index
 from mailaudit.vectors.search import Search
 
 

@@ -25,7 +25,7 @@ from support.server import PASSWORD, free_port
 @pytest.fixture(autouse=True)
 def sound_annoy(monkeypatch):
     """The real trial takes a second, and has its own test."""
-    monkeypatch.setattr(health, "annoy_is_installed", lambda: True)
+    monkeypatch.setattr("mailaudit.admin.doctor.machine.annoy_is_installed", lambda: True)
     monkeypatch.setattr(health, "annoy_fault", lambda: "")
 
 

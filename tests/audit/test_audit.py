@@ -14,7 +14,7 @@ import pytest
 from mailaudit.demo.mailbox import generate
 from mailaudit.findings.finding import Method
 from mailaudit.learning import space
-from mailaudit.vectors import forest, health
+from mailaudit.vectors import forest, health, installed
 from support.command import mailaudit, up_to_rounding
 from support.mail import deliver, raw, write_maildirs
 
@@ -53,7 +53,7 @@ def test_all_lists_every_filed_message_and_no_system_folder(local, mail, files, 
 @methods
 @pytest.mark.parametrize("exact_below", [10, 10**6], ids=["as if large", "small"])
 def test_new_mail_is_folded_in_and_judged(local, mail, files, monkeypatch, method, exact_below):
-    monkeypatch.setattr(health, "EXACT_BELOW", exact_below)
+    monkeypatch.setattr(installed, "EXACT_BELOW", exact_below)
     monkeypatch.setattr(space, "SAMPLE", 25 * exact_below)
     first = local.run("audit", "--method", method)
     again = local.run("audit", "--method", method)
@@ -103,7 +103,7 @@ def test_an_addition_that_was_cut_off_leaves_the_cache_good(local, mail, files):
 
 
 def test_without_annoy_the_search_is_exact_and_status_says_what_it_would_gain(local, files, monkeypatch):
-    monkeypatch.setattr(health, "EXACT_BELOW", 10)
+    monkeypatch.setattr(installed, "EXACT_BELOW", 10)
     with_annoy = local.rows("audit")
     assert local.rows("status")[0]["advice"] == []
     monkeypatch.setitem(sys.modules, "annoy", None)
@@ -117,7 +117,7 @@ def test_without_annoy_the_search_is_exact_and_status_says_what_it_would_gain(lo
 def test_an_index_with_wrong_answers_is_not_used(local, files, monkeypatch):
     exact = local.rows("audit")
     shutil.rmtree(local.state / "mailaudit-cache")
-    monkeypatch.setattr(health, "EXACT_BELOW", 10)
+    monkeypatch.setattr(installed, "EXACT_BELOW", 10)
     monkeypatch.setattr(forest, "POOL", 10)
     monkeypatch.setattr(forest, "seeds_of", lambda index: np.zeros((index.get_n_items(), 1), int))
     assert local.rows("audit") == up_to_rounding(exact)

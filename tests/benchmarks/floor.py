@@ -19,7 +19,7 @@ from sklearn.preprocessing import normalize
 from mailaudit.embed.lsa import MAX_TERMS, POWER_ITERATIONS
 from mailaudit.embed.recipe import MAIL, TEXT_CHARS
 from mailaudit.learning.space import SAMPLE
-from mailaudit.vectors.health import EXACT_BELOW
+from mailaudit.vectors.installed import EXACT_BELOW
 
 
 def text_of(path):

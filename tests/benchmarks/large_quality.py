@@ -19,7 +19,7 @@ from mailaudit.learning import space
 from mailaudit.learning.load import load_filing, load_placements
 from mailaudit.model.held_out import fit_ranker
 from mailaudit.sync.run import sync
-from mailaudit.vectors import health
+from mailaudit.vectors import installed
 
 SEEDS = 2
 
@@ -43,7 +43,7 @@ def main(maildir):
     with tempfile.TemporaryDirectory() as state:
         sync(work := Workspace("large", Account(mailbox=maildir), Path(state)))
         report("As shipped", work)
-        with patch.object(space, "SAMPLE", sys.maxsize), patch.object(health, "EXACT_BELOW", sys.maxsize):
+        with patch.object(space, "SAMPLE", sys.maxsize), patch.object(installed, "EXACT_BELOW", sys.maxsize):
             report("Full and exact", work)
 
 

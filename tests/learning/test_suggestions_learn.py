@@ -32,7 +32,7 @@ from mailaudit.store.database import open_database
 from mailaudit.store.events import Actor
 from mailaudit.sync.records import LastSync
 from mailaudit.sync.run import sync
-from mailaudit.vectors import forest, health
+from mailaudit.vectors import forest, installed
 from support.mail import deliver, raw, write_maildirs
 
 LATER = 1_766_000_000
@@ -265,7 +265,7 @@ def test_mail_that_differs_in_one_thing_is_told_apart(owner, told_by):
 
 
 def test_a_large_account_keeps_its_annoy_index_and_finds_later_mail_beside_it(tmp_path, files, monkeypatch):
-    monkeypatch.setattr(health, "EXACT_BELOW", 10)
+    monkeypatch.setattr(installed, "EXACT_BELOW", 10)
     monkeypatch.setattr(space, "MOST_BESIDE", 2)
     new = {one.folder: one for one in generate(seed=1) if one.fault == "ok" and one.folder not in ("INBOX", "Sent")}
     with workspace(tmp_path).store() as store:

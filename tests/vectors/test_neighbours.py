@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from mailaudit.embed.nearest import ABSENT, Neighbours, nearest, unit_rows
 from mailaudit.embed.packed import TermIndex, Vectors
-from mailaudit.vectors import exact, forest, health
+from mailaudit.vectors import exact, forest, health, installed
 from mailaudit.vectors.graph import updated
 
 
@@ -41,7 +41,7 @@ def test_the_nearest_are_found_at_any_width(count, k):
 
 
 def test_annoy_and_its_pools_find_the_neighbours_among_live_rows(monkeypatch):
-    monkeypatch.setattr(health, "EXACT_BELOW", 10)
+    monkeypatch.setattr(installed, "EXACT_BELOW", 10)
     monkeypatch.setattr(exact, "_UNPACKED_AT_ONCE", 100)
     points, live = vectors(400), np.arange(400) % 10 != 0
     lists, fault = updated(Neighbours.none(0, 5), np.zeros(0, bool), Vectors.of(points), live)
@@ -51,7 +51,7 @@ def test_annoy_and_its_pools_find_the_neighbours_among_live_rows(monkeypatch):
 def test_a_forest_with_wrong_answers_spoils_no_list_that_was_good(monkeypatch):
     points, live = vectors(60), np.ones(60, bool)
     lists, _ = updated(Neighbours.none(0, 5), live[:0], Vectors.of(points[:30]), live[:30])
-    monkeypatch.setattr(health, "EXACT_BELOW", 10)
+    monkeypatch.setattr(installed, "EXACT_BELOW", 10)
     monkeypatch.setattr(health, "annoy_fault", lambda: "")
     monkeypatch.setattr(forest, "search_all", lambda _, rows, index, found, advance: [part.fill(-1) for part in found])
     lists, fault = updated(lists, live[:30], Vectors.of(points), live)

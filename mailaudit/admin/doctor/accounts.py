@@ -17,7 +17,7 @@ from mailaudit.sources.auth.secrets import password_for
 from mailaudit.sources.imap.abilities import probe
 from mailaudit.store.survey import SurveyedAccount
 from mailaudit.sync.records import LastSync
-from mailaudit.vectors.health import index_advice
+from mailaudit.vectors.installed import index_advice
 from mailaudit.views.plain import counted, moment
 
 
@@ -130,7 +130,7 @@ def digest(config: Config) -> Iterator[CheckResult]:
     elif (
         settings.deliver == "imap"
         and not settings.account
-        and not all(one.takes_changes for one in config.accounts.values())
+        and not all(account.takes_changes for account in config.accounts.values())
     ):
         remedy = 'Under [digest], set account, or deliver = "smtp" or "none".'
         yield CheckResult("digest", "note", "Mail on disk has no inbox that its digest may be put in.", remedy)

@@ -20,7 +20,7 @@ from mailaudit.admin.service import run as service_manager
 from mailaudit.config import AccountSource, Config
 from mailaudit.store.daemon_lock import daemon_is_ready
 from mailaudit.store.survey import Survey
-from mailaudit.vectors import health
+from mailaudit.vectors.installed import annoy_is_installed
 from mailaudit.views.plain import counted
 
 LEAST_FREE_BYTES = 200 << 20
@@ -81,7 +81,9 @@ def former_accounts(found: Survey, sources: Mapping[str, AccountSource]) -> Iter
 
 def annoy() -> Iterator[CheckResult]:
     import_module("numpy")  # or its fault would be laid on Annoy
-    if not health.annoy_is_installed():
+    from mailaudit.vectors import health  # noqa: PLC0415 (the doctor must start with a broken NumPy)
+
+    if not annoy_is_installed():
         yield CheckResult("index", "ok", "Annoy is not installed, so neighbours are searched exactly.")
     elif fault := health.annoy_fault():
         yield told("index", "problem", fault)

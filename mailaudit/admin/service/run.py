@@ -85,7 +85,11 @@ def _manager(directory: Path) -> Manager:
 
 
 def _written_to(config: Path) -> list[Path]:
-    return [one.mailbox for one in load_config(config).accounts.values() if one.mailbox and one.takes_changes]
+    return [
+        account.mailbox
+        for account in load_config(config).accounts.values()
+        if account.mailbox and account.takes_changes
+    ]
 
 
 def _comes_up(manager: Manager, directory: Path) -> bool:

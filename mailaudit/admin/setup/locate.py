@@ -27,18 +27,24 @@ class Locator:
 
     @cached_property
     def _known(self) -> list[ThunderbirdAccount]:
-        return [one for one in thunderbird_accounts(self.profile) if not one.directory or _holds_mail(one.directory)]
+        return [
+            account
+            for account in thunderbird_accounts(self.profile)
+            if not account.directory or _holds_mail(account.directory)
+        ]
 
     def offer(self, existing: Collection[Account]) -> tuple[str, Settings]:
         """The address, and its settings if the user takes one of Thunderbird's accounts."""
         if self.profile and not self._known:
             self.user.tell(f"Thunderbird has no account with mail in {self.profile}.")
         if self._known and not self.user.prompts:
-            addresses = ", ".join(one.address for one in self._known)
+            addresses = ", ".join(account.address for account in self._known)
             raise UsageError(f"Without prompts, setup needs --address. Thunderbird has: {addresses}.")
         if self._known:
-            done = [any(_is_same(one, account) for account in existing) for one in self._known]
-            choices = [_describe(one) + " (already set up)" * had for one, had in zip(self._known, done, strict=True)]
+            done = [any(_is_same(known, account) for account in existing) for known in self._known]
+            choices = [
+                _describe(account) + " (already set up)" * had for account, had in zip(self._known, done, strict=True)
+            ]
             self.user.tell("Thunderbird has these accounts:")
             chosen = self.user.choose("Which one?", [*choices, "Another address"], [*done, False].index(False))
             if chosen < len(choices):
@@ -48,11 +54,13 @@ class Locator:
     def locate(self, address: str, named: Settings) -> Settings:
         """named: the settings that the user gave."""
         preset = preset_for(address)
-        for one in self._known if self.profile or not preset else ():
+        for account in self._known if self.profile or not preset else ():
             # Thunderbird's copy on disk is no stand-in for a server, unless the user points at it.
-            if one.address.casefold() == address.casefold() and (one.server or (one.directory and self.profile)):
-                self.user.tell(f"Thunderbird has {_describe(one)}.")
-                return _settings_of(one)
+            if account.address.casefold() == address.casefold() and (
+                account.server or (account.directory and self.profile)
+            ):
+                self.user.tell(f"Thunderbird has {_describe(account)}.")
+                return _settings_of(account)
         if preset:
             self.user.tell(f"The server is {preset.host}.")
             return {"host": preset.host, "port": preset.port, "oauth": preset.oauth}

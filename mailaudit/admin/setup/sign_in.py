@@ -48,5 +48,8 @@ def _with_roles(name: str, account: Account, listed: list[Folder]) -> list[Liste
     fetched = [Contents(folder) for folder in listed if is_fetched(folder, account)]
     choices = zip(fetched, assign_roles(fetched, account), strict=True)
     return with_unfetched(
-        [ListedFolder(name, one.folder.path, None, cast.role, cast.why) for one, cast in choices], listed, name, account
+        [ListedFolder(name, choice.folder.path, None, cast.role, cast.why) for choice, cast in choices],
+        listed,
+        name,
+        account,
     )

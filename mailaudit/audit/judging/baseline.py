@@ -112,10 +112,12 @@ def _twins(confusion: sp.csr_array, sizes: np.ndarray) -> list[tuple[int, int, f
     cells = confusion.tocoo()
     between_them = cells.data + confusion.diagonal()[cells.row]
     lean = sp.csr_array((cells.data / (between_them + 1e-9), cells.coords), shape=cells.shape)
-    held = sp.csr_array((between_them / sizes[cells.row], cells.coords), shape=cells.shape)
+    shares = sp.csr_array((between_them / sizes[cells.row], cells.coords), shape=cells.shape)
     overlap = sp.triu(lean + lean.T, 1).tocoo()
     return [
         (a, b, min(value, 1))
         for a, b, value in zip(overlap.row.tolist(), overlap.col.tolist(), overlap.data.tolist(), strict=True)
-        if value >= TWINS_OVERLAP and min(sizes[[a, b]]) >= TWINS_SIZE and min(held[a, b], held[b, a]) >= TWINS_SHARE
+        if value >= TWINS_OVERLAP
+        and min(sizes[[a, b]]) >= TWINS_SIZE
+        and min(shares[a, b], shares[b, a]) >= TWINS_SHARE
     ]

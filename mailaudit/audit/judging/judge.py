@@ -161,13 +161,13 @@ def _weighed(
     standing = Standing(np.empty_like(scores.topics), np.empty_like(scores.chances), *np.empty((2, count), bool))
 
     def weigh(block: np.ndarray) -> None:
-        held, own = holdout.only(block), scores.only(block)
+        held_out, own = holdout.only(block), scores.only(block)
         if holdout.name == SINGLY:
-            signs[block] = baseline.signs(own, held).matrix()
+            signs[block] = baseline.signs(own, held_out).matrix()
         else:
-            own = pooled(corpus, own, held)
-            signs[block] = held.means(baseline.signs(own, held).matrix())
-        for name, column in vars(_standing(corpus, baseline, own, held)).items():
+            own = pooled(corpus, own, held_out)
+            signs[block] = held_out.means(baseline.signs(own, held_out).matrix())
+        for name, column in vars(_standing(corpus, baseline, own, held_out)).items():
             getattr(standing, name)[block] = column
 
     on_two_cores(weigh, np.split(order, cuts[1:]))
@@ -182,8 +182,8 @@ def _standing(corpus: Corpus, baseline: FolderBaseline, scores: TopicScores, hol
     near, cosines = holdout.neighbours(corpus, SIMILAR)
 
     def similar_in(topics: np.ndarray) -> np.ndarray:
-        held = corpus.tables.members[near.ravel(), np.repeat(topics, near.shape[1])].reshape(near.shape) > 0
-        return (held & (near != ABSENT) & (cosines >= ALIKE_FROM)).sum(axis=1)
+        is_there = corpus.tables.members[near.ravel(), np.repeat(topics, near.shape[1])].reshape(near.shape) > 0
+        return (is_there & (near != ABSENT) & (cosines >= ALIKE_FROM)).sum(axis=1)
 
     here, there, second = map(similar_in, (labels, *np.take_along_axis(scores.topics, best, 1).T))
     two_homes = np.take_along_axis(homes, best, 1).sum(axis=1) >= TWO_HOMES

@@ -20,7 +20,7 @@ def stray_groups(corpus: Corpus, stray_chance: np.ndarray, reported: np.ndarray)
     source, rank = np.nonzero(np.isin(near, rows) & (cosines >= ALIKE_FROM))
     links = sp.coo_array((np.ones(len(source)), (source, np.searchsorted(rows, near[source, rank]))), (len(rows),) * 2)
     component = connected_components(links, directed=False)[1][position]
-    groups = [doubtful[component == one] for one in np.unique(component[reported[doubtful]])]
+    groups = [doubtful[component == row] for row in np.unique(component[reported[doubtful]])]
     # One thread is a conversation, not yet a subject.
     wanted = [
         group

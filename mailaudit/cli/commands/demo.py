@@ -44,7 +44,7 @@ def _go_on(shown: Demo) -> None:
     shown.drag()
     sync(work)
     with work.store() as store:
-        for members in by_thread(one for one in open_findings(store).findings if one.mishap):
+        for members in by_thread(finding for finding in open_findings(store).findings if finding.mishap):
             print_view(mishap_view(members))
 
 

@@ -47,5 +47,7 @@ def keep(
     if output == Format.JSONL:
         print_rows(answer for answers in given.values() for answer in answers)
     else:
-        lines = (f"{'Taken back: ' * forget}{describe_answer(rule)}." for rules in given.values() for rule in rules)
+        lines = (
+            f"{'Taken back: ' * forget}{describe_answer(answer)}." for answers in given.values() for answer in answers
+        )
         print_lines(lines, "There are no answers yet.")

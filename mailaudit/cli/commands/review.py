@@ -61,14 +61,15 @@ def review(
         if not result.findings:
             print(result.obstacle or "There is nothing to review.")
         _Review(
-            work, by_thread(sorted(result.findings, key=lambda one: (not one.mishap, -(one.confidence or 0))))
+            work,
+            by_thread(sorted(result.findings, key=lambda finding: (not finding.mishap, -(finding.confidence or 0)))),
         ).run()
 
     options.for_each(works, review_one)
 
 
 def _all_back(moved: list[Moved]) -> None:
-    if failed := [describe_move(one) for one in moved if one.problem]:
+    if failed := [describe_move(move) for move in moved if move.problem]:
         raise MailauditError("\n".join(failed))
 
 
@@ -132,7 +133,7 @@ class _Review:
                 move(self._work, list(map(Route, messages)), to, source=self._threads[at][0].folder) if to != "" else []
             )
             print("\n".join(map(describe_move, moved)))
-            if batch := next((one.batch for one in moved if one.batch), None):
+            if batch := next((move.batch for move in moved if move.batch), None):
                 self._history.append((at, lambda: _all_back(undo(self._work, batch=batch).moved)))
             return bool(moved)
         if kind := {"k": AnswerKind.MESSAGE, "s": AnswerKind.SENDER, "p": AnswerKind.PAIR}.get(key):

@@ -19,7 +19,7 @@ def run(
     if supervise:
         given = (f"--{name}={value}" for name, value in vars(scope).items() if value)
         raise typer.Exit(supervisor.supervise(["-P", "-m", "mailaudit", "run", *given], scope.state_dir))
-    from mailaudit.server.daemon import run as daemon
+    from mailaudit.server.daemon import run as daemon  # noqa: PLC0415 (the supervisor stays small)
 
     def load() -> Settings:
         works = scope.workspaces(settings=(settings := scope.settings()))

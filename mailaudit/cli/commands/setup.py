@@ -132,7 +132,7 @@ def setup(
     print("\n".join(sum_up_folders(folders)))
     if not added.takes_changes:
         print("mailaudit only reads this mail. For a digest of it, set `account` or SMTP under [digest].")
-    if sum(one.role == Role.TOPIC for one in folders) < 2:
+    if sum(folder.role == Role.TOPIC for folder in folders) < 2:
         print(f"You have few folders of your own. {ORGANISE}")
     elif not auto_file and added.takes_changes and ask.prompts:
         _offer_auto_file(file, state, name)

@@ -24,7 +24,7 @@ def status(
     if output == Format.JSONL:
         print_rows(statuses)
     else:
-        for one in statuses:
-            print(status_text(one, time.time()))
-    if any(one.problems for one in statuses):
+        for health in statuses:
+            print(status_text(health, time.time()))
+    if any(status.problems for status in statuses):
         raise typer.Exit(1)

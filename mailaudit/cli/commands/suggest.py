@@ -38,7 +38,7 @@ def suggest(
         for (file, _), (subject, _, answer) in zip(asked, answers, strict=True):
             row = {"file": file, **answer}
             if sure:
-                for best in (one for one in row["suggestions"] if one["sure"]):
+                for best in (suggestion for suggestion in row["suggestions"] if suggestion["sure"]):
                     print(f"{one_line(file)}\t" * (len(files) > 1) + inert(best["folder"]).replace("\n", " "))
             elif output == Format.JSONL:
                 print_rows([row])

@@ -54,6 +54,6 @@ def _file(work: Workspace) -> None:
 
 def _suggest(work: Workspace, messages: Sequence[Message]) -> list[Ranking]:
 
-    from mailaudit.learning.suggest import suggest_for
+    from mailaudit.learning.suggest import suggest_for  # noqa: PLC0415 (a plain sync needs no NumPy)
 
     return suggest_for(work, messages)

@@ -54,6 +54,6 @@ def undo(
             if dry_run
             else "Taken back"
         )
-        print_lines((f"{verb}: {describe_answer(rule)}." for rule in undone.answers), "")
+        print_lines((f"{verb}: {describe_answer(answer)}." for answer in undone.answers), "")
     else:
         print(nothing, file=sys.stdout if output == Format.TABLE else sys.stderr)

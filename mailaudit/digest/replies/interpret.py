@@ -59,7 +59,9 @@ class _Reading:
 
     def read(self, reply: Reply) -> list[Task]:
         # A folder's name under "move 1" looks like a signature.
-        is_folder = any(folded(reply.signed) in _ends_of(one.folder.path) for one in self._store.folders.present())
+        is_folder = any(
+            folded(reply.signed) in _ends_of(folder.folder.path) for folder in self._store.folders.present()
+        )
         lines = list(dict.fromkeys(reply.lines + [reply.signed] * bool(reply.signed and is_folder)))
         unfollowed = [line for line in reply.afterthoughts if line not in lines]
         if unfollowed:
@@ -76,7 +78,7 @@ class _Reading:
                 self._tasks.append(replace(refusal, homeless=why.homeless))
                 unfollowed.append(line)
         withheld = [
-            task for task in self._tasks if task.verb and any(self._might_limit(one, task) for one in unfollowed)
+            task for task in self._tasks if task.verb and any(self._might_limit(folder, task) for folder in unfollowed)
         ]
         self._tasks = [task for task in self._tasks if task not in withheld]
         if withheld:
@@ -135,20 +137,20 @@ class _Reading:
                 raise _Unclear(f"The digest of {day(self._edition.at)} has no item {name}.")
             return items[int(name) - 1]
         shown = [
-            *(one.items for one in reversed(self._digests.editions)),
+            *(edition.items for edition in reversed(self._digests.editions)),
             [o.item for o in self._digests.tasks if o.item],
         ]
         for known in (items, *shown):
-            if len(matches := {one.id: one for one in known if _is_called(one, name)}) == 1:
+            if len(matches := {item.id: item for item in known if _is_called(item, name)}) == 1:
                 return matches.popitem()[1]
-        still_open = as_items(self._store, by_thread(one.finding for one in unanswered(self._store)))
-        if len(found := [one for one in still_open if _is_called(one, name)]) != 1:
+        still_open = as_items(self._store, by_thread(found.finding for found in unanswered(self._store)))
+        if len(found := [item for item in still_open if _is_called(item, name)]) != 1:
             raise _Unclear(f"{'Several findings have' if found else 'No finding has'} the ID {name}.")
         return found[0]
 
     def _folder(self, typed: str) -> int:
         """By its path, or by as much of its end as only one folder has."""
-        ids = {one.folder.path: one.id for one in self._store.folders.present()}
+        ids = {folder.folder.path: folder.id for folder in self._store.folders.present()}
         if not (wanted := folded(bare := spellings(typed)[-1])) and typed not in ids:
             raise _Unclear("A folder's name must follow the “to”.")
         for matches in (
@@ -169,32 +171,34 @@ class _Reading:
         if name == FILED:
             if not self._edition.filed:
                 raise _Unclear("That digest lists nothing as filed.")
-            moves = (one.id for batch in self._edition.filed for one in self._store.events.of_batch(batch))
+            moves = (event.id for batch in self._edition.filed for event in self._store.events.of_batch(batch))
             return [self._task(Verb.UNDO, None, events=tuple(moves))]
         if name != ALL:
             return [self._task(Verb.UNDO, self._item(name))]
         secret = self._edition.secret
-        answers = [one for one in (*self._digests.tasks, *self._tasks) if one.verb in (Verb.MOVE, Verb.KEEP)]
-        answers = [one for one in answers if one.edition == secret] or [one for one in answers if one.told_in == secret]
+        answers = [task for task in (*self._digests.tasks, *self._tasks) if task.verb in (Verb.MOVE, Verb.KEEP)]
+        answers = [answer for answer in answers if answer.edition == secret] or [
+            answer for answer in answers if answer.told_in == secret
+        ]
         if not answers:
             raise _Unclear(
                 f"No reply to that digest has changed anything.{' Try “undo filed”.' * bool(self._edition.filed)}"
             )
-        last = [one for one in answers if one.reply == answers[-1].reply]
-        return [self._task(Verb.UNDO, one.item) for one in last if one.is_open or one.has_changed_mail] or [
+        last = [answer for answer in answers if answer.reply == answers[-1].reply]
+        return [self._task(Verb.UNDO, task.item) for task in last if task.is_open or task.has_changed_mail] or [
             self.refusal("Nothing to undo: your last reply changed nothing.")
         ]
 
     def _without_contradictions(self) -> list[Task]:
         orders_by_item = defaultdict(set)
-        for one in self._tasks:
-            if one.item and one.verb != Verb.UNDO:
-                orders_by_item[one.item.id].add((one.verb, one.target))
+        for task in self._tasks:
+            if task.item and task.verb != Verb.UNDO:
+                orders_by_item[task.item.id].add((task.verb, task.target))
         tasks: list[Task] = []
-        for one in self._tasks:
-            if one.item and len(orders_by_item[one.item.id]) > 1:
-                one = self.refusal(f"Not done: one reply gave different answers about {one.item.title}.")
-            tasks += [one] * (one not in tasks)
+        for task in self._tasks:
+            if task.item and len(orders_by_item[task.item.id]) > 1:
+                task = self.refusal(f"Not done: one reply gave different answers about {task.item.title}.")
+            tasks += [task] * (task not in tasks)
         return tasks
 
 

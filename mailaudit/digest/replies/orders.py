@@ -46,8 +46,8 @@ def orders_in(line: str) -> list[Order]:
     line = line.strip(_QUOTES)
     lead_in = _LEAD_IN.match(line)
     clauses = _NEXT_ORDER.split(line[lead_in.end() if lead_in else 0 :])
-    orders = [_order(one.strip(" ,;")) for one in clauses if one]
-    return [one for one in orders if one] if all(orders) else []
+    orders = [_order(clause.strip(" ,;")) for clause in clauses if clause]
+    return [order for order in orders if order] if all(orders) else []
 
 
 def spellings(folder: str) -> list[str]:

@@ -12,8 +12,8 @@ from mailaudit.store.folders import StoredFolder
 def accounts_of(work: Workspace, config: Config) -> dict[str, Workspace]:
     """Also those that this run is not about."""
     others = configured_accounts(config) if config.accounts else {}
-    return {name: replace(work, name=name, account=one) for name, one in others.items()} | {work.name: work}
+    return {name: replace(work, name=name, account=item) for name, item in others.items()} | {work.name: work}
 
 
 def sent_folders(store: AccountStore) -> list[StoredFolder]:
-    return [one for one in store.folders.present() if system_use(one.folder) == "sent"]
+    return [folder for folder in store.folders.present() if system_use(folder.folder) == "sent"]

@@ -10,7 +10,7 @@ from mailaudit.views.plain import one_line
 
 def untold_receipts(store: AccountStore) -> list[Receipt]:
     digests = SentDigests(store)
-    return [_receipt(digests, one) for one in digests.tasks if one.told_in is None]
+    return [_receipt(digests, task) for task in digests.tasks if task.told_in is None]
 
 
 def mark_told(store: AccountStore, digest: Digest) -> None:

@@ -26,7 +26,7 @@ def open_return_path(store: AccountStore, work: Workspace, config: Config, diges
     settings, accounts = config.digest, accounts_of(work, config)
     recipient = accounts.get(settings.account, work)
     if settings.deliver == "smtp":
-        owners = (one for one in (recipient, *accounts.values()) if settings.to.lower() in _addresses(one))
+        owners = (address for address in (recipient, *accounts.values()) if settings.to.lower() in _addresses(address))
         recipient = next(owners, recipient)
     address, secret = next(filter(None, (settings.to, *_addresses(recipient), settings.sender)), ""), new_secret()
     SentDigests(store).add(
@@ -36,21 +36,24 @@ def open_return_path(store: AccountStore, work: Workspace, config: Config, diges
             store.messages.last_number(),
             list(dict.fromkeys((work.name, recipient.name))),
             as_items(store, digest.threads),
-            sorted({one.batch for one in digest.filed if one.batch}),
+            sorted({moved.batch for moved in digest.filed if moved.batch}),
         )
     )
     return ReturnPath(secret, address, work.account.takes_changes, _caveat(recipient, address))
 
 
 def as_items(store: AccountStore, threads: Sequence[Sequence[Finding]]) -> list[DigestItem]:
-    ids = {one.folder.path: one.id for one in (*store.folders.trash(), *store.folders.present())}
+    ids = {folder.folder.path: folder.id for folder in (*store.folders.trash(), *store.folders.present())}
     return [
         DigestItem(
             thread[0].envelope.id,
             _title(thread),
             ids[thread[0].folder],
-            {one.envelope.fingerprint: ids.get(one.suggested or "") for one in thread},
-            {one.envelope.fingerprint: place_mark(store, one.envelope.fingerprint, ids[one.folder]) for one in thread},
+            {finding.envelope.fingerprint: ids.get(finding.suggested or "") for finding in thread},
+            {
+                finding.envelope.fingerprint: place_mark(store, finding.envelope.fingerprint, ids[finding.folder])
+                for finding in thread
+            },
         )
         for thread in threads
     ]
@@ -66,8 +69,10 @@ def _addresses(work: Workspace) -> list[str]:
     senders: Counter[str] = Counter()
     if work.is_known():
         with work.store() as store:
-            latest = (number for one in sent_folders(store) for number in store.mirror.newest_in(one.id, LATEST_SENT))
-            senders.update(one.sender for one in store.messages.envelopes(latest))
+            latest = (
+                number for folder in sent_folders(store) for number in store.mirror.newest_in(folder.id, LATEST_SENT)
+            )
+            senders.update(envelope.sender for envelope in store.messages.envelopes(latest))
     user = work.account.user.lower()
     ranked = [user] * (user in senders) + [sender for sender, _ in senders.most_common()] + [user]
     return list(filter(_PLAIN_ADDRESS.fullmatch, ranked))

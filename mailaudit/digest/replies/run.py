@@ -41,52 +41,56 @@ def act_on_replies(work: Workspace, config: Config, kept_synced: Container[str] 
         if not (editions := SentDigests(store).editions):
             return False
         accounts, leads = accounts_of(work, config), []
-        readers = [one for name, one in accounts.items() if any(name in edition.readers for edition in editions)]
+        readers = [item for name, item in accounts.items() if any(name in edition.readers for edition in editions)]
         # Before the lock is taken: two accounts may each read the other's Sent folder.
-        for other in (one for one in readers if one is not work and one.name not in kept_synced):
+        for other in (reader for reader in readers if reader is not work and reader.name not in kept_synced):
             _sync_sent(other)
         with store.locked():
             digests = SentDigests(store)
             found: list[tuple[_Lead, bytes]] = []
             for reader in readers:
                 leads += (own := _leads(reader, digests))
-                found += _fetched(reader, [one for one in own if one.in_sent])
-            for lead, raw in sorted(found, key=lambda one: one[0].envelope.sent or 0):
+                found += _fetched(reader, [lead for lead in own if lead.in_sent])
+            for lead, raw in sorted(found, key=lambda match: match[0].envelope.sent or 0):
                 _read(lead, raw, digests)
             digests.save()
-            if waiting := [one for one in digests.tasks if one.is_open]:
+            if waiting := [task for task in digests.tasks if task.is_open]:
                 from mailaudit.digest.replies.tasks import carry_out  # noqa: PLC0415 (Jinja)
 
                 carry_out(work, digests)
-                done = sum(one.is_done for one in waiting)
+                done = sum(task.is_done for task in waiting)
                 log.info("%s: did %d of %s asked for by reply.", work.name, done, counted(len(waiting), "thing"))
-            return any(one.is_awaited(store.now()) for one in leads) or any(one.is_open for one in digests.tasks)
+            return any(lead.is_awaited(store.now()) for lead in leads) or any(task.is_open for task in digests.tasks)
 
 
 def has_mail_in(reader: Workspace, work: Workspace) -> bool:
     """Whether reader's mirror has a new reply to one of work's digests."""
     with work.store() as store:
-        return any(one.in_sent for one in _leads(reader, SentDigests(store)))
+        return any(lead.in_sent for lead in _leads(reader, SentDigests(store)))
 
 
 def _sync_sent(other: Workspace) -> None:
     try:
         with other.source() as source, other.store() as store:
-            sync_from(source, other, {one.id for one in sent_folders(store)})
+            sync_from(source, other, {folder.id for folder in sent_folders(store)})
     except SourceError as error:
         log.warning("Could not look for replies in %s: %s", other.name, error)
 
 
 def _leads(reader: Workspace, digests: SentDigests) -> list[_Lead]:
     """Those that have not been read, in the order stored."""
-    if not (editions := [one for one in digests.editions if reader.name in one.readers]):
+    if not (editions := [edition for edition in digests.editions if reader.name in edition.readers]):
         return []
     with reader.store() as store, store.transaction(write=False):
-        numbers = store.messages.digests_and_replies(min(one.last_message for one in editions))
-        sent, leads = {one.id: one for one in sent_folders(store)}, []
+        numbers = store.messages.digests_and_replies(min(edition.last_message for edition in editions))
+        sent, leads = {folder.id: folder for folder in sent_folders(store)}, []
         for number, envelope in zip(numbers, store.messages.envelopes(numbers), strict=True):
             written = " ".join((envelope.subject, *envelope.references))
-            about = [one for one in editions if one.secret in written and envelope.fingerprint not in one.read]
+            about = [
+                edition
+                for edition in editions
+                if edition.secret in written and envelope.fingerprint not in edition.read
+            ]
             if about and not envelope.message_id.endswith(f"@{DIGEST_DOMAIN}"):
                 places = ((sent[folder], key) for folder, key in store.mirror.places(number) if folder in sent)
                 leads.append(_Lead(envelope, about, next(places, None)))
@@ -126,7 +130,7 @@ def _read(lead: _Lead, raw: bytes, digests: SentDigests) -> None:
     if not (reply and (answered := digests.edition(reply.secrets + reply.earlier))) or answered not in lead.editions:
         return
     # Where the server saves a copy beside the client's, it may encode it anew and change its Message-ID or its date.
-    marks = {_mark(one, reply.lines) for one in (envelope.message_id, envelope.sent) if one}
+    marks = {_mark(text, reply.lines) for text in (envelope.message_id, envelope.sent) if text}
     if marks.isdisjoint(answered.read):
         digests.tasks += tasks_of(reply, envelope, answered, digests)
     answered.read += sorted(marks)

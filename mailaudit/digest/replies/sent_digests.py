@@ -23,14 +23,15 @@ class SentDigests:
         self.store.records.put(AnswerableDigests(self.editions, self.tasks))
 
     def add(self, edition: Edition) -> None:
-        unconfirmed = [one.secret for one in self.editions if not (one.is_delivered or one.read)]
+        unconfirmed = [edition.secret for edition in self.editions if not (edition.is_delivered or edition.read)]
         self.editions = [
-            one
-            for one in self.editions
-            if edition.at - one.at < REMEMBERED_SECONDS and one.secret not in unconfirmed[: 1 - MOST_UNCONFIRMED]
+            other_edition
+            for other_edition in self.editions
+            if edition.at - other_edition.at < REMEMBERED_SECONDS
+            and other_edition.secret not in unconfirmed[: 1 - MOST_UNCONFIRMED]
         ] + [edition]
-        known = {None, *(one.secret for one in self.editions)}
-        self.tasks = [one for one in self.tasks if one.told_in in known or one.edition in known]
+        known = {None, *(edition.secret for edition in self.editions)}
+        self.tasks = [task for task in self.tasks if task.told_in in known or task.edition in known]
         self.save()
 
     def confirm_delivery(self) -> None:
@@ -38,12 +39,12 @@ class SentDigests:
         self.save()
 
     def edition(self, secrets: Iterable[str]) -> Edition | None:
-        return next((one for secret in secrets for one in self.editions if one.secret == secret), None)
+        return next((edition for secret in secrets for edition in self.editions if edition.secret == secret), None)
 
     def stands(self, task: Task) -> bool:
         """Whether it has changed something that has not been taken back, by whatever means."""
         if task.verb == Verb.MOVE:
-            return any(one.in_force for one in self.store.events.with_ids(task.events))
+            return any(event.in_force for event in self.store.events.with_ids(task.events))
         if not (task.item and task.kept):
             return False
         here = self.store.folders.successors()[task.item.folder]

@@ -22,7 +22,7 @@ _STALE = "it has been moved or renumbered since mailaudit last saw it. If you st
 
 def carry_out(work: Workspace, digests: SentDigests) -> None:
     """In the order asked for. The caller holds the account's lock, and has just synced."""
-    for task in (one for one in digests.tasks if one.is_open):
+    for task in (task for task in digests.tasks if task.is_open):
         run, what = _TaskRunner(work, digests, task), f"{task.verb} {task.title}"
         # Also where each try has ended the process.
         if task.tries >= MOST_TRIES:
@@ -46,7 +46,11 @@ class _TaskRunner:
         task, store = self._task, self._store
         task.tries += 1
         if task.verb == Verb.MOVE and not task.batch:
-            batches = (one.batch for one in self._digests.tasks if one.reply == task.reply and one.batch)
+            batches = (
+                other_task.batch
+                for other_task in self._digests.tasks
+                if other_task.reply == task.reply and other_task.batch
+            )
             task.batch, task.after = next(batches, None) or store.events.new_batch(), store.events.last_id()
         self._digests.save()
         if not task.item:
@@ -58,9 +62,11 @@ class _TaskRunner:
             self.end(f"Could not move {task.title}: no folder is suggested, and you named none.")
         else:
             # The owner has changed their mind.
-            for one in self._earlier_answers(task.item):
-                if (one.verb, one.target) != (task.verb, task.target) and self._digests.stands(one):
-                    self._take_back(one)
+            for earlier_task in self._earlier_answers(task.item):
+                if (earlier_task.verb, earlier_task.target) != (task.verb, task.target) and self._digests.stands(
+                    earlier_task
+                ):
+                    self._take_back(earlier_task)
             (self._move if task.verb == Verb.MOVE else self._keep)(task.item)
 
     def end(self, said: str, *, is_done: bool = False) -> None:
@@ -68,18 +74,18 @@ class _TaskRunner:
         self._digests.save()
 
     def _earlier_answers(self, item: DigestItem) -> list[Task]:
-        answers = (one for one in self._digests.tasks if one.has_changed_mail)
-        return [one for one in answers if one.item and one.item.targets.keys() & item.targets.keys()]
+        answers = (task for task in self._digests.tasks if task.has_changed_mail)
+        return [answer for answer in answers if answer.item and answer.item.targets.keys() & item.targets.keys()]
 
     def _in_place(self, item: DigestItem) -> dict[str, int]:
         """By fingerprint, the numbers of those that still lie where the digest saw them."""
         store, folder = self._store, self._store.folders.successors()[item.folder]
-        numbers = {one: store.messages.number_of(one) or 0 for one in item.targets}
-        return {one: number for one, number in numbers.items() if store.mirror.keys_of(number, folder)}
+        numbers = {fingerprint: store.messages.number_of(fingerprint) or 0 for fingerprint in item.targets}
+        return {item: number for item, number in numbers.items() if store.mirror.keys_of(number, folder)}
 
     def _whereabouts(self, item: DigestItem) -> str:
         numbers, paths = filter(None, map(self._store.messages.number_of, item.targets)), self._store.folders.paths()
-        folders = sorted(paths[one] for one in self._store.mirror.folders_holding(numbers))
+        folders = sorted(paths[folder] for folder in self._store.mirror.folders_holding(numbers))
         return f"it is in {' and '.join(folders[:3])} by now" if folders else "it has been deleted since"
 
     def _unanswered(self, item: DigestItem) -> dict[str, int]:
@@ -87,13 +93,15 @@ class _TaskRunner:
         store, now_is, in_place = self._store, self._store.folders.successors(), self._in_place(item)
         folder, keeps = now_is[item.folder], set(store.answers.keeps())
         return {
-            one.fingerprint: in_place[one.fingerprint]
-            for one in store.messages.envelopes(in_place.values())
+            envelope.fingerprint: in_place[envelope.fingerprint]
+            for envelope in store.messages.envelopes(in_place.values())
             if keeps.isdisjoint(
                 (
-                    StoredAnswer(folder, AnswerKind.MESSAGE, one.fingerprint),
-                    StoredAnswer(folder, AnswerKind.SENDER, one.sender or one.sender_name),
-                    StoredAnswer(folder, AnswerKind.PAIR, other := now_is.get(item.targets[one.fingerprint] or 0, 0)),
+                    StoredAnswer(folder, AnswerKind.MESSAGE, envelope.fingerprint),
+                    StoredAnswer(folder, AnswerKind.SENDER, envelope.sender or envelope.sender_name),
+                    StoredAnswer(
+                        folder, AnswerKind.PAIR, other := now_is.get(item.targets[envelope.fingerprint] or 0, 0)
+                    ),
                     StoredAnswer(other, AnswerKind.PAIR, folder),
                 )
             )
@@ -116,22 +124,26 @@ class _TaskRunner:
 
     def _move(self, item: DigestItem) -> None:
         task, store = self._task, self._store
-        targets = {one: task.target or suggested for one, suggested in item.targets.items()}
-        made = {one.fingerprint for one in store.events.with_ids(self._note_moves()) if one.state != State.BEGUN}
-        waiting = {one: number for one, number in self._unanswered(item).items() if one not in made}
-        stale = {one for one in waiting if has_moved_unseen(self._digests, task, one, item.folder)}
-        routes = [Route(number, item.folder, targets[one]) for one, number in waiting.items() if one not in stale]
+        targets = {listed: task.target or suggested for listed, suggested in item.targets.items()}
+        made = {event.fingerprint for event in store.events.with_ids(self._note_moves()) if event.state != State.BEGUN}
+        waiting = {listed: number for listed, number in self._unanswered(item).items() if listed not in made}
+        stale = {
+            fingerprint for fingerprint in waiting if has_moved_unseen(self._digests, task, fingerprint, item.folder)
+        }
+        routes = [
+            Route(number, item.folder, targets[listed]) for listed, number in waiting.items() if listed not in stale
+        ]
         try:
             results = move(self._work, routes, batch=task.batch) if routes else []
         finally:
             self._note_moves()
         _raise_if_unconfirmed(results)
         events, paths = store.events.with_ids(task.events), store.folders.paths()
-        if not routes and any(one.state == State.BEGUN for one in events):
+        if not routes and any(event.state == State.BEGUN for event in events):
             raise SourceError(_UNCONFIRMED)
-        moved = len({one.fingerprint for one in events if one.state != State.BEGUN})
-        homes = " and ".join(sorted({paths[one] for one in targets.values() if one}))
-        why = next((one.problem for one in results if one.problem), _STALE if stale else "")
+        moved = len({event.fingerprint for event in events if event.state != State.BEGUN})
+        homes = " and ".join(sorted({paths[fingerprint] for fingerprint in targets.values() if fingerprint}))
+        why = next((moved.problem for moved in results if moved.problem), _STALE if stale else "")
         if moved >= len(targets):
             self.end(f"Moved {item.title} from {paths[item.folder]} to {homes}.", is_done=True)
         elif moved:
@@ -147,7 +159,7 @@ class _TaskRunner:
     def _note_moves(self) -> list[int]:
         """From the events, which also know of those that a kill has cut off."""
         task = self._task
-        task.events = [one.id for one in self._store.events.of_batch(task.batch or 0) if one.id > task.after]
+        task.events = [event.id for event in self._store.events.of_batch(task.batch or 0) if event.id > task.after]
         return task.events
 
     def _undo(self, title: str, answers: Sequence[Task]) -> None:
@@ -163,32 +175,34 @@ class _TaskRunner:
                 self.end(f"Undone: {title} is no longer marked as fine where it is.", is_done=True)
             return
         why, events = self._take_back(answer), self._store.events.with_ids(answer.events)
-        if stuck := sum(one.in_force for one in events):
+        if stuck := sum(event.in_force for event in events):
             why = why or "it has been moved again since"
             self.end(f"Could not put back {counted(stuck, 'message')} of {title}: {why}.")
         else:
-            homes = " and ".join(sorted({self._store.folders.paths()[one.source or 0] for one in events}))
+            homes = " and ".join(sorted({self._store.folders.paths()[event.source or 0] for event in events}))
             self.end(f"Undone: put {title} back in {homes}.", is_done=True)
 
     def _take_back(self, answer: Task) -> str:
         """Returns a problem, if there was one."""
         store = self._store
         if answer.item and answer.kept:
-            kept = [number for one, number in self._in_place(answer.item).items() if one in answer.kept]
+            kept = [number for item, number in self._in_place(answer.item).items() if item in answer.kept]
             keep(store, kept, AnswerKind.MESSAGE, forget=True)
             return ""
-        moves = [one for one in store.events.with_ids(answer.events) if self._is_its_last_move(one)]
-        stale = [one for one in moves if has_moved_unseen(self._digests, self._task, one.fingerprint, one.target or 0)]
-        latest = [one.fingerprint for one in moves if one not in stale]
+        moves = [event for event in store.events.with_ids(answer.events) if self._is_its_last_move(event)]
+        stale = [
+            move for move in moves if has_moved_unseen(self._digests, self._task, move.fingerprint, move.target or 0)
+        ]
+        latest = [move.fingerprint for move in moves if move not in stale]
         results = undo(self._work, latest).moved if latest else []
         _raise_if_unconfirmed(results)
-        return next((one.problem for one in results if one.problem), _STALE if stale else "")
+        return next((moved.problem for moved in results if moved.problem), _STALE if stale else "")
 
     def _is_its_last_move(self, event: Event) -> bool:
         moves = self._store.events.moves_of(event.fingerprint)
-        return [one.id for one in moves if one.kind == Change.MOVED and one.in_force][-1:] == [event.id]
+        return [move.id for move in moves if move.kind == Change.MOVED and move.in_force][-1:] == [event.id]
 
 
 def _raise_if_unconfirmed(results: Sequence[Moved]) -> None:
-    if any(one.unconfirmed for one in results):
+    if any(moved.unconfirmed for moved in results):
         raise SourceError(_UNCONFIRMED)

@@ -52,7 +52,7 @@ def buried_runs(corpus: Corpus, movable: np.ndarray, dismissed: set[int]) -> lis
     gaps = {key: gap for gap in search.gaps() if (key := search.key(*gap)) not in dismissed}
     found = on_two_cores(lambda gap: search.judge(*gap), list(gaps.values()))
     dismissed.update(key for key, run in zip(gaps, found, strict=True) if not run)
-    for run in sorted(filter(None, found), key=lambda one: -one.lean):
+    for run in sorted(filter(None, found), key=lambda run: -run.lean):
         if taken.isdisjoint(run.placements.tolist()):
             taken.update(run.placements.tolist())
             runs.append(run)

@@ -19,8 +19,8 @@ MARGIN = 0.03
 
 def like_these(chosen: Sequence[Message], rest: Sequence[Message]) -> tuple[np.ndarray, str]:
     """By message of the rest, whether it is of their kind; and the sender or list, if that tells it."""
-    [(origin, count)] = Counter(one.envelope.origin for one in chosen).most_common(1)
-    same = np.array([one.envelope.origin == origin for one in rest], bool)
+    [(origin, count)] = Counter(message.envelope.origin for message in chosen).most_common(1)
+    same = np.array([message.envelope.origin == origin for message in rest], bool)
     if (
         origin
         and count >= COVERS * len(chosen)

@@ -34,8 +34,8 @@ class AccountHandle:
     sync_now: Callable[[], None]
     sync_soon: Callable[[], None]
     audit_soon: Callable[[], None]
-    meter: ProgressCount = field(default_factory=ProgressCount)
+    progress: ProgressCount = field(default_factory=ProgressCount)
 
     @property
-    def metered(self) -> Workspace:
-        return replace(self.work, progress=self.meter)
+    def counted(self) -> Workspace:
+        return replace(self.work, progress=self.progress)

@@ -72,7 +72,7 @@ def post_moves(request: Request, asked: Move) -> list[Moved]:
     routes, refused = routes_of(handle.work, groups, create=asked.create)
     routes += map(Route, numbers_of(handle, asked.ids) if asked.ids else ())
     moves = move(
-        handle.metered,
+        handle.counted,
         routes,
         asked.to,
         source=asked.source,
@@ -89,7 +89,9 @@ def post_moves(request: Request, asked: Move) -> list[Moved]:
 def get_progress(handles: Handles) -> list[Working]:
     """For each account in which a move or an undo is under way."""
     return [
-        Working(handle.work.name, handle.meter.done, handle.meter.total) for handle in handles if handle.meter.total
+        Working(handle.work.name, handle.progress.done, handle.progress.total)
+        for handle in handles
+        if handle.progress.total
     ]
 
 
@@ -107,7 +109,7 @@ def post_announcement(request: Request, asked: Announcement) -> Announced:
 def post_undo(request: Request, asked: Undo) -> list[Moved] | list[Answer]:
     """Takes back moves, or any batch of moves or answers, whoever made it."""
     handle = handle_of(request, asked.account)
-    undone = undo(handle.metered, asked.ids, asked.batch, dry_run=asked.dry_run)
+    undone = undo(handle.counted, asked.ids, asked.batch, dry_run=asked.dry_run)
     if not (undone.moved or undone.answers):
         raise UsageError("There is no move left to undo.")
     return learnt(handle, undone.moved) or undone.answers

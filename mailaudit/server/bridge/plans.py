@@ -99,8 +99,8 @@ def post_split(request: Request, asked: Split) -> Plan:
 def post_merge(request: Request, asked: Merge) -> list[Moved]:
     """Moves all mail of one folder into another, as one batch."""
     handle = handle_of(request, asked.account)
-    plan = plan_merge(handle.metered, asked.folder, asked.into)
-    return learnt(handle, apply_plan(handle.metered, plan.number, dry_run=asked.dry_run))
+    plan = plan_merge(handle.counted, asked.folder, asked.into)
+    return learnt(handle, apply_plan(handle.counted, plan.number, dry_run=asked.dry_run))
 
 
 @router.get("/organise")
@@ -147,7 +147,7 @@ def post_apply(request: Request, asked: ApplyPlan) -> list[Moved]:
     revision = asked.revision
     if asked.bar or asked.skip or asked.targets is not None:
         revision = narrow(handle.work, number, revision, asked.bar, asked.targets, asked.skip).revision
-    return learnt(handle, apply_plan(handle.metered, number, asked.ids, revision=revision))
+    return learnt(handle, apply_plan(handle.counted, number, asked.ids, revision=revision))
 
 
 def _made(handle: AccountHandle, make: Callable[[Workspace, str | None], Plan], folder: str | None) -> Plan:

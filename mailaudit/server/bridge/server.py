@@ -74,7 +74,7 @@ def _build_app(state: Path, config: Config) -> FastAPI:
 
 def _explain(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError):
-        faults = (f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:5])
+        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5])
         error = UsageError("; ".join(faults))
     if not isinstance(error, MailauditError):
         error = MailauditError(describe_fault(error))

@@ -161,7 +161,7 @@ class AccountLoop:
 
     def _follow_replies(self) -> None:
         self._go_on()
-        if act_on_replies(self.work, self.config, kept_synced=[one.work.name for one in self.others]):
+        if act_on_replies(self.work, self.config, kept_synced=[other.work.name for other in self.others]):
             self._sync_job.run_within(REPLY_AGAIN_SECONDS)
         for other in self.others:
             if has_mail_in(self.work, other.work):
@@ -180,7 +180,7 @@ class AccountLoop:
         if filed.again:
             self._sync_job.run_within(max(grace, SYNC_AT_MOST_EVERY))
         if filed.moved:
-            done = sum(not one.problem for one in filed.moved)
+            done = sum(not moved.problem for moved in filed.moved)
             log.info("%s: filed %d of %d sure messages.", self.work.name, done, len(filed.moved))
 
     def _audit(self) -> None:

@@ -31,7 +31,7 @@ EARLY_FROM, EARLY_GROWTH = 2000, 3
 class ModelHost:
     def __init__(self, work: Workspace) -> None:
         self._work = work
-        self._follower: OnlineModel | None = None
+        self._online: OnlineModel | None = None
         self._early: OnlineModel | None = None
         self._early_due = EARLY_FROM
         self._following = threading.Lock()
@@ -45,26 +45,26 @@ class ModelHost:
 
     @property
     def ready(self) -> bool:
-        return (follower := self._follower) is not None and follower.has_topics
+        return (online := self._online) is not None and online.has_topics
 
     def refresh(self) -> None:
         self._stale.set()
 
     def retire(self) -> None:
         """Its settings are no longer in force."""
-        self._is_retired, self._follower, self._early = True, None, None
+        self._is_retired, self._online, self._early = True, None, None
         self.refresh()
 
     def drop_if_outdated(self, store: AccountStore) -> None:
         """A model that knows forgotten mail gives no more answers, not even until the next is built."""
-        if (follower := self._early or self._follower) and follower.is_outdated(store):
-            self._follower, self._early, self._early_due, self._obstacle = None, None, EARLY_FROM, STILL_READING
+        if (online := self._early or self._online) and online.is_outdated(store):
+            self._online, self._early, self._early_due, self._obstacle = None, None, EARLY_FROM, STILL_READING
             self._loaded.clear()
             self.refresh()
 
     def mail_came(self) -> None:
         """In the middle of a sync."""
-        if not self._follower:
+        if not self._online:
             self.refresh()
 
     def catch_up(self) -> None:
@@ -76,15 +76,15 @@ class ModelHost:
                 self._learn_early(store)
                 return
             store.commit_lazily()
-            follower = self._follower
-            if not follower or last_built(store) not in (None, follower.build):
-                follower = self._restored(store) or follower
+            online = self._online
+            if not online or last_built(store) not in (None, online.build):
+                online = self._restored(store) or online
             try:
-                if follower:
-                    follower.catch_up(store)
+                if online:
+                    online.catch_up(store)
             except TooMuchHasChanged:
-                follower = None
-            self._follower, self._early = follower or self._built(store), None
+                online = None
+            self._online, self._early = online or self._built(store), None
             self._obstacle = NOTHING_FILED
             self._loaded.set()
 
@@ -106,10 +106,10 @@ class ModelHost:
         self.catch_up()
         with self._work.store() as store:
             self.drop_if_outdated(store)
-            follower = self._follower
+            online = self._online
             return (
-                Suggester(follower, store).suggest(messages, 1)
-                if follower and follower.has_topics
+                Suggester(online, store).suggest(messages, 1)
+                if online and online.has_topics
                 else [Ranking()] * len(messages)
             )
 
@@ -118,13 +118,13 @@ class ModelHost:
         with self._work.store() as store:
             self.drop_if_outdated(store)
         # The first sync may be a command's, of which the daemon hears nothing.
-        if not self._follower and self._obstacle == STILL_READING:
+        if not self._online and self._obstacle == STILL_READING:
             self.refresh()
         self._loaded.wait(WAIT_SECONDS)
         self.settle()
         with self._work.store() as store:
             # A command may have moved or kept something. A long catching-up is not waited for.
-            if (behind := self._follower) and behind.is_behind(store) and self._following.acquire(timeout=0.5):
+            if (behind := self._online) and behind.is_behind(store) and self._following.acquire(timeout=0.5):
                 try:
                     with suppress(TooMuchHasChanged):
                         behind.catch_up(store)
@@ -132,10 +132,10 @@ class ModelHost:
                     self._following.release()
                     self.refresh()
             self.drop_if_outdated(store)
-            follower = self._early or self._follower
-            if not (follower and follower.has_topics):
+            online = self._early or self._online
+            if not (online and online.has_topics):
                 raise StillLearning(self._obstacle)
-            yield Suggester(follower, store)
+            yield Suggester(online, store)
 
     def _learn_early(self, store: AccountStore) -> None:
         # The last number is never below the count, and costs nothing.
@@ -160,9 +160,9 @@ class ModelHost:
                 if not worker.call(_build, self._work, False):
                     break
             with suppress(TooMuchHasChanged):
-                if follower := self._restored(store):
-                    follower.catch_up(store)
-                    return follower
+                if online := self._restored(store):
+                    online.catch_up(store)
+                    return online
         return None
 
     def _await_moves(self, since: float) -> None:
@@ -182,8 +182,8 @@ class ModelHost:
             with self._reporting():
                 self.catch_up()
                 # The old model answers, and goes on learning, until the new one is there.
-                if (follower := self._follower) and follower.changes > follower.stale_after:
-                    follower.changes = 0
+                if (online := self._online) and online.changes > online.stale_after:
+                    online.changes = 0
                     with closing(Worker(niceness=10)) as worker:
                         worker.call(_build, self._work, False)
                     self.refresh()

@@ -288,7 +288,7 @@ class ImapSource:
         return fetch_replies.fetch(self._client, uids, items)
 
 
-def containers_among(listed: list[replies.ListedFolder]) -> set[str]:
+def containers_among(listed: list[replies.ListReply]) -> set[str]:
     return {_path(one.name, one.delimiter) for one in listed if one.flags & _UNSELECTABLE}
 
 

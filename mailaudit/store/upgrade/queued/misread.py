@@ -38,25 +38,27 @@ class MisreadFiles:
         store = self._store
         with store.transaction():
             departures, arrivals = (
-                [one for one in side if one.event is None] for side in store.mirror.location_changes()
+                [change for change in side if change.event is None] for side in store.mirror.location_changes()
             )
-            garbled = {one.folder for one in departures if _is_garbage(self._envelope(one))}
+            garbled = {change.folder for change in departures if _is_garbage(self._envelope(change))}
             revised = [
-                one
-                for one in arrivals
-                if (one.is_new and one.folder in garbled)
-                or any(map(_is_revised, store.mirror.keys_of(one.message, one.folder)))
+                change
+                for change in arrivals
+                if (change.is_new and change.folder in garbled)
+                or any(map(_is_revised, store.mirror.keys_of(change.message, change.folder)))
             ]
             self._carry_answers(departures, revised)
-            touched = garbled | {one.folder for one in revised}
-            really_came = {one.message for one in set(arrivals).difference(revised)}
-            refiled = {one.message for one in revised}
-            for one in revised:
-                store.mirror.account_for(one.message, None, one.folder)
-            for one in departures:
-                if one.message not in really_came and (one.folder in touched or one.message in refiled):
-                    store.mirror.account_for(one.message, one.folder, None)
-            for folder in {one.folder for one in departures if one.message in refiled} - self._present():
+            touched = garbled | {change.folder for change in revised}
+            really_came = {change.message for change in set(arrivals).difference(revised)}
+            refiled = {change.message for change in revised}
+            for other_change in revised:
+                store.mirror.account_for(other_change.message, None, other_change.folder)
+            for departure in departures:
+                if departure.message not in really_came and (
+                    departure.folder in touched or departure.message in refiled
+                ):
+                    store.mirror.account_for(departure.message, departure.folder, None)
+            for folder in {change.folder for change in departures if change.message in refiled} - self._present():
                 store.folders.is_back(folder)  # without a time of vanishing, its end is no event
 
     def _carry_answers(self, departures: list[LocationChange], revised: list[LocationChange]) -> None:
@@ -65,12 +67,12 @@ class MisreadFiles:
         if not (revised and (keeps := store.answers.keeps())):
             return
         came = defaultdict(list)
-        for one in revised:
-            envelope = self._envelope(one)
-            came[_headers(envelope)].append((one.folder, envelope.fingerprint))
+        for change in revised:
+            envelope = self._envelope(change)
+            came[_headers(envelope)].append((change.folder, envelope.fingerprint))
         given, carried, split = set(keeps), [], set()
-        for one in departures:
-            envelope, old = self._envelope(one), now_is[one.folder]
+        for other_change in departures:
+            envelope, old = self._envelope(other_change), now_is[other_change.folder]
             for folder, fingerprint in came[_headers(envelope)]:
                 split |= {old} - {folder}
                 if StoredAnswer(old, AnswerKind.MESSAGE, envelope.fingerprint) in given:
@@ -78,8 +80,12 @@ class MisreadFiles:
                 if StoredAnswer(old, AnswerKind.SENDER, sender := envelope.sender or envelope.sender_name) in given:
                     carried.append(StoredAnswer(folder, AnswerKind.SENDER, sender))
         store.answers.keep(carried, self._now)
-        for folder in sorted((split - self._present()) & {id_ for one in keeps for id_ in (one.folder, one.subject)}):
-            has_pairs = any(one.kind == AnswerKind.PAIR and folder in (one.folder, one.subject) for one in keeps)
+        for folder in sorted(
+            (split - self._present()) & {id_ for answer in keeps for id_ in (answer.folder, answer.subject)}
+        ):
+            has_pairs = any(
+                answer.kind == AnswerKind.PAIR and folder in (answer.folder, answer.subject) for answer in keeps
+            )
             log.warning(
                 "The mail of %s is now read as other folders. Your answers on messages and senders went with it.%s",
                 store.folders.get(folder).path,
@@ -87,7 +93,7 @@ class MisreadFiles:
             )
 
     def _present(self) -> set[int]:
-        return {one.id for one in self._store.folders.present()}
+        return {folder.id for folder in self._store.folders.present()}
 
     def _envelope(self, change: LocationChange) -> Envelope:
         return self._store.messages.envelopes([change.message])[0]

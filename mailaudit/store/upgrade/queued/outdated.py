@@ -67,7 +67,7 @@ def _is_garbled(text: str) -> bool:
 
 
 def _begins_with_its_headers(stored: Message) -> bool:
-    found = {(one[1] or one[2]).lower() for one in _HEADER.finditer(stored.text[:8000].partition("\n\n")[0])}
+    found = {(match[1] or match[2]).lower() for match in _HEADER.finditer(stored.text[:8000].partition("\n\n")[0])}
     envelope = stored.envelope
     had = {"from": envelope.sender, "to": envelope.recipients, "subject": envelope.subject, "date": envelope.sent}
     return any(not had.get(name) for name in found)

@@ -65,7 +65,7 @@ def _examine(store: AccountStore, progress: Progress) -> None:
             wanted = set(filter(lambda number: needs_fetching(stored[number]), batch))
             with store.transaction():
                 _queue(store).want(wanted)
-                _replace(store, {number: tidied(one) for number, one in stored.items() if number not in wanted})
+                _replace(store, {number: tidied(item) for number, item in stored.items() if number not in wanted})
             advance(len(batch))
 
 
