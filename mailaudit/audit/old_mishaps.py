@@ -5,10 +5,10 @@ import numpy as np
 from mailaudit.audit.caches import dismissed_gaps
 from mailaudit.audit.records import OldFilters
 from mailaudit.config import Account
-from mailaudit.findings.mishap import HERE, HOME, Cause
 from mailaudit.learning.load import FiledMail
 from mailaudit.mishaps.context import MishapContext
 from mailaudit.mishaps.filters import notice_filters
+from mailaudit.mishaps.mishap import HERE, HOME, Cause
 from mailaudit.mishaps.signs.buried import buried_runs
 from mailaudit.mishaps.signs.runs import USUAL_LEAST
 from mailaudit.store.account import AccountStore

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import computed_field
 
-from mailaudit.findings.mishap import AccidentCause, Mishap
+from mailaudit.mishaps.mishap import AccidentCause, Mishap
 from mailaudit.model.suggestion import NO_REASON, Reason, Reasoned
 from mailaudit.views.row import AboutMail, Hidden, InAccount, Mail, TextOrNull, described
 

@@ -6,10 +6,7 @@ from collections.abc import Sequence
 from mailaudit.store.account import AccountStore
 from mailaudit.store.answers import AnswerKind, StoredAnswer
 from mailaudit.store.events import Actor, Change, Event
-from mailaudit.store.folders import StoredFolder
-
-# Mail that goes to a folder this young has been split off, and is not being corrected.
-YOUNG_SECONDS = 7 * 86400
+from mailaudit.store.folders import YOUNG_SECONDS, StoredFolder
 
 
 def take_as_answers(store: AccountStore, moves: Sequence[Event]) -> None:

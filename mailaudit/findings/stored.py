@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from mailaudit.findings.finding import Finding, OpenFinding, Verdict
-from mailaudit.findings.mishap import HERE, HOME, Cause, Mishap
 from mailaudit.mail.message import Envelope
+from mailaudit.mishaps.mishap import HERE, HOME, Cause, Mishap
 from mailaudit.model.suggestion import Example, Reason
 from mailaudit.store.account import AccountStore
 from mailaudit.store.answers import AnswerKind

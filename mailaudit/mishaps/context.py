@@ -5,10 +5,10 @@ from statistics import median
 
 from mailaudit.accounts.labels import Labels
 from mailaudit.config import Account
-from mailaudit.findings.implied import YOUNG_SECONDS
-from mailaudit.findings.mishap import Cause
+from mailaudit.mishaps.mishap import Cause
 from mailaudit.store.account import AccountStore
 from mailaudit.store.answers import AnswerKind
+from mailaudit.store.folders import YOUNG_SECONDS
 
 # A mishap's mail is more like its home's than like its new neighbours', for at least this share of it.
 NEARER_HOME = 0.7

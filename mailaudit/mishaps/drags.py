@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from mailaudit.findings.mishap import HERE, HOME, Cause
 from mailaudit.folders.names import system_use
 from mailaudit.mail.subjects import bare_subject
 from mailaudit.mishaps.context import NEARER_HOME, MishapContext
+from mailaudit.mishaps.mishap import HERE, HOME, Cause
 from mailaudit.store.events import Event
 
 FEWEST = 8

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from mailaudit.findings.mishap import HERE, HOME, Cause
 from mailaudit.folders.names import system_use
 from mailaudit.mail.subjects import bare_subject, is_reply
 from mailaudit.mishaps.context import NEARER_HOME, MishapContext
+from mailaudit.mishaps.mishap import HERE, HOME, Cause
 from mailaudit.mishaps.signs.runs import USUAL_MOST, Run, runs_astray, usual_topic
 from mailaudit.mishaps.suspects import doubt
 from mailaudit.model.suggestion import LEAVE

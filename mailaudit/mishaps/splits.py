@@ -4,8 +4,8 @@ from collections import defaultdict
 from statistics import median
 
 from mailaudit.config import Account
-from mailaudit.findings.mishap import HERE, HOME, Cause
 from mailaudit.mishaps.context import MishapContext
+from mailaudit.mishaps.mishap import HERE, HOME, Cause
 from mailaudit.mishaps.records import JudgedSplits
 from mailaudit.store.account import AccountStore
 from mailaudit.store.events import Actor

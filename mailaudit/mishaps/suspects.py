@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from mailaudit.findings.mishap import Cause
+from mailaudit.mishaps.mishap import Cause
 from mailaudit.mishaps.records import DoubtedDeliveries, DoubtedDelivery
 from mailaudit.store.account import AccountStore
 

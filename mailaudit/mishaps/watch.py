@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from mailaudit.config import Account
-from mailaudit.findings.mishap import Cause
 from mailaudit.mishaps.context import MishapContext
 from mailaudit.mishaps.drags import is_merged, notice_drags
 from mailaudit.mishaps.filters import notice_filters
+from mailaudit.mishaps.mishap import Cause
 from mailaudit.mishaps.splits import withdraw_groundless
 from mailaudit.store.account import AccountStore
 from mailaudit.store.events import Actor, Change, Event

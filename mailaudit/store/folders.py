@@ -10,6 +10,8 @@ from mailaudit.folders.names import UNLABELLED
 from mailaudit.store.database import Database
 
 OWN_FOLDERS = "(SELECT id FROM folders WHERE account = ?)"
+# Mail that goes to a folder this young has been split off, and is not being corrected.
+YOUNG_SECONDS = 7 * 86400
 
 
 @dataclass(frozen=True)

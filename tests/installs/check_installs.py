@@ -66,5 +66,5 @@ def test_the_quickstart_builds_annoy_or_goes_on_without(compiler, tmp_path):
     broken = {"CC": "false", "CXX": "false"} if compiler == "false" else {}
     done = run(checkout / "deploy/quickstart", env=os.environ | broken)
     assert ("misfiled" in done.stdout, "Annoy could not be built" in done.stderr) == (True, bool(broken))
-    trial = "from mailaudit.vectors.health import annoy_fault; from mailaudit.vectors.installed import annoy_is_installed; print(annoy_is_installed() and not annoy_fault())"
+    trial = "from mailaudit.vectors.health import annoy_fault; print(not annoy_fault())"
     assert run(checkout / ".venv/bin/python", "-c", trial).stdout.strip() == str(not broken)
