@@ -11,6 +11,7 @@ from support.bank import BANK, statement
 from support.clock import MovableClock
 from support.command import Installation, handing_in
 from support.dovecot import Dovecot
+from support.internet import imitated_internet
 from support.mail import write_maildirs
 from support.memory import MemoryMailbox, MemoryServer
 from support.proxy import Proxy
@@ -137,7 +138,7 @@ def audited(remote, user, letters):
 
 @pytest.fixture(scope="session")
 def tidy(letters):
-    return [one for one in letters if one.fault == "ok" and one.folder != "INBOX"]
+    return [letter for letter in letters if letter.fault == "ok" and letter.folder != "INBOX"]
 
 
 @pytest.fixture
@@ -149,8 +150,6 @@ def filed(user, tidy):
 
 @pytest.fixture
 def internet(monkeypatch, tmp_path):
-    from support.internet import imitated_internet
-
     with imitated_internet(monkeypatch, tmp_path) as imitation:
         yield imitation
 

@@ -285,7 +285,7 @@ def test_a_method_takes_what_it_took(estimator, method):
 
 
 def test_fitted_estimators_have_their_attributes(letters):
-    texts, folders = [one.raw.decode() for one in letters[:100]], [one.folder for one in letters[:100]]
+    texts, folders = [letter.raw.decode() for letter in letters[:100]], [letter.folder for letter in letters[:100]]
     miner = PhraseMiner(keep_words=True).fit(texts)
     jose = JoSE(8, n_passes=1, random_state=0).fit(miner.transform(texts))
     kjnn = KJNN().fit(jose.embedding_, folders, phrase_vectors=jose.phrase_vectors_, phrase_counts=jose.phrase_counts_)

@@ -37,7 +37,8 @@ LAST_GOOD_SETTINGS = "The running daemon goes by the last good settings until th
 
 def next_audit(store: AccountStore, schedule: Schedule) -> datetime:
     night, digest = store.records.get(DaemonTimes).last_night, store.records.get(ToldInDigests).last_news
-    return next_run(datetime.now(), schedule.at, night, datetime.fromtimestamp(digest) if digest else None)
+    now = datetime.fromtimestamp(store.now())
+    return next_run(now, schedule.at, night, datetime.fromtimestamp(digest) if digest else None)
 
 
 def on_the_last_good_settings(state: Path) -> str:

@@ -50,7 +50,7 @@ def preview_digest(work: Workspace, settings: config.DigestSettings, suffix: str
     with work.store() as store:
         digest = compose(store, work, store.now())
     if suffix.lower() == ".eml":
-        return digest, digest.as_mail(settings.sender, settings.to, datetime.now().astimezone()).as_bytes()
+        return digest, digest.as_mail(settings.sender, settings.to, _now(work)).as_bytes()
     return digest, (digest.text() if suffix.lower() == ".txt" else digest.html()).encode()
 
 
@@ -63,7 +63,7 @@ def _accepts(digest: Digest, configured: config.Config, inbox: Workspace) -> boo
 
 
 def _deliver(digest: Digest, configured: config.Config, inbox: Workspace) -> None:
-    settings, now = configured.digest, datetime.now().astimezone()
+    settings, now = configured.digest, _now(inbox)
     if settings.deliver == "smtp":
         send(configured, digest.as_mail(settings.sender or settings.to, settings.to, now))
     elif not inbox.account.takes_changes:
@@ -81,3 +81,7 @@ class Digested(TypedDict):
     delivered: bool
     findings: int
     waiting: int
+
+
+def _now(work: Workspace) -> datetime:
+    return datetime.fromtimestamp(work.clock()).astimezone()

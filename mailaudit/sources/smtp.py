@@ -60,7 +60,7 @@ def signed_in(config: Config) -> Iterator[smtplib.SMTP]:
 
 
 def _token(account: Account) -> str:
-    from mailaudit.sources.auth.oauth import access_token
+    from mailaudit.sources.auth.oauth import access_token  # noqa: PLC0415 (only for OAuth)
 
     if account.password_command:
         return run_password_command(account.password_command)

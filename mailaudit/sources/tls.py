@@ -4,6 +4,8 @@ import ssl
 import sys
 from pathlib import Path
 
+import certifi
+
 from mailaudit.errors import UsageError
 
 
@@ -13,8 +15,6 @@ def tls_context(ca_file: Path | None) -> ssl.SSLContext:
     except OSError as error:
         raise UsageError(f"Cannot use ca_file {ca_file}: {error.strerror}. It must be a PEM certificate.") from None
     if not ca_file and sys.platform in ("win32", "darwin"):
-        import certifi
-
         # Windows fetches a root only when its own programs need it, and python.org's Python for macOS comes with none.
         context.load_verify_locations(certifi.where())
     # So that ca_file may be the server's own certificate, as with Proton Bridge.

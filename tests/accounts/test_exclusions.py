@@ -85,4 +85,4 @@ def test_a_rename_before_the_first_sync_after_an_upgrade(excluding, user, name):
     user.rename("Travel", "Trips")
     result = remote.sync()
     assert (result["fetched"], result["renamed"]) == (0, {"Travel": "Trips"})
-    assert [one.split()[0] for one in remote.status()["problems"] if "is not read" in one] == [name]
+    assert [line.split()[0] for line in remote.status()["problems"] if "is not read" in line] == [name]

@@ -80,13 +80,13 @@ def arrived(review):
 
 
 def slips(review):
-    return [one for one in findings(review) if one["suggested"]]
+    return [finding for finding in findings(review) if finding["suggested"]]
 
 
 def tick_slips(review, count):
     """The cursor ends on the first."""
-    for one in reversed(chosen := slips(review)[:count]):
-        review.choose(one["subject"])
+    for slip in reversed(chosen := slips(review)[:count]):
+        review.choose(slip["subject"])
         review.press("x")
     return chosen
 
@@ -101,7 +101,7 @@ def a_picked_folder(review):
     chosen = tick_slips(review, 2)
     review.press("v")
     review.type("choir")
-    return "Enter", sum(one["folder"] != "<i>Choir" for one in chosen)
+    return "Enter", sum(row["folder"] != "<i>Choir" for row in chosen)
 
 
 def a_new_folder(review):
@@ -366,7 +366,7 @@ def test_a_mishap_is_one_row_and_one_answer(review):
     review.choose("went from Travel to School")
     dragged = places(review)
     review.press("k")
-    assert review.outcome()[0].startswith("Kept") and not any(one["cause"] for one in findings(review))
+    assert review.outcome()[0].startswith("Kept") and not any(finding["cause"] for finding in findings(review))
     review.press("u")
     review.outcome()
     review.choose("went from Travel to School")
@@ -404,8 +404,8 @@ def test_keys_need_not_wait_for_the_server(review):
     review.press("m", "k", "k")
     review.outcome()
     review.proxy.delay = 0
-    kept = [one["id"] for one in before if one != slip][:2]
-    assert findings(review) == [one for one in before if one != slip and one["id"] not in kept]
+    kept = [row["id"] for row in before if row != slip][:2]
+    assert findings(review) == [row for row in before if row != slip and row["id"] not in kept]
     assert {row["what"] for row in review.mine.rows("keep", "--list")} >= set(kept)
     review.press("u", "u", "u")
     assert review.outcome()[0].startswith("Undone") and findings(review) == before
@@ -413,7 +413,7 @@ def test_keys_need_not_wait_for_the_server(review):
 
 def test_a_rule_shows_what_it_covers_and_is_undone_whole(review):
     before, slip = findings(review), slips(review)[0]
-    vet = [one for one in before if "Meadow Vets" in one["from"]]
+    vet = [row for row in before if "Meadow Vets" in row["from"]]
     for key, row, what in (("e", vet[0], "desk@meadowvets.example"), ("p", slip, slip["suggested"])):
         review.choose(row["subject"])
         review.press(key)
@@ -434,7 +434,10 @@ def test_a_rule_shows_what_it_covers_and_is_undone_whole(review):
 
 
 def test_a_message_is_read_as_text_and_no_flag_changes(review):
-    before, slip = review.user.contents(), next(one for one in findings(review) if one["folder"] == "<i>Choir")
+    before, slip = (
+        review.user.contents(),
+        next(finding for finding in findings(review) if finding["folder"] == "<i>Choir"),
+    )
     review.choose("<i>Choir →")
     expect(review["#text"]).to_contain_text("<script src=//example.org/x>")
     expect(review["#reader h2"]).to_contain_text(MARKUP)

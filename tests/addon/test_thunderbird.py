@@ -79,7 +79,7 @@ def desk(request):
 class Desk:
     def __init__(self, bird, user, mine, client, prefix, daemons):
         self.bird, self.user, self.mine, self.client, self.prefix = bird, user, mine, client, prefix
-        self._new = [one for one in reversed(generate(seed=1)) if one.fault == "ok" and one.alone]
+        self._new = [letter for letter in reversed(generate(seed=1)) if letter.fault == "ok" and letter.alone]
         self._daemons = daemons
 
     def tidy_up(self):
@@ -95,7 +95,7 @@ class Desk:
 
     def arrive(self, kind, Message_ID=None):
         """New mail of that kind in the inbox. Returns its subject."""
-        letter = self._new.pop(next(at for at, one in enumerate(self._new) if one.folder == kind))
+        letter = self._new.pop(next(at for at, letter in enumerate(self._new) if letter.folder == kind))
         data = titled(letter, f"No{len(self._new)}")
         self.user.add(
             "INBOX", data.replace(f"<{letter.message_id}>".encode(), Message_ID.encode()) if Message_ID else data
@@ -130,7 +130,7 @@ def test_a_move_is_learnt_before_the_next_question(desk):
     bird.show("INBOX", "Quantum chromodynamics")
     bird.press_button()
     assert bird.wait_for("popup", "li b")[0] == "Leave it"
-    assert not any("sure" in one or one == "0%" for one in bird.texts("popup", "li b + span"))
+    assert not any("sure" in text or text == "0%" for text in bird.texts("popup", "li b + span"))
     bird.xdotool("key", "0")
     [kept] = wait_until(lambda: [row for row in desk.mine.rows("keep", "--list") if row not in earlier], "it knows")
     assert (kept["folder"], kept["what"]) == ("INBOX", desk.mine.id_of("Quantum chromodynamics"))
@@ -182,7 +182,7 @@ def test_a_drag_is_shown_at_once_and_put_back_with_one_click(desk):
 @pytest.mark.parametrize("desk", ["prefixed"], indirect=True)
 def test_the_review_page_the_banner_and_each_to_its_own_folder(desk):
     bird = desk.bird
-    accepted, kept, opened, banished = [one for one in desk.findings() if one["suggested"]][:4]
+    accepted, kept, opened, banished = [finding for finding in desk.findings() if finding["suggested"]][:4]
     wait_until(lambda: bird.badge() == str(len(desk.findings())), "the badge counts the findings")
     bird.open_review()
     # Thunderbird has never opened any of these folders.
@@ -205,7 +205,8 @@ def test_the_review_page_the_banner_and_each_to_its_own_folder(desk):
         bird.wait_for("", "#mailaudit-banner", f"belong in {finding['suggested']}")
         bird.click("", f"[name={button}]")
         wait_until(
-            lambda finding=finding: finding["id"] not in {one["id"] for one in desk.findings()}, "the daemon knows"
+            lambda finding=finding: finding["id"] not in {finding["id"] for finding in desk.findings()},
+            "the daemon knows",
         )
     desk.wait_in(opened["suggested"], opened["message_id"])
     desk.wait_in(banished["folder"], banished["message_id"])
@@ -214,7 +215,7 @@ def test_the_review_page_the_banner_and_each_to_its_own_folder(desk):
     bird.show("INBOX")
     bird.xdotool("key", "ctrl+z")
     desk.wait_in(opened["folder"], opened["message_id"])
-    wait_until(lambda: opened["id"] in {one["id"] for one in desk.findings()}, "the finding is open again")
+    wait_until(lambda: opened["id"] in {finding["id"] for finding in desk.findings()}, "the finding is open again")
     assert opened["id"] not in {row["what"] for row in desk.mine.rows("keep", "--list")}
 
     # The context menu, for more than the popup asks about. One that fits nowhere shares another's Message-ID.
@@ -377,7 +378,7 @@ def on_disk(letters, tmp_path):
 
 def test_thunderbird_moves_the_mail_that_the_daemon_may_only_read(on_disk):
     desk = on_disk
-    bird, finding = desk.bird, next(one for one in desk.findings() if one["suggested"])
+    bird, finding = desk.bird, next(finding for finding in desk.findings() if finding["suggested"])
     bird.wait_for("options", "select")
     bird.page(
         "options", "Object.assign(document.querySelector('select'), {value: 'work'}).dispatchEvent(new Event('change'))"

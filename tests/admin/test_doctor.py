@@ -87,10 +87,10 @@ def test_the_report_holds_no_mail_secret_or_name(remote, user, proxy):
     told = [remote.run("doctor", "--verbose")]
     proxy.refuse(b"LOGIN", f"[ALERT] {user.name} with {PASSWORD} is locked".encode())
     told += [remote.run("doctor", "--verbose"), remote.run("doctor", "--format", "jsonl"), mailaudit("doctor")]
-    report = "".join(one.out + one.err for one in told)
+    report = "".join(row.out + row.err for row in told)
     assert [part in report for part in ("sync has been failing", "needs the sign-in", " ~/")] == [True] * 3
     private = ("Divorce", "unmentionable", "confidential", PASSWORD, pairing["token"], user.name, str(Path.home()))
-    assert [one for one in private if one in report] == []
+    assert [text for text in private if text in report] == []
 
 
 def test_a_failing_account_does_not_stop_the_others(configure, user, server, tmp_path):

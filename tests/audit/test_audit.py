@@ -25,9 +25,11 @@ methods = pytest.mark.parametrize("method", list(Method))
 def test_the_demo_finds_what_was_planted(letters, method):
     rows = {row["message_id"]: row for row in mailaudit("demo", "--format", "jsonl", "--method", method).rows}
     misfiled = {id_: row["suggested"] for id_, row in rows.items() if row["verdict"] == "misfiled"}
-    assert misfiled == {one.message_id: one.home for one in letters if one.fault == "misfiled"}
+    assert misfiled == {letter.message_id: letter.home for letter in letters if letter.fault == "misfiled"}
     assert any(
-        rows[one.message_id]["verdict"] == "stray" for one in letters if one.fault == "stray" and one.message_id in rows
+        rows[letter.message_id]["verdict"] == "stray"
+        for letter in letters
+        if letter.fault == "stray" and letter.message_id in rows
     )
 
 
@@ -45,7 +47,7 @@ def test_all_lists_every_filed_message_and_no_system_folder(local, mail, files, 
     deliver(mail / "Home", b"\n")
     rows = local.rows("audit", "--all", "--method", method)
     assert {row["message_id"] for row in rows} == {""} | {
-        one.message_id for one in letters if one.folder not in ("INBOX", "Sent")
+        letter.message_id for letter in letters if letter.folder not in ("INBOX", "Sent")
     }
     assert all(math.isfinite(row["misfile_score"] + row["stray_score"]) for row in rows)
 
@@ -58,7 +60,7 @@ def test_new_mail_is_folded_in_and_judged(local, mail, files, monkeypatch, metho
     first = local.run("audit", "--method", method)
     again = local.run("audit", "--method", method)
     assert (again.out, "Embedded" in again.err, "nothing new" in again.err) == (first.out, False, True)
-    new = next(one for one in generate(seed=1) if one.folder == "Money/Bank" and one.fault == "ok")
+    new = next(letter for letter in generate(seed=1) if letter.folder == "Money/Bank" and letter.fault == "ok")
     deliver(mail / "Choir", new.raw)
     after = local.run("audit", "--method", method, "--format", "jsonl")
     assert "Embedded 1 new" in after.err
@@ -72,7 +74,7 @@ def test_much_new_mail_brings_a_refit(local, mail, files):
 
 
 def test_a_move_changes_the_verdict_and_embeds_nothing(local, mail, files, letters):
-    slip = next(one for one in letters if one.fault == "misfiled")
+    slip = next(letter for letter in letters if letter.fault == "misfiled")
     assert slip.message_id in {row["message_id"] for row in local.rows("audit")}
     files[slip.message_id].rename(mail / slip.home / "cur/moved:2,S")
     after = local.run("audit", "--format", "jsonl")
@@ -95,7 +97,7 @@ def test_an_addition_that_was_cut_off_leaves_the_cache_good(local, mail, files):
     for file in local.state.glob("*cache/*/*/*-*"):
         with file.open("ab") as stream:
             stream.write(b"torn")
-    new = next(one for one in generate(seed=1) if one.folder == "Money/Bank" and one.fault == "ok")
+    new = next(letter for letter in generate(seed=1) if letter.folder == "Money/Bank" and letter.fault == "ok")
     deliver(mail / "Choir", new.raw)
     assert "Embedded 1 new" in local.run("audit").err
     again = local.run("audit")

@@ -17,20 +17,20 @@ from support.mail import deliver, raw, write_maildirs
 
 @pytest.fixture(scope="module")
 def tidy():
-    return [replace(one, folder=one.home or one.folder) for one in generate() if one.fault != "stray"]
+    return [replace(letter, folder=letter.home or letter.folder) for letter in generate() if letter.fault != "stray"]
 
 
 def of(letters, folder):
-    return [one for one in letters if one.folder == folder]
+    return [letter for letter in letters if letter.folder == folder]
 
 
 def refiled(letters, chosen, folder):
-    return [replace(one, folder=folder) if one in chosen else one for one in letters]
+    return [replace(letter, folder=folder) if letter in chosen else letter for letter in letters]
 
 
 def longest_thread(letters):
-    last = max(letters, key=lambda one: one.raw.count(b".example>"))
-    return [one for one in letters if one.message_id.encode() in last.raw]
+    last = max(letters, key=lambda letter: letter.raw.count(b".example>"))
+    return [letter for letter in letters if letter.message_id.encode() in last.raw]
 
 
 def test_a_tidy_mailbox_yields_nothing(local, mail, tidy):
@@ -49,7 +49,7 @@ def test_a_whole_thread_in_the_wrong_place_is_one_finding(local, mail, tidy):
     write_maildirs(mail, refiled(tidy, thread, "Travel"))
     rows = local.rows("audit")
     assert len(thread) > 3
-    assert {row["message_id"] for row in rows} == {one.message_id for one in thread}
+    assert {row["message_id"] for row in rows} == {letter.message_id for letter in thread}
     assert len({(row["finding"], row["suggested"]) for row in rows}) == 1
     assert f"and {len(thread) - 1} more in its thread" in local.run("audit").out
 
@@ -101,9 +101,9 @@ def test_nobody_is_sent_to_the_parent_folder(local, mail, tidy):
 
 
 def test_inbox_workflow_archive_and_year_trees_give_no_finding(local, mail, tidy):
-    def arranged(number, one):
+    def arranged(number, letter):
         year = 2019 + number % 6
-        dated = re.sub(rb"(Date: ).*? (\d+ \w+) \d{4}", rb"\g<1>\2 %d" % year, one.raw.replace(b"29 Feb", b"28 Feb"))
+        dated = re.sub(rb"(Date: ).*? (\d+ \w+) \d{4}", rb"\g<1>\2 %d" % year, letter.raw.replace(b"29 Feb", b"28 Feb"))
         homes = {
             "Clients/Harbour Books": f"{year}/Harbour",
             "Clients/Kestrel Cycles": f"{year}/Kestrel",
@@ -111,9 +111,9 @@ def test_inbox_workflow_archive_and_year_trees_give_no_finding(local, mail, tidy
             "Travel": f"Travel/{year}",
         }
         anywhere = {0: "INBOX", 1: "Sent", 2: "To-do", 3: "@Waiting", 4: f"Archive/{year}", 5: f"Archive/{year}"}
-        return replace(one, folder=anywhere.get(number % 23) or homes.get(one.folder, one.folder), raw=dated)
+        return replace(letter, folder=anywhere.get(number % 23) or homes.get(letter.folder, letter.folder), raw=dated)
 
-    write_maildirs(mail, [arranged(number, one) for number, one in enumerate(tidy)])
+    write_maildirs(mail, [arranged(number, letter) for number, letter in enumerate(tidy)])
     assert local.rows("audit") == local.rows("advice") == []
     roles = {row["folder"]: row["role"] for row in local.rows("folders")}
     assert [roles[f"Archive/{year}"] for year in range(2019, 2025)] == ["time"] * 6
@@ -142,7 +142,7 @@ def test_a_reason_can_be_checked_against_the_long_form(local, files):
     finding = local.rows("audit")[0]
     [explanation] = local.rows("explain", finding["id"][:8].upper())
     assert finding["reason"].startswith(f"All 10 most similar messages are in {finding['suggested']}.")
-    assert [one["folder"] for one in explanation["nearest"]] == [finding["suggested"]] * 10
+    assert [suggestion["folder"] for suggestion in explanation["nearest"]] == [finding["suggested"]] * 10
     assert finding["examples"] == explanation["nearest"][:3]
     text = files[finding["message_id"]].read_text().lower()
     assert [phrase in text for phrase in finding["phrases"]] == [True] * 4
@@ -165,12 +165,12 @@ def test_a_lone_stray_in_a_tidy_mailbox_is_sent_nowhere(local, files):
 
 
 def test_many_plain_mistakes_do_not_excuse_each_other(local, mail, tidy):
-    folders = sorted({one.folder for one in tidy} - {"INBOX", "Sent"})
-    slips = [one for one in tidy if one.alone and one.folder in folders][::8]
-    wrong = {one: folders[folders.index(one.folder) - 1 - number % 7] for number, one in enumerate(slips)}
-    write_maildirs(mail, [replace(one, folder=wrong.get(one, one.folder)) for one in tidy])
+    folders = sorted({letter.folder for letter in tidy} - {"INBOX", "Sent"})
+    slips = [letter for letter in tidy if letter.alone and letter.folder in folders][::8]
+    wrong = {slip: folders[folders.index(slip.folder) - 1 - number % 7] for number, slip in enumerate(slips)}
+    write_maildirs(mail, [replace(letter, folder=wrong.get(letter, letter.folder)) for letter in tidy])
     assert {row["message_id"]: row["suggested"] for row in local.rows("audit")} == {
-        one.message_id: one.folder for one in slips
+        slip.message_id: slip.folder for slip in slips
     }
 
 

@@ -30,7 +30,7 @@ FLOORS = {
 
 
 def audit_scores(rows, filed):
-    faults = {one.message_id: one.fault for one in filed}
+    faults = {letter.message_id: letter.fault for letter in filed}
     assert sorted(row["message_id"] for row in rows) == sorted(faults)
 
     def precision(score, *wanted):
@@ -52,7 +52,7 @@ def audit_scores(rows, filed):
 
 def suggestion_scores(rows, folders):
     """folders: the right one for each file."""
-    offered = {row["file"]: [one["folder"] for one in row["suggestions"]] for row in rows}
+    offered = {row["file"]: [suggestion["folder"] for suggestion in row["suggestions"]] for row in rows}
     sure = [best["folder"] == folders[row["file"]] for row in rows for best in row["suggestions"] if best["sure"]]
     tops = {f"top {n}": mean(folder in offered[file][:n] for file, folder in folders.items()) for n in (1, 3)}
     return tops | {"sure, share": len(sure) / len(folders), "sure, right": sum(sure) / max(len(sure), 1)}
@@ -63,7 +63,7 @@ def measure(seed, directory):
     write_maildirs(directory / "mail", filed)
     files = write_maildirs(directory / "later", later)
     local = Installation(directory / "state", "--mailbox", directory / "mail")
-    folders = {str(files[one.message_id]): one.folder for one in later}
+    folders = {str(files[letter.message_id]): letter.folder for letter in later}
     scores = audit_scores(local.rows("audit", "--all"), filed)
     return scores | suggestion_scores(local.rows("suggest", *folders), folders)
 
@@ -71,6 +71,6 @@ def measure(seed, directory):
 @pytest.mark.slow
 def test_no_score_is_below_its_floor(tmp_path):
     measured = [measure(seed, tmp_path / str(seed)) for seed in SEEDS]
-    scores = {name: round(mean(float(one[name]) for one in measured), 3) for name in measured[0]}
+    scores = {name: round(mean(float(row[name]) for row in measured), 3) for name in measured[0]}
     print(scores)
     assert {name: scores[name] for name, floor in FLOORS.items() if scores[name] < floor} == {}

@@ -18,7 +18,7 @@ BANK = "Money/Bank"
 
 @pytest.fixture(scope="module")
 def tidy():
-    return [one for one in generate() if one.fault == "ok" and one.folder != "INBOX"]
+    return [letter for letter in generate() if letter.fault == "ok" and letter.folder != "INBOX"]
 
 
 def ratios_with(rate, count=40_000):
@@ -60,25 +60,29 @@ def test_rejections_lower_the_confidence_of_other_findings(local, files):
     first = others.pop(0)
     local.run("keep", *(row["id"] for row in [*others, last] if row["finding"] != first["finding"]))
     [after] = [row for row in local.rows("audit", "--all") if row["id"] == first["id"]]
-    odds = [one / (1 - one) for one in (first["confidence"], after["misfile_score"] + after["stray_score"])]
+    odds = [row / (1 - row) for row in (first["confidence"], after["misfile_score"] + after["stray_score"])]
     assert odds[1] < odds[0] / 10
 
 
 def test_every_verdict_is_the_likeliest_line_of_its_explanation(local, mail):
-    write_maildirs(mail, [one for one in hard_mailbox.generate()[0] if one.day < 240])
+    write_maildirs(mail, [letter for letter in hard_mailbox.generate()[0] if letter.day < 240])
     rows = local.rows("audit")
     least_sure = [[row for row in rows if row["verdict"] == verdict][-3:] for verdict in ("misfiled", "stray")]
     assert all(least_sure)
     for row in (*least_sure[0], *least_sure[1]):
         [told] = local.rows("explain", row["id"])
-        chances = {one["folder"]: one["confidence"] for one in told["candidates"]} | {None: told["leave"]}
+        chances = {row["folder"]: row["confidence"] for row in told["candidates"]} | {None: told["leave"]}
         assert max(chances, key=chances.get) == row["suggested"]
         assert chances[row["folder"]] == pytest.approx(1 - row["confidence"], abs=1e-3)
 
 
 def test_a_strays_reason_is_confirmed_by_a_search_of_its_folder(local, files, letters):
     [row] = [row for row in local.rows("audit") if "dumpling" in row["subject"]]
-    others = [one.raw.lower() for one in letters if one.folder == row["folder"] and one.message_id != row["message_id"]]
+    others = [
+        letter.raw.lower()
+        for letter in letters
+        if letter.folder == row["folder"] and letter.message_id != row["message_id"]
+    ]
     words = [word.encode() for word in re.findall("“(.+?)”", row["reason"])]
     assert f"None of the {len(others)} other messages in {row['folder']} speaks of" in row["reason"]
     assert words and all(word in files[row["message_id"]].read_bytes().lower() for word in words)
@@ -87,13 +91,13 @@ def test_a_strays_reason_is_confirmed_by_a_search_of_its_folder(local, files, le
 
 def test_what_mailaudit_sorted_has_no_vote_until_the_owner_could_object(remote, user, tidy, monkeypatch):
     user.add_letters(tidy)
-    user.add_letters([replace(one, folder="Archive") for one in generate(seed=1) if one.fault == "ok"])
+    user.add_letters([replace(letter, folder="Archive") for letter in generate(seed=1) if letter.fault == "ok"])
     sorted_ = {row["id"] for row in remote.rows("sort", "Archive", "--apply") if row["batch"]}
     rows = [row for row in remote.rows("audit", "--all") if row["folder"] == BANK and row["id"] in sorted_]
     assert len(rows) > 10 and {row["verdict"] for row in rows} == {"ok"}
 
     def witnesses():
-        return {one["id"] for row in rows[:3] for one in remote.rows("explain", row["id"])[0]["nearest"]}
+        return {other_row["id"] for row in rows[:3] for other_row in remote.rows("explain", row["id"])[0]["nearest"]}
 
     assert witnesses() and not witnesses() & sorted_
     monkeypatch.setattr(lessons, "UNCONFIRMED_SECONDS", -60)

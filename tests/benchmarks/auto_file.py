@@ -25,11 +25,11 @@ def replay(letters):
     first, outcomes = len(letters) - min(LAST, len(letters) // 2), []
     with synced(by_folder(letters[:first]) | {"INBOX": []}) as work, work.store() as store:
         root, switched_on = work.account.mailbox, {"writable": True, "auto_file": AutoFile.NEW, "auto_file_limit": LAST}
-        work, follower = replace(work, account=work.account.model_copy(update=switched_on)), up_to_date(store, work)
+        work, online = replace(work, account=work.account.model_copy(update=switched_on)), up_to_date(store, work)
 
         def ask(messages):
-            follower.catch_up(store)
-            return Suggester(follower, store).suggest(messages, 1)
+            online.catch_up(store)
+            return Suggester(online, store).suggest(messages, 1)
 
         file_new_mail(work, ask)
         # The clock runs as the mail's dates do, so that what was filed unseen teaches in its time.
@@ -38,14 +38,14 @@ def replay(letters):
             with patch("time.time", return_value=start + letter.message.envelope.sent + number):
                 write(root, {"INBOX": [letter.raw]}, prefix=f"{number}-")
                 sync(work)
-                filed = next((one.target for one in file_new_mail(work, ask).moved if not one.problem), None)
+                filed = next((moved.target for moved in file_new_mail(work, ask).moved if not moved.problem), None)
                 outcomes.append(filed and filed == letter.folder)
                 if not filed or (filed != letter.folder and outcomes.count(False) % 2):
-                    file = max((root / (filed or "INBOX")).glob("cur/*"), key=lambda one: one.stat().st_ctime_ns)
+                    file = max((root / (filed or "INBOX")).glob("cur/*"), key=lambda path: path.stat().st_ctime_ns)
                     write(root, {letter.folder: []})
                     file.rename(root / letter.folder / "cur" / file.name)
                     sync(work)
-                follower.catch_up(store)
+                online.catch_up(store)
         return outcomes, bool(why_stopped(store, work.account, 1e12))
 
 

@@ -73,7 +73,9 @@ def _files(path):
         yield from ((file.relative_to(path).as_posix(), file.read_bytes()) for file in files)
     elif path.name.endswith(".tar.xz"):
         with tarfile.open(path) as tar:
-            yield from ((one.name.removeprefix("./"), tar.extractfile(one).read()) for one in tar if one.isfile())
+            yield from (
+                (entry.name.removeprefix("./"), tar.extractfile(entry).read()) for entry in tar if entry.isfile()
+            )
 
 
 def edit_headers(raw, pattern, replacement):

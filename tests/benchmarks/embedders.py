@@ -45,7 +45,7 @@ def across_languages(embedder):
         ) as work:
             for name, texts in topics.items():
                 answers = suggest_for(work, [read_message(message(text)) for text in texts[asked][1:]])
-                right += [[one.folder for one in answer.suggestions[:1]] == [name] for answer in answers]
+                right += [[suggestion.folder for suggestion in answer.suggestions[:1]] == [name] for answer in answers]
     return np.mean(right)
 
 

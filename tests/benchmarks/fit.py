@@ -55,7 +55,7 @@ def fictional(seed):
 
 def overlapping(seed):
     """Fictional folders that share words and people, with threads of terse replies. The tests use other seeds."""
-    return in_order(by_folder(one for one in hard_mailbox.generate(seed)[0] if not one.fault))
+    return in_order(by_folder(letter for letter in hard_mailbox.generate(seed)[0] if not letter.fault))
 
 
 def lessons(corpus):

@@ -29,9 +29,9 @@ REPLAYED, ASKED_OF_A_HEAP, LARGEST_FLOOD = 400, 800, 1200
 # Enron's folders overlap. These show what distinct ones are like. The tests use other seeds.
 FICTIONAL = {
     "distinct": lambda: by_folder(
-        one for one in generate(21) if one.fault == "ok" and one.folder not in (INBOX, "Sent")
+        letter for letter in generate(21) if letter.fault == "ok" and letter.folder not in (INBOX, "Sent")
     ),
-    "overlapping": lambda: by_folder(one for one in hard_mailbox.generate(11)[0] if not one.fault),
+    "overlapping": lambda: by_folder(letter for letter in hard_mailbox.generate(11)[0] if not letter.fault),
 }
 
 
@@ -123,23 +123,21 @@ def followed(laid, further_folders=()):
         sync(work := Workspace("own", Account(mailbox=root), Path(directory, "state")))
         with work.store() as store:
             store.commit_lazily()
-            follower = up_to_date(store, work)
-            labels = {
-                stored.folder.path: follower.labels.of_folder.get(stored.id) for stored in store.folders.present()
-            }
-            yield store, follower, labels
+            online = up_to_date(store, work)
+            labels = {stored.folder.path: online.labels.of_folder.get(stored.id) for stored in store.folders.present()}
+            yield store, online, labels
 
 
 def replay(laid, coming, heap_drawn_by=None):
     """Each message is asked about, and then filed or archived. First, some of the heap may be."""
     homes = {mail.home for mail in (*coming, *(mail for mail, _ in laid if heap_drawn_by)) if mail.home}
-    with followed(laid, homes) as (store, follower, labels):
-        parts = [of_the_heap(laid, heap_drawn_by, store, follower, labels)] if heap_drawn_by else []
+    with followed(laid, homes) as (store, online, labels):
+        parts = [of_the_heap(laid, heap_drawn_by, store, online, labels)] if heap_drawn_by else []
         for mail in coming:
             message, label = read_message(mail.raw), labels.get(mail.home)
-            parts.append(outcomes(follower, follower.asked(store, [message]), [label]))
+            parts.append(outcomes(online, online.asked(store, [message]), [label]))
             if label or not mail.home:
-                follower.learn(store, {store.messages.add(message, None)[0]: Lesson({label or LEAVE: 1})})
+                online.learn(store, {store.messages.add(message, None)[0]: Lesson({label or LEAVE: 1})})
         return joined(parts)
 
 
@@ -147,17 +145,17 @@ def sort(laid, rng):
     return replay(laid, [], rng)
 
 
-def of_the_heap(laid, rng, store, follower, labels):
+def of_the_heap(laid, rng, store, online, labels):
     heap = [mail for mail, folder in laid if folder in (ARCHIVE, INBOX)]
     heap = rng.sample(heap, min(len(heap), ASKED_OF_A_HEAP))
-    rows = follower.rows_of([store.messages.number_of(read_message(mail.raw).envelope.fingerprint) for mail in heap])
-    return outcomes(follower, follower.model.own(rows), [labels.get(mail.home) for mail in heap])
+    rows = online.rows_of([store.messages.number_of(read_message(mail.raw).envelope.fingerprint) for mail in heap])
+    return outcomes(online, online.model.own(rows), [labels.get(mail.home) for mail in heap])
 
 
-def outcomes(follower, asked, labels):
-    answers, topics = follower.model.ask(asked), follower.labels.topics
-    columns = np.array([follower.topics.index(topics[label]) if label else -2 for label in labels])
-    exists = (columns > 0) & (follower.model.tables.sizes[columns.clip(0)] > 0)
+def outcomes(online, asked, labels):
+    answers, topics = online.model.ask(asked), online.labels.topics
+    columns = np.array([online.topics.index(topics[label]) if label else -2 for label in labels])
+    exists = (columns > 0) & (online.model.tables.sizes[columns.clip(0)] > 0)
     outcome = np.where(answers.said["topic"] == columns, 0, np.where(exists, 1, 2))
     return Outcomes(answers.signs, answers.said, 1 - answers.chances.sum(axis=1), columns > 0, outcome)
 

@@ -31,14 +31,14 @@ def planted(letters, victims, rng):
     target = rng.choice(
         [name for name in sorted(sizes) if len(sizes[name]) >= SMALLEST_TARGET and name != victims[0].folder]
     )
-    return [replace(one, folder=target) if id(one) in chosen else one for one in letters]
+    return [replace(letter, folder=target) if id(letter) in chosen else letter for letter in letters]
 
 
 def dragged(letters, rng):
     """Messages that follow each other by date, from a folder that is picked by its size."""
     sizes = by_folder(letters)
-    home = rng.choice([one.folder for one in letters if len(sizes[one.folder]) >= 3 * DRAGGED[0]])
-    inside = [one for one in letters if one.folder == home]
+    home = rng.choice([letter.folder for letter in letters if len(sizes[letter.folder]) >= 3 * DRAGGED[0]])
+    inside = [letter for letter in letters if letter.folder == home]
     count = min(rng.randint(*DRAGGED), len(inside) // 3)
     return inside[(start := rng.randrange(len(inside) - count + 1)) : start + count]
 
@@ -46,9 +46,9 @@ def dragged(letters, rng):
 def misdelivered(letters, rng):
     """The latest of a sender whose mail is all in one folder."""
     sent = defaultdict(list)
-    for one in letters:
-        sent[one.message.envelope.origin].append(one)
-    regulars = [own for own in sent.values() if len(own) >= REGULAR and len({one.folder for one in own}) == 1]
+    for letter in letters:
+        sent[letter.message.envelope.origin].append(letter)
+    regulars = [own for own in sent.values() if len(own) >= REGULAR and len({letter.folder for letter in own}) == 1]
     own = rng.choice(regulars or [[]])
     return own[-min(rng.randint(*MISDELIVERED), len(own) // 3) :]
 
@@ -62,9 +62,9 @@ def found(before, after, victims):
             write(work.account.mailbox, by_folder(after), prefix="later-")
             sync(work)
         with work.store() as store:
-            findings = [one.finding for one in unanswered(store)] if before else audit(work).findings
-    homes = {one.envelope.fingerprint: one.suggested for one in findings if one.mishap}
-    return np.mean([homes.get(one.message.envelope.fingerprint) == one.folder for one in victims])
+            findings = [found.finding for found in unanswered(store)] if before else audit(work).findings
+    homes = {finding.envelope.fingerprint: finding.suggested for finding in findings if finding.mishap}
+    return np.mean([homes.get(letter.message.envelope.fingerprint) == letter.folder for letter in victims])
 
 
 def caught(letters, seed):
@@ -74,13 +74,15 @@ def caught(letters, seed):
     shares = [found(letters, after, victims), found(None, after, victims), np.nan]
     if victims := misdelivered(letters, rng):
         gone = set(map(id, victims))
-        shares[2] = found([one for one in letters if id(one) not in gone], planted(letters, victims, rng), victims)
+        shares[2] = found(
+            [letter for letter in letters if id(letter) not in gone], planted(letters, victims, rng), victims
+        )
     return shares
 
 
 def old_accidents(letters):
     with synced(by_folder(letters)) as work:
-        return len(by_thread(one for one in audit(work).findings if one.mishap))
+        return len(by_thread(finding for finding in audit(work).findings if finding.mishap))
 
 
 def alerts(letters):
@@ -89,11 +91,11 @@ def alerts(letters):
     at_first, among_slips = old_accidents(letters), np.mean(list(map(old_accidents, slipped))).round(1)
     half, seen, weeks = len(letters) // 2, set(), 0
     with synced(by_folder(letters[:half])) as work, work.store() as store:
-        for week, mail in groupby(letters[half:], lambda one: (one.message.envelope.sent or 0) // WEEK):
+        for week, mail in groupby(letters[half:], lambda letter: (letter.message.envelope.sent or 0) // WEEK):
             write(work.account.mailbox, by_folder(mail), prefix=f"{week}-")
             with patch("time.time", return_value=(week + 1) * WEEK):
                 sync(work)
-            seen |= {one.lead for one in store.mishaps.members()}
+            seen |= {member.lead for member in store.mishaps.members()}
             weeks += 1
     return at_first, among_slips, len(seen), weeks
 
@@ -104,5 +106,5 @@ if __name__ == "__main__":
     for owner in sys.argv[2:] or OWNERS + OTHER_OWNERS:
         letters = letters_of(sys.argv[1], owner)
         shares = np.mean([caught(letters, seed) for seed in range(ROUNDS)], axis=0)
-        cells = [*(f"{one:.2f}".replace("nan", "") for one in shares), *map(str, alerts(letters))]
+        cells = [*(f"{share:.2f}".replace("nan", "") for share in shares), *map(str, alerts(letters))]
         print(f"| {owner.removeprefix('enron-')} | {' | '.join(cells)} |", flush=True)

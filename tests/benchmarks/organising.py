@@ -20,11 +20,13 @@ from sorting import scattered
 def proposed(letters, heap):
     """Each proposal with the real folders of its mail, and those of the mail that is left."""
     unsorted = set(map(id, heap))
-    filed = [one for one in letters if id(one) not in unsorted]
-    with synced(by_folder(filed + [replace(one, folder="Archive") for one in heap])) as work:
+    filed = [letter for letter in letters if id(letter) not in unsorted]
+    with synced(by_folder(filed + [replace(letter, folder="Archive") for letter in heap])) as work:
         proposals = propose(work, "Archive").proposals
-    homes = {one.message.envelope.fingerprint: one.folder for one in heap}
-    return [(one, [homes.pop(member.envelope.fingerprint) for member in one.entries]) for one in proposals], homes
+    homes = {letter.message.envelope.fingerprint: letter.folder for letter in heap}
+    return [
+        (proposal, [homes.pop(member.envelope.fingerprint) for member in proposal.entries]) for proposal in proposals
+    ], homes
 
 
 def from_nothing(letters):
@@ -38,8 +40,8 @@ def from_nothing(letters):
 def beside_folders(letters):
     heap = scattered(letters, random.Random(1), 0.2)
     proposals, _ = proposed(letters, heap)
-    right = [home == one.name for one, homes in proposals if one.exists for home in homes]
-    new = [len(homes) for one, homes in proposals if not one.exists]
+    right = [home == proposal.name for proposal, homes in proposals if proposal.exists for home in homes]
+    new = [len(homes) for proposal, homes in proposals if not proposal.exists]
     return len(right) / len(heap), np.mean(right), sum(new) / len(heap), len(new)
 
 
@@ -52,4 +54,4 @@ if __name__ == "__main__":
             letters = letters_of(sys.argv[1], owner)
             rows.append((*from_nothing(letters), *beside_folders(letters)))
             print(owner, np.round(rows[-1], 3), file=sys.stderr)
-        print(f"| {group} | {' | '.join(f'{one:.3g}' for one in np.mean(rows, axis=0))} |")
+        print(f"| {group} | {' | '.join(f'{row:.3g}' for row in np.mean(rows, axis=0))} |")

@@ -36,7 +36,7 @@ def letters_of(corpora, owner):
     """Oldest first."""
     folders = folders_of(corpora, owner)
     letters = [Letter(raw, read_message(raw), folder) for folder, raws in folders.items() for raw in raws]
-    return sorted(letters, key=lambda one: (one.message.envelope.sent or 0, one.raw, one.folder))
+    return sorted(letters, key=lambda letter: (letter.message.envelope.sent or 0, letter.raw, letter.folder))
 
 
 def by_folder(letters):
@@ -69,7 +69,7 @@ def with_misfiles(letters, rng):
         home = letters[at].folder
         beside = [folder for place, folder in enumerate(listed) if abs(place - listed.index(home)) == 1]
         # Backwards in time from here, then round from the end.
-        used = [one.folder for one in reversed(letters[at:] + letters[:at]) if one.folder != home]
+        used = [letter.folder for letter in reversed(letters[at:] + letters[:at]) if letter.folder != home]
         slip = rng.choice(rng.choice([beside, used[:1], used]))
         planted[at] = replace(letters[at], folder=slip, truth=Verdict.MISFILED)
     return planted
@@ -80,8 +80,8 @@ def audited(letters):
     # A new state each time: in an old one the faults would be the user's own moves, which the model trusts.
     with synced(by_folder(letters)) as work:
         said = {
-            one.envelope.fingerprint: (one.misfile_score, one.stray_score, one.verdict != Verdict.OK)
-            for one in audit(work, everything=True).verdicts
+            verdict.envelope.fingerprint: (verdict.misfile_score, verdict.stray_score, verdict.verdict != Verdict.OK)
+            for verdict in audit(work, everything=True).verdicts
         }
     return np.array([said.get(letter.message.envelope.fingerprint, (0, 0, 0)) for letter in letters], float)
 
@@ -98,7 +98,7 @@ def audit_figures(letters):
         rng = random.Random(seed)
         planted = with_misfiles(with_strays(letters, rng), rng)
         misfiled, stray = (
-            np.array([one.truth == kind for one in planted]) for kind in (Verdict.MISFILED, Verdict.STRAY)
+            np.array([letter.truth == kind for letter in planted]) for kind in (Verdict.MISFILED, Verdict.STRAY)
         )
         misfile_score, stray_score, accused = audited(planted).T
         of_strays = [
@@ -114,7 +114,7 @@ def audit_figures(letters):
 
 def suggestion_figures(letters, answers):
     hits = [
-        [one.folder.casefold() == letter.folder.casefold() for one in answer]
+        [suggestion.folder.casefold() == letter.folder.casefold() for suggestion in answer]
         for letter, answer in zip(letters, answers, strict=True)
     ]
     top1, top3 = (np.array([any(row[:count]) for row in hits]) for count in (1, 3))
@@ -127,7 +127,7 @@ def print_heading(subject):
 
 
 def print_row(name, figures):
-    print(f"| {name} | {' | '.join('–' if np.isnan(one) else f'{one:.3f}' for one in figures)} |", flush=True)
+    print(f"| {name} | {' | '.join('–' if np.isnan(row) else f'{row:.3f}' for row in figures)} |", flush=True)
 
 
 def print_scores(mailboxes, title):

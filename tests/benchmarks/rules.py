@@ -39,9 +39,9 @@ def tally(filed, inbox=()):
     counts, letters = Counter(), [*filed, *inbox]
     for cut in CUTS:
         moment = sent(filed[int(cut * len(filed))])
-        later = [one for one in letters if sent(one) >= moment]
-        script = script_from([one for one in letters if sent(one) < moment])
-        for letter, folders in zip(later, destinations(script, [one.raw for one in later]), strict=True):
+        later = [letter for letter in letters if sent(letter) >= moment]
+        script = script_from([letter for letter in letters if sent(letter) < moment])
+        for letter, folders in zip(later, destinations(script, [letter.raw for letter in later]), strict=True):
             taken, left = folders != ["INBOX"], letter.folder == "INBOX"
             counts.update(
                 later=1, taken=taken, right=taken and folders == [letter.folder], left=left, lost=left and taken
@@ -51,7 +51,7 @@ def tally(filed, inbox=()):
 
 def by_list(letters):
     """As if each list had a folder, and all other mail stayed in the inbox."""
-    return [replace(one, folder=one.message.envelope.list_id.replace(".", "_") or "INBOX") for one in letters]
+    return [replace(letter, folder=letter.message.envelope.list_id.replace(".", "_") or "INBOX") for letter in letters]
 
 
 def print_table(title, tallies):

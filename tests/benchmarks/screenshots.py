@@ -54,7 +54,10 @@ def main():
         with tempfile.TemporaryDirectory() as name, Dovecot() as server:
             directory, user = Path(name), server.new_user()
             user.add_letters(
-                [replace(one, folder="INBOX") if at > len(letters) - 26 else one for at, one in enumerate(letters)]
+                [
+                    replace(letter, folder="INBOX") if at > len(letters) - 26 else letter
+                    for at, letter in enumerate(letters)
+                ]
             )
 
             with (

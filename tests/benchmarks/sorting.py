@@ -21,22 +21,22 @@ LOWER_BAR = 0.7
 
 def scattered(letters, rng, homeless=0.01):
     """Three in ten, and all of some folders, whose mail then has no home."""
-    sizes, gone = Counter(one.folder for one in letters), set()
+    sizes, gone = Counter(letter.folder for letter in letters), set()
     for folder in rng.sample(sorted(sizes), len(sizes)):
-        if sum(sizes[one] for one in (*gone, folder)) <= 1.5 * homeless * len(letters):
+        if sum(sizes[letter] for letter in (*gone, folder)) <= 1.5 * homeless * len(letters):
             gone.add(folder)
-    return [one for one in letters if one.folder in gone or rng.random() < 0.3]
+    return [letter for letter in letters if letter.folder in gone or rng.random() < 0.3]
 
 
 def figures(letters, heap):
     unsorted = set(map(id, heap))
-    filed = [one for one in letters if id(one) not in unsorted]
-    with synced(by_folder(filed + [replace(one, folder="Archive") for one in heap])) as work:
+    filed = [letter for letter in letters if id(letter) not in unsorted]
+    with synced(by_folder(filed + [replace(letter, folder="Archive") for letter in heap])) as work:
         plan = plan_sort(work, "Archive")
-    homes = {one.message.envelope.fingerprint: one.folder for one in heap}
+    homes = {letter.message.envelope.fingerprint: letter.folder for letter in heap}
 
     def right(chosen):
-        return np.mean([one.suggested == homes[one.envelope.fingerprint] for one in chosen] or np.nan)
+        return np.mean([entry.suggested == homes[entry.envelope.fingerprint] for entry in chosen] or np.nan)
 
     sure, entries = plan.ticked, list(plan.entries)
     [lower] = (count for count in plan.bars if count.bar == LOWER_BAR)
@@ -68,5 +68,5 @@ if __name__ == "__main__":
                 print(owner, kind, np.round(rows[kind, group][-1], 3), file=sys.stderr)
     print("| Heap | Owners | Top 1 | Sure | Right when sure | Said to be wrong at 0.7 | Wrong there |")
     print("|---|---|---|---|---|---|---|")
-    for (kind, group), means in sorted(rows.items(), key=lambda one: one[0][0]):
-        print(f"| {kind} | {len(means)} {group} | {' | '.join(f'{one:.3f}' for one in np.nanmean(means, axis=0))} |")
+    for (kind, group), means in sorted(rows.items(), key=lambda item: item[0][0]):
+        print(f"| {kind} | {len(means)} {group} | {' | '.join(f'{row:.3f}' for row in np.nanmean(means, axis=0))} |")

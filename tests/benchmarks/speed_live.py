@@ -72,8 +72,8 @@ def _family(pid):
 
 def _usage(pid):
     """Resident megabytes and seconds of CPU, of the process and all below it."""
-    fields = [Path(f"/proc/{one}/stat").read_text().rpartition(")")[2].split() for one in _family(pid)]
-    pages, ticks = sum(int(one[21]) for one in fields), sum(int(tick) for one in fields for tick in one[11:15])
+    fields = [Path(f"/proc/{folder}/stat").read_text().rpartition(")")[2].split() for folder in _family(pid)]
+    pages, ticks = sum(int(field[21]) for field in fields), sum(int(tick) for field in fields for tick in field[11:15])
     return pages * os.sysconf("SC_PAGESIZE") / 1e6, ticks / os.sysconf("SC_CLK_TCK")
 
 
@@ -120,12 +120,12 @@ def _learning_after_the_sync(mailbox, state, files):
     sync(work)
     with work.store() as store, _newcomers() as add:
         store.commit_lazily()
-        follower = up_to_date(store, work)
+        online = up_to_date(store, work)
         for file in files:
             add(file)
             sync(work)
             began = time.perf_counter()
-            follower.catch_up(store)
+            online.catch_up(store)
             milliseconds.append(1000 * (time.perf_counter() - began))
     return milliseconds
 
@@ -198,12 +198,12 @@ def first_suggestion(large: Path, scratch: Path) -> float:
 
             def is_right(topic, raw):
                 suggestions = client.post("suggest", content=raw).raise_for_status().json()["suggestions"]
-                return any(split_period(one["folder"])[0] == topic for one in suggestions)
+                return any(split_period(suggestion["folder"])[0] == topic for suggestion in suggestions)
 
             wait_until(lambda: client.post("suggest", content=held[0][1]).is_success, "it answers", 600)
             while True:
                 was_whole, seconds = client.get("status").json()["accounts"][0]["ready"], time.perf_counter() - began
-                if (right := np.mean([is_right(*one) for one in held])) >= USEFUL:
+                if (right := np.mean([is_right(*item) for item in held])) >= USEFUL:
                     return seconds
                 assert not was_whole, f"Even the whole model is right for only {right:.0%}."
                 time.sleep(0.5)

@@ -61,7 +61,7 @@ def misfile(corpus, seed):
     for thread in np.unique(threads):
         members = np.flatnonzero(threads == thread)
         whole = len(members) > 1 and rng.random() < 0.015
-        for group in [members] if whole else [[one] for one in members if rng.random() < 0.01]:
+        for group in [members] if whole else [[member] for member in members if rng.random() < 0.01]:
             labels[group] = rng.choice(corpus.labels[~np.isin(corpus.labels, corpus.labels[group])])
             kinds[group] = 1 if whole else 2
     return labels, kinds

@@ -118,15 +118,20 @@ def print_left_out(owners):
         faulty = np.concatenate([trial.faults != IN_PLACE for trial, _ in judged])
         reported = np.concatenate([judgement.reported() for _, judgement in judged])
         rankings = [
-            np.mean([misfile_ap(one.faults, said.misfiled) for one, said in judged if one.family == family])
+            np.mean([misfile_ap(row.faults, said.misfiled) for row, said in judged if row.family == family])
             for family in FAMILIES
         ]
         rows.append([*rankings, faulty[reported].mean(), reported[faulty].mean(), untouched.reported().mean()])
-        print(f"| {name.removeprefix('enron-')} | {' | '.join(f'{one:.3f}' for one in rows[-1])} |")
-        for one, said in judged:
-            columns = [one.rate, said.out_of_place, one.faults != IN_PLACE, untouched.out_of_place >= BANDS[0]]
+        print(f"| {name.removeprefix('enron-')} | {' | '.join(f'{row:.3f}' for row in rows[-1])} |")
+        for other_row, said in judged:
+            columns = [
+                other_row.rate,
+                said.out_of_place,
+                other_row.faults != IN_PLACE,
+                untouched.out_of_place >= BANDS[0],
+            ]
             stated.append(np.column_stack(np.broadcast_arrays(*columns))[~said.excused])
-    print(f"| **Mean** | {' | '.join(f'{one:.3f}' for one in np.mean(rows, axis=0))} |")
+    print(f"| **Mean** | {' | '.join(f'{row:.3f}' for row in np.mean(rows, axis=0))} |")
     _print_bands(*np.vstack(stated).T)
 
 
@@ -135,5 +140,5 @@ def _print_bands(rates, confidence, planted, doubted_before):
     for rate, (low, high) in product((0.003, 0.03), pairwise(BANDS)):
         band = (rates == rate) & (confidence >= low) & (confidence < high)
         shares = (confidence[band], planted[band], planted[band & (planted >= doubted_before)])
-        figures = " | ".join(f"{one.mean():.2f}" for one in shares)
+        figures = " | ".join(f"{share.mean():.2f}" for share in shares)
         print(f"| {rate:.1%} | {low:.0%} to {high:.0%} | {band.sum()} | {figures} |")

@@ -29,17 +29,17 @@ ODD = {
     "Home": "!me@localhost",
 }
 STRANGE = raw("Quantum chromodynamics", "Gluons confine quarks.", sent=1_766_000_000)
-_new = [one for one in generate(seed=1) if one.fault == "ok" and one.alone]
+_new = [letter for letter in generate(seed=1) if letter.fault == "ok" and letter.alone]
 
 
 def fresh(kind):
     """A message of that kind which no test has used."""
-    return _new.pop(max(at for at, one in enumerate(_new) if one.folder == kind))
+    return _new.pop(max(at for at, letter in enumerate(_new) if letter.folder == kind))
 
 
 def tidy(letters):
     """An owner who never slips, so that the model can be sure."""
-    return [one for one in letters if one.fault == "ok" and one.folder != "INBOX"]
+    return [letter for letter in letters if letter.fault == "ok" and letter.folder != "INBOX"]
 
 
 def recipes(language):
@@ -66,7 +66,9 @@ def launcher(mine):
 def desk(letters, tmp_path_factory):
     """A home with Maildirs and a running daemon."""
     home = tmp_path_factory.mktemp("pipelines")
-    write_maildirs(home / "Mail", [replace(one, folder=ODD.get(one.folder, one.folder)) for one in tidy(letters)])
+    write_maildirs(
+        home / "Mail", [replace(letter, folder=ODD.get(letter.folder, letter.folder)) for letter in tidy(letters)]
+    )
     deliver(home / "Mail/INBOX", raw())
     with bridged(configurer(home), '[accounts.me]\nmailbox = "Mail"\nwritable = true\n') as (mine, client):
         install(home, launcher(mine))
@@ -213,7 +215,7 @@ def test_what_procmail_files_is_no_proof(desk):
 
 def test_procmail_with_maildir_plus_plus(local, letters, tmp_path):
     mail, (recipe, changes) = tmp_path / "Mail", recipes("procmailrc")
-    write_maildirs(mail, [replace(one, folder=f".{one.folder.replace('/', '.')}") for one in tidy(letters)])
+    write_maildirs(mail, [replace(letter, folder=f".{letter.folder.replace('/', '.')}") for letter in tidy(letters)])
     deliver(mail, raw())
     local.options = ("--mailbox", mail)
     local.sync()

@@ -53,7 +53,7 @@ def test_a_matrix_far_too_large_to_be_dense_is_fitted(kind):
 
 
 def test_outliers_serves_a_single_archive(local, mail, letters):
-    write_maildirs(mail, [one for one in letters if one.folder == "Money/Bank" and one.fault == "ok"])
+    write_maildirs(mail, [letter for letter in letters if letter.folder == "Money/Bank" and letter.fault == "ok"])
     deliver(mail / "Money/Bank", raw("Beekeeping course", "Bring a veil; we inspect the hives and harvest honey."))
     deliver(mail / "Money/Bank", raw("", "ok"))
     first, second = local.rows("outliers", "money/bank", "--limit", 2)

@@ -24,15 +24,17 @@ def ids_in(digest):
 
 
 def test_a_backlog_comes_ten_a_night_and_then_it_is_quiet(remote, user, letters):
-    folders = sorted({one.folder for one in letters} - {"INBOX", "Sent"})
-    more = [one for one in generate(seed=1) if one.alone and one.folder in folders and one.fault == "ok"][::25]
-    user.add_letters(letters + [replace(one, folder=folders[folders.index(one.folder) - 3]) for one in more])
+    folders = sorted({letter.folder for letter in letters} - {"INBOX", "Sent"})
+    more = [
+        letter for letter in generate(seed=1) if letter.alone and letter.folder in folders and letter.fault == "ok"
+    ][::25]
+    user.add_letters(letters + [replace(row, folder=folders[folders.index(row.folder) - 3]) for row in more])
     surest_first = [row["id"] for row in sorted(remote.rows("audit"), key=lambda row: -row["confidence"])]
     assert 10 < len(surest_first) <= 20
     assert [remote.rows("digest")[0]["delivered"] for _ in range(3)] == [True, True, False]
     first, second = user.digests()
     assert (ids_in(first), ids_in(second)) == (surest_first[:10], surest_first[10:])
-    assert ["A new folder" in one.get_body("html").get_content() for one in (first, second)] == [True, False]
+    assert ["A new folder" in digest.get_body("html").get_content() for digest in (first, second)] == [True, False]
 
 
 def test_hostile_subjects_and_folder_names_stay_text(local, mail, letters, tmp_path):
@@ -42,11 +44,11 @@ def test_hostile_subjects_and_folder_names_stay_text(local, mail, letters, tmp_p
         mail,
         [
             replace(
-                one,
-                folder=folder if one.folder == "Travel" else one.folder,
-                raw=one.raw.replace(b"Subject: ", hostile) if one.home else one.raw,
+                letter,
+                folder=folder if letter.folder == "Travel" else letter.folder,
+                raw=letter.raw.replace(b"Subject: ", hostile) if letter.home else letter.raw,
             )
-            for one in letters
+            for letter in letters
         ],
     )
     assert local.run("digest", "--preview", tmp_path / "digest.eml").code == 0
@@ -134,5 +136,7 @@ def test_the_named_account_takes_the_digest_although_the_run_is_about_another(co
     mine.run("erase", "--account", "disk", "--yes")  # or its findings would have been told already
     mine.options += ("--account", "disk")
     with mine.daemon():
-        wait_until(lambda: any("(disk)" in one["Subject"] for one in user.digests()), "the daemon's digest is there")
+        wait_until(
+            lambda: any("(disk)" in digest["Subject"] for digest in user.digests()), "the daemon's digest is there"
+        )
     assert len(user.digests()) == 2

@@ -31,7 +31,7 @@ class Phone:
 
     def next_digest(self):
         assert self.mine.rows("digest", "--account", "work")[0]["delivered"]
-        return [one for one in self.inbox.digests() if one["Auto-Submitted"] and not one["In-Reply-To"]][-1]
+        return [digest for digest in self.inbox.digests() if digest["Auto-Submitted"] and not digest["In-Reply-To"]][-1]
 
     def send(self, message):
         for folder in ("Sent", "INBOX"):
@@ -91,17 +91,17 @@ def test_replies_from_every_client_are_followed_reported_and_undone(phone, remot
     second = phone.next_digest()
     assert (phone.moved(), phone.kept()) == (phone.homes(a, b, d) | {stray: "Money/Tax"}, {c})
     told = receipts(second)
-    assert sorted(one.split()[1] for one in told if one[0] == "✓") == ["Kept", *["Moved"] * 4]
+    assert sorted(row.split()[1] for row in told if row[0] == "✓") == ["Kept", *["Moved"] * 4]
     for why in ("no folder is suggested", f"“delete {lost}”", "has no item 44", "Did you mean Travel?"):
-        assert sum(why in one for one in told if one[0] == "✗") == 1
+        assert sum(why in row for row in told if row[0] == "✗") == 1
     assert len(told) == 9 and "not all that you asked for" in second["Subject"]
     assert not remote.rows("digest")[0]["delivered"]
 
     # The numbers are the first digest's alone.
     phone.send(gmail(second, f"keep {lost}"))
     phone.say(f"undo {a} {c}")
-    undoable = [one for one in told if one[0] == "✓"]
-    phone.send(tapped(second, "Undo", [phone.items[stray]["id"] in one for one in undoable].index(True)))
+    undoable = [row for row in told if row[0] == "✓"]
+    phone.send(tapped(second, "Undo", [phone.items[stray]["id"] in moved for moved in undoable].index(True)))
     remote.sync()
     assert (phone.moved(), phone.kept()) == (phone.homes(b, d), set())
     phone.send(tapped(second, "Name a folder", typed="travel"))
@@ -122,15 +122,15 @@ def test_a_link_an_undo_and_a_change_of_mind(phone, remote, user):
     assert phone.moved() == {}
     phone.say(f"move {b}\nmove {a}\nkeep {a}")
     assert (phone.moved(), phone.kept()) == (phone.homes(b), set())
-    assert sum("undone since" in one for one in receipts(phone.next_digest())) == len(phone.slips) + 1
+    assert sum("undone since" in receipt for receipt in receipts(phone.next_digest())) == len(phone.slips) + 1
 
     # Replies are no mail to learn from, wherever they lie, and the state has no secret.
     user.move("INBOX", "Choir", "FROM", ME)
     assert not [row for row in remote.rows("audit", "--all") if "mailaudit" in row["subject"]]
     with open_account(remote.state, "work") as store:
-        numbers = sorted({one for one, _ in store.mirror.placements()})
+        numbers = sorted({placement for placement, _ in store.mirror.placements()})
         about = {
-            n for n, one in zip(numbers, store.messages.envelopes(numbers), strict=True) if "mailaudit" in one.subject
+            n for n, item in zip(numbers, store.messages.envelopes(numbers), strict=True) if "mailaudit" in item.subject
         }
         assert len(about) == 6 and not list(store.lessons.standings(about))
         texts = "".join(store.messages.texts(numbers))
@@ -173,9 +173,9 @@ def test_only_the_owners_own_reply_in_sent_counts_and_only_once(phone, remote, u
     monkeypatch.setattr("mailaudit.digest.replies.interpret.ANSWERABLE_DAYS", 0)
     phone.say(f"move {a}.")
     assert phone.moved() == {b: "INBOX"}
-    failed = [one for one in receipts(phone.next_digest()) if one[0] == "✗"]
+    failed = [receipt for receipt in receipts(phone.next_digest()) if receipt[0] == "✗"]
     reasons = ("a reply to a reply", "it is in INBOX by now", "you have said that it is fine", "no longer be answered")
-    assert all(why in one for why, one in zip(reasons, failed, strict=True))
+    assert all(why in item for why, item in zip(reasons, failed, strict=True))
 
 
 def test_a_reply_that_is_understood_in_part_does_nothing_that_the_rest_might_limit(phone, remote):
@@ -193,11 +193,11 @@ def test_a_reply_that_is_understood_in_part_does_nothing_that_the_rest_might_lim
         phone.send(k9(phone.digest, typed))
     told = receipts(phone.next_digest())
     assert (phone.moved(), phone.kept()) == ({}, set())
-    assert sum("might limit" in one for one in told) == len(limited)
+    assert sum("might limit" in row for row in told) == len(limited)
 
     phone.say(f"Hi,\nmove {a}\nmove 44\nmove {b} to Trvel\nAnn Example\nHead of Sales\n+44 20 7946 0000")
     assert phone.moved() == phone.homes(a)
-    assert [one[0] for one in receipts(phone.next_digest())] == ["✓", "✗", "✗"]
+    assert [receipt[0] for receipt in receipts(phone.next_digest())] == ["✓", "✗", "✗"]
 
 
 def test_restoring_a_backup_does_not_repeat_a_reply_that_was_undone(phone, remote, tmp_path):
@@ -212,7 +212,7 @@ def test_restoring_a_backup_does_not_repeat_a_reply_that_was_undone(phone, remot
     shutil.copytree(tmp_path / "backup", remote.state)
     told = receipts(phone.next_digest())
     assert phone.moved() == {}
-    assert len(told) == 3 and all("send the order again" in one for one in told)
+    assert len(told) == 3 and all("send the order again" in row for row in told)
     phone.send(gmail(phone.digest, f"move {a}", Date=email.utils.formatdate(time.time() + 2)))
     remote.sync()
     assert phone.moved() == phone.homes(a)
@@ -254,7 +254,7 @@ def test_a_reply_outlasts_a_cut_connection_and_a_kill(phone, remote, proxy, monk
     remote.rows("undo", phone.items[c]["id"])
     told = receipts(phone.next_digest())
     assert phone.moved() == phone.homes(a, b, d)
-    assert [(one[:7], "undone since" in one) for one in told] == [("✓ Moved", one == c) for one in (a, b, c, d)]
+    assert [(row[:7], "undone since" in row) for row in told] == [("✓ Moved", case == c) for case in (a, b, c, d)]
 
 
 def test_a_mishap_is_put_back_by_one_answer(remote, user, filled):

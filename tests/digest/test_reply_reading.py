@@ -28,7 +28,10 @@ DIGEST = Digest(
 
 
 def understood(line):
-    return [" ".join([one.verb, *one.items]) + f" > {one.folder}" * bool(one.folder) for one in orders_in(plain(line))]
+    return [
+        " ".join([order.verb, *order.items]) + f" > {order.folder}" * bool(order.folder)
+        for order in orders_in(plain(line))
+    ]
 
 
 @pytest.mark.parametrize(
@@ -57,7 +60,7 @@ def test_a_line_is_understood_wholly_or_not_at_all(line, orders):
 
 @given(st.lists(st.sampled_from([*"1 ,.-#İı٣²", "move", "Keep", "undo", "to", "and", "all", "fıled", "ſix", "beef"])))
 def test_no_line_makes_it_fail(words):
-    assert all(one.items or one.verb == "undo" for one in orders_in(plain("".join(words))))
+    assert all(order.items or order.verb == "undo" for order in orders_in(plain("".join(words))))
 
 
 @pytest.mark.parametrize("client", CLIENTS)

@@ -25,7 +25,7 @@ def orders(count=20):
 
 
 def test_phrases_are_mined_and_signatures_are_not(letters):
-    miner = clone(PhraseMiner()).fit(orders() + [read_message(one.raw).text for one in letters])
+    miner = clone(PhraseMiner()).fit(orders() + [read_message(letter.raw).text for letter in letters])
     assert miner.integrity_["purchase order"] > 0.5
     assert not any(word in phrase for phrase in miner.integrity_ for word in ("zenith", "confidential", "zabriskie"))
     assert miner.transform([f"A Purchase Order, or an order to purchase?\n{SIGNATURE}"]) == [
@@ -59,7 +59,7 @@ def test_joses_step_is_the_gradient_by_finite_differences(seed):
 
 
 def test_jose_folds_a_document_in_where_it_was(letters):
-    texts = [read_message(one.raw).text for one in letters]
+    texts = [read_message(letter.raw).text for letter in letters]
     documents = PhraseMiner().fit_transform(texts)
     jose = clone(JoSE(30, random_state=0)).fit(documents)
     again = jose.transform([*documents[:20], ["unheard-of"]])
@@ -81,14 +81,14 @@ def test_a_change_of_embedder_fetches_nothing_and_loses_no_answer(local, mail, f
 
 
 def test_the_example_in_the_docs_runs(letters, tmp_path, monkeypatch, capsys):
-    for number, one in enumerate(letters):
-        if one.folder not in ("INBOX", "Sent"):
-            (folder := tmp_path / "texts" / one.folder.replace("/", " ")).mkdir(parents=True, exist_ok=True)
-            (folder / f"{number}.txt").write_text(read_message(one.raw).text)
+    for number, letter in enumerate(letters):
+        if letter.folder not in ("INBOX", "Sent"):
+            (folder := tmp_path / "texts" / letter.folder.replace("/", " ")).mkdir(parents=True, exist_ok=True)
+            (folder / f"{number}.txt").write_text(read_message(letter.raw).text)
     page = (Path(__file__).parents[2] / "docs/python.md").read_text()
     monkeypatch.chdir(tmp_path)
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
-    slips = {str(number): one.home.replace("/", " ") for number, one in enumerate(letters) if one.home}
+    slips = {str(number): letter.home.replace("/", " ") for number, letter in enumerate(letters) if letter.home}
     shown = set(re.findall(r"(\d+)\.txt belongs in ([\w ]+):", capsys.readouterr().out))
     # JoSE's threads race, and the fifth place is a close thing.
     assert len(shown & set(slips.items())) >= len(slips) - 1 == 4

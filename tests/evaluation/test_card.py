@@ -9,12 +9,12 @@ from mailaudit.evaluation.verdicts import rulings
 from mailaudit.filing.replay import Trial
 from support.mail import deliver, raw
 
-BLANK = Card(**{one.name: 0 for one in fields(Card)} | {"folders": (), "longer_trial": Trial(0, 0, 0)})
+BLANK = Card(**{field.name: 0 for field in fields(Card)} | {"folders": (), "longer_trial": Trial(0, 0, 0)})
 GOOD = replace(BLANK, replayed=400, top1=0.9, top3=0.97, planted_misfiled=100, misfiled_found=1, trial=Trial(99, 60, 1))
 
 
 def ruling(about, **figures):
-    return next(one for one in rulings(replace(GOOD, **figures)) if one.about == about)
+    return next(ruling for ruling in rulings(replace(GOOD, **figures)) if ruling.about == about)
 
 
 @pytest.mark.parametrize(

@@ -135,7 +135,7 @@ def test_a_reply_to_the_digest_puts_back_what_was_filed(owner):
     owner.switch("new")
     assert owner.receive(2) == 2
     owner.mine.rows("digest")
-    [digest] = (message_from_bytes(one.read_bytes(), policy=default) for one in owner.mail.glob("INBOX/new/*"))
+    [digest] = (message_from_bytes(path.read_bytes(), policy=default) for path in owner.mail.glob("INBOX/new/*"))
     deliver(owner.mail / "Sent", tapped(digest, "Put all back").as_bytes())
     owner.mine.sync()
     assert sum("statement" in subject for subject in owner.mine.mirror()["INBOX"]) == 2
@@ -149,7 +149,7 @@ def test_corrections_stop_it_until_it_is_resumed(owner):
     assert owner.mine.rows("digest")[0]["delivered"]
     [digest] = owner.mail.glob("INBOX/new/*")
     assert b"Filing by itself has stopped" in digest.read_bytes()
-    choir = [one.raw for one in generate(seed=1) if one.folder == "Choir" and one.fault == "ok"][-8:]
+    choir = [letter.raw for letter in generate(seed=1) if letter.folder == "Choir" and letter.fault == "ok"][-8:]
     for resumed in (False, True):
         paths = [deliver(owner.mail / "INBOX", choir.pop()) for _ in range(4)]
         owner.mine.sync()

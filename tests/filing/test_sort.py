@@ -20,20 +20,24 @@ from support.running import bridged
 @pytest.fixture(scope="module")
 def tidy():
     return [
-        one for seed in (0, 1) for one in generate(seed) if one.fault == "ok" and one.folder not in ("INBOX", "Sent")
+        letter
+        for seed in (0, 1)
+        for letter in generate(seed)
+        if letter.fault == "ok" and letter.folder not in ("INBOX", "Sent")
     ]
 
 
 def heaped(letters, folder="Archive", without=()):
     """Every third lies in the heap, and so does all of some folders."""
     return [
-        replace(one, folder=folder) if at % 3 == 0 or one.folder in without else one for at, one in enumerate(letters)
+        replace(letter, folder=folder) if at % 3 == 0 or letter.folder in without else letter
+        for at, letter in enumerate(letters)
     ]
 
 
 def test_an_archive_is_sorted_as_one_batch_that_proves_nothing_and_is_undone(remote, user, tidy, tmp_path):
     user.add_letters(heaped(tidy))
-    homes, before = {one.message_id: one.folder for one in tidy}, user.without_uids()
+    homes, before = {letter.message_id: letter.folder for letter in tidy}, user.without_uids()
     rows = remote.rows("sort", "archive")
     sure = [row for row in rows if row["sure"]]
     assert len(rows) == len(tidy[::3]) and len(sure) > len(rows) / 2 and user.without_uids() == before
@@ -58,16 +62,18 @@ def test_an_archive_is_sorted_as_one_batch_that_proves_nothing_and_is_undone(rem
 def test_mail_of_a_kind_that_has_no_folder_is_not_sure(local, mail, tidy):
     homeless = ("Travel", "Choir", "Money/Tax")
     write_maildirs(mail, heaped(tidy, without=homeless))
-    homes = {one.message_id: one.folder for one in tidy}
+    homes = {letter.message_id: letter.folder for letter in tidy}
     sure = [homes[row["message_id"]] == row["suggested"] for row in local.rows("sort", "Archive") if row["sure"]]
     assert len(sure) > 50 and all(sure)
 
 
 def test_the_share_that_is_said_to_be_wrong_is_about_right(tmp_path):
-    letters = sorted((one for one in hard_mailbox.generate()[0] if not one.fault), key=lambda one: one.day)
+    letters = sorted(
+        (letter for letter in hard_mailbox.generate()[0] if not letter.fault), key=lambda letter: letter.day
+    )
     write_maildirs(tmp_path / "mail", heaped(letters))
     homes, work = (
-        {one.message_id: one.folder for one in letters},
+        {letter.message_id: letter.folder for letter in letters},
         Workspace("own", Account(mailbox=tmp_path / "mail"), tmp_path / "state"),
     )
     sync(work)
@@ -111,7 +117,9 @@ def test_the_bridge_pages_a_plan_and_applies_that_very_one(configure, mail, tidy
 
 
 def test_without_topics_every_way_leads_to_organise(local, mail, tidy, tmp_path):
-    write_maildirs(mail, [replace(one, folder="Archive") for one in tidy[:40]] + [replace(tidy[40], folder="INBOX")])
+    write_maildirs(
+        mail, [replace(letter, folder="Archive") for letter in tidy[:40]] + [replace(tidy[40], folder="INBOX")]
+    )
     assert [row["suggested"] for row in local.rows("sort")] == [None]
     local.rows("digest", "--preview", tmp_path / "digest.txt")
     for told in (local.run("sort").out, local.run("status").out, (tmp_path / "digest.txt").read_text()):
@@ -135,7 +143,7 @@ def test_any_small_mailbox_gets_a_row_for_each_message_and_none_is_sure(tmp_path
     sync(work := Workspace("own", Account(mailbox=root / "mail"), root / "state"))
     sortings = list(plan_sort(work, None).entries)
     assert len(sortings) == 1 + sum(folder == "INBOX" for folder, *_ in story)
-    assert all(0 <= one.confidence <= 1 and not one.sure for one in sortings)
+    assert all(0 <= sorting.confidence <= 1 and not sorting.sure for sorting in sortings)
 
 
 def test_with_one_filed_message_unrelated_mail_is_not_even_likely(local, mail):

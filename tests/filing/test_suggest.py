@@ -22,11 +22,13 @@ def ask(local, tmp_path):
 
 
 def test_new_mail_gets_up_to_three_folders_with_the_right_one_first(ask, files):
-    new = [one for one in generate(seed=1) if one.fault == "ok" and one.folder not in ("INBOX", "Sent")][-40:]
-    answers = ask(*(one.raw for one in new))
-    assert [answer[0]["folder"] for answer in answers] == [one.folder for one in new]
+    new = [letter for letter in generate(seed=1) if letter.fault == "ok" and letter.folder not in ("INBOX", "Sent")][
+        -40:
+    ]
+    answers = ask(*(letter.raw for letter in new))
+    assert [answer[0]["folder"] for answer in answers] == [letter.folder for letter in new]
     for answer in answers:
-        confidences = [one["confidence"] for one in answer]
+        confidences = [suggestion["confidence"] for suggestion in answer]
         assert len(answer) <= 3 and confidences == sorted(confidences, reverse=True)
         assert sum(confidences) <= 1
     assert sum(answer[0]["confidence"] for answer in answers) > 0.8 * len(answers)
@@ -34,7 +36,7 @@ def test_new_mail_gets_up_to_three_folders_with_the_right_one_first(ask, files):
 
 def test_it_is_unsure_about_mail_like_no_other(ask, files):
     unlike, empty = ask(raw("Quantum chromodynamics", "Gluons confine quarks.", sent=LATER), b"\xff\0")
-    assert (sum(one["confidence"] for one in unlike) < 0.5, empty) == (True, [])
+    assert (sum(suggestion["confidence"] for suggestion in unlike) < 0.5, empty) == (True, [])
 
 
 def test_it_learns_a_sender_newer_than_the_fit_and_then_a_move(ask, local, mail, files):
@@ -50,14 +52,16 @@ def test_it_learns_a_sender_newer_than_the_fit_and_then_a_move(ask, local, mail,
 
 
 def test_a_filed_message_does_not_suggest_its_own_folder(ask, files, letters):
-    slip = next(one for one in letters if one.fault == "misfiled")
+    slip = next(letter for letter in letters if letter.fault == "misfiled")
     assert ask(slip.raw)[0][0]["folder"] == slip.home
 
 
 def test_a_finished_project_fades(ask, mail, letters):
-    bank = [one for one in letters if one.folder == "Money/Bank" and one.fault == "ok"]
-    write_maildirs(mail, [replace(one, folder="Former bank") if one in bank[:40] else one for one in letters])
-    new = [one for one in generate(seed=1) if one.folder == "Money/Bank" and one.fault == "ok"][-1]
+    bank = [letter for letter in letters if letter.folder == "Money/Bank" and letter.fault == "ok"]
+    write_maildirs(
+        mail, [replace(letter, folder="Former bank") if letter in bank[:40] else letter for letter in letters]
+    )
+    new = [letter for letter in generate(seed=1) if letter.folder == "Money/Bank" and letter.fault == "ok"][-1]
     assert ask(new.raw)[0][0]["folder"] == "Money/Bank"
 
 

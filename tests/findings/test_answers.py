@@ -14,7 +14,9 @@ def reported(installation):
 
 def bank_mail(count):
     return [
-        one for one in generate(seed=1) if one.folder == "Money/Bank" and b"<service@" in one.raw and one.fault == "ok"
+        letter
+        for letter in generate(seed=1)
+        if letter.folder == "Money/Bank" and b"<service@" in letter.raw and letter.fault == "ok"
     ][::5][:count]
 
 
@@ -35,8 +37,8 @@ def test_a_keep_outlasts_renames_new_uids_and_refits(audited, remote, user):
 
 
 def test_undoing_a_rule_brings_back_every_finding_that_it_settled(local, mail, files):
-    for one in bank_mail(2):
-        deliver(mail / "Choir", one.raw)
+    for letter in bank_mail(2):
+        deliver(mail / "Choir", letter.raw)
     first, second = (row["id"] for row in local.rows("audit") if row["suggested"] == "Money/Bank")
     before = local.status()["findings"]
     [sender], [pair] = (
@@ -82,7 +84,7 @@ def test_a_move_in_any_client_is_an_answer(local, mail, files, tmp_path):
 
 def test_repeated_rejections_make_it_report_less(local, mail, files):
     before = reported(local)
-    write_maildirs(mail, [replace(one, folder="Clients/Harbour Books") for one in bank_mail(4)])
+    write_maildirs(mail, [replace(letter, folder="Clients/Harbour Books") for letter in bank_mail(4)])
     *rejected, spared = reported(local) - before
     assert len(rejected) == 3
     local.run("keep", *rejected)
@@ -101,7 +103,9 @@ def test_review_takes_one_key_a_finding(audited, remote, user):
 
 def test_review_shows_the_text_and_all_of_it_on_request(local, mail, letters):
     more = b"\r\n\x1b[2J[bold]again\r\n" + b"\r\n.\r\n" * 8 + b"Finis\r\n"
-    write_maildirs(mail, [replace(one, raw=one.raw + more) if one.fault != "ok" else one for one in letters])
+    write_maildirs(
+        mail, [replace(letter, raw=letter.raw + more) if letter.fault != "ok" else letter for letter in letters]
+    )
     start, whole = (local.run("review", stdin=keys).out for keys in ("q", "tq"))
     assert ("[2J[bold]again" in start, "Finis" in start, "Finis" in whole) == (True, False, True)
     assert "\x1b" not in whole
@@ -119,5 +123,5 @@ def test_a_finding_goes_when_its_two_folders_become_one(audited, remote, user, f
     with open_account(remote.state, "work") as store:
         left = open_findings(store).findings
     assert left
-    assert slip["id"] not in {one.envelope.id for one in left}
-    assert not any(one.suggested in (one.folder, gone) for one in left)
+    assert slip["id"] not in {finding.envelope.id for finding in left}
+    assert not any(finding.suggested in (finding.folder, gone) for finding in left)

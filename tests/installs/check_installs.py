@@ -54,7 +54,7 @@ def test_it_audits_outside_the_checkout(source, tmp_path, mail, files, letters):
 
     audit = run(program, "audit", "--mailbox", mail, "--state", "state", "--format", "jsonl", cwd=tmp_path)
     found = {json.loads(line)["message_id"].strip("<>") for line in audit.stdout.splitlines()}
-    planted = {one.message_id for one in letters if one.fault != "ok"}
+    planted = {letter.message_id for letter in letters if letter.fault != "ok"}
     assert len(found & planted) > 0.7 * max(len(planted), len(found))
     run(program, "addon", "--output", "mailaudit.xpi", cwd=tmp_path)
     assert "manifest.json" in zipfile.ZipFile(tmp_path / "mailaudit.xpi").namelist()

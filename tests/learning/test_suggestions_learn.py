@@ -44,11 +44,11 @@ class Owner:
     def __init__(self, root, store, clock=time.time):
         self.mail, self.store, self.work = root / "mail", store, workspace(root, clock)
         sync(self.work)
-        self.follower = up_to_date(store, self.work)
+        self.online = up_to_date(store, self.work)
 
     def settle(self):
         sync(self.work)
-        self.follower.catch_up(self.store)
+        self.online.catch_up(self.store)
 
     def file(self, folder, *messages):
         paths = [deliver(self.mail / folder, message) for message in messages]
@@ -62,21 +62,21 @@ class Owner:
         return moved
 
     def built_afresh(self):
-        (follower := OnlineModel(build(self.store, self.work), self.work, self.store)).catch_up(self.store)
-        return follower
+        (online := OnlineModel(build(self.store, self.work), self.work, self.store)).catch_up(self.store)
+        return online
 
     def query(self, sql, *values):
         with open_database(self.work.state) as database:
             return database.column(sql, *values)
 
     def sizes(self):
-        return self.follower.model.tables.sizes.copy()
+        return self.online.model.tables.sizes.copy()
 
     def score(self):
-        return self.follower.model.score()
+        return self.online.model.score()
 
-    def ask(self, message, follower=None):
-        return Suggester(follower or self.follower, self.store).suggest([read_message(message)], 10)[0]
+    def ask(self, message, online=None):
+        return Suggester(online or self.online, self.store).suggest([read_message(message)], 10)[0]
 
     def best(self, message):
         return self.ask(message).suggestions[0]
@@ -109,12 +109,12 @@ def test_one_message_teaches_a_new_folder_and_a_rename_keeps_it(owner):
 def test_sent_mail_ties_a_reply_to_its_thread_and_is_not_remembered(owner):
     owner.file("Choir", raw("Keys", "Who has them?", "a@x.example", LATER, Message_ID="<asked@x>"))
     answer = raw("Thanks", "Found.", "b@y.example", LATER + 7200, In_Reply_To="<mine@x>")
-    untied, remembered = owner.ask(answer), len(owner.follower.numbers)
+    untied, remembered = owner.ask(answer), len(owner.online.numbers)
     owner.file("Sent", raw("Ask B", "He does.", "me@x", LATER + 3600, Message_ID="<mine@x>", In_Reply_To="<asked@x>"))
     tied = owner.best(answer)
     assert tied.reason.facts == ("The only other message in its thread is in Choir.",)
     assert tied.confidence > _chances(untied).get("Choir", 0) + 0.2
-    assert len(owner.follower.numbers) == remembered
+    assert len(owner.online.numbers) == remembered
 
 
 def circular(number):
@@ -132,7 +132,7 @@ def test_mail_that_the_owner_passes_over_is_to_be_left(owner, how):
     owner.settle()
     decided = owner.ask(circular(9))
     assert decided.leave > max(0.9, undecided.leave)
-    assert not any(one.sure for one in decided.suggestions)
+    assert not any(suggestion.sure for suggestion in decided.suggestions)
     assert owner.sizes()[0] >= len(paths)
 
 
@@ -168,7 +168,7 @@ def test_what_mailaudit_filed_by_itself_teaches_late_and_proves_nothing(owner, c
 
 
 def test_a_correction_counts_against_the_running_score(owner):
-    usual = next(one for one in generate(seed=1) if one.folder == "School" and one.fault == "ok")
+    usual = next(letter for letter in generate(seed=1) if letter.folder == "School" and letter.fault == "ok")
     paths = owner.file("School", usual.raw)
     before = owner.score()
     owner.move(paths, "Home")
@@ -193,7 +193,7 @@ def statement(number):
 def behind(request, tmp_path, mail, letters):
     """27 statements are filed. The later ones lie in the inbox, with half of all other mail or with 400 adverts."""
     rng, share = random.Random(0), 0 if request.param == "adverts" else 0.5
-    write_maildirs(mail, [replace(one, folder="INBOX") if rng.random() < share else one for one in letters])
+    write_maildirs(mail, [replace(letter, folder="INBOX") if rng.random() < share else letter for letter in letters])
     for number in range(0 if share else 400):
         text, sent = " ".join(f"offer{number % 12}x{rng.randrange(40)}" for _ in range(40)), LATER - 43_200 * number
         deliver(mail / "INBOX", raw(f"Deals of week {number}", text, f"news@shop{number % 12}.example", sent))
@@ -211,7 +211,9 @@ def test_an_owner_who_is_behind_still_has_sure_mail_with_a_reason_to_check(behin
 
 def test_a_correction_costs_its_sender_the_sure_and_right_answers_earn_it_again(behind):
     def sure_of_others():
-        return sum(behind.best(one.raw).sure for one in generate(seed=1)[-40:] if behind.ask(one.raw).suggestions)
+        return sum(
+            behind.best(letter.raw).sure for letter in generate(seed=1)[-40:] if behind.ask(letter.raw).suggestions
+        )
 
     before = sure_of_others()
     behind.file("Home", statement(33))
@@ -226,11 +228,13 @@ def test_sort_and_the_button_give_the_same_answers(behind):
     asked = {
         read_message(raw).envelope.fingerprint: raw for raw in map(Path.read_bytes, behind.mail.glob("INBOX/cur/*"))
     }
-    sortings = [one for one in plan_sort(behind.work, None).entries if one.suggested]
-    by_button = [behind.best(asked[one.envelope.fingerprint]) for one in sortings]
-    assert [one.suggested for one in sortings] == [one.folder for one in by_button]
-    assert [one.confidence for one in sortings] == pytest.approx([one.confidence for one in by_button], abs=1e-3)
-    assert any(one.sure for one in sortings)
+    sortings = [entry for entry in plan_sort(behind.work, None).entries if entry.suggested]
+    by_button = [behind.best(asked[sorting.envelope.fingerprint]) for sorting in sortings]
+    assert [sorting.suggested for sorting in sortings] == [suggestion.folder for suggestion in by_button]
+    assert [sorting.confidence for sorting in sortings] == pytest.approx(
+        [suggestion.confidence for suggestion in by_button], abs=1e-3
+    )
+    assert any(sorting.sure for sorting in sortings)
 
 
 def test_no_folder_is_offered_that_nothing_points_to(owner):
@@ -260,14 +264,18 @@ def test_mail_that_differs_in_one_thing_is_told_apart(owner, told_by):
         name = rng.choice(["alder", "birch"])
         deliver(owner.mail / name.upper()[::-1], notice(name, number))
     owner.settle()
-    owner.follower = owner.built_afresh()
+    owner.online = owner.built_afresh()
     assert [owner.best(notice(name, 60)).folder for name in ("alder", "birch")] == ["REDLA", "HCRIB"]
 
 
 def test_a_large_account_keeps_its_annoy_index_and_finds_later_mail_beside_it(tmp_path, files, monkeypatch):
     monkeypatch.setattr(installed, "EXACT_BELOW", 10)
     monkeypatch.setattr(space, "MOST_BESIDE", 2)
-    new = {one.folder: one for one in generate(seed=1) if one.fault == "ok" and one.folder not in ("INBOX", "Sent")}
+    new = {
+        letter.folder: letter
+        for letter in generate(seed=1)
+        if letter.fault == "ok" and letter.folder not in ("INBOX", "Sent")
+    }
     with workspace(tmp_path).store() as store:
         owner = Owner(tmp_path, store)
 
@@ -276,16 +284,16 @@ def test_a_large_account_keeps_its_annoy_index_and_finds_later_mail_beside_it(tm
 
         before = indexed()
         with patch.object(forest, "grown", side_effect=AssertionError("built again")):
-            owner.follower = up_to_date(store, owner.work)
-            assert [owner.best(one.raw).folder for one in new.values()] == list(new)
+            owner.online = up_to_date(store, owner.work)
+            assert [owner.best(letter.raw).folder for letter in new.values()] == list(new)
             assert "/mailaudit-cache/" in next(
                 line
                 for line in Path("/proc/self/maps").read_text().splitlines()
                 if "/index" in line.partition(str(tmp_path))[2]
             )
-            later = [one.raw for one in list(new.values())[:4]]
+            later = [letter.raw for letter in list(new.values())[:4]]
             owner.file("Bees", *later)
-            nearest = Suggester(owner.follower, store).nearest(read_message(b"Message-ID: <like@it>\n" + later[0]))
+            nearest = Suggester(owner.online, store).nearest(read_message(b"Message-ID: <like@it>\n" + later[0]))
         assert (nearest[0].folder, indexed()) == ("Bees", before)
         owner.built_afresh()
         assert indexed() == before + 4
@@ -293,18 +301,20 @@ def test_a_large_account_keeps_its_annoy_index_and_finds_later_mail_beside_it(tm
 
 def test_folders_that_mean_nothing_get_no_sure_mail(tmp_path, mail, letters):
     shuffled = np.random.default_rng(0).choice(["Red", "Green"], len(letters), p=[0.9, 0.1])
-    write_maildirs(mail, [replace(one, folder=str(folder)) for one, folder in zip(letters, shuffled, strict=True)])
+    write_maildirs(mail, [replace(item, folder=str(folder)) for item, folder in zip(letters, shuffled, strict=True)])
     with workspace(tmp_path).store() as store:
         owner = Owner(tmp_path, store)
-        assert not any(owner.best(one.raw).sure for one in generate(seed=1)[-60:])
+        assert not any(owner.best(letter.raw).sure for letter in generate(seed=1)[-60:])
 
 
 def test_tidy_folders_get_sure_mail(tmp_path, mail, letters):
-    write_maildirs(mail, [one for one in letters if one.fault == "ok"])
-    new = [one for one in generate(seed=1) if one.fault == "ok" and one.folder not in ("INBOX", "Sent")][-60:]
+    write_maildirs(mail, [letter for letter in letters if letter.fault == "ok"])
+    new = [letter for letter in generate(seed=1) if letter.fault == "ok" and letter.folder not in ("INBOX", "Sent")][
+        -60:
+    ]
     with workspace(tmp_path).store() as store:
         owner = Owner(tmp_path, store)
-        sure = [best.folder == one.folder for one in new if (best := owner.best(one.raw)).sure]
+        sure = [best.folder == letter.folder for letter in new if (best := owner.best(letter.raw)).sure]
     assert len(sure) > len(new) / 3 and all(sure)
 
 
@@ -354,8 +364,8 @@ def test_after_any_events_it_agrees_with_one_that_is_built_afresh(tmp_path_facto
         with patch.object(following, "REVIEW_SECONDS", -1):
             owner.settle()
         rebuilt = owner.built_afresh()
-        assert _taught(owner.follower).items() ^ _taught(rebuilt).items() == set()
-        chances = [[_chances(owner.ask(one.raw, model)) for one in asked] for model in (owner.follower, rebuilt)]
+        assert _taught(owner.online).items() ^ _taught(rebuilt).items() == set()
+        chances = [[_chances(owner.ask(letter.raw, model)) for letter in asked] for model in (owner.online, rebuilt)]
     apart = [
         sum(abs(live.get(key, 0) - fresh.get(key, 0)) for key in live | fresh) / 2
         for live, fresh in zip(*chances, strict=True)
@@ -385,24 +395,27 @@ def _act(owner, act, name, rng, coming):
             path.rename(owner.mail / name / "cur" / path.name)
         shutil.rmtree(folder)
     elif act == "restart":
-        owner.follower = up_to_date(owner.store, owner.work)
+        owner.online = up_to_date(owner.store, owner.work)
     owner.settle()
 
 
-def _taught(follower):
-    members, taught = follower.model.tables.members.tocoo(), {}
+def _taught(online):
+    members, taught = online.model.tables.members.tocoo(), {}
     for row, topic, weight in zip(members.row, members.col, members.data, strict=True):
-        taught[follower.numbers[row], topic and follower.topics[topic].name] = weight
+        taught[online.numbers[row], topic and online.topics[topic].name] = weight
     return taught
 
 
 def _chances(ranking):
-    return {one.folder: one.confidence for one in ranking.suggestions} | {"": ranking.leave}
+    return {suggestion.folder: suggestion.confidence for suggestion in ranking.suggestions} | {"": ranking.leave}
 
 
 def test_an_unfinished_first_sync_gives_suggestions_that_are_never_sure(tmp_path, files, monkeypatch):
-    work, new = workspace(tmp_path), [one for one in generate(seed=1) if one.fault == "ok" and "/" in one.folder][-20:]
-    messages, folders = [read_message(one.raw) for one in new], [one.folder for one in new]
+    work, new = (
+        workspace(tmp_path),
+        [letter for letter in generate(seed=1) if letter.fault == "ok" and "/" in letter.folder][-20:],
+    )
+    messages, folders = [read_message(letter.raw) for letter in new], [letter.folder for letter in new]
     sync(work)
     with work.store() as store:
         synced = store.records.get(LastSync)
@@ -412,12 +425,12 @@ def test_an_unfinished_first_sync_gives_suggestions_that_are_never_sure(tmp_path
         host = model_host.ModelHost(work)
         host.catch_up()
         for rankings in (host.suggest(messages, 1), Suggester(up_to_date(store, work), store).suggest(messages, 1)):
-            assert [(one.suggestions[0].folder, one.suggestions[0].sure) for one in rankings] == [
+            assert [(ranking.suggestions[0].folder, ranking.suggestions[0].sure) for ranking in rankings] == [
                 (folder, False) for folder in folders
             ]
-        assert not any(one.suggestions for one in host.rank(messages)), "filing by itself is told nothing"
+        assert not any(ranking.suggestions for ranking in host.rank(messages)), "filing by itself is told nothing"
         assert (host.ready, store.records.get(LastScore)) == (False, LastScore())
         store.records.put(synced)
         host.catch_up()
         assert host.ready
-        assert any(one.suggestions[0].sure for one in host.suggest(messages, 1))
+        assert any(ranking.suggestions[0].sure for ranking in host.suggest(messages, 1))

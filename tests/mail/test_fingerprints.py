@@ -25,7 +25,7 @@ def encoded(body, *description):
 
 
 def multipart(kind, *parts):
-    body = b"".join(b"--%s\n%s\n" % (kind, one) for one in parts) + b"--%s--\n" % kind
+    body = b"".join(b"--%s\n%s\n" % (kind, part) for part in parts) + b"--%s--\n" % kind
     return part(b"A preamble.\n" + body, b'multipart/%s; boundary="%s"' % (kind, kind))
 
 

@@ -36,12 +36,12 @@ def mishaps(rows):
         for row in rows
         if row["mishap"]
     }
-    return sorted(one[1:] for one in found)
+    return sorted(item[1:] for item in found)
 
 
 @pytest.fixture
 def tidy(letters):
-    return [one for one in letters if one.fault == "ok"]
+    return [letter for letter in letters if letter.fault == "ok"]
 
 
 class Owner:
@@ -49,13 +49,13 @@ class Owner:
 
     def __init__(self, mail, mine, tidy):
         self.mail, self.mine, files = mail, mine, write_maildirs(mail, tidy)
-        self.by_date = {folder: [] for folder in (one.folder for one in tidy)}
-        for one in sorted(tidy, key=lambda one: one.sent):
-            self.by_date[one.folder].append(files[one.message_id])
+        self.by_date = {folder: [] for folder in (letter.folder for letter in tidy)}
+        for sample_letter in sorted(tidy, key=lambda letter: letter.sent):
+            self.by_date[sample_letter.folder].append(files[sample_letter.message_id])
         self.by_date["Museum"] = self.add("Museum", issues(20))
 
     def add(self, folder, messages):
-        return [deliver(self.mail / folder, one) for one in messages]
+        return [deliver(self.mail / folder, message) for message in messages]
 
     def move(self, paths, folder):
         for part in ("cur", "new", "tmp"):
@@ -90,18 +90,20 @@ def test_with_the_daemon_a_drag_and_a_broken_rule_each_take_one_answer(configure
     user.add_letters(tidy)
     user.add("Museum", *issues(20))
     server.set_sieve(user, rule % (NEWS, "Museum"))
-    next_of_kestrel = next(one.raw for one in generate(seed=1) if one.folder == KESTREL and one.fault == "ok")
+    next_of_kestrel = next(
+        letter.raw for letter in generate(seed=1) if letter.folder == KESTREL and letter.fault == "ok"
+    )
     with bridged(configure, user.section(tmp_path)) as (_, client):
 
         def seen():
             client.post("sync?wait=true").raise_for_status()
-            answers = (client.post("suggest", content=one).json() for one in (next_of_kestrel, *issues(1)))
-            assert [one["suggestions"][0]["folder"] for one in answers] == [KESTREL, "Museum"]
+            answers = (client.post("suggest", content=letter).json() for letter in (next_of_kestrel, *issues(1)))
+            assert [answer["suggestions"][0]["folder"] for answer in answers] == [KESTREL, "Museum"]
             return [row for row in client.get("findings").json()["findings"] if row["mishap"]]
 
         def put_back(rows):
             moved = client.post("moves", json={"ids": [row["id"] for row in rows]}).json()
-            assert len({one["batch"] for one in moved}) == 1 and not any(one["problem"] for one in moved)
+            assert len({move["batch"] for move in moved}) == 1 and not any(move["problem"] for move in moved)
 
         before = user.without_uids()
         user.move(KESTREL, "Choir", "UID", "21:45")
@@ -187,7 +189,7 @@ def test_i_meant_it_teaches_at_once_is_not_asked_again_and_can_be_undone(owner):
 
 def test_a_mishap_comes_first_and_follows_a_rename(owner, tmp_path):
     owner.move(owner.by_date["Home"][3:4], "Money/Tax")
-    owner.add("Choir", [next(one.raw for one in generate(seed=1) if one.folder == "Travel" and one.alone)])
+    owner.add("Choir", [next(letter.raw for letter in generate(seed=1) if letter.folder == "Travel" and letter.alone)])
     owner.move(owner.by_date[KESTREL][10:30], "School")
     owner.mishaps()
     (owner.mail / KESTREL).rename(owner.mail / "Bikes")
@@ -220,7 +222,9 @@ def test_a_merge_in_two_steps_ends_as_none(owner):
 
 
 def test_filing_from_the_inbox_and_a_filter_that_the_owner_changed_are_none(owner):
-    unfiled = owner.add("INBOX", [one.raw for one in generate(seed=1) if one.folder == "Travel"][-6:] + issues(2))
+    unfiled = owner.add(
+        "INBOX", [letter.raw for letter in generate(seed=1) if letter.folder == "Travel"][-6:] + issues(2)
+    )
     owner.mishaps()
     owner.move(unfiled, "Home")
     owner.add("Home", issues(4))
@@ -257,7 +261,7 @@ def test_accidents_from_before_the_first_sync_are_found(newcomer):
     drag = [row for row in newcomer.rows if row["cause"] == "drag"]
     assert len(drag) >= 18
     newcomer.mine.rows("keep", drag[0]["id"])
-    assert [one[0] for one in newcomer.mishaps()] == ["filter"]
+    assert [mishap[0] for mishap in newcomer.mishaps()] == ["filter"]
 
 
 def test_a_folder_that_took_over_long_ago_is_no_accident_for_a_few_slips_in_it(newcomer):

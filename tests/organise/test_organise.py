@@ -16,7 +16,7 @@ DAY = 86400
 
 @pytest.fixture(scope="module")
 def tidy():
-    return [one for one in generate() if one.fault == "ok" and one.folder not in ("INBOX", "Sent")]
+    return [letter for letter in generate() if letter.fault == "ok" and letter.folder not in ("INBOX", "Sent")]
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def own(configure, mail):
 
 
 def archived(letters):
-    return [replace(one, folder="Archive") for one in letters]
+    return [replace(letter, folder="Archive") for letter in letters]
 
 
 def post(at, sent=None, name="bee-keepers"):
@@ -59,26 +59,31 @@ def filled(installation):
 
 def test_an_inbox_and_an_archive_go_from_setup_to_folders_and_suggestions(configure, user, tidy, tmp_path):
     past, later = tidy[:-30], tidy[-30:]
-    user.add_letters(archived(past[:-20]) + [replace(one, folder="INBOX") for one in past[-20:]])
+    user.add_letters(archived(past[:-20]) + [replace(letter, folder="INBOX") for letter in past[-20:]])
     user.add("INBOX", post(0, time.time()))
     user.add("Archive", *map(post, range(1, 13)))
     mine, before = configure(""), user.without_uids()
     where = ["--account", "work", "--user", user.name, "--host", "localhost", "--port", user.server.tls_port]
     secret = ["--ca-file", user.server.certificates.ca_file, "--password-command", f"echo {PASSWORD}"]
     assert "mailaudit organise" in mine.run("setup", *where, *secret).out
-    rows, homes = mine.rows("organise"), {one.message_id: one.folder for one in tidy}
+    rows, homes = mine.rows("organise"), {letter.message_id: letter.folder for letter in tidy}
     assert user.without_uids() == before and mine.status()["needs_folders"]
     assert sizes(rows)["Lists/bee-keepers"] == 12 and sum(sizes(rows).values()) > 0.8 * len(past)
 
     applied = mine.rows("organise", "--apply")
-    assert len({one["batch"] for row in applied for one in row["messages"]}) == 1
+    assert len({suggestion["batch"] for row in applied for suggestion in row["messages"]}) == 1
     assert sizes(rows).items() <= {path: len(mail) for path, mail in user.contents().items()}.items()
     assert not mine.status()["needs_folders"] and not [row for row in mine.rows("audit") if row["mishap"]]
-    meant = {row["name"]: Counter(homes.get(one["message_id"]) for one in row["messages"]) for row in rows}
-    for at, one in enumerate(later):
-        (tmp_path / f"{at:02}.eml").write_bytes(one.raw)
+    meant = {
+        row["name"]: Counter(homes.get(suggestion["message_id"]) for suggestion in row["messages"]) for row in rows
+    }
+    for at, sample_letter in enumerate(later):
+        (tmp_path / f"{at:02}.eml").write_bytes(sample_letter.raw)
     suggested = [row["suggestions"][0]["folder"] for row in mine.rows("suggest", *sorted(tmp_path.glob("*.eml")))]
-    assert sum(meant[path].most_common(1)[0][0] == one.folder for path, one in zip(suggested, later, strict=True)) >= 27
+    assert (
+        sum(meant[path].most_common(1)[0][0] == folder.folder for path, folder in zip(suggested, later, strict=True))
+        >= 27
+    )
 
     mine.rows("undo")
     assert {path: mail for path, mail in user.without_uids().items() if mail} == before
@@ -117,18 +122,21 @@ def test_mail_about_the_owners_own_affairs_is_no_newsletter(local, mail, has_the
 
 
 def test_it_builds_on_the_folders_that_exist(local, mail, tidy):
-    kept = [one if at % 2 and one.folder != "Choir" else replace(one, folder="Archive") for at, one in enumerate(tidy)]
+    kept = [
+        letter if at % 2 and letter.folder != "Choir" else replace(letter, folder="Archive")
+        for at, letter in enumerate(tidy)
+    ]
     write_maildirs(mail, kept)
     fill(mail / "Archive", post, receipt)
     deliver(mail / "Mailinglisten/other", post(0, name="moth-lovers"))
     deliver(mail / "Rechnungen", raw("Danke", "Bezahlt.", "laden@example.de"))
-    rows, homes = local.rows("organise", "Archive"), {one.message_id: one.folder for one in tidy}
+    rows, homes = local.rows("organise", "Archive"), {letter.message_id: letter.folder for letter in tidy}
     assert {"Mailinglisten/bee-keepers": 12, "Rechnungen": 12}.items() <= sizes(rows).items()
     right = [
-        homes[one["message_id"]] == row["name"]
+        homes[suggestion["message_id"]] == row["name"]
         for row in rows
         if row["name"] in homes.values()
-        for one in row["messages"]
+        for suggestion in row["messages"]
     ]
     assert sum(right) > 0.97 * len(right) > 0.35 * len(tidy)
     assert "Choir" in {homes.get(row["messages"][0]["message_id"]) for row in rows if not row["exists"]}
@@ -137,7 +145,7 @@ def test_it_builds_on_the_folders_that_exist(local, mail, tidy):
 def test_what_is_applied_is_what_was_shown_and_edited(own, mail):
     fill(mail / "Archive", post, receipt, issue, lambda at: post(at, name="moth-lovers"))
     bees, moths, news, receipts = own.rows("organise")
-    staying, back = (one["id"] for one in bees["messages"][:2])
+    staying, back = (row["id"] for row in bees["messages"][:2])
     own.rows("organise", "--merge", "2,1", "--drop", news["number"], "--untick", f"{staying},{back}")
     own.rows("organise", "--rename", "2=Hobbies / Käfer", "--tick", back)
     assert f"[ ]   {staying}" in own.run("organise", "--show", moths["number"]).out
@@ -172,19 +180,21 @@ def test_new_mail_in_the_inbox_is_no_broken_filter_and_unticked_mail_is_not_offe
     fill(mail / "Archive", post, receipt, each=30)
     fill(mail / "INBOX", issue, each=30)
     news = own.rows("organise")[1]["messages"]
-    own.rows("organise", "--untick", ",".join(one["id"] for one in news[:8]), "--apply")
+    own.rows("organise", "--untick", ",".join(row["id"] for row in news[:8]), "--apply")
     for at in range(40, 52):
         deliver(mail / "INBOX", post(at, time.time() - 60 + at))
     assert not [row for row in own.rows("audit") if row["mishap"]]
 
 
 def test_a_folder_is_split_and_its_filter_is_not_taken_for_broken(own, mail, tidy):
-    write_maildirs(mail, [replace(one, folder="Mixed") if one.folder in ("Choir", "School") else one for one in tidy])
+    write_maildirs(
+        mail, [replace(letter, folder="Mixed") if letter.folder in ("Choir", "School") else letter for letter in tidy]
+    )
     fill(mail / "Mixed", post, each=30)
-    before, homes = filled(own), {one.message_id: one.folder for one in tidy}
+    before, homes = filled(own), {letter.message_id: letter.folder for letter in tidy}
     rows = own.rows("split", "mixed", "--apply")
     assert len(rows) >= 3 and all(row["name"].startswith("Mixed/") for row in rows)
-    assert all(len({homes.get(one["message_id"]) for one in row["messages"]}) == 1 for row in rows)
+    assert all(len({homes.get(suggestion["message_id"]) for suggestion in row["messages"]}) == 1 for row in rows)
     fill(mail / "Mixed", lambda at: raw(f"Odd {at}", sender=f"{at}@example.com"), each=6)
     for at in range(40, 52):
         deliver(mail / "Mixed", post(at))
@@ -195,13 +205,13 @@ def test_a_folder_is_split_and_its_filter_is_not_taken_for_broken(own, mail, tid
 
 def test_a_merge_is_learnt_raises_no_alert_and_is_undone(remote, user, tidy, tmp_path):
     user.add_letters(tidy)
-    before, choir = user.without_uids(), [one for one in tidy if one.folder == "Choir"]
+    before, choir = user.without_uids(), [letter for letter in tidy if letter.folder == "Choir"]
     assert f"Would move {len(choir)} messages" in remote.run("merge", "choir", "School", "--dry-run").out
     assert remote.run("merge", "Choir", "choir").code == 2 and user.without_uids() == before
     moved = remote.rows("merge", "Choir", "School")
     assert len(moved) == len(choir) and len({row["batch"] for row in moved}) == 1 and not user.contents()["Choir"]
     assert not [row for row in remote.rows("audit") if row["mishap"]]
-    (tmp_path / "new.eml").write_bytes(next(one for one in generate(1) if one.folder == "Choir").raw)
+    (tmp_path / "new.eml").write_bytes(next(letter for letter in generate(1) if letter.folder == "Choir").raw)
     assert remote.rows("suggest", tmp_path / "new.eml")[0]["suggestions"][0]["folder"] == "School"
     user.remove("Choir")
     remote.rows("undo")

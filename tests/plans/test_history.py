@@ -37,7 +37,9 @@ def corrected_to(remote):
     with open_account(remote.state, "work") as store:
         labels = Labels.read(store, Account(mailbox=remote.state))
         lessons = lessons_of(store, labels, None, time.time()).values()
-        return [labels.topics[label].name for one in lessons for label, weight in one.labels.items() if weight > 1]
+        return [
+            labels.topics[label].name for lesson in lessons for label, weight in lesson.labels.items() if weight > 1
+        ]
 
 
 def test_each_change_is_recorded_with_its_actor(few, remote, user):
@@ -146,7 +148,7 @@ def test_a_move_by_hand_since_the_last_look_is_not_overridden(few, remote, user)
 
 def test_one_deleted_folder_spares_the_rest_of_a_bulk_move(audited, remote, user):
     slips = [row for row in audited if row["suggested"]]
-    gone = next(row["suggested"] for row in slips if row["suggested"] not in {one["folder"] for one in slips})
+    gone = next(row["suggested"] for row in slips if row["suggested"] not in {slip["folder"] for slip in slips})
     user.remove(gone)
     outcome = remote.run("move", *(row["id"] for row in slips))
     assert (outcome.out.count("Moved"), outcome.out.count(f"({gone} is gone)")) == (len(slips) - 1, 1)
@@ -155,7 +157,7 @@ def test_one_deleted_folder_spares_the_rest_of_a_bulk_move(audited, remote, user
 def test_a_digest_item_that_slid_under_the_bar_goes_where_the_user_was_told(remote, user, letters, monkeypatch):
     user.add_letters(letters)
     remote.rows("digest")
-    slip = next(one for one in letters if one.home)
+    slip = next(letter for letter in letters if letter.home)
     [id_] = remote.query(f"SELECT fingerprint FROM messages WHERE message_id = '{slip.message_id}'")
     monkeypatch.setattr(singles, "REPORT_FROM", 1.1)
     assert remote.rows("audit") == []
@@ -163,8 +165,8 @@ def test_a_digest_item_that_slid_under_the_bar_goes_where_the_user_was_told(remo
 
 
 def test_mail_goes_where_explain_placed_it(remote, user, letters):
-    new = next(one for one in reversed(letters) if one.folder == "School" and one.fault == "ok")
-    user.add_letters([replace(one, folder="INBOX") if one is new else one for one in letters])
+    new = next(letter for letter in reversed(letters) if letter.folder == "School" and letter.fault == "ok")
+    user.add_letters([replace(letter, folder="INBOX") if letter is new else letter for letter in letters])
     remote.sync()
     [id_] = remote.query(f"SELECT fingerprint FROM messages WHERE message_id = '{new.message_id}'")
     assert remote.rows("explain", id_)[0]["candidates"][0]["folder"] == "School"
@@ -187,7 +189,7 @@ def test_the_bridge(configure, user, letters, tmp_path):
         assert (refused["batch"], refused["problem"]) == (None, "it is no longer there")
 
         # The client's own move, announced or not, and then its Ctrl+Z.
-        slips = [one for one in client.get("findings").json()["findings"] if one["suggested"]]
+        slips = [row for row in client.get("findings").json()["findings"] if row["suggested"]]
         intent = {"message_id": slips[0]["message_id"], "to": slips[0]["suggested"]}
         announced = client.post("moves/announce", json={"moves": [intent]}).json()["batch"]
         assert mine.rows("undo", "--list") == []
@@ -195,7 +197,7 @@ def test_the_bridge(configure, user, letters, tmp_path):
             assert by_hand(slip, slip["folder"], slip["suggested"])["actor"] == actor
             assert [row["batch"] for row in mine.rows("undo", "--list")] == batches
             assert by_hand(slip, slip["suggested"], slip["folder"])["kind"] == "put_back"
-            assert slip["id"] in {one["id"] for one in client.get("findings").json()["findings"]}
+            assert slip["id"] in {row["id"] for row in client.get("findings").json()["findings"]}
             assert mine.rows("keep", "--list") == mine.rows("undo", "--list") == []
 
         every = client.get("history").json()

@@ -73,8 +73,8 @@ def test_sort_leaves_what_was_taken_back_kept_flagged_or_rescued(mine, user):
 
 
 def test_organise_leaves_what_was_taken_back_or_kept(configure, mail, tidy):
-    for one in tidy[::2]:
-        deliver(mail / "INBOX", one.raw)
+    for letter in tidy[::2]:
+        deliver(mail / "INBOX", letter.raw)
     mine = configure(f'[accounts.own]\nmailbox = "{mail}"\nwritable = true\n')
 
     def proposed(*call):
@@ -89,7 +89,7 @@ def test_organise_leaves_what_was_taken_back_or_kept(configure, mail, tidy):
 
 
 def test_a_flag_that_is_set_after_the_proposal_counts(remote, user, tidy):
-    user.add("Archive", *(one.raw for one in tidy[::2]))
+    user.add("Archive", *(letter.raw for letter in tidy[::2]))
     proposals = remote.rows("organise", "Archive")
     assert [row["unread"] for row in proposals] == [row["count"] for row in proposals]
     flagged = proposals[0]["messages"][0]
@@ -164,7 +164,7 @@ def test_one_machine_files_and_the_others_say_so(filing, user, tmp_path):
         for machine in machines:
             machine.sync()
         user.add("INBOX", statement(number))
-        return next((one for one in machines if one.sync() and number in numbers(user, BANK)), None)
+        return next((mover for mover in machines if mover.sync() and number in numbers(user, BANK)), None)
 
     assert filer(100, *others, filing) is filing
     assert all("Another machine" in other.run("status").out for other in others)
@@ -204,8 +204,8 @@ def test_tidying_up_is_not_taking_back(disk, mail, how):
 
 
 def test_its_own_moves_prove_nothing(configure, mail, tidy, tmp_path):
-    for one in tidy:
-        deliver(mail / "Archive", one.raw)
+    for letter in tidy:
+        deliver(mail / "Archive", letter.raw)
     mine = configure(f'[accounts.own]\nmailbox = "{mail}"\nwritable = true\n')
     assert len(mine.rows("organise", "--apply")) > 2
     (asked := tmp_path / "next.eml").write_bytes(tidy[0].raw)

@@ -21,7 +21,7 @@ def server(request):
 
 
 @pytest.fixture
-def one(remote, user):
+def its_id(remote, user):
     """The id of a flagged message in A, beside one that another client has marked."""
     user.add("A", raw("the one"), flags=[b"\\Flagged", b"$Work"])
     user.add("A", raw("marked"), flags=[b"\\Deleted"])
@@ -49,9 +49,9 @@ def test_keep_move_and_undo_leave_every_folder_as_before(audited, remote, user):
     assert "no move to undo" in remote.run("undo").out
 
 
-def test_a_move_keeps_flags_and_date_and_spares_marked_mail(one, remote, user, proxy):
+def test_a_move_keeps_flags_and_date_and_spares_marked_mail(its_id, remote, user, proxy):
     before = user.without_uids()
-    remote.rows("move", one, "--to", "b")
+    remote.rows("move", its_id, "--to", "b")
     after = user.without_uids()
     assert [flags for flags, _, _ in after["A"]] == [[b"\\Deleted"]]
     assert sorted(after["A"] + after["B"]) == sorted(before["A"] + before["B"])
@@ -59,18 +59,18 @@ def test_a_move_keeps_flags_and_date_and_spares_marked_mail(one, remote, user, p
     assert verbs == [b"SELECT", *user.server.moving]
 
 
-def test_a_dry_run_sends_nothing_that_changes(one, remote, proxy):
-    assert "Would move" in remote.run("move", one, "--to", "New", "--create", "--dry-run").out
+def test_a_dry_run_sends_nothing_that_changes(its_id, remote, proxy):
+    assert "Would move" in remote.run("move", its_id, "--to", "New", "--create", "--dry-run").out
     assert not proxy.sent(CHANGES)
-    remote.rows("move", one, "--to", "B")
+    remote.rows("move", its_id, "--to", "B")
     proxy.commands.clear()
     assert "Would move" in remote.run("undo", "--dry-run").out
     assert not proxy.sent(CHANGES)
 
 
-def test_without_move_and_uidplus_it_refuses(one, remote, proxy):
+def test_without_move_and_uidplus_it_refuses(its_id, remote, proxy):
     proxy.rewrite = lambda command, response: re.sub(rb" (MOVE|UIDPLUS)\b", b"", response)
-    outcome = remote.run("move", one, "--to", "B")
+    outcome = remote.run("move", its_id, "--to", "B")
     assert (outcome.code, "neither MOVE nor UIDPLUS" in outcome.err, proxy.sent(CHANGES)) == (1, True, [])
 
 
@@ -79,26 +79,26 @@ def test_without_move_and_uidplus_it_refuses(one, remote, proxy):
     [(rb"UIDVALIDITY \d+", b"UIDVALIDITY 7"), (rb"Subject: the one", b"Subject: another")],
     ids=["renumbered", "replaced"],
 )
-def test_the_message_is_checked_just_before_it_moves(one, remote, proxy, old, new):
+def test_the_message_is_checked_just_before_it_moves(its_id, remote, proxy, old, new):
     proxy.rewrite = lambda command, response: re.sub(old, new, response) if proxy.sent(rb"SELECT") else response
-    assert remote.run("move", one, "--to", "B").code == 1
+    assert remote.run("move", its_id, "--to", "B").code == 1
     assert not proxy.sent(rb"MOVE|COPY|STORE")
 
 
-def test_a_refused_move_leaves_nothing_to_undo(one, remote, user, proxy):
+def test_a_refused_move_leaves_nothing_to_undo(its_id, remote, user, proxy):
     before = user.contents()
     proxy.answer = lambda tag, command: (
         tag + b" NO [OVERQUOTA] full\r\n" if re.match(rb"UID (MOVE|COPY)", command) else None
     )
-    assert "OVERQUOTA" in remote.run("move", one, "--to", "B").out
+    assert "OVERQUOTA" in remote.run("move", its_id, "--to", "B").out
     assert (user.contents(), remote.rows("undo", "--list")) == (before, [])
 
 
-def test_a_kill_at_each_step_loses_and_duplicates_nothing(one, remote, user, proxy):
+def test_a_kill_at_each_step_loses_and_duplicates_nothing(its_id, remote, user, proxy):
     before = user.without_uids()
     steps = [b"SELECT", *user.server.moving]
     for step, hook in itertools.product(steps, (False, True)):
-        process = remote.spawn("move", one, "--to", "B")
+        process = remote.spawn("move", its_id, "--to", "B")
         proxy.cut_at(step, carried_out=hook, then=process.kill)
         assert process.wait(60) == -9
         proxy.reset()
@@ -109,8 +109,8 @@ def test_a_kill_at_each_step_loses_and_duplicates_nothing(one, remote, user, pro
         assert user.without_uids() == before, (step, hook)
 
 
-def test_undo_follows_renames_and_new_uids(one, remote, user):
-    remote.rows("move", one, "--to", "B")
+def test_undo_follows_renames_and_new_uids(its_id, remote, user):
+    remote.rows("move", its_id, "--to", "B")
     user.server.renumber(user, "B")
     user.rename("B", "C")
     remote.rows("undo")
@@ -126,8 +126,8 @@ def test_a_proposals_folder_is_created_and_filled(audited, remote):
 @pytest.mark.parametrize(
     "target", [["Bee"], ["Trash", "--create"], ["a\r\nb LOGOUT", "--create"], ["a//b", "--create"]]
 )
-def test_a_bad_target_is_a_wrong_call(one, remote, proxy, target):
-    assert (remote.run("move", one, "--to", *target).code, proxy.sent(CHANGES)) == (2, [])
+def test_a_bad_target_is_a_wrong_call(its_id, remote, proxy, target):
+    assert (remote.run("move", its_id, "--to", *target).code, proxy.sent(CHANGES)) == (2, [])
 
 
 def test_mail_on_disk_is_never_moved(local, mail):

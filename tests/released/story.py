@@ -45,10 +45,10 @@ def newsletter(number):
 
 def _mailbox():
     """The letters that are there from the start, and all slips by name."""
-    letters, slips = [one for one in generate() if not one.home], {}
+    letters, slips = [letter for letter in generate() if not letter.home], {}
     for name, (home, wrong) in (SLIPS | LATER_SLIPS).items():
-        fitting = [one for one in letters if one.folder == home and one.alone and one.fault == "ok"]
-        fitting = [one for one in fitting if KEPT_SENDER in one.raw or "sender" not in name]
+        fitting = [letter for letter in letters if letter.folder == home and letter.alone and letter.fault == "ok"]
+        fitting = [letter for letter in fitting if KEPT_SENDER in letter.raw or "sender" not in name]
         # Far apart in time, or two slips of a kind would vouch for each other.
         letters.remove(letter := fitting[-1 if name in LATER_SLIPS else 0])
         slips[name] = replace(letter, folder=wrong, home=home)
@@ -93,7 +93,7 @@ def live(release, user):
 
     verdicts = {row["message_id"]: row for row in release.rows("audit", "--all")}
     still_open = {"undone", "open"}
-    assert {name for name, one in slips.items() if verdicts[one.message_id]["verdict"] != "ok"} == still_open
+    assert {name for name, item in slips.items() if verdicts[item.message_id]["verdict"] != "ok"} == still_open
     release.sync()
     return {
         "keep --list": release.rows("keep", "--list"),

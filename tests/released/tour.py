@@ -17,15 +17,15 @@ def shape(value, path="row"):
 
 def with_twins(letters):
     """Half of one folder goes to a new one, so that both kinds of advice are given."""
-    bank = [one for one in letters if one.folder == "Money/Bank" and one.fault == "ok"][::2]
-    return [replace(one, folder="Banking") if one in bank else one for one in letters]
+    bank = [letter for letter in letters if letter.folder == "Money/Bank" and letter.fault == "ok"][::2]
+    return [replace(letter, folder="Banking") if letter in bank else letter for letter in letters]
 
 
 def tour(installation, user, letters, directory):
     """{call: the shape of its rows}, for an installation on the user's empty account."""
     user.add_letters(with_twins(letters))
     files = [directory / "first.eml", directory / "second.eml"]
-    for file, letter in zip(files, [one for one in letters if one.folder == "INBOX"], strict=False):
+    for file, letter in zip(files, [letter for letter in letters if letter.folder == "INBOX"], strict=False):
         file.write_bytes(b"References: <earlier@example.org>\nList-Id: <news.example.org>\n" + letter.raw)
     shapes, stand_ins = {}, {"FILES": files}
 

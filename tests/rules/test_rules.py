@@ -33,7 +33,7 @@ def series(sender=NEWS, count=12, last=SUMMER, list_id=None, subject="Issue", to
 
 
 def add(mail, folder, messages):
-    return [deliver(mail / folder, one) for one in messages]
+    return [deliver(mail / folder, message) for message in messages]
 
 
 def listed(local, *options):
@@ -70,7 +70,9 @@ def test_dovecot_files_later_mail_where_the_owner_did(prefix, configure, tmp_pat
         server.set_sieve(user, outcome.out)
         for headers in [*HABITS.values(), *NEAR_MISSES, {"sender": "shop@example.org"}]:
             server.deliver(user, *series(count=1, subject="Later", **headers))
-        later = {folder: sum("Later" in one for one in subjects) for folder, subjects in user.subjects().items()}
+        later = {
+            folder: sum("Later" in subject for subject in subjects) for folder, subjects in user.subjects().items()
+        }
         assert later == dict.fromkeys(HABITS, 1) | {"INBOX": len(NEAR_MISSES) + 1, "Shop": 0, "Papierstapel": 0}
         user.rename("Lists/Bare", "Größe")
         assert f'fileinto "{prefix}Größe"' in remote.run("rules", "--sieve").out
@@ -119,8 +121,8 @@ def test_what_mailaudit_filed_is_no_proof(local, mail):
     assert listed(local) == {}
     later = series(count=5, last=SUMMER + 5 * DAY)
     with open_account(local.state, str(mail.resolve())) as store:
-        ids = [email.message_from_bytes(one)["Message-ID"].strip("<>") for one in later]
-        store.transfers.refer([(one, "Museum") for one in ids], time.time())
+        ids = [email.message_from_bytes(letter)["Message-ID"].strip("<>") for letter in later]
+        store.transfers.refer([(other_id, "Museum") for other_id in ids], time.time())
     add(mail, "Museum", later)
     assert listed(local) == {}
     add(mail, "Museum", series(count=1, last=SUMMER + 6 * DAY))

@@ -100,11 +100,18 @@ def test_requests_past_the_limit_are_refused_until_others_end(client, allowed, s
 
 
 def test_several_messages_get_one_ranking(client):
-    new = [one for one in generate(seed=1) if one.fault == "ok"]
-    asked = [one for one in new if one.folder == "School"][-2:] + [one for one in new if one.folder == "Home"][-1:]
-    answer = client.post("suggest/several", json={"messages": [b64encode(one.raw).decode() for one in asked]}).json()
-    assert [one["suggestions"][0]["folder"] for one in answer["each"]] == ["School", "School", "Home"]
-    assert [(one["folder"], one["best_for"]) for one in answer["together"][:2]] == [("School", 2), ("Home", 1)]
+    new = [letter for letter in generate(seed=1) if letter.fault == "ok"]
+    asked = [letter for letter in new if letter.folder == "School"][-2:] + [
+        letter for letter in new if letter.folder == "Home"
+    ][-1:]
+    answer = client.post(
+        "suggest/several", json={"messages": [b64encode(letter.raw).decode() for letter in asked]}
+    ).json()
+    assert [suggestion["suggestions"][0]["folder"] for suggestion in answer["each"]] == ["School", "School", "Home"]
+    assert [(suggestion["folder"], suggestion["best_for"]) for suggestion in answer["together"][:2]] == [
+        ("School", 2),
+        ("Home", 1),
+    ]
     assert (0.5 < answer["together"][0]["confidence"] < 0.7, answer["unsure"]) == (True, False)
 
 
@@ -119,7 +126,10 @@ def test_a_token_can_be_revoked_and_is_not_stored(running, client):
 
 
 def test_suggestions_follow_new_filing(running, client):
-    user, known = running[2], next(one for one in generate(seed=1) if one.folder == "School" and one.fault == "ok")
+    user, known = (
+        running[2],
+        next(letter for letter in generate(seed=1) if letter.folder == "School" and letter.fault == "ok"),
+    )
     assert client.post("suggest", content=known.raw).json()["suggestions"][0]["folder"] == "School"
     assert client.post("suggest", content=b"\xff\0").json()["suggestions"] == []
     user.add("Bees", *(raw(f"Hive {number}", "Honey and wax.", "keeper@bees.example") for number in range(3)))
@@ -127,7 +137,7 @@ def test_suggestions_follow_new_filing(running, client):
     asked = raw("Hive 9", "Honey and wax.", "keeper@bees.example")
 
     def best():
-        return [one["folder"] for one in client.post("suggest", content=asked).json()["suggestions"][:1]]
+        return [row["folder"] for row in client.post("suggest", content=asked).json()["suggestions"][:1]]
 
     wait_until(lambda: best() == ["Bees"], "it has learnt")
     assert {row["folder"]: row["role"] for row in client.get("folders").json()}["Sent"] == "system"
@@ -151,15 +161,15 @@ def test_a_wrong_request_is_explained(client, body):
 
 def test_moves_to_several_folders_are_one_batch_and_a_stale_list_loses_nothing(running, client):
     before, findings = running[2].without_uids(), client.get("findings").json()["findings"]
-    first, second, third, fourth = [one for one in findings if one["suggested"]][:4]
-    groups = [{"source": one["folder"], "to": one["suggested"], "ids": [one["id"]]} for one in (first, second)]
+    first, second, third, fourth = [finding for finding in findings if finding["suggested"]][:4]
+    groups = [{"source": row["folder"], "to": row["suggested"], "ids": [row["id"]]} for row in (first, second)]
     groups += [
         {"source": "Renamed", "to": "Home", "ids": [third["id"]]},
         {"source": fourth["folder"], "to": "Removed", "ids": [fourth["id"]]},
         {"to": "Home", "ids": ["0" * 12]},
     ]
     moved = client.post("moves", json={"groups": groups}).json()
-    assert [one["problem"] for one in moved] == [
+    assert [move["problem"] for move in moved] == [
         None,
         None,
         "Renamed has been renamed or removed",

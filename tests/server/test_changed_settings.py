@@ -25,12 +25,12 @@ def accounts(client):
 
 def suggested(client, message):
     answer = client.post("suggest", content=message)
-    return [one["folder"] for one in answer.json()["suggestions"]] if answer.status_code == 200 else []
+    return [row["folder"] for row in answer.json()["suggestions"]] if answer.status_code == 200 else []
 
 
 def test_a_newly_excluded_folder_is_forgotten_and_never_fetched_again(configure, user, proxy, letters, tmp_path):
     user.add_letters(letters)
-    like_it = next(one.raw for one in letters if one.folder == "Choir" and one.fault == "ok")
+    like_it = next(letter.raw for letter in letters if letter.folder == "Choir" and letter.fault == "ok")
     with bridged(configure, user.section(tmp_path, port=proxy.port, exclude=[])) as (mine, client):
         assert suggested(client, like_it)[0] == "Choir"
         plan = client.post("sort", json={}).json()["plan"]
@@ -45,7 +45,7 @@ def test_a_newly_excluded_folder_is_forgotten_and_never_fetched_again(configure,
 
         # Another process forgets, and the daemon's own file is as it was.
         plan = client.post("sort", json={}).json()["plan"]
-        tax = next(one.raw for one in letters if one.folder == "Money/Tax" and one.fault == "ok")
+        tax = next(letter.raw for letter in letters if letter.folder == "Money/Tax" and letter.fault == "ok")
         assert suggested(client, tax)[0] == "Money/Tax"
         (tmp_path / "other.toml").write_text(user.section(tmp_path, port=proxy.port, exclude=["Choir", "Money/Tax"]))
         proxy.refuse(rb"EXAMINE.*Money/Tax")  # or the daemon might fetch it again

@@ -18,8 +18,8 @@ def bridge():
 
 
 def test_idle_syncs_new_mail_and_the_scheduled_audit_sends_a_digest(configure, user, letters, tmp_path):
-    slip = next(one for one in letters if one.fault == "misfiled")
-    user.add_letters([one for one in letters if one.fault == "ok"])
+    slip = next(letter for letter in letters if letter.fault == "misfiled")
+    user.add_letters([letter for letter in letters if letter.fault == "ok"])
     at = datetime.now() + timedelta(seconds=12)
     remote = configure(user.section(tmp_path) + f'[schedule]\nat = "{at:%H:%M:%S}"\n' + bridge())
     remote.sync()

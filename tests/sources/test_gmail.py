@@ -19,7 +19,7 @@ WORDS = {"Tax": "invoice refund receipt payment", "Choir": "rehearsal soprano co
 def gmail(tmp_path):
     with Gmail(tmp_path) as running:
         yield running
-    assert not [one for one in running.commands if re.search(r"STORE|EXPUNGE|CLOSE|^DELETE", one)]
+    assert not [command for command in running.commands if re.search(r"STORE|EXPUNGE|CLOSE|^DELETE", command)]
     assert len(running.bodies_sent) == len(set(running.bodies_sent))
 
 
@@ -30,7 +30,7 @@ def app(gmail, configure, tmp_path):
 
 def events(app):
     batches = reversed(app.rows("history", "--all"))
-    return [(one["actor"], one["kind"], *one["sources"], *one["targets"], one["count"]) for one in batches]
+    return [(batch["actor"], batch["kind"], *batch["sources"], *batch["targets"], batch["count"]) for batch in batches]
 
 
 def about(topic, count, start=0):
@@ -65,7 +65,7 @@ def test_archiving_labelling_and_unlabelling_are_moves_and_no_mishaps(gmail, app
     gmail.counts_changes = counts_changes
     for message in about("Tax", 12) + about("Choir", 12):
         gmail.add(message, "Tax" if b"Tax" in message else "Choir")
-    mail = [gmail.add(one, "INBOX") for one in about("Tax", 10, 12)]
+    mail = [gmail.add(case, "INBOX") for case in about("Tax", 10, 12)]
     app.sync()
     for change, label in ((gmail.unlabel, "INBOX"), (gmail.label, "Tax"), (gmail.unlabel, "Tax")):
         for message in mail:
@@ -94,7 +94,7 @@ def test_a_change_does_not_have_every_label_listed(gmail, app):
     app.sync()
     gmail.add(raw(), "A")
     app.sync()
-    assert {one for one in gmail.commands if "EXAMINE" in one} == {'EXAMINE "A"', f'EXAMINE "{ALL}"'}
+    assert {command for command in gmail.commands if "EXAMINE" in command} == {'EXAMINE "A"', f'EXAMINE "{ALL}"'}
 
 
 def test_a_state_from_before_gains_the_archive_without_events(gmail, app, monkeypatch):
@@ -122,22 +122,22 @@ def test_sort_and_organise_add_labels_and_undo_takes_them_off(gmail, app):
     for topic in WORDS:
         for message in about(topic, 30):
             gmail.add(message, topic)
-    tax = [gmail.add(one) for one in about("Tax", 5, 30)]
+    tax = [gmail.add(case) for case in about("Tax", 5, 30)]
     news = [
         gmail.add(raw(f"Issue {n}", "tulip compost", "n@garden.example", List_Id="<garden.example>")) for n in range(30)
     ]
     rows = app.rows("sort", "all mail")
     assert (len(rows), {row["suggested"] for row in rows if "Tax" in row["subject"]}) == (35, {"Tax"})
     app.rows("sort", ALL, "--apply", "--bar", "0.2")
-    assert [gmail.labels_of(one) for one in tax] == [{"Tax"}] * 5
+    assert [gmail.labels_of(item) for item in tax] == [{"Tax"}] * 5
     app.rows("organise")
     app.rows("organise", "--apply")
-    assert ({len(gmail.labels_of(one)) for one in news}, app.mirror()[ALL]) == ({1}, [])
+    assert ({len(gmail.labels_of(row)) for row in news}, app.mirror()[ALL]) == ({1}, [])
     assert [len(app.rows("undo")), len(app.rows("undo"))] == [30, 5]
     app.sync()
     assert (len(gmail.unlabelled()), len(app.mirror()[ALL])) == (35, 35)
     kinds = ("moved", "folder_made", "moved", "put_back", "put_back")
-    assert [one[:2] for one in events(app)] == [("mailaudit", kind) for kind in kinds]
+    assert [event[:2] for event in events(app)] == [("mailaudit", kind) for kind in kinds]
 
 
 @pytest.mark.parametrize("labels", [["A", "To-do"], ["A", "B", "To-do"]], ids=["new label", "had it already"])
@@ -188,7 +188,7 @@ def test_it_stops_short_of_the_daily_limit_and_goes_on_the_next_day(gmail, app, 
     monkeypatch.setattr(fetch, "BATCH", 2)
     for number in range(3):
         gmail.add(raw(f"m{number}"), "A")
-    assert [(one["fetched"], one["postponed"]) for one in (app.sync(), app.sync())] == [(2, 1), (0, 1)]
+    assert [(synced["fetched"], synced["postponed"]) for synced in (app.sync(), app.sync())] == [(2, 1), (0, 1)]
     with open_account(app.state, "work") as store:
         store.records.put(Downloaded(store.records.get(Downloaded).since - 90_000, 500))
     assert app.sync()["fetched"] == 1

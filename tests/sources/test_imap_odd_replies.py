@@ -78,7 +78,7 @@ def test_a_message_that_breaks_the_connection_is_passed_over(remote, user, proxy
             raise Cut(last_words)
 
     proxy.answer = break_at_the_third
-    assert [(one["fetched"], one["unavailable"]) for one in (remote.sync(), remote.sync())] == [(3, 1), (0, 1)]
+    assert [(synced["fetched"], synced["unavailable"]) for synced in (remote.sync(), remote.sync())] == [(3, 1), (0, 1)]
 
 
 def test_a_folder_that_opens_empty_against_its_status_is_opened_again(remote, user, proxy):

@@ -92,8 +92,8 @@ def test_the_text_of_large_wrapped_mail_is_fetched(remote, user):
     user.add("A", *messages)
     remote.sync()
     with open_account(remote.state, "work") as store:
-        stored = {one.envelope.fingerprint: one.text for one in store.messages.read([1, 2, 3])}
-    assert stored == {one.envelope.fingerprint: one.text for one in map(read_message, messages)}
+        stored = {message.envelope.fingerprint: message.text for message in store.messages.read([1, 2, 3])}
+    assert stored == {message.envelope.fingerprint: message.text for message in map(read_message, messages)}
     assert all("Words" in text for text in stored.values())
 
 
@@ -120,7 +120,7 @@ def test_a_folder_too_large_for_one_search_reply_is_listed_whole(source, proxy):
 def test_no_command_is_too_long(source, proxy):
     folder = Folder(b"A", "A")
     uids = [1, *range(4_000_000_000, 4_000_020_000, 2)]
-    assert [one.key for one in source.stubs_of(folder, source.listing(folder).uidvalidity, uids)] == [1]
+    assert [stub.key for stub in source.stubs_of(folder, source.listing(folder).uidvalidity, uids)] == [1]
     assert max(map(len, proxy.commands)) < 8000
 
 

@@ -109,8 +109,8 @@ def test_an_mbox_splits_the_same_wherever_its_blocks_end(tmp_path_factory, texts
     path.write_bytes(as_mbox(*messages))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(separators, "_BLOCK", block)
-        spans = [one.span for _, one in mbox.Mbox().scan(path)]
-    assert [path.read_bytes()[start:stop] for start, stop in spans] == [one + b"\n" for one in messages]
+        spans = [message.span for _, message in mbox.Mbox().scan(path)]
+    assert [path.read_bytes()[start:stop] for start, stop in spans] == [message + b"\n" for message in messages]
 
 
 def test_quoted_from_lines_in_an_mbox_lose_one_mark(local, mail):

@@ -30,7 +30,10 @@ def messages_in(root):
 
 
 def subjects_in(root):
-    return {path: "".join(sorted(one.envelope.subject for one in found)) for path, found in messages_in(root).items()}
+    return {
+        path: "".join(sorted(message.envelope.subject for message in found))
+        for path, found in messages_in(root).items()
+    }
 
 
 def plain(subject, text):
@@ -58,7 +61,7 @@ def with_length(message, error=0):
 def test_an_mbox_is_split_at_its_separators_and_not_in_prose(mail, line, end):
     texts = [b"Tickets\nFrom Hull to Ghent\nDeparts: 18:30", b"Times\n\nFrom 9:00 on 3 May 2024\nTo: noon", b"Bye"]
     letters = [plain(name, text) for name, text in zip("abc", texts, strict=True)]
-    put(mail / "Box", b"".join(line + one + b"\n" for one in letters).replace(b"\n", end))
+    put(mail / "Box", b"".join(line + letter + b"\n" for letter in letters).replace(b"\n", end))
     assert messages_in(mail) == {"Box": list(map(read_message, letters))}
 
 
@@ -72,7 +75,7 @@ def test_a_right_content_length_covers_a_quoted_mbox(mail):
 @pytest.mark.parametrize("error", [-5, 3, 90, 10**9])
 def test_a_wrong_content_length_loses_nothing(mail, error):
     letters = [plain(name, b"Some words here.") for name in "abc"]
-    put(mail / "Box", b"".join(LINE + with_length(one, error) + b"\n" for one in letters))
+    put(mail / "Box", b"".join(LINE + with_length(letter, error) + b"\n" for letter in letters))
     assert messages_in(mail) == {"Box": list(map(read_message, letters))}
 
 
@@ -132,7 +135,7 @@ def test_the_folders_of_a_takeouts_labels(mail, labels, folders):
 
 def test_a_takeout_is_scanned_once_and_its_bins_are_not_fetched(local, mail, monkeypatch):
     labels = {"a": "Kiln,Glaze", "b": "Inbox,Kiln", "c": "Spam", "d": "Chat", "e": "Archived"}
-    put(mail / "All.mbox.gz", gzip.compress(as_takeout(*((one, raw(name)) for name, one in labels.items()))))
+    put(mail / "All.mbox.gz", gzip.compress(as_takeout(*((item, raw(name)) for name, item in labels.items()))))
     scans, scan = [], mbox.Mbox.scan
     monkeypatch.setattr(mbox.Mbox, "scan", lambda *given: scans.append(given) or scan(*given))
     local.sync()
@@ -144,9 +147,9 @@ def test_the_next_run_knows_the_folders_of_a_takeout_until_it_changes(mail, monk
     file, known = put(mail / "All.mbox", as_takeout(("Kiln", raw("a")))), {}
     LocalSource(mail, known)
     monkeypatch.setattr(takeout, "_scans", {})
-    assert ([one.path for one in LocalSource(mail, known).folders()], takeout._scans) == (["Kiln"], {})
+    assert ([folder.path for folder in LocalSource(mail, known).folders()], takeout._scans) == (["Kiln"], {})
     file.write_bytes(as_takeout(("Glazes", raw("a"))))
-    assert [one.path for one in LocalSource(mail, known).folders()] == ["Glazes"]
+    assert [folder.path for folder in LocalSource(mail, known).folders()] == ["Glazes"]
 
 
 def test_labels_count_for_nothing_once_the_mail_is_filed_in_another_program(mail):

@@ -125,5 +125,5 @@ def test_the_digest_is_sent_with_the_consent_of_an_account(configure, section, p
     finally:
         server.stop()
     assert (submission.received, mine.sync()["folders"]) == ([["me@example.test"]], 1)
-    consent, *_, sending, reading = [("IMAP." in one, "SMTP.Send" in one) for one in provider.scopes if one]
+    consent, *_, sending, reading = [("IMAP." in scope, "SMTP.Send" in scope) for scope in provider.scopes if scope]
     assert (consent, sending, reading) == ((True, True), (False, True), (True, False))

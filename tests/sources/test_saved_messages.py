@@ -26,14 +26,14 @@ FORMS = {
     "gzip": gzip.compress,
     "bzip2": bz2.compress,
     "xz": lzma.compress,
-    "utf-16": lambda one: one.decode().encode("utf-16"),
-    "big-endian": lambda one: f"\ufeff{one.decode()}".encode("utf-16-be"),
-    "utf-16 without a mark": lambda one: one.decode().encode("utf-16-le"),
+    "utf-16": lambda part: part.decode().encode("utf-16"),
+    "big-endian": lambda part: f"\ufeff{part.decode()}".encode("utf-16-be"),
+    "utf-16 without a mark": lambda part: part.decode().encode("utf-16-le"),
     "emlx": as_emlx,
-    "emlx with converted line ends": lambda one: as_emlx(lf(one)).replace(b"\n", b"\r\n"),
-    "emlx with CR": lambda one: as_emlx(lf(one)).replace(b"\n", b"\r"),
-    "compressed emlx": lambda one: gzip.compress(as_emlx(one)),
-    "two From lines": lambda one: ENVELOPE + b">" + ENVELOPE + one,
+    "emlx with converted line ends": lambda part: as_emlx(lf(part)).replace(b"\n", b"\r\n"),
+    "emlx with CR": lambda part: as_emlx(lf(part)).replace(b"\n", b"\r"),
+    "compressed emlx": lambda part: gzip.compress(as_emlx(part)),
+    "two From lines": lambda part: ENVELOPE + b">" + ENVELOPE + part,
 }
 RTF = rb"{\rtf1\ansi\ansicpg1251 \'cf\'e5\'f7\'fc {\b ready}\par}"
 SENT = (1_700_000_000 + 11_644_473_600) * 10**7

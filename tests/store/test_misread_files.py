@@ -53,8 +53,8 @@ def test_what_is_now_read_better_was_not_moved_or_delivered_and_keeps_its_answer
     events = local.query("SELECT kind FROM events WHERE kind != 'kept' ORDER BY kind")
     assert events == ["moved", "removed"]  # h, and the file that MH had removed
     with open_account(local.state, str(mail)) as store:
-        paths = {one.id: one.folder.path for one in store.folders.present()}
-        kept = {(paths.get(one.folder), one.subject[:12]) for one in store.answers.keeps()}
+        paths = {folder.id: folder.folder.path for folder in store.folders.present()}
+        kept = {(paths.get(answer.folder), answer.subject[:12]) for answer in store.answers.keeps()}
     places = [("Kiln", "a"), ("Glaze", "a"), ("Trips", "c"), ("MH", "f")]
     assert kept >= {(path, local.id_of(name)) for path, name in places}
 

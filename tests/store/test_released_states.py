@@ -147,7 +147,9 @@ def test_a_refiling_still_teaches(answered, remote, tmp_path):
 
     def confidence(installation):
         [row] = installation.rows("suggest", tmp_path / "next.eml")
-        return sum(one["confidence"] for one in row["suggestions"] if one["folder"] == refiled["target"])
+        return sum(
+            suggestion["confidence"] for suggestion in row["suggestions"] if suggestion["folder"] == refiled["target"]
+        )
 
     taught, untaught = confidence(remote), confidence(Installation(tmp_path / "fresh", *remote.options))
     # Five later issues are still in the old folder, so the new one only gains.
@@ -163,10 +165,12 @@ def test_a_refiling_still_teaches(answered, remote, tmp_path):
 
 
 def test_the_digest_tells_only_what_is_new(answered, remote, user):
-    news = next(one for one in generate(seed=1) if one.folder == "Money/Tax" and one.alone and one.fault == "ok")
+    news = next(
+        letter for letter in generate(seed=1) if letter.folder == "Money/Tax" and letter.alone and letter.fault == "ok"
+    )
     user.add("Clients/Kestrel Cycles", news.raw)
     assert remote.rows("digest")[0]["delivered"]
-    told, telling = (one.get_body("plain").get_content() for one in user.digests())
+    told, telling = (digest.get_body("plain").get_content() for digest in user.digests())
     [new] = (row["id"] for row in remote.rows("audit") if row["message_id"] == news.message_id)
     assert new in telling
     for known in (*ids(answered["findings"]), *(row["name"] for row in answered["advice"])):

@@ -40,14 +40,14 @@ def stored(installation):
 @pytest.fixture
 def right(remote, user):
     """The texts as they should be. The state holds them as an upgrade finds them."""
-    for one in (*MISREAD, *UNTIDY, raw(text="Plain.")):
-        user.add("Home", one)
+    for case in (*MISREAD, *UNTIDY, raw(text="Plain.")):
+        user.add("Home", case)
     remote.sync()
     texts = stored(remote)
     with open_database(remote.state) as db:
-        for one, text in (MISREAD | UNTIDY).items():
+        for item, text in (MISREAD | UNTIDY).items():
             query = "SELECT id FROM messages WHERE fingerprint = ?"
-            [number] = db.execute(query, (read_message(one).envelope.fingerprint,)).fetchone()
+            [number] = db.execute(query, (read_message(item).envelope.fingerprint,)).fetchone()
             Texts(db).replace(number, text)
         db.execute("UPDATE messages SET subject = '' WHERE subject = 'Ladder'")
         db.execute("INSERT INTO rereads SELECT id, account, NULL FROM messages")
@@ -57,7 +57,7 @@ def right(remote, user):
 
 def test_only_what_was_misread_is_fetched_and_its_answers_stay(right, remote, user, proxy, monkeypatch):
     monkeypatch.setattr(reread, "FETCHED_PER_SYNC", 3)
-    remote.run("keep", *(one[:12] for one in right))
+    remote.run("keep", *(case[:12] for case in right))
     before = remote.rows("keep", "--list"), remote.rows("history"), user.contents(), len(proxy.sent(BODIES))
     assert "better" not in remote.run("sync").err
     assert "read 5 stored messages better" in remote.run("sync").err

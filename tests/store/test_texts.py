@@ -31,16 +31,16 @@ def test_the_blocks_hold_the_texts_of_the_messages_and_nothing_else(database):
 
     for _ in range(12):
         batch = [message(chance.randrange(60)) for _ in range(8)]
-        for one, (number, is_new) in zip(batch, store.messages.add_all(Rows.of(batch), [None] * 8), strict=True):
+        for item, (number, is_new) in zip(batch, store.messages.add_all(Rows.of(batch), [None] * 8), strict=True):
             assert is_new == (number not in texts)
-            texts.setdefault(number, one.text)
+            texts.setdefault(number, item.text)
         gone, changed = chance.sample(sorted(texts), 2)
         store.messages.drop([gone])
         del texts[gone]
         store.messages.replace(changed, Message(store.messages.envelopes([changed])[0], "better"))
         texts[changed] = "better"
         asked = chance.choices(sorted(texts), k=20)
-        assert list(store.messages.texts([gone, *asked])) == [texts[one] for one in asked]
+        assert list(store.messages.texts([gone, *asked])) == [texts[letter] for letter in asked]
         assert held(database) == sorted("".join(texts.values()))
     store.erase()
     assert held(database) == []

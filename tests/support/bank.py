@@ -20,5 +20,5 @@ def statement(number, **headers):
 
 def numbers(user, folder):
     """Of the new statements there."""
-    found = (re.fullmatch(r"Your statement (\d{3})", one) for one in user.subjects()[folder])
-    return [int(one[1]) for one in found if one]
+    found = (re.fullmatch(r"Your statement (\d{3})", subject) for subject in user.subjects()[folder])
+    return [int(match[1]) for match in found if match]

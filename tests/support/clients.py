@@ -85,7 +85,11 @@ CLIENTS = (gmail, ios, outlook, outlook_plain, k9, unmarked)
 
 def tapped(digest, label, at=0, typed=""):
     """What the link with that label prepares."""
-    links = [one for one in LexborHTMLParser(digest.get_body("html").get_content()).css("a") if label in one.text()]
+    links = [
+        element
+        for element in LexborHTMLParser(digest.get_body("html").get_content()).css("a")
+        if label in element.text()
+    ]
     url = urlsplit(links[at].attributes["href"])
     [subject], [body] = (parse_qs(url.query)[name] for name in ("subject", "body"))
     assert url.scheme == "mailto"

@@ -56,15 +56,17 @@ class Gmail:
 
     def unlabel(self, message, name):
         assert name != ALL, "that would delete it"
-        self.labels[name].messages = {uid: one for uid, one in self.labels[name].messages.items() if one != message}
+        self.labels[name].messages = {uid: item for uid, item in self.labels[name].messages.items() if item != message}
         self.modseq += self.counts_changes
 
     def labels_of(self, message):
         return {name for name, label in self.labels.items() if message in label.messages.values()} - {ALL}
 
     def unlabelled(self):
-        placed = {one for name in self.labels.keys() - {ALL, STARRED} for one in self.labels[name].messages.values()}
-        return {uid for uid, one in self.labels[ALL].messages.items() if one not in placed}
+        placed = {
+            message for name in self.labels.keys() - {ALL, STARRED} for message in self.labels[name].messages.values()
+        }
+        return {uid for uid, item in self.labels[ALL].messages.items() if item not in placed}
 
     def section(self, directory, **settings):
         return User(self, "me@example.org", PASSWORD).section(directory, **settings)
@@ -161,8 +163,8 @@ class _Session:
             if "X-GM-MSGID" in asked:
                 reply += f" X-GM-MSGID {self._gmail._ids[message]} RFC822.SIZE {len(message)}"
             if "X-GM-LABELS" in asked:
-                labels = (SYSTEM.get(one, one).replace("\\", "\\\\") for one in self._gmail.labels_of(message))
-                reply += " X-GM-LABELS ({})".format(" ".join(f'"{one}"' for one in labels))
+                labels = (SYSTEM.get(label, label).replace("\\", "\\\\") for label in self._gmail.labels_of(message))
+                reply += " X-GM-LABELS ({})".format(" ".join(f'"{label}"' for label in labels))
             if "BODY.PEEK[]" in asked:
                 self._gmail.bodies_sent.append(message)
                 reply += f" BODY[]<0> {{{len(message)}}}\r\n{message.decode('latin-1')}"

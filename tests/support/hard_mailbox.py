@@ -45,14 +45,14 @@ def generate(seed=0):
     rng, topics = writer.rng, writer.topics()
     sizes = [rng.uniform(1, 3) for _ in topics]
     threads = [writer.thread(topic, rng.uniform(0, DAYS)) for topic in rng.choices(topics, sizes, k=THREADS)]
-    later = [one for thread in threads for one in thread if one.day >= LATER_FROM]
-    filed = [early for thread in threads if (early := [one for one in thread if one.day < LATER_FROM])]
+    later = [letter for thread in threads for letter in thread if letter.day >= LATER_FROM]
+    filed = [early for thread in threads if (early := [letter for letter in thread if letter.day < LATER_FROM])]
 
     def misfiled(letters, fault):
         home = next(topic for topic in topics if topic.folder == letters[0].folder)
         near = [topic for topic in topics if topic.area_words is home.area_words] if rng.random() < 0.6 else topics
         wrong = rng.choice([topic.folder for topic in near if topic is not home])
-        return [replace(one, folder=wrong, fault=fault) for one in letters]
+        return [replace(letter, folder=wrong, fault=fault) for letter in letters]
 
     for thread in rng.sample([thread for thread in filed if len(thread) >= 3], MISFILED_THREADS):
         thread[:] = misfiled(thread, "thread")
@@ -134,7 +134,7 @@ class _Writer:
             "Subject": subject,
             "Date": email.utils.formatdate(START + round(day * DAY)),
             "Message-ID": f"<{message_id}>",
-            "References": " ".join(f"<{one.message_id}>" for one in earlier),
+            "References": " ".join(f"<{letter.message_id}>" for letter in earlier),
         }
         head = "".join(f"{name}: {value}\n" for name, value in headers.items() if value)
         return Letter(folder, day, message_id, f"{head}\n{text}\n".encode())

@@ -46,11 +46,13 @@ def deliver(maildir, data, flags="S"):
 
 
 def write_maildirs(root, letters):
-    return {one.message_id: deliver(root / one.folder, one.raw) for one in letters}
+    return {letter.message_id: deliver(root / letter.folder, letter.raw) for letter in letters}
 
 
 def as_mbox(*messages):
-    return b"".join(b"From - Mon Jan  1 00:00:00 2024\n" + one.replace(b"\r\n", b"\n") + b"\n" for one in messages)
+    return b"".join(
+        b"From - Mon Jan  1 00:00:00 2024\n" + message.replace(b"\r\n", b"\n") + b"\n" for message in messages
+    )
 
 
 def snapshot(root):

@@ -30,7 +30,7 @@ def breaks(then, now):
 
 def _operation(old, new, where):
     yield from _schema(_parameters(old), _parameters(new), f"{where} parameters", sent=True)
-    old_body, new_body = (one.get("requestBody", {}) for one in (old, new))
+    old_body, new_body = (entry.get("requestBody", {}) for entry in (old, new))
     if new_body.get("required") and not old_body.get("required"):
         yield f"{where} now needs a body"
     yield from _content(old_body, new_body, f"{where} body", sent=True)
@@ -42,10 +42,10 @@ def _operation(old, new, where):
 
 
 def _parameters(operation):
-    named = {f"{one['in']}:{one['name']}": one for one in operation.get("parameters", [])}
+    named = {f"{entry['in']}:{entry['name']}": entry for entry in operation.get("parameters", [])}
     return {
-        "properties": {name: one["schema"] for name, one in named.items()},
-        "required": [name for name, one in named.items() if one.get("required")],
+        "properties": {name: item["schema"] for name, item in named.items()},
+        "required": [name for name, item in named.items() if item.get("required")],
     }
 
 
@@ -63,7 +63,7 @@ def _schema(old, new, where, sent):
         return
     if sent and "default" in old and old["default"] != new.get("default"):
         yield f"{where} has another default"
-    olds, news = (one.get("anyOf", [one]) for one in (old, new))
+    olds, news = (entry.get("anyOf", [entry]) for entry in (old, new))
     for form in olds if sent else news:
         pairs = [(form, other) for other in news] if sent else [(other, form) for other in olds]
         yield from min((list(_form(*pair, where, sent)) for pair in pairs), key=len)
@@ -81,7 +81,7 @@ def _form(old, new, where, sent):
         return
     if "enum" in new and not set(old.get("enum", [] if not sent else [None])) <= set(new["enum"]):
         yield f"{where} has lost a value"
-    old_required, new_required = (set(one.get("required", [])) for one in (old, new))
+    old_required, new_required = (set(entry.get("required", [])) for entry in (old, new))
     for name in sorted(new_required - old_required if sent else old_required - new_required):
         yield f"{where}.{name} {'is now required' if sent else 'may be missing'}"
     for sign, limits in ((1, LOWER_LIMITS), (-1, UPPER_LIMITS)):

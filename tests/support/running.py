@@ -24,7 +24,7 @@ def bridged(configure, accounts):
         wait_until(lambda: is_listening(port) or installation.process.poll() is not None, "the bridge listens")
         assert installation.process.poll() is None, "the daemon has ended"
         wait_until(
-            lambda: all(one["ready"] and one["last_audit"] for one in client.get("status").json()["accounts"]),
+            lambda: all(row["ready"] and row["last_audit"] for row in client.get("status").json()["accounts"]),
             "it is ready",
             600,
         )

@@ -105,10 +105,10 @@ class User(Mailbox):
 
     def add_letters(self, letters):
         with self.client() as client:
-            for path in {one.folder for one in letters}:
+            for path in {letter.folder for letter in letters}:
                 self._ensure(client, path)
-            for one in letters:
-                client.append(self.box(one.folder), one.raw, msg_time=one.sent)
+            for sample_letter in letters:
+                client.append(self.box(sample_letter.folder), sample_letter.raw, msg_time=sample_letter.sent)
 
     def _ensure(self, client, path):
         selectable = (name for flags, _, name in client.list_folders() if b"\\Noselect" not in flags)
@@ -153,10 +153,10 @@ class User(Mailbox):
                     client.select_folder(name, readonly=True)
                     replies = client.fetch(client.search(), ["FLAGS", "INTERNALDATE", "BODY.PEEK[HEADER]"])
                     found[name.removeprefix(self.server.prefix).replace(self.server.separator, "/")] = {
-                        uid: (sorted(set(one[b"FLAGS"]) - {b"\\Recent"}), one[b"INTERNALDATE"], one[b"BODY[HEADER]"])
-                        for uid, one in replies.items()
+                        uid: (sorted(set(item[b"FLAGS"]) - {b"\\Recent"}), item[b"INTERNALDATE"], item[b"BODY[HEADER]"])
+                        for uid, item in replies.items()
                         # NIL for a message that another client has just moved.
-                        if one[b"BODY[HEADER]"] is not None
+                        if item[b"BODY[HEADER]"] is not None
                     }
         return found
 

@@ -81,9 +81,9 @@ def compound_file(tree):
     entries[0].update(kind=5, start=store(small), size=len(small))
     small_start = store(struct.pack(f"<{len(small_table)}I", *small_table), b"\xff")
     directory = b"".join(
-        struct.pack("<64sHBB", one["name"].encode("utf-16-le"), 2 * len(one["name"]) + 2, one["kind"], 1)
-        + struct.pack("<3I36xIQ", _NONE, one["right"], one["child"], one["start"], one["size"])
-        for one in entries
+        struct.pack("<64sHBB", entry["name"].encode("utf-16-le"), 2 * len(entry["name"]) + 2, entry["kind"], 1)
+        + struct.pack("<3I36xIQ", _NONE, entry["right"], entry["child"], entry["start"], entry["size"])
+        for entry in entries
     )
     places = (1, store(directory), 0, 4096, small_start, -(-len(small_table) // 128), _END, 0, 0)
     header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack("<16x5H10x9I", 0x3E, 3, 0xFFFE, 9, 6, *places)

@@ -154,7 +154,7 @@ class Thunderbird(ExitStack):
 
     def wait_for(self, name, selector, text=""):
         def found():
-            return (texts := self.texts(name, selector)) and any(text in one for one in texts) and texts
+            return (texts := self.texts(name, selector)) and any(text in other_text for other_text in texts) and texts
 
         if name == "popup":
             focused = "return Services.focus.focusedElement?.classList.contains('webextension-popup-browser')"

@@ -163,7 +163,7 @@ def test_both_parts_of_a_split_keep_their_answers(remote, user, marks, rest):
     given, larger = keeps(remote), "Big" if rest == "stays" else "A"
     assert {("message", larger, a), ("message", "B", b), ("sender", "B", "bob@example.org")} <= set(given)
     assert {frozenset(rule[1:]) for rule in given if rule[0] == "pair"} >= {
-        frozenset(("Other", one)) for one in (larger, "B")
+        frozenset(("Other", item)) for item in (larger, "B")
     }
 
 

@@ -171,7 +171,10 @@ def test_attachments_are_not_downloaded_and_the_message_reads_the_same(remote, u
     with open_account(remote.state, "work") as store:
         stored = set(store.messages.read([number for number, _ in store.mirror.placements()]))
     assert stored == {read_message(message.as_bytes()), read_message(late.as_bytes())}
-    assert {one.text for one in stored} == {"Grüße, see the drawings.\n\nThe inner text.", "Found after the picture."}
+    assert {message.text for message in stored} == {
+        "Grüße, see the drawings.\n\nThe inner text.",
+        "Found after the picture.",
+    }
 
 
 def test_the_newest_mail_comes_first_and_a_cut_sync_resumes(remote, user, proxy, monkeypatch):

@@ -88,7 +88,7 @@ class Mailbox(RuleBasedStateMachine):
 
     @rule(which=choice, to=choice, how=st.sampled_from(["move", "copy", "delete"]))
     def refile(self, which, to, how):
-        (source, subject), target = self.pick(which, lambda one: one not in self.ours), self.folder(to)
+        (source, subject), target = self.pick(which, lambda case: case not in self.ours), self.folder(to)
         if subject and subject not in self.mail[target]:
             self.by_hand(how, subject, source, target)
             self.kept -= {(source, subject)} if how != "copy" else set()
@@ -154,7 +154,7 @@ class Mailbox(RuleBasedStateMachine):
     def movable(self, which, to):
         self.sync()
         target = self.folder(to)
-        chosen = {self.pick(one, lambda subject: len(self.holders(subject)) == 1)[1] for one in which} - {None}
+        chosen = {self.pick(case, lambda subject: len(self.holders(subject)) == 1)[1] for case in which} - {None}
         return target, sorted(chosen - self.mail[target])
 
     @rule(which=st.lists(choice, min_size=1, max_size=3), to=choice)

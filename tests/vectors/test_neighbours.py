@@ -69,5 +69,5 @@ def test_terms_get_columns_in_order_of_first_sight(chunks):
     index, columns = TermIndex(np.zeros(1, np.uint64)), {0: 0}
     for chunk in chunks:
         assert index.adopt(np.array(chunk, np.uint64))[0].tolist() == [
-            columns.setdefault(one, len(columns)) for one in chunk
+            columns.setdefault(number, len(columns)) for number in chunk
         ]

@@ -112,7 +112,7 @@ def test_an_audit_a_move_an_undo_and_erase_with_the_password_in_the_keyring(mine
     user.add_letters(letters)
     user.add("Квитанции", raw("Счёт"))
     assert set_up(mine, user, "--secret-stdin", "--no-service", stdin=f"\ufeff{user.password}\r\n")
-    slips = {one.message_id: one for one in letters if one.fault == "misfiled"}
+    slips = {letter.message_id: letter for letter in letters if letter.fault == "misfiled"}
     found = [row for row in mine.rows("audit") if row["message_id"].strip("<>") in slips]
     assert len(found) > 0.7 * len(slips)
     assert "Квитанции" in mine.say("folders")
@@ -202,7 +202,7 @@ def test_the_service_serves_the_bridge_stops_and_starts_at_sign_in(mine, place, 
                 return account["ready"] and account["last_audit"]
 
             wait_until(is_ready, "it has learnt and audited", 300)
-            letter = next(one for one in letters if one.folder == "Travel" and one.fault == "ok")
+            letter = next(letter for letter in letters if letter.folder == "Travel" and letter.fault == "ok")
             assert client.post("/api/v1/suggest", content=letter.raw).json()["suggestions"][0]["folder"] == "Travel"
             assert client.get("/review/keys.js").headers["content-type"].startswith("text/javascript")
             user.add("INBOX", raw("just arrived"))
@@ -233,10 +233,10 @@ def test_the_service_serves_the_bridge_stops_and_starts_at_sign_in(mine, place, 
 @pytest.fixture
 def maildir(mine, place, letters):
     """As mbsync names the files on Windows."""
-    for number, one in enumerate(letters):
+    for number, letter in enumerate(letters):
         for part in ("cur", "new", "tmp"):
-            (place / "mail" / one.folder / part).mkdir(parents=True, exist_ok=True)
-        (place / "mail" / one.folder / f"cur/{number}.M1.test;2,S").write_bytes(one.raw)
+            (place / "mail" / letter.folder / part).mkdir(parents=True, exist_ok=True)
+        (place / "mail" / letter.folder / f"cur/{number}.M1.test;2,S").write_bytes(letter.raw)
     mine.options[1].write_text(f"[accounts.old]\nmailbox = '{windows_path(place / 'mail')}'\nwritable = true\n")
     return place / "mail"
 
@@ -297,6 +297,6 @@ def test_stores_are_read_as_on_linux(place):
         put(place / "mail" / name, content)
     both = [kind(place / kind.__name__, "--mailbox", place / "mail") for kind in (Installation, OnWindows)]
     linux, windows = (
-        {(row["folder"], row["id"], row["subject"]) for row in one.rows("audit", "--all")} for one in both
+        {(row["folder"], row["id"], row["subject"]) for row in found.rows("audit", "--all")} for found in both
     )
     assert (len(windows), windows) == (8, linux)

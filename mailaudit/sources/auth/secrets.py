@@ -132,8 +132,8 @@ def _delete(service: str, entry: str) -> None:
 
 
 def _keyring() -> "KeyringBackend":
-    import keyring
-    from keyring.backends import fail
+    import keyring  # noqa: PLC0415 (only without a password command)
+    from keyring.backends import fail  # noqa: PLC0415 (only without a password command)
 
     # The library looks for a keyring once, but one may have started since.
     if isinstance(keyring.get_keyring(), fail.Keyring):
@@ -144,7 +144,7 @@ def _keyring() -> "KeyringBackend":
 
 
 def _ask_keyring(call: Callable[["KeyringBackend"], T]) -> T:
-    from keyring.errors import NoKeyringError
+    from keyring.errors import NoKeyringError  # noqa: PLC0415 (only without a password command)
 
     answer: Future[T] = Future()
 

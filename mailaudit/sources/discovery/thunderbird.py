@@ -45,7 +45,7 @@ def usual_places() -> list[Path]:
 
 def thunderbird_accounts(place: Path | None) -> list[ThunderbirdAccount]:
     """place: a profile, or a directory with profiles.ini. Those of the profile last used come first."""
-    profiles = [profile for one in ([place] if place else usual_places()) for profile in _profiles(one)]
+    profiles = [profile for case in ([place] if place else usual_places()) for profile in _profiles(case)]
     if place and not profiles:
         raise UsageError(f"{place} is no Thunderbird profile. Name the directory that holds its prefs.js.")
     profiles.sort(key=lambda profile: -(profile / "prefs.js").stat().st_mtime)

@@ -63,7 +63,7 @@ def _signed_in(account: Account, secret: str | None, *, renew: bool = False) -> 
     context = tls_context(account.ca_file)
     own_token = secret is None and account.oauth and not account.password_command
     if own_token:
-        from mailaudit.sources.auth.oauth import access_token
+        from mailaudit.sources.auth.oauth import access_token  # noqa: PLC0415 (only for OAuth)
 
         secret = access_token(account, renew=renew)
     secret = secret or password_for(account.user, account.host, account.password_command)

@@ -116,7 +116,7 @@ class ImapMover(ImapSource):
     def _placed(self, path: str) -> tuple[str, str]:
         """The path that a new folder gets here, and the server's name for it."""
         prefix, listed = self._namespaces()[0], replies.list_folders(self._client)
-        delimiter = min(listed, key=lambda one: one.name.upper() != b"INBOX").delimiter or b"/"
+        delimiter = min(listed, key=lambda folder: folder.name.upper() != b"INBOX").delimiter or b"/"
         if is_proton(containers_among(listed)) and not path.startswith(f"{PROTON_ROOT}/"):
             path = f"{PROTON_ROOT}/{path}"
         levels = [imap_utf7.encode(level) for level in path.split("/")]

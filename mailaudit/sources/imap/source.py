@@ -102,7 +102,7 @@ class ImapSource:
         return self._as_status(self._throttle.ask(partial(replies.folder_status, self._client, folder.name, items)))
 
     def statuses(self, folders: Sequence[Folder]) -> dict[bytes, FolderStatus]:
-        names = [one.name for one in folders if one.special_use != UNLABELLED]
+        names = [folder.name for folder in folders if folder.special_use != UNLABELLED]
         if len(names) <= FEW_FOLDERS:
             return {}
         items = _COUNTS + ["HIGHESTMODSEQ"] * self.tokens_cover_flags
@@ -233,9 +233,9 @@ class ImapSource:
     ) -> Iterator[tuple[MessageStub, bytes]]:
         self._enter(folder, uidvalidity)
         by_uid = {stub.key: stub for stub in wanted}
-        for uid, raw in self._beginnings([one.key for one in wanted if one.size < WHOLE_BELOW]):
+        for uid, raw in self._beginnings([stub.key for stub in wanted if stub.size < WHOLE_BELOW]):
             yield by_uid[uid], raw
-        large = [one.key for one in wanted if one.size >= WHOLE_BELOW]
+        large = [stub.key for stub in wanted if stub.size >= WHOLE_BELOW]
         for start in range(0, len(large), LARGE_PER_COMMAND):
             for uid, raw in self._without_attachments(large[start : start + LARGE_PER_COMMAND]):
                 yield by_uid[uid], raw
@@ -289,7 +289,7 @@ class ImapSource:
 
 
 def containers_among(listed: list[replies.ListReply]) -> set[str]:
-    return {_path(one.name, one.delimiter) for one in listed if one.flags & _UNSELECTABLE}
+    return {_path(entry.name, entry.delimiter) for entry in listed if entry.flags & _UNSELECTABLE}
 
 
 def _section(reply: Reply, start: str) -> bytes | None:

@@ -27,8 +27,8 @@ class EmlxProperties(NamedTuple):
 
 def accounts(root: Path) -> list[Path]:
     """If root is ~/Library/Mail or the directory of one version. Older versions are what an upgrade left behind."""
-    versions = [one for one in (root, *root.glob("V[0-9]*")) if _VERSION.fullmatch(one.name) and one.is_dir()]
-    for version in sorted(versions, key=lambda one: -int(one.name[1:])):
+    versions = [path for path in (root, *root.glob("V[0-9]*")) if _VERSION.fullmatch(path.name) and path.is_dir()]
+    for version in sorted(versions, key=lambda path: -int(path.name[1:])):
         if found := sorted(filter(_is_account, version.glob("*"))):
             return found
     return []
@@ -60,7 +60,7 @@ def _is_account(directory: Path) -> bool:
     is_named_so = re.fullmatch(_UUID, directory.name, re.IGNORECASE) or (
         _ACCOUNT.fullmatch(directory.name) and _VERSION.fullmatch(directory.parent.name)
     )
-    return bool(is_named_so) and any(one.is_dir() for one in directory.glob("*.*mbox"))
+    return bool(is_named_so) and any(path.is_dir() for path in directory.glob("*.*mbox"))
 
 
 def starts_like_emlx(start: bytes) -> bool:

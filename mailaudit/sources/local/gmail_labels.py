@@ -61,7 +61,7 @@ _STATE = re.compile(
 
 class _Language:
     def __init__(self, written: str) -> None:
-        *folders, states, category = ([*filter(None, map(str.strip, one.split(",")))] for one in written.split(";"))
+        *folders, states, category = ([*filter(None, map(str.strip, label.split(",")))] for label in written.split(";"))
         self._names = {name: folder for folder, names in zip(_FOLDERS, folders, strict=True) for name in names}
         self._names |= dict.fromkeys(states, "")
         words = "|".join(category)
@@ -78,17 +78,19 @@ class LabelMeanings:
 
     def __init__(self, counts: Mapping[str, int]) -> None:
         english, *others = map(_Language, _LANGUAGES)
-        known = {one: [label for label in counts if one.meaning(label) is not None] for one in (english, *others)}
-        uses = {one: sum(counts[label] for label in labels) for one, labels in known.items()}
+        known = {use: [label for label in counts if use.meaning(label) is not None] for use in (english, *others)}
+        uses = {item: sum(counts[label] for label in labels) for item, labels in known.items()}
         # The inbox's name gives away a second language, as in two exports that were joined.
         spoken = [english] + [
-            one for one in others if uses[one] == max(uses.values()) or "Inbox" in map(one.meaning, known[one])
+            label
+            for label in others
+            if uses[label] == max(uses.values()) or "Inbox" in map(label.meaning, known[label])
         ]
-        self._meanings = {label: one.meaning(label) for one in reversed(spoken) for label in known[one]}
+        self._meanings = {label: use.meaning(label) for use in reversed(spoken) for label in known[use]}
 
     def folders(self, labels: Iterable[str]) -> list[str]:
         folders = [folder for label in labels if (folder := self._meanings.get(label, label))]
-        return [one for one in _EXCLUSIVE if one in folders][:1] or folders or [ARCHIVE]
+        return [label for label in _EXCLUSIVE if label in folders][:1] or folders or [ARCHIVE]
 
 
 @lru_cache(maxsize=4096)

@@ -74,7 +74,7 @@ def find_folders(
     alone = len(found) == 1
     if () in found and ("INBOX",) in found:
         found[("INBOX", "(top level)")] = found.pop(())
-    return {"/".join(levels) or (_decoded(root.name) if alone else "INBOX"): one for levels, one in found.items()}
+    return {"/".join(levels) or (_decoded(root.name) if alone else "INBOX"): item for levels, item in found.items()}
 
 
 @dataclass
@@ -99,7 +99,7 @@ class _FolderSearch:
             self._unread[path] = f"nested more than {MAX_LEVELS} deep"
             return
         entries = self._entries(path, levels)
-        siblings = _Siblings({one.name for one in entries}, [one.name for one in entries if one.is_file()])
+        siblings = _Siblings({entry.name for entry in entries}, [entry.name for entry in entries if entry.is_file()])
         if path == self._root and apple.is_bundle(path, siblings.names):
             levels = _levels(path.name)
         is_maildir = maildir.has_its_parts({entry.name for entry in entries if entry.is_dir()})

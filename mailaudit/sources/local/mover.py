@@ -95,7 +95,7 @@ class MaildirMover(LocalSource):
         self._folders = layout.find_folders(self._root)
 
     def deliver(self, message: bytes) -> None:
-        inbox = next((one for one in self.folders() if one.path.upper() == "INBOX"), Folder(b"INBOX", "INBOX"))
+        inbox = next((folder for folder in self.folders() if folder.path.upper() == "INBOX"), Folder(b"INBOX", "INBOX"))
         directory, name = self._maildir(inbox), _new_name("")
         with self._reading(inbox):
             with open(directory / "tmp" / name, "xb", opener=lambda path, how: os.open(path, how, 0o600)) as file:
@@ -115,7 +115,9 @@ class MaildirMover(LocalSource):
 
     def _directory_for(self, path: str) -> Path:
         """In the layout and spelling of the folders that are there."""
-        existing = {name: store for name, one in self._folders.items() for kind, store in one.stores if kind is maildir}
+        existing = {
+            name: store for name, item in self._folders.items() for kind, store in item.stores if kind is maildir
+        }
         others = [store for store in existing.values() if store != self._root]
         dotted = any(store.name.startswith(".") for store in others) or (bool(existing) and not others)
         spelt = path if any(not store.name.isascii() for store in others) else encode_folder_path(path)

@@ -98,8 +98,8 @@ def _open(file: IO[bytes]) -> olefile.OleFileIO:
     if 512 * sum(_TABLE_SECTORS.unpack(file.read(_TABLE_SECTORS.size))) > size:
         raise ValueError
     compound = olefile.OleFileIO(file)
-    streams = (one for one in compound.direntries if one and one.entry_type == olefile.STGTY_STREAM)
-    if max(compound.root.size, sum(one.size for one in streams)) > size:
+    streams = (entry for entry in compound.direntries if entry and entry.entry_type == olefile.STGTY_STREAM)
+    if max(compound.root.size, sum(stream.size for stream in streams)) > size:
         raise ValueError
     return compound
 
@@ -183,16 +183,16 @@ class _MimeWriter:
 def _headers(item: _Properties) -> bytes:
     """As they were received, if they were. Mail that was sent, or stayed within Exchange, has only properties."""
     received = item.text(Tag.TRANSPORT_HEADERS).replace("\r\n", "\n").replace("\r", "\n").strip().partition("\n\n")[0]
-    fields = [(one[1].lower(), one[0]) for one in _FIELD.finditer(received)]
+    fields = [(match[1].lower(), match[0]) for match in _FIELD.finditer(received)]
     recipients = item.rows("recip", MAX_RECIPIENTS)
 
     def addressed(kind: int, shown: Tag) -> str:
         if not recipients:
             return ", ".join(_mailbox(name, name) for name in map(str.strip, item.text(shown).split(";")) if name)
         return ", ".join(
-            _mailbox(one.text(Tag.NAME), one.text(Tag.SMTP_ADDRESS, Tag.ADDRESS))
-            for one in recipients
-            if (one.number(Tag.RECIPIENT_TYPE) & 0xF or _TO) == kind
+            _mailbox(recipient.text(Tag.NAME), recipient.text(Tag.SMTP_ADDRESS, Tag.ADDRESS))
+            for recipient in recipients
+            if (recipient.number(Tag.RECIPIENT_TYPE) & 0xF or _TO) == kind
         )
 
     authors = [

@@ -76,7 +76,7 @@ def as_declared(message: str) -> bytes:
             return message.encode(label)
     except (UnicodeError, LookupError):
         pass
-    return _CHARSET.sub(lambda one: one[1] + ("utf-8" if one[2] == label else one[2]), message).encode()
+    return _CHARSET.sub(lambda part: part[1] + ("utf-8" if part[2] == label else part[2]), message).encode()
 
 
 def _as_plain(stream: IO[bytes], size: int) -> Iterator[bytes]:

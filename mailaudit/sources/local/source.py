@@ -52,7 +52,7 @@ class LocalSource:
 
     def folders(self) -> list[Folder]:
         skipped.tell(self._skipped, self._root)
-        folders = [Folder(path.encode(), path, _special_use(path, one)) for path, one in self._folders.items()]
+        folders = [Folder(path.encode(), path, _special_use(path, item)) for path, item in self._folders.items()]
         return with_uses(folders, separators="/.")
 
     def status(self, folder: Folder) -> FolderStatus:

@@ -42,7 +42,7 @@ class Files(Mapping[Key, Reader]):
         new, cur = _names_in(self._new), _names_in(self._cur)
         self._only_new = set(new).difference(cur) if new else set()
         listed = _NAME.findall("\0".join([*sorted(new + cur), ""]))
-        live = [one for one in listed if one[0] and one[0][0] != "." and "T" not in one[1]]
+        live = [entry for entry in listed if entry[0] and entry[0][0] != "." and "T" not in entry[1]]
         keys = os.fsencode("\0".join([unique for unique, _ in live])).split(b"\0") if live else []
         self._flags: dict[Key, str] = dict(zip(keys, [sys.intern(flags) for _, flags in live], strict=True))
 

@@ -34,7 +34,7 @@ def holds_several(raw: bytes) -> bool:
     if not starts_like_mbox(raw):
         return False
     later = islice(split(Content(io.BytesIO(raw), len(raw))), 1, None)
-    return any(_DATED_SEPARATOR.search(raw, max(0, one.span.start - 2048), one.span.start) for one in later)
+    return any(_DATED_SEPARATOR.search(raw, max(0, message.span.start - 2048), message.span.start) for message in later)
 
 
 @dataclass(frozen=True)
@@ -46,19 +46,19 @@ class Mbox:
 
     def messages(self, store: Path) -> dict[Key, Reader]:
         return {
-            (key if one.is_plain and not self.spool else REVISED + key): self.reader(store, key, one.span)
-            for key, one in self.scan(store)
+            (key if message.is_plain and not self.spool else REVISED + key): self.reader(store, key, message.span)
+            for key, message in self.scan(store)
         }
 
     def scan(self, path: Path) -> Iterator[tuple[bytes, MboxMessage]]:
         """The live messages in file order, under names that outlast compacting and flag changes."""
         repeats: Counter[bytes] = Counter()
         with self._open(path) as content:
-            for one in split(content):
-                if not _DELETED.search(header_of(one.head)):
-                    name = _name(one.head)
+            for message in split(content):
+                if not _DELETED.search(header_of(message.head)):
+                    name = _name(message.head)
                     repeats[name] += 1
-                    yield name + b"%d" % repeats[name], one
+                    yield name + b"%d" % repeats[name], message
 
     def reader(self, path: Path, key: bytes, span: Span) -> Reader:
         return partial(self._read, path, key, span)

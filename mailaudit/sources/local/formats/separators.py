@@ -59,7 +59,7 @@ def header_of(head: bytes) -> bytes:
 
 def split(content: Content) -> Iterator[MboxMessage]:
     candidates = list(_from_lines(content))
-    starts = [*(one.start for one in candidates), content.size]
+    starts = [*(candidate.start for candidate in candidates), content.size]
     at, was_doubled = 0, False
     while at < len(candidates):
         this = candidates[at]
@@ -69,7 +69,9 @@ def split(content: Content) -> Iterator[MboxMessage]:
             after += 1
         # Whatever follows a doubled first line is in a file that did not look like an mbox.
         was_doubled = was_doubled or (at == 0 and this.is_doubled)
-        is_plain = after == at + 1 and not (was_doubled or any(one.is_doubled for one in candidates[at : after + 1]))
+        is_plain = after == at + 1 and not (
+            was_doubled or any(candidate.is_doubled for candidate in candidates[at : after + 1])
+        )
         yield MboxMessage(Span(this.stop, starts[after]), head[: starts[after] - this.stop], is_plain)
         at = after
 

@@ -61,9 +61,9 @@ def _by_folder(mbox: Mbox, path: Path) -> dict[str, _Spans]:
 
 def _scan(mbox: Mbox, path: Path) -> dict[str, _Spans]:
     messages = []
-    for key, one in mbox.scan(path):
-        written = _LABELS.search(header_of(one.head))
-        messages.append((key, one.span, labels_in(written[1]) if written else ()))
+    for key, message in mbox.scan(path):
+        written = _LABELS.search(header_of(message.head))
+        messages.append((key, message.span, labels_in(written[1]) if written else ()))
     counts = Counter(label for _, _, labels in messages for label in labels)
     vocabulary = LabelMeanings(counts)
     folders: defaultdict[str, _Spans] = defaultdict(dict)
