@@ -14,7 +14,6 @@ from mailaudit.accounts.workspace import Workspace
 from mailaudit.admin.records import ServedBridge
 from mailaudit.errors import SourceError, UsageError
 from mailaudit.mail.mime import MAX_MESSAGE_BYTES
-from mailaudit.mail.reader import read_message
 from mailaudit.store.daemon_lock import daemon_is_running
 from mailaudit.store.tokens import passing_token
 from mailaudit.sync.records import LastSync
@@ -102,8 +101,8 @@ def _in_first_sync(work: Workspace) -> bool:
 
 
 def _by_ourselves(work: Workspace, raws: Sequence[bytes], sync_first: bool) -> list[Suggested]:
-
     from mailaudit.learning.suggest import suggest_for  # noqa: PLC0415 (asking the daemon needs no NumPy)
+    from mailaudit.mail.reader import read_message  # noqa: PLC0415 (nor the reader)
 
     if not (sync_first or work.is_known()):
         raise UsageError(

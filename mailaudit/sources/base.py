@@ -7,7 +7,6 @@ from typing import NamedTuple, Protocol
 from imapclient import imap_utf7
 
 from mailaudit.folders.folder import Folder, FolderStatus, Key, Listing
-from mailaudit.mail.reader import read_message
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +118,8 @@ class Mover(Source, Protocol):
 
 def still_there(source: Source, copies: Copies) -> set[Key]:
     """The keys that name the same messages as before. A body is read only where the headers cannot tell."""
+    from mailaudit.mail.reader import read_message  # noqa: PLC0415 (an idle sync reads no mail)
+
     stubs = source.stubs_of(copies.folder, copies.uidvalidity, list(copies.messages))
     known = {stub.key for stub in stubs if stub.hint in copies.messages[stub.key].hints}
     fetched = source.fetch(copies.folder, copies.uidvalidity, [stub for stub in stubs if stub.key not in known])

@@ -41,6 +41,9 @@ class Traces:
             f"DELETE FROM events WHERE json_extract(detail, '$.keep') = 'sender' AND target IN {_LISTED}",
             (folders_listed,),
         )
+        database.execute(
+            f"DELETE FROM plan_groups WHERE json_extract(facts, '$.target') IN {_LISTED}", (folders_listed,)
+        )
         # The name and the reason of a proposed folder quote its mail.
         database.execute(
             "DELETE FROM plan_groups WHERE json_extract(facts, '$.why') != '' "

@@ -28,12 +28,17 @@ def suggested(client, message):
     return [row["folder"] for row in answer.json()["suggestions"]] if answer.status_code == 200 else []
 
 
+def targets(client, plan):
+    return {row["suggested"] for row in client.get("sort", params={"plan": plan}).json()}
+
+
 def test_a_newly_excluded_folder_is_forgotten_and_never_fetched_again(configure, user, proxy, letters, tmp_path):
     user.add_letters(letters)
     like_it = next(letter.raw for letter in letters if letter.folder == "Choir" and letter.fault == "ok")
     with bridged(configure, user.section(tmp_path, port=proxy.port, exclude=[])) as (mine, client):
         assert suggested(client, like_it)[0] == "Choir"
         plan = client.post("sort", json={}).json()["plan"]
+        assert {"Choir", "Money/Tax"} < targets(client, plan)
         edit(mine, "exclude = []", 'exclude = ["Choir"]')
         proxy.commands.clear()
         user.add("Choir", raw("unmentionable"))
@@ -41,17 +46,16 @@ def test_a_newly_excluded_folder_is_forgotten_and_never_fetched_again(configure,
         assert "Choir" not in mine.mirror()
         assert not proxy.sent(rb"(EXAMINE|SELECT) .?Choir")
         assert "Choir" not in wait_until(lambda: suggested(client, like_it), "it suggests again")
-        assert client.get("sort", params={"plan": plan}).status_code == 400
+        assert "Choir" not in targets(client, plan)
 
         # Another process forgets, and the daemon's own file is as it was.
-        plan = client.post("sort", json={}).json()["plan"]
         tax = next(letter.raw for letter in letters if letter.folder == "Money/Tax" and letter.fault == "ok")
         assert suggested(client, tax)[0] == "Money/Tax"
         (tmp_path / "other.toml").write_text(user.section(tmp_path, port=proxy.port, exclude=["Choir", "Money/Tax"]))
         proxy.refuse(rb"EXAMINE.*Money/Tax")  # or the daemon might fetch it again
         Installation(mine.state, "--config", tmp_path / "other.toml").sync()
         assert "Money/Tax" not in suggested(client, tax)
-        assert client.get("sort", params={"plan": plan}).status_code == 400
+        assert "Choir" not in targets(client, plan)
 
 
 def test_each_kind_of_edit_is_taken_up_and_a_bad_one_is_not(configure, mail, files, tmp_path):
