@@ -272,6 +272,14 @@ def test_a_folder_that_took_over_long_ago_is_no_accident_for_a_few_slips_in_it(n
     assert newcomer.mishaps() == []
 
 
+@pytest.mark.parametrize(("missed", "causes"), [(6, []), (20, ["drag"])])
+def test_a_small_gap_does_not_explain_a_large_run(newcomer, monkeypatch, missed, causes):
+    monkeypatch.setattr("mailaudit.mishaps.signs.buried.LEAN_WITHOUT_A_GAP", 2)
+    monkeypatch.setattr("mailaudit.mishaps.signs.buried.expected_in_gap", lambda *pace: missed)
+    newcomer.move(newcomer.by_date[KESTREL][10:35], "School")
+    assert [cause for cause, *_ in newcomer.mishaps()] == causes
+
+
 def test_slips_from_before_a_folder_came_into_use_make_no_gap():
     slips, in_use = np.array([10, 1, 316, 431, 272, 44, 21, 107]), np.array([24, 17, 16, 8, 29, 11, 11, 5, 15])
     assert expected_in_gap(slips, in_use, 1000) == expected_in_gap(in_use, slips, 1000) == 0

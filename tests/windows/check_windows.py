@@ -163,7 +163,7 @@ def test_a_password_command_that_hangs_is_given_up():
 def test_a_worker_runs_below_normal_priority(place):
     (place / "work.py").write_text(
         "import ctypes\n"
-        "from mailaudit.jobs.worker import Worker\n"
+        "from mailaudit.workers import Worker\n"
         "def priority(): return ctypes.windll.kernel32.GetPriorityClass(ctypes.c_void_p(-1))\n"
         "if __name__ == '__main__': print([hex(Worker(niceness).call(priority)) for niceness in (0, 10)])\n"
     )

@@ -27,6 +27,8 @@ FIT = 0.85
 # It is closer to its home than to its folder's other mail by this much: if the home should have had so many
 # messages in that time, and otherwise.
 LEAN, MISSED, LEAN_WITHOUT_A_GAP = 0.15, 6, 0.33
+# A gap explains a run only if the home should have had at least this share of it.
+MISSED_SHARE = 0.25
 # Without a gap, its folder must have this much other mail for each of the run's.
 # Otherwise the run is what the folder is for, and the rest are slips.
 BESIDE_WITHOUT_A_GAP = 0.5
@@ -112,7 +114,8 @@ class _GapSearch:
         if threads < FEWEST or not SHARE * len(in_gap) <= len(run) <= len(theirs):
             return None
         # A slip or two into a folder that is no longer used must not make a gap of the time since.
-        is_gap = min(gap, len(theirs) - gap) >= FEWEST_BESIDE and self._missed(theirs, gap, run) >= MISSED
+        least_missed = max(MISSED, MISSED_SHARE * len(run))
+        is_gap = min(gap, len(theirs) - gap) >= FEWEST_BESIDE and self._missed(theirs, gap, run) >= least_missed
         if not is_gap and len(beside) < BESIDE_WITHOUT_A_GAP * len(run):
             return None
         rivals = set(self._points_to[run].tolist()) - {home, ABSENT}
