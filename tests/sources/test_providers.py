@@ -9,7 +9,7 @@ import pytest
 from mailaudit.accounts.workspace import configured_accounts
 from mailaudit.config import load_config
 from mailaudit.sources.imap import throttle as patience
-from mailaudit.sources.imap.watch import inbox_events
+from mailaudit.sources.imap.watch import mailbox_events
 from mailaudit.sync import run as sync
 from support.mail import letter, raw
 from support.proxy import Cut
@@ -157,7 +157,7 @@ def test_a_user_name_is_quoted_where_it_must_be(configure, user, proxy, tmp_path
 
 def test_news_before_the_answer_to_idle_is_news(remote, proxy):
     proxy.rewrite = lambda command, response: b"* 1 EXISTS\r\n" * response.startswith(b"+") + response
-    events = inbox_events(configured_accounts(load_config(remote.options[1]))["work"])
+    events = mailbox_events(configured_accounts(load_config(remote.options[1]))["work"])
     assert [next(events) for _ in range(3)] == [True] * 3
     events.close()
     assert len(proxy.sent(b"LOGIN")) == 1

@@ -49,8 +49,8 @@ def _abilities(extensions: list[str], folders: int) -> Iterator[CheckResult]:
         lack = "With neither MOVE nor UIDPLUS, mailaudit cannot move mail safely, and will not."
         yield CheckResult("server", "note", lack, "Audits and suggestions work; move mail in your mail client.")
     if "IDLE" not in extensions:
-        lack = "Without IDLE, new mail is seen only at the next sync."
-        yield CheckResult("server", "note", lack, "Lower `sync_minutes` under [schedule] to see it sooner.")
+        lack = "Without IDLE, new mail is seen up to a minute late."
+        yield CheckResult("server", "note", lack, "Nothing needs doing: the daemon asks once a minute.")
 
 
 def mail_on_disk(work: Workspace) -> Iterator[CheckResult]:

@@ -34,7 +34,8 @@ from mailaudit.mail.message import Message
 from mailaudit.model.suggestion import Ranking
 from mailaudit.server.daemon.timetable import ScheduledJob
 from mailaudit.sources.auth.secrets import NoKeyringYet
-from mailaudit.sources.imap.watch import inbox_events
+from mailaudit.sources.imap.watch import mailbox_events
+from mailaudit.sources.outline import LOOK_SECONDS, outline
 from mailaudit.store.survey import survey
 from mailaudit.sync.run import sync
 from mailaudit.workers import Worker
@@ -244,13 +245,27 @@ class AccountLoop:
 
     def watch(self) -> None:
         """Runs in a thread of its own."""
+        if not self.work.account.host:
+            self._watch_the_disk()
+            return
         with suppress(Stopping):
             while not self._attempt("watch", self._idle):
                 if self._stop.wait(self._seconds_to_retry("watch")):
                     return
 
+    def _watch_the_disk(self) -> None:
+        # The first look comes after the first sync, so it has nothing to compare with, and asks for another.
+        seen = None
+        while not self._stop.wait(LOOK_SECONDS):
+            # What keeps it from looking, the sync reports.
+            with suppress(MailauditError, OSError), self.work.source() as source:
+                before, seen = seen, outline(source, self.work.account)
+                # A file that has only just changed has no token.
+                if seen != before or "" in seen.values():
+                    self.sync_soon()
+
     def _idle(self) -> None:
-        for changed in inbox_events(self.work.account):
+        for changed in mailbox_events(self.work.account):
             self._go_on()
             if self._failures.pop("watch", None):
                 self._retry_at.pop("sync", None)

@@ -119,8 +119,7 @@ class Accounts:
         loop, host = AccountLoop(work, self._file.settings.config, self._scheduler), ModelHost(work)
         loop.during_sync, loop.after_sync, loop.ask = host.mail_came, host.refresh, host.rank
         loop.follow_settings = self.follow_settings
-        if work.account.host:
-            threading.Thread(target=loop.watch, daemon=True).start()
+        threading.Thread(target=loop.watch, daemon=True).start()
         return _RunningAccount(loop, host, AccountHandle(work, host, loop.sync_now, loop.sync_soon, loop.audit_soon))
 
     def _open_bridge(self) -> None:

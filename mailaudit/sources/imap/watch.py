@@ -1,5 +1,6 @@
-"""Waiting for changes in the inbox with IDLE."""
+"""Waiting for changes over one connection: in the inbox with IDLE, and in the other folders by their counts."""
 
+import time
 from collections.abc import Iterator
 
 from imapclient import IMAPClient
@@ -8,17 +9,27 @@ from imapclient.exceptions import ProtocolError
 from mailaudit.config import Account
 from mailaudit.sources.imap import internals
 from mailaudit.sources.imap.connection import connect, talking_to
+from mailaudit.sources.imap.source import ImapSource
+from mailaudit.sources.outline import LOOK_SECONDS, outline
 
 
-def inbox_events(account: Account) -> Iterator[bool]:
-    """Yields at once, and then whether anything happened, at each sign of life. Ends if the server has no IDLE."""
+def mailbox_events(account: Account, every: float = LOOK_SECONDS) -> Iterator[bool]:
+    """Yields at once, and then whether anything happened, at each sign of life."""
     with connect(account) as client, talking_to(account):
-        if not client.has_capability("IDLE"):
-            return
-        client.select_folder("INBOX", readonly=True)
+        source, can_idle = ImapSource(client, account), client.has_capability("IDLE")
+        if can_idle:
+            client.select_folder("INBOX", readonly=True)
+        seen, due = outline(source, account, with_inbox=not can_idle), time.monotonic() + every
         yield True
         while True:
-            yield _idle(client, min(2 * account.timeout, 600))
+            seconds = min(2 * account.timeout, max(0, due - time.monotonic()))
+            if can_idle:
+                yield _idle(client, seconds)
+            else:
+                time.sleep(seconds)
+            if time.monotonic() >= due:
+                before, seen, due = seen, outline(source, account, with_inbox=not can_idle), time.monotonic() + every
+                yield seen != before
 
 
 def _idle(client: IMAPClient, seconds: float) -> bool:
