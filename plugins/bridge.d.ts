@@ -56,6 +56,7 @@ export interface Schemas {
   JointSuggestion?: JointSuggestion;
   JointSuggestions?: JointSuggestions;
   Merge?: Merge;
+  MessageEvent?: MessageEvent;
   Mishap?: Mishap;
   Move?: Move;
   MoveGroup?: MoveGroup;
@@ -601,6 +602,36 @@ export interface Merge {
   dry_run?: boolean;
 }
 /**
+ * What a batch did to one message.
+ */
+export interface MessageEvent {
+  batch: number;
+  at: string;
+  actor: Actor;
+  kind: Change;
+  /**
+   * Null if it came from no folder
+   */
+  source: string | null;
+  /**
+   * Null if it was deleted, and not seen in the trash or junk
+   */
+  target: string | null;
+  undone: boolean;
+  account: string;
+  /**
+   * Stays the same when the message moves
+   */
+  id: string;
+  /**
+   * Without angle brackets; empty if it has none
+   */
+  message_id: string;
+  date: string | null;
+  from: string;
+  subject: string;
+}
+/**
  * What the open messages of one such finding share.
  */
 export interface Mishap {
@@ -609,6 +640,10 @@ export interface Mishap {
    * When a sync saw it happen; null if that was before mailaudit
    */
   date: string | null;
+  /**
+   * From when the provider may empty them from the trash, if known
+   */
+  expires: string | null;
   headline: string;
   question: string;
 }
@@ -723,7 +758,7 @@ export interface OpenFinding {
   date: string | null;
   from: string;
   subject: string;
-  cause: ("drag" | "filter") | null;
+  cause: ("drag" | "filter" | "trash") | null;
 }
 export interface OpenFindings {
   /**

@@ -114,6 +114,8 @@ interface State {
   folders: ServerFolder[];
   rules?: Rule[];
   history?: { account: string; batches: Batch[]; more: boolean };
+  /** The messages of the batch in History's reading pane. */
+  openedBatch?: { key: string; shown: number; mail?: MailEvent[]; error?: Error };
   opened?: { key: string; message?: Opened; error?: Error };
   /** Why the daemon cannot be asked. */
   trouble?: Error;

@@ -7,6 +7,7 @@ type Finding = import("./bridge").OpenFinding;
 type Findings = import("./bridge").OpenFindings;
 type JointSuggestions = import("./bridge").JointSuggestions;
 type Mail = import("./bridge").AboutMail;
+type MailEvent = import("./bridge").MessageEvent;
 type Mishap = import("./bridge").Mishap;
 type Moved = import("./bridge").Moved;
 type Opened = import("./bridge").OpenedMessage;

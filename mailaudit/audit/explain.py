@@ -20,6 +20,7 @@ from mailaudit.learning.suggest import Suggester
 from mailaudit.mail.message import Envelope, Message
 from mailaudit.model.suggestion import GUESS_BELOW, Example, Suggestion
 from mailaudit.model.wording import SIMILAR
+from mailaudit.plans.history import MessageEvent, deletion_of
 from mailaudit.views.row import AboutMail, Hidden, InAccount
 
 CANDIDATES, SHOWN_FROM = 3, 0.005
@@ -32,13 +33,16 @@ class Explanation(AboutMail, InAccount):
     candidates: tuple[Suggestion, ...]
     nearest: tuple[Example, ...]
     leave: float | None = None  # as in Ranking
+    deleted: MessageEvent | None = None  # if it is in no folder, or only in the trash or junk
 
 
 def explain(work: Workspace, number: int) -> Explanation:
     told = _explanation(work, number)
     with work.store() as store:
         mishaps = (found.finding for found in unanswered(store, only_mishaps=True) if found.message == number)
-        told = replace(told, finding=next(mishaps, told.finding))
+        paths = store.folders.paths()
+        folders = told.folders or tuple(sorted({paths[folder] for folder, _ in store.trashed.places(number)}))
+        told = replace(told, finding=next(mishaps, told.finding), folders=folders, deleted=deletion_of(store, number))
     best = told.candidates[0].folder if told.candidates and told.candidates[0].confidence >= GUESS_BELOW else None
     home = (told.finding and told.finding.suggested) or best
     with work.store() as store:

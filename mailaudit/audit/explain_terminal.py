@@ -18,6 +18,10 @@ def explanation_view(explanation: Explanation) -> Iterator[RenderableType]:
     envelope, finding = explanation.envelope, explanation.finding
     yield cell(envelope.subject or "(no subject)", "bold")
     yield cell(f"From {envelope.author}, {day(envelope.sent)}. In {', '.join(explanation.folders) or 'no folder now'}.")
+    if deleted := explanation.deleted:
+        into = f" into {deleted.target}" * bool(deleted.target)
+        way_back = f" To bring that batch back: mailaudit undo --batch {deleted.batch}" * bool(explanation.folders)
+        yield cell(f"It was deleted from {deleted.source}{into} on {day(deleted.at)}.{way_back}")
     yield ""
     if finding is None:
         yield "It is not audited where it is."

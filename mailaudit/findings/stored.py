@@ -78,6 +78,7 @@ def _with_a_home(store: AccountStore, rows: list[StoredFinding]) -> list[StoredF
         row
         for row in rows
         if not row.suggested
+        or row.cause == Cause.TRASH
         or (paths[row.folder] != paths[row.suggested] in present and (row.cause or row.suggested not in empty))
     ]
 
@@ -99,7 +100,9 @@ def _mishaps(found: list[tuple[StoredFinding, Envelope]], paths: dict[int, str])
             min((row.happened for row, _ in group if row.happened), default=None),
             min(dates, default=None),
             max(dates, default=None),
-            *(tuple(name for name, _ in counted.most_common()) for counted in (homes, senders)),
+            tuple(name for name, _ in homes.most_common()),
+            tuple(name for name, _ in senders.most_common()),
+            min((row.expires for row, _ in group if row.expires), default=None),
         )
     return mishaps
 

@@ -17,10 +17,11 @@ HERE, HOME = "\x01", "\x02"
 class Cause(StrEnum):
     DRAG = "drag"
     FILTER = "filter"
+    TRASH = "trash"  # or junk
     SPLIT = "split"  # no accident: the owner has begun a new folder, and these are like its mail
 
 
-AccidentCause = Literal[Cause.DRAG, Cause.FILTER]
+AccidentCause = Literal[Cause.DRAG, Cause.FILTER, Cause.TRASH]
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Mishap(Row):
     last: Hidden[float | None]
     homes: Hidden[tuple[str, ...]]
     senders: Hidden[tuple[str, ...]]  # or lists
+    expires: Annotated[Time | None, described("From when the provider may empty them from the trash, if known")] = None
 
     @property
     def accident(self) -> AccidentCause | None:
@@ -53,12 +55,14 @@ class Mishap(Row):
             told = f"{mail} went from {homes} to {here} on {day(self.at)}."
         else:
             told = f"{mail} of {day(self.first)} to {day(self.last)} seem to have been dragged from {homes} to {here}."
+        if self.expires:
+            told += f" Your provider may delete them for good from {day(self.expires)}."
         return one_line(told)
 
     @computed_field
     @property
     def question(self) -> str:
-        return "Put them back?" if self.cause == Cause.DRAG else "Move them there?"
+        return "Put them back?" if self.cause in (Cause.DRAG, Cause.TRASH) else "Move them there?"
 
 
 def _listed(names: Sequence[str]) -> str:

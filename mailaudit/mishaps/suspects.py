@@ -8,14 +8,15 @@ from mailaudit.store.account import AccountStore
 
 # A delivery or two to an unusual folder are doubted for this long, unless the sender's next mail settles it.
 DOUBTED_SECONDS = 7 * 86400
+_BY_HAND = (Cause.DRAG, Cause.TRASH)
 
 
 def suspect_mail(store: AccountStore, now: float) -> dict[tuple[int, int], int | None]:
-    """By (message, folder): where the owner had filed it before it was dragged, if a sync saw that."""
+    """By (message, folder): where the owner had filed it before it was dragged or deleted, if a sync saw that."""
     deliveries = store.records.get(DoubtedDeliveries).deliveries
     doubted = {(message, folder): None for message, folder, _, until in deliveries if now < until}
     return doubted | {
-        (member.message, member.folder): member.home if member.cause == Cause.DRAG and member.happened else None
+        (member.message, member.folder): member.home if member.cause in _BY_HAND and member.happened else None
         for member in store.mishaps.members()
         if member.is_open
     }

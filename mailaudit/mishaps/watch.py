@@ -32,6 +32,10 @@ def watch(store: AccountStore, account: Account, events: Sequence[Event], trashe
     store.mishaps.withdraw(
         member
         for member in context.open
-        if (home := context.now_is[member.home]) in (*emptied, context.now_is[member.folder])
-        or not context.folders[home].present
+        # Mail in the trash has its way back also when its folder is gone.
+        if member.cause != Cause.TRASH
+        and (
+            (home := context.now_is[member.home]) in (*emptied, context.now_is[member.folder])
+            or not context.folders[home].present
+        )
     )

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from mailaudit.accounts.labels import Labels
+from mailaudit.accounts.lookup import id_of
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.errors import UsageError
 from mailaudit.plans.batch import BatchRun, Step, broken_off, cannot_use
@@ -19,8 +20,9 @@ from mailaudit.store.account import AccountStore
 from mailaudit.store.events import State
 from mailaudit.store.folders import StoredFolder
 from mailaudit.sync.doubles import doubles
+from mailaudit.sync.exclusion import with_renamed_exclusions
 from mailaudit.sync.run import sync_from
-from mailaudit.sync.trash import read_in_full
+from mailaudit.sync.trash import read_in_full, trash_named
 
 log = logging.getLogger(__name__)
 
@@ -85,7 +87,9 @@ class PlanRun:
         store, now_is = self._store, self._store.folders.successors()
         targets = {group.number: group.target for group in self._plan.groups}
         involved = {now_is[folder] for entry in entries for folder in (entry.source, targets[entry.proposal]) if folder}
-        only = None if store.transfers.open() or self._is_resumed else involved
+        # The labels that Gmail's trash has taken off may be any.
+        lost_labels = self._mover.has_labels and any(trash.id in involved for trash in store.folders.trash())
+        only = None if store.transfers.open() or self._is_resumed or lost_labels else involved
         self._unreadable = sync_from(self._mover, self._work, only, mover=self._mover).problems
 
     def _done_and_left(self, entries: Sequence[Entry]) -> tuple[list[Moved], list[Entry]]:
@@ -111,11 +115,22 @@ class PlanRun:
         # A dot is what servers most often refuse, and a refusal should leave no other folders behind.
         for group in sorted(groups, key=lambda group: ("." not in group.name, group.name)):
             if not group.target:
-                made[group.number] = target_named(
+                made[group.number] = self._trash_named(group.name) or target_named(
                     self._mover, store, self._work, group.name, create=self._plan.creates, dry_run=self._dry_run
                 )
         folders, now_is = store.folders.ever(), store.folders.successors()
         return made | {group.number: folders[now_is[group.target]] for group in groups if group.target}
+
+    def _trash_named(self, path: str) -> StoredFolder | None:
+        """Only the owner names it: no job's plan leads there."""
+        store, work = self._store, self._work
+        if self._plan.kind != PlanKind.MOVE or self._plan.by_a_job or id_of(store, path):
+            return None
+        if not (trash := trash_named(self._mover, store, with_renamed_exclusions(store, work.account), path)):
+            return None
+        # What lies there already must not be taken for what is about to arrive.
+        sync_from(self._mover, work, {trash.id}, mover=self._mover)
+        return store.folders.ever()[trash.id]
 
     def _read_in_full(self, entries: list[Entry]) -> list[Entry]:
         """Of mail in the trash only the headers are stored. Whole, it has another number."""

@@ -60,7 +60,31 @@ class BatchRun:
         """batch: one that they join."""
         if not steps:
             return []
-        batch, alike, trouble = batch or self._store.events.new_batch(), defaultdict(list), ""
+        batch = batch or self._store.events.new_batch()
+        lost = {step: self._labels_lost(step) for step in steps if step.source.is_trash and self._mover.has_labels}
+        moves = self._perform(steps, batch)
+        labels = [
+            Step(step.message, step.envelope, step.target, key, label, copy_only=True, undoes=removal)
+            for step, moved in zip(steps, moves, strict=True)
+            for key in (() if moved.problem else self._store.mirror.keys_of(step.message, step.target.id))
+            for label, removal in lost.get(step, ())
+        ]
+        return moves + (self._perform(labels, batch) if labels else [])
+
+    def _labels_lost(self, step: Step) -> list[tuple[StoredFolder, Event]]:
+        """Gmail's trash takes every label off. Mail that is put back gets the others too."""
+        store, folders = self._store, self._store.folders.ever()
+        left = store.trashed.left(step.message)
+        is_put_back = step.undoes or step.target.id in (*left, store.findings.suggestion_for(step.message))
+        removals = {event.source: event for event in store.events.removals_of(step.envelope.fingerprint)}
+        return [
+            (folders[label], removals[label])
+            for label in (left if is_put_back else ())
+            if label != step.target.id and label in removals and folders[label].present
+        ]
+
+    def _perform(self, steps: Sequence[Step], batch: int) -> list[Moved]:
+        alike, trouble = defaultdict(list), ""
         for step in steps:
             alike[step.source.id, step.target.id, step.copy_only].append(step)
         folders = {folder for source, target, _ in alike for folder in (source, target)}
@@ -116,7 +140,7 @@ class BatchRun:
         self._sent[here] -= not step.copy_only
         self._sent[there] += 1
         # Undoing an undo is a move again.
-        kind = Change.PUT_BACK if step.undoes and step.undoes.kind == Change.MOVED else Change.MOVED
+        kind = Change.PUT_BACK if step.undoes and step.undoes.kind != Change.PUT_BACK else Change.MOVED
         event = Event(
             batch,
             self._store.now(),

@@ -1,14 +1,16 @@
 """What has happened to an account, from the state alone."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
 from mailaudit.accounts.workspace import Workspace
+from mailaudit.mail.message import Envelope
 from mailaudit.plans.moved import Moved
 from mailaudit.store.account import AccountStore
 from mailaudit.store.events import ANSWERS, MOVES, Actor, Change, Event, State
-from mailaudit.views.row import InAccount, Mail, Time, described
+from mailaudit.sync.records import ListedFolders
+from mailaudit.views.row import AboutMail, InAccount, Mail, Time, described
 
 EXAMPLES = 3
 
@@ -27,6 +29,19 @@ class Batch(InAccount):
     sources: tuple[str, ...]
     targets: tuple[str, ...]
     examples: tuple[Mail, ...]
+
+
+@dataclass(frozen=True)
+class MessageEvent(AboutMail, InAccount):
+    """What a batch did to one message."""
+
+    batch: int
+    at: Time
+    actor: Actor
+    kind: Change
+    source: Annotated[str | None, described("Null if it came from no folder")]
+    target: Annotated[str | None, described("Null if it was deleted, and not seen in the trash or junk")]
+    undone: bool
 
 
 def own_moves(store: AccountStore, *, unconfirmed: bool = False) -> list[Event]:
@@ -82,8 +97,70 @@ def history(work: Workspace, most: int, before: int | None = None, *, arrivals: 
         ]
 
 
+def messages_of(work: Workspace, batch: int) -> list[MessageEvent] | None:
+    """None if there is no such batch. For a folder that was moved, they are the messages that it holds now."""
+    if not work.is_known():
+        return None
+    with work.store() as store, store.transaction(write=False):
+        events, paths, rows = store.events.of_batch(batch), store.folders.paths(), []
+        for event in events:
+            if event.fingerprint:
+                rows.append(_about(store, event, store.messages.named(event.fingerprint), paths))
+            elif event.moves_a_folder:
+                mail = store.messages.envelopes(mail_of_folder(store, event))
+                rows += (_about(store, event, envelope, paths) for envelope in mail)
+        return rows if events else None
+
+
+def deletion_of(store: AccountStore, message: int) -> MessageEvent | None:
+    """For mail that is in no folder but the trash: when it was deleted, alone or with its folder."""
+    folders, [envelope] = store.folders.ever(), store.messages.envelopes([message])
+    if not all(folders[holder].is_trash for holder in store.mirror.folders_holding([message])):
+        return None
+    events = [*store.events.removals_of(envelope.fingerprint), *store.events.moves_of(envelope.fingerprint)]
+    events += filter(None, map(store.events.trashing_of, store.trashed.left(message)))
+    deletions = [
+        event
+        for event in events
+        if event.in_force
+        and (event.kind not in MOVES or folders[event.target or 0].is_trash)
+        and not (event.source and folders[event.source].is_trash)
+    ]
+    last = max(deletions, key=lambda event: event.id, default=None)
+    return _about(store, last, envelope, store.folders.paths()) if last else None
+
+
+def mail_of_folder(store: AccountStore, event: Event) -> list[int]:
+    """Of a folder that was moved, wherever it is now."""
+    folder = store.folders.ever()[store.folders.successors()[event.target or 0]]
+    paths = (event.detail["path"], event.detail["was"])
+    for trash in store.folders.trash():
+        if trash.folder.path in paths:
+            return store.trashed.messages_in(trash.id)
+    return store.mirror.newest_in(folder.id, -1)
+
+
+def _about(store: AccountStore, event: Event, envelope: Envelope, paths: dict[int, str]) -> MessageEvent:
+    source = event.detail.get("was") or paths.get(event.source or 0)
+    target = event.detail.get("path") or paths.get(event.target or 0)
+    if event.source and source == target:
+        source = store.folders.get(event.source).path
+    is_undone = event.state == State.UNDONE
+    return MessageEvent(
+        envelope, event.batch, event.at, event.actor, event.kind, source, target, is_undone, account=store.name
+    )
+
+
+def _can_be_undone(store: AccountStore, event: Event, listed: Container[str]) -> bool:
+    if not event.in_force:
+        return False
+    if event.kind == Change.REMOVED:
+        return bool(event.target and store.trashed.places(store.messages.number_of(event.fingerprint) or 0))
+    return event.detail["path"] in listed if event.moves_a_folder else event.kind in (*MOVES, *ANSWERS)
+
+
 def _summed_up(store: AccountStore, events: list[Event], paths: dict[int, str], own: dict[int, str]) -> Batch:
-    first = events[0]
+    first, listed = events[0], store.records.get(ListedFolders).paths or () if events[0].moves_a_folder else ()
     sources = [
         own[event.source] if event.target and paths[event.source] == paths[event.target] else paths[event.source]
         for event in events
@@ -97,9 +174,9 @@ def _summed_up(store: AccountStore, events: list[Event], paths: dict[int, str], 
         actor=first.actor,
         kind=first.kind,
         count=len(events),
-        undoable=sum(event.kind in (*MOVES, *ANSWERS) and event.in_force for event in events),
+        undoable=sum(_can_be_undone(store, event, listed) for event in events),
         unconfirmed=sum(event.state == State.BEGUN for event in events),
-        sources=(first.detail["was"],) if "was" in first.detail else tuple(dict.fromkeys(sources)),
+        sources=tuple(dict.fromkeys([event.detail["was"] for event in events if event.moves_a_folder] + sources)),
         targets=tuple(dict.fromkeys(targets)),
         examples=tuple(
             store.messages.named(change.fingerprint)

@@ -10,10 +10,13 @@ from mailaudit.errors import UsageError
 from mailaudit.findings.stored import unanswered
 from mailaudit.mail.message import Envelope
 from mailaudit.plans.apply import PlanRun
+from mailaudit.plans.folder_moves import obstacle_to, rename_back
 from mailaudit.plans.moved import Moved
 from mailaudit.plans.plan import Entry, Group, Plan, PlanKind
 from mailaudit.plans.stored import cut_off, name_of_call, save
+from mailaudit.sources.base import Mover
 from mailaudit.store.account import AccountStore
+from mailaudit.sync.records import SeenTrash
 from mailaudit.sync.run import sync, sync_from
 
 
@@ -44,6 +47,7 @@ def move(
     A message that has left its source stays. If the same call was cut off, only its rest is done.
     """
     with work.mover() as mover, work.store() as store, store.locked():
+        with_folders: list[Moved] = []
         if not (plan := cut_off(store, call)):
             if source and not _source_named(store, source):
                 sync_from(mover, work, mover=mover)
@@ -52,9 +56,70 @@ def move(
             if routes and not any(route.target for route in routes):
                 [envelope] = store.messages.envelopes([routes[0].message])
                 raise UsageError(f"No folder is suggested for {envelope.id}. Name one with --to.")
+            _find_in_the_trash(store, routes, origin)
+            if any(_lacks_its_home(store, route) for route in routes):
+                sync_from(mover, work, mover=mover)
+                with_folders, routes = _with_their_folders(mover, store, work, routes, batch, dry_run=dry_run)
+                batch = batch or next((moved.batch for moved in with_folders), None)
+                create, routes = True, [_to_a_new_home(store, route) for route in routes]
             plan = _plan_of(store, PlanKind.MOVE, routes)
             plan = replace(plan, call=call, creates=create, unseen=unseen, settled=settled, by_a_job=by_a_job)
-        return PlanRun(mover, store, work, plan, dry_run=dry_run).apply(batch=batch) if plan.groups else []
+        if not plan.groups:
+            return with_folders
+        return with_folders + PlanRun(mover, store, work, plan, dry_run=dry_run).apply(batch=batch)
+
+
+def _find_in_the_trash(store: AccountStore, routes: Sequence[Route], source: int | None) -> None:
+    """Deleted mail is in no folder, unless the owner names the trash as its source."""
+    with store.transaction():
+        for route in routes if source else ():
+            for folder, key in store.trashed.places(route.message):
+                if folder == source:
+                    store.mirror.link(folder, key, route.message, None)
+
+
+def _lacks_its_home(store: AccountStore, route: Route) -> bool:
+    """Whether it is in the trash, and the folder that it is to go back to is gone."""
+    if not (route.source and isinstance(route.target, int)):
+        return False
+    folders = store.folders.ever()
+    home = folders[route.target]
+    while home.successor:
+        home = folders[home.successor]
+    return (
+        folders[route.source].is_trash and not home.present and bool(store.mirror.keys_of(route.message, route.source))
+    )
+
+
+def _with_their_folders(
+    mover: Mover, store: AccountStore, work: Workspace, routes: Sequence[Route], batch: int | None, *, dry_run: bool
+) -> tuple[list[Moved], list[Route]]:
+    """A folder in the trash goes back whole, if all of its mail is to. Returns those moves, and the other routes."""
+    asked: dict[tuple[int, int], set[int]] = {}
+    for route in routes:
+        if route.source and isinstance(route.target, int) and _lacks_its_home(store, route):
+            asked.setdefault((route.source, route.target), set()).add(route.message)
+    listed, tops = mover.folders(), []
+    for (source, home), messages in asked.items():
+        event = store.events.trashing_of(home)
+        if event and event.detail["path"] == store.folders.get(source).path and not obstacle_to(store, listed, event):
+            tops += [event] if messages.issuperset(store.mirror.newest_in(source, -1)) else []
+    events = [
+        event
+        for event in store.events.folder_moves()
+        if any(
+            event.batch == top.batch and f"{event.detail['path']}/".startswith(f"{top.detail['path']}/") for top in tops
+        )
+    ]
+    moves = rename_back(mover, store, work, events, dry_run=dry_run, is_undo=False, batch=batch) if events else []
+    homes = {event.target for event in events}
+    return moves, [route for route in routes if route.target not in homes]
+
+
+def _to_a_new_home(store: AccountStore, route: Route) -> Route:
+    if isinstance(route.target, int) and _lacks_its_home(store, route):
+        return route._replace(target=store.folders.paths()[route.target])
+    return route
 
 
 def routes_of(
@@ -64,7 +129,9 @@ def routes_of(
     routes, refused = [], []
     with work.store() as store:
         for source, target, ids in groups:
-            origin, home = _source_named(store, source), id_of(store, target) or target * create
+            origin = _source_named(store, source)
+            is_trash = target in store.records.get(SeenTrash).special_uses
+            home = id_of(store, target) or _former_home(store, origin, target) or target * (create or is_trash)
             gone = target if not home else "" if origin else source
             for id_ in map(checked_id, ids):
                 numbers = store.messages.starting_with(id_)
@@ -102,6 +169,13 @@ def was_cut_off(work: Workspace, call: str) -> bool:
 def _source_named(store: AccountStore, path: str | None) -> int | None:
     """Mail may also be taken from the trash."""
     return id_of(store, path) or next((trash.id for trash in store.folders.trash() if trash.folder.path == path), None)
+
+
+def _former_home(store: AccountStore, source: int | None, path: str) -> int | None:
+    """A folder that is gone, and that a mishap's mail in the trash came from."""
+    paths, homes = store.folders.paths(), (member.home for member in store.mishaps.members() if member.folder == source)
+    is_trash = bool(source and store.folders.ever()[source].is_trash)
+    return next((home for home in homes if is_trash and paths[home] == path), None)
 
 
 def _completed(store: AccountStore, routes: Iterable[Route], source: int | None, to: int | str | None) -> list[Route]:

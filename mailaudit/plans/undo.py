@@ -11,7 +11,9 @@ from mailaudit.errors import FolderError, UsageError
 from mailaudit.findings.answer import Answer
 from mailaudit.findings.keep import take_back
 from mailaudit.folders.folder import Key
+from mailaudit.mail.message import Envelope
 from mailaudit.plans.batch import BatchRun, Step, broken_off, cannot_use
+from mailaudit.plans.folder_moves import rename_back
 from mailaudit.plans.history import as_moved, own_moves
 from mailaudit.plans.moved import Moved
 from mailaudit.plans.new_folders import create_folder
@@ -22,18 +24,21 @@ from mailaudit.store.account import AccountStore
 from mailaudit.store.events import ANSWERS, MOVES, Actor, Change, Event, State
 from mailaudit.store.folders import StoredFolder
 from mailaudit.sync.run import sync_from
+from mailaudit.sync.trash import read_trash_again
 from mailaudit.views.plain import counted
 from mailaudit.views.row import in_account
 
 log = logging.getLogger(__name__)
 
 REGRET_SECONDS = 3600
+_OF_MAIL = (*MOVES, Change.REMOVED)
 
 
 @dataclass(frozen=True)
 class Undone:
     moved: list[Moved] = field(default_factory=list)
     answers: list[Answer] = field(default_factory=list)
+    has_folders: bool = False  # whether folders were taken back, whose mail is `moved`
     restored: bool = False  # whether the answers are in force again, and not taken back
 
 
@@ -45,6 +50,16 @@ def undo(work: Workspace, ids: Sequence[str] = (), batch: int | None = None, *, 
             return Undone(answers=take_back(store, given, dry_run=dry_run), restored=given[0].kind == Change.FORGOT)
     with work.mover() as mover, work.store() as store, store.locked():
         unreadable = sync_from(mover, work, mover=mover).problems
+        with_folders: list[Moved] = []
+        if not ids and (folders := _folder_moves(store, batch)):
+            with_folders = rename_back(mover, store, work, folders, dry_run=dry_run)
+            # One `move` may have brought back both a folder and other mail.
+            batch = folders[0].batch
+            if not any(event.kind in MOVES and event.in_force for event in store.events.of_batch(batch)):
+                return Undone(with_folders, has_folders=True)
+        if batch and any(event.kind == Change.REMOVED and not event.target for event in store.events.of_batch(batch)):
+            read_trash_again(store)
+            unreadable = sync_from(mover, work, mover=mover).problems
         order, undoing = _order(ids, batch), _Undoing(mover, store, work, unreadable, dry_run)
         if begun := _cut_off(store, order):
             log.info("This undo was cut off before, so it goes on with the same mail, and does no more.")
@@ -54,12 +69,26 @@ def undo(work: Workspace, ids: Sequence[str] = (), batch: int | None = None, *, 
             events, back = _of_messages(store, ids) if ids else _of_batch(store, batch), []
         steps, refused = undoing.plan(events)
         if dry_run:
-            return Undone(in_account(work.name, [step.as_planned() for step in steps] + refused))
+            return Undone(in_account(work.name, with_folders + [step.as_planned() for step in steps] + refused))
         number = begun.batch if begun else _begin(store, order, events) if steps else None
         moves = as_moved(store, back) + BatchRun(mover, store, work).perform(steps, number)
         if _unfinished(store, order) and not any(moved.unconfirmed or moved.cut_off for moved in moves):
             store.records.put(UnfinishedUndo())
-        return Undone(in_account(work.name, moves + refused))
+        return Undone(in_account(work.name, with_folders + moves + refused))
+
+
+def _folder_moves(store: AccountStore, batch: int | None) -> list[Event]:
+    """Those of the batch, or else those of the last `move`, if that brought folders back from the trash."""
+    if batch:
+        return [event for event in store.events.of_batch(batch) if event.moves_a_folder and event.in_force]
+    own = [event for event in store.events.folder_moves() if event.actor == Actor.MAILAUDIT and not event.undoes]
+    if not own or _cut_off(store, _order((), None)):
+        return []
+    is_recent = store.now() - own[-1].at < REGRET_SECONDS
+    later = (move for move in own_moves(store, unconfirmed=True) if move.batch > own[-1].batch)
+    if any(move.actor != Actor.AUTOMATIC or not is_recent for move in later):
+        return []
+    return [event for event in own if event.batch == own[-1].batch]
 
 
 def _begin(store: AccountStore, order: str, events: Sequence[Event]) -> int:
@@ -99,7 +128,7 @@ def account_to_undo(works: Sequence[Workspace], ids: Sequence[str], batch: int |
                 if ids
                 else store.events.of_batch(batch)
                 if batch
-                else own_moves(store, unconfirmed=True)
+                else own_moves(store, unconfirmed=True) + _folder_moves(store, None)
             ):
                 latest[work.name] = (max(event.at for event in events), work)
             elif not (ids or batch) and store.transfers.awaited():
@@ -128,9 +157,14 @@ def _of_batch(store: AccountStore, batch: int | None) -> list[Event]:
             return []
         batch = last[0].batch
     events = store.events.of_batch(batch)
-    if events and not any(event.kind in (*MOVES, *ANSWERS) for event in events):
+    if events and not any(event.kind in (*_OF_MAIL, *ANSWERS) or event.moves_a_folder for event in events):
         raise UsageError(f"Batch {batch} holds no move or answer, and mailaudit can undo nothing else.")
-    if not (undoable := [event for event in events if event.kind in MOVES and event.state != State.UNDONE]):
+    if events and all(event.kind == Change.REMOVED and not event.target for event in events):
+        raise UsageError(
+            f"The mail of batch {batch} was not found in the trash or junk. "
+            "mailaudit brings deleted mail back from there, and can undo nothing else."
+        )
+    if not (undoable := [event for event in events if event.kind in _OF_MAIL and event.state != State.UNDONE]):
         raise UsageError(f"There is no move in batch {batch} to undo. `mailaudit history` shows those that there are.")
     return undoable
 
@@ -163,6 +197,11 @@ class _Undoing:
 
     def plan(self, events: list[Event]) -> tuple[list[Step], list[Moved]]:
         """The steps back, and the refusals."""
+        if self._mover.has_labels:
+            # Back in the trash, a message loses the other labels that it was given.
+            rescues = [event for event in events if self._folders[event.source or 0].is_trash]
+            rescued = {event.fingerprint for event in rescues}
+            events = rescues + [event for event in events if event.fingerprint not in rescued]
         outcomes = [self._plan(event) for event in events]
         steps = [outcome for outcome in outcomes if isinstance(outcome, Step)]
         refused = [outcome for outcome in outcomes if isinstance(outcome, Moved)]
@@ -185,6 +224,8 @@ class _Undoing:
         """The step back, or its refusal; None if the move has not happened."""
         store = self._store
         envelope, message = store.messages.named(event.fingerprint), store.messages.number_of(event.fingerprint) or 0
+        if event.kind == Change.REMOVED:
+            return self._plan_from_the_trash(event, envelope, message)
         old, now = (self._folders[self._now_is[folder or 0]] for folder in (event.source, event.target))
         refusal = partial(Moved, envelope, now.folder.path, old.folder.path)
         if problem := self._broken_off.get(event.fingerprint):
@@ -196,7 +237,8 @@ class _Undoing:
             return refusal(problem=problem) if problem else None
         if not (keys := [key for key in store.mirror.keys_of(message, now.id) if (now.id, key) not in self._taken]):
             self._passed_over.append(event)
-            return refusal(problem=problem or "it is no longer there")
+            trash = [self._folders[folder].folder.path for folder, _ in store.trashed.places(message)]
+            return refusal(problem=problem or f"it is no longer there{f', but in {trash[0]}' if trash else ''}")
         if isinstance(home := problem or self._home_of(event, now), str):
             return refusal(problem=home)
         key = next((key for key in keys if ascii(key) == event.detail.get("key")), keys[-1])
@@ -204,6 +246,26 @@ class _Undoing:
         # A label that it had before the move must stay.
         copy_only = bool(event.detail.get("was_in_target")) and self._mover.has_labels
         return Step(message, envelope, now, key, home, copy_only, event)
+
+    def _plan_from_the_trash(self, event: Event, envelope: Envelope, message: int) -> Step | Moved:
+        store, old = self._store, self._folders[self._now_is[event.source or 0]]
+        places = [place for place in store.trashed.places(message) if place not in self._taken]
+        # A copy that a mishap names is the one that answers it.
+        places.sort(key=lambda place: (place not in store.mirror.places(message), place[0] != event.target))
+        trash = self._folders.get(places[0][0] if places else event.target or 0)
+        refusal = partial(Moved, envelope, trash.folder.path if trash else "", old.folder.path)
+        if problem := self._broken_off.get(event.fingerprint):
+            return refusal(problem=problem)
+        if store.mirror.keys_of(message, old.id):
+            return refusal(problem="it is already there")
+        if not (trash and places):
+            return refusal(problem="it is no longer there" if trash else "it was not found in the trash or junk")
+        if isinstance(home := self._home_of(event, trash), str):
+            return refusal(problem=home)
+        self._taken.add(places[0])
+        if not self._dry_run:
+            store.mirror.link(*places[0], message, None)
+        return Step(message, envelope, trash, places[0][1], home, undoes=event)
 
     def _home_of(self, event: Event, now: StoredFolder) -> StoredFolder | str:
         """The folder to put it back in, or why there is none. One that was deleted or dissolved is made again."""

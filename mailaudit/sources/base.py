@@ -31,6 +31,8 @@ class Source(Protocol):
     bytes_a_day: int | None
     # Whether a new folder may get the mark of a deleted one.
     reuses_marks: bool
+    # After how many days the provider empties "trash" and "junk", where that is known.
+    trash_days: Mapping[str, int]
 
     def folders(self) -> list[Folder]:
         """Every folder that can hold mail."""

@@ -27,6 +27,7 @@ from mailaudit.store.register import Register
 from mailaudit.store.texts import delete_mail
 from mailaudit.store.traces import Traces
 from mailaudit.store.transfers import Transfers
+from mailaudit.store.trashed import Trashed
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +51,7 @@ class AccountStore:
         self.transaction, self.commit_lazily = database.transaction, database.commit_lazily
         self.messages = Messages(database, self.id)
         self.mirror = Mirror(database, self.id)
+        self.trashed = Trashed(database, self.id)
         self.folders = Folders(database, self.id)
         self.answers = Answers(database, self.id, self.folders)
         self.findings = StoredFindings(database, self.id)

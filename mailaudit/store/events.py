@@ -68,6 +68,11 @@ class Event:
     def in_force(self) -> bool:
         return self.state in (State.DONE, State.STUCK)
 
+    @property
+    def moves_a_folder(self) -> bool:
+        """Whether it took a folder from the path detail["was"] to detail["path"], which may lie in the trash."""
+        return "was" in self.detail
+
 
 class Events:
     def __init__(self, database: Database, account: int) -> None:
@@ -93,7 +98,8 @@ class Events:
         """That it was removed, or that another folder is it under a new name. Returns any such other."""
         dropped = self._db.execute(
             "DELETE FROM events WHERE account = :account AND at >= :since AND iif(target = :folder, "
-            "kind = 'folder_removed', kind = 'folder_renamed' AND json_extract(detail, '$.was') = :path) "
+            "kind = 'folder_removed' AND json_extract(detail, '$.was') IS NULL, "
+            "kind = 'folder_renamed' AND json_extract(detail, '$.was') = :path) "
             "RETURNING target",
             {"account": self._account, "since": since, "folder": folder, "path": path},
         )
@@ -109,6 +115,20 @@ class Events:
         """Of the messages whose fingerprints start so, oldest first."""
         condition = f"fingerprint BETWEEN ? AND ? AND {_IS_MOVE} AND state != 'failed'"
         return self._where(condition, start, f"{start}g", index="events_by_message")
+
+    def removals_of(self, fingerprint: str) -> list[Event]:
+        """Oldest first."""
+        return self._where("fingerprint = ? AND kind = 'removed'", fingerprint, index="events_by_message")
+
+    def folder_moves(self) -> list[Event]:
+        """The renames, and the drags into the trash, that have not been undone; oldest first."""
+        condition = "fingerprint = '' AND kind IN ('folder_renamed', 'folder_removed') AND state = 'done'"
+        return [event for event in self._where(condition, index="events_by_message") if event.moves_a_folder]
+
+    def trashing_of(self, folder: int) -> Event | None:
+        """The drag that has taken a folder into the trash."""
+        last = [event for event in self.folder_moves() if event.target == folder][-1:]
+        return next((event for event in last if event.kind == Change.FOLDER_REMOVED), None)
 
     def placings_of(self, messages: Iterable[int]) -> dict[int, list[Event]]:
         """By message, its arrivals and its moves that were made, oldest first."""

@@ -28,6 +28,7 @@ class StoredFinding(NamedTuple):
     cause: str | None = None
     happened: float | None = None
     digested: int = 0
+    expires: float | None = None
 
 
 class StoredFindings:

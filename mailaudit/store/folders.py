@@ -25,7 +25,7 @@ class StoredFolder:
     born: float = 0.0  # 0 if it was there at the first sync
     vanished: float = 0.0
     lost: int = 0  # how much mail vanished with it; 0 once it is known where that went
-    is_trash: bool = False  # the trash or junk folder, of which only misdelivered mail is known
+    is_trash: bool = False  # the trash or junk folder, or one inside it. Its mail is not fetched
 
     @property
     def is_unlabelled(self) -> bool:

@@ -97,11 +97,19 @@ class Messages:
         delete_mail(self._db, "DELETE FROM messages WHERE id IN (SELECT value FROM json_each(?))", as_list(numbers))
 
     def with_the_headers_of(self, envelope: Envelope) -> list[int]:
+        """Without a Message-ID, only its date tells a message from the others of a series."""
+        if envelope.message_id:
+            index, condition, same = "messages_by_message_id", "message_id = ?", [envelope.message_id]
+        else:
+            index, condition = "messages_by_origin", "message_id = '' AND iif(list_id = '', sender, list_id) = ?"
+            same = [envelope.list_id or envelope.sender]
         query = (
-            "SELECT id FROM messages INDEXED BY messages_by_message_id "
-            "WHERE account = ? AND message_id = ? AND sender = ? AND subject = ?"
+            f"SELECT id, sent FROM messages INDEXED BY {index} "
+            f"WHERE account = ? AND {condition} AND sender = ? AND subject = ?"
         )
-        return self._db.column(query, self._account, envelope.message_id, envelope.sender, envelope.subject)
+        found = self._db.execute(query, (self._account, *same, envelope.sender, envelope.subject)).fetchall()
+        dated = [number for number, sent in found if sent == envelope.sent]
+        return dated or [number for number, _ in found if envelope.message_id or envelope.sent is None]
 
     def hints_of(self, number: int) -> frozenset[bytes]:
         return frozenset(self._db.column("SELECT hint FROM hints WHERE message = ?", number))

@@ -161,7 +161,8 @@ class Mirror:
         self._db.execute(query, (event, change.message, change.folder))
 
     def forget_the_long_gone(self, now: float) -> None:
-        own, long_ago = f"folder IN {OWN_FOLDERS}", now - KEEP_DEPARTED_SECONDS
+        """Mail in the trash is not gone yet."""
+        own, long_ago = f"folder IN {OWN_FOLDERS} AND message NOT IN {_TRASHED}", now - KEEP_DEPARTED_SECONDS
         delete_mail(
             self._db,
             f"DELETE FROM messages WHERE id IN (SELECT message FROM departures WHERE {own} GROUP BY 1 "
@@ -171,19 +172,23 @@ class Mirror:
         )
         self._db.execute(f"DELETE FROM departures WHERE {own} AND at < ?", (self._account, long_ago))
         self._db.execute(
-            f"DELETE FROM arrivals WHERE {own} AND event IS NOT NULL AND at < ?",
+            f"DELETE FROM arrivals WHERE folder IN {OWN_FOLDERS} AND event IS NOT NULL AND at < ?",
             (self._account, now - KEEP_COPIED_SECONDS),
         )
 
     def gone(self, folders: Iterable[int], since: float | None) -> list[int]:
-        """The messages that are nowhere, and have left one of these folders, or any folder since that time."""
+        """What has left these folders and is at most in the trash, and what has vanished since that time."""
         return self._db.column(
             f"SELECT id FROM messages WHERE id IN (SELECT message FROM departures WHERE folder IN {OWN_FOLDERS} "
-            f"AND (at > ? OR folder IN (SELECT value FROM json_each(?)))) AND {_NOWHERE}",
+            f"AND at > ?) AND {_NOWHERE} AND id NOT IN {_TRASHED} "
+            "UNION SELECT message FROM departures WHERE folder IN (SELECT value FROM json_each(?)) AND NOT EXISTS "
+            "(SELECT 1 FROM locations JOIN folders ON id = locations.folder "
+            "WHERE locations.message = departures.message AND NOT is_trash)",
             self._account,
             since,
             as_list(folders),
         )
 
 
+_TRASHED = "(SELECT message FROM trashed)"
 _NOWHERE = "NOT EXISTS (SELECT 1 FROM locations WHERE message = messages.id)"

@@ -11,6 +11,11 @@ from mailaudit.store.messages import IS_DIGEST
 
 _ORIGIN = "iif(list_id = '', sender, list_id)"
 _IN_MISHAPS = f"findings INDEXED BY findings_in_mishaps WHERE cause IS NOT NULL AND +folder IN {OWN_FOLDERS}"
+_WAS_DELETED = (
+    "(SELECT is_trash FROM folders WHERE id = locations.folder) AND EXISTS (SELECT 1 FROM events "
+    "INDEXED BY events_by_message WHERE events.fingerprint = chosen.fingerprint "
+    "AND (kind = 'removed' OR (kind = 'moved' AND target = locations.folder)))"
+)
 
 
 class MishapMember(NamedTuple):
@@ -56,6 +61,11 @@ class Mishaps:
             [(message, folder, lead, home, strength, reason, cause, happened) for message, home in homes.items()],
         )
 
+    def expire(self, folder: int, messages: Iterable[int], at: float) -> None:
+        """From then on the provider may empty them from the trash."""
+        query = "UPDATE findings SET expires = ? WHERE message = ? AND folder = ?"
+        self._db.executemany(query, [(at, message, folder) for message in messages])
+
     def members(self) -> list[MishapMember]:
         """Also those that have been answered."""
         query = f"SELECT message, folder, suggested, cause, happened, lead, {IS_OPEN} FROM {_IN_MISHAPS} AND current"
@@ -70,12 +80,12 @@ class Mishaps:
         self._db.execute("UPDATE OR REPLACE findings SET message = ? WHERE message = ?", (new, old))
 
     def record_of(self, origin: str, most: int) -> list[Trace]:
-        """A sender's or list's latest mail, the newest first."""
+        """A sender's or list's latest mail, the newest first. What the owner has deleted is no part of it."""
         latest = (
             f"SELECT id, sent, fingerprint FROM messages INDEXED BY messages_by_origin WHERE {_ORIGIN} = :origin "
             f"AND account = :account AND sent IS NOT NULL AND NOT {IS_DIGEST} ORDER BY sent DESC, id DESC LIMIT :most"
         )
-        return self._traces(latest, origin=origin, most=most)
+        return self._traces(latest, f"NOT ({_WAS_DELETED})", origin=origin, most=most)
 
     def traces_of(self, messages: Iterable[int]) -> list[Trace]:
         chosen = "SELECT id, sent, fingerprint FROM messages WHERE id IN (SELECT value FROM json_each(:messages))"
@@ -94,7 +104,7 @@ class Mishaps:
         query = f"SELECT {_ORIGIN} FROM messages WHERE account = ? GROUP BY 1 HAVING count(*) >= ?"
         return list(filter(None, self._db.column(query, self._account, least)))
 
-    def _traces(self, chosen: str, **arguments: object) -> list[Trace]:
+    def _traces(self, chosen: str, condition: str = "1", **arguments: object) -> list[Trace]:
         came = (
             "FROM events INDEXED BY events_by_message WHERE events.fingerprint = chosen.fingerprint "
             "AND target = locations.folder AND state IN ('done', 'stuck')"
@@ -105,6 +115,7 @@ class Mishaps:
             f"EXISTS (SELECT 1 {came} AND kind = 'arrived' AND actor = 'server'), "
             "EXISTS (SELECT 1 FROM keeps WHERE keeps.folder = locations.folder AND kind = 'message' "
             "  AND subject = chosen.fingerprint AND NOT implied) "
-            f"FROM ({chosen}) AS chosen CROSS JOIN locations ON message = chosen.id ORDER BY sent DESC, chosen.id DESC"
+            f"FROM ({chosen}) AS chosen CROSS JOIN locations ON message = chosen.id WHERE {condition} "
+            "ORDER BY sent DESC, chosen.id DESC"
         )
         return list(map(Trace._make, self._db.execute(query, {"account": self._account, **arguments})))

@@ -143,8 +143,10 @@ class Changes:
         if change.event is None:
             # The mail of a folder that has vanished goes with that one event.
             is_news = self._folders[change.folder].present
+            places = self._store.trashed.places(change.message)
+            trash = next((folder for folder, _ in places if folder != change.folder), None)
             event = (
-                self._add(self._about(change, Actor.OWNER, Change.REMOVED, source=change.folder)).id if is_news else 0
+                self._add(self._about(change, Actor.OWNER, Change.REMOVED, change.folder, trash)).id if is_news else 0
             )
             self._store.mirror.recorded(change, event, arrival=False)
 

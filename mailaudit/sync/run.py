@@ -14,13 +14,14 @@ from mailaudit.errors import ConnectionLost, SourceError, Throttled
 from mailaudit.findings.implied import follow_emptied_folder
 from mailaudit.folders.claims import claim_in
 from mailaudit.folders.folder import Folder
-from mailaudit.folders.names import NEVER_FETCHED, system_use
+from mailaudit.folders.names import NEVER_FETCHED, TRASH_USES, system_use
+from mailaudit.mishaps.deletions import notice_deletions
 from mailaudit.mishaps.watch import watch
 from mailaudit.sources.base import Mover, Source
 from mailaudit.store.account import AccountStore
 from mailaudit.store.backup import remove_backups
 from mailaudit.store.daemon_lock import daemon_is_running
-from mailaudit.store.events import Actor, Change, Event
+from mailaudit.store.events import Actor, Change, Event, State
 from mailaudit.sync.changes import Changes
 from mailaudit.sync.exclusion import excluded_marks, follow_exclusions, with_renamed_exclusions
 from mailaudit.sync.fetch import Fetcher
@@ -33,7 +34,7 @@ from mailaudit.sync.records import FolderEvents, LastSync, ListedFolders
 from mailaudit.sync.result import Synced
 from mailaudit.sync.traffic import Traffic
 from mailaudit.sync.transfers import OpenTransfers
-from mailaudit.sync.trash import TrashFolders, trash_among
+from mailaudit.sync.trash import TrashFolders
 
 log = logging.getLogger(__name__)
 
@@ -109,6 +110,10 @@ class _Sync:
         self._is_first = not store.records.get(LastSync).at
         self._excluded: list[int] = []
         self._hooks = _hooks(listings, store, work, self._now)
+        self._trash = TrashFolders(listings, store, work.account, self._now)
+        self._trash_folders: list[Folder] = []
+        self._folder_batches: dict[tuple[Change, str, str], int] = {}
+        self._first_event = store.events.last_id()
 
     def run(self, listed: list[Folder], only: Container[int] | None, mover: Callable[[], Mover | None]) -> Synced:
         store, result = self._store, self._result
@@ -125,7 +130,7 @@ class _Sync:
             or set(self._followed(listed)) != {folder.folder for folder in before}
             or not all(identifier.is_still(folder, folder.folder) for folder in chosen)
         )
-        trash = TrashFolders(self._listings, store, self._work.account, self._now)
+        trash = self._trash
         store.records.put(ListedFolders(sorted(folder.path for folder in listed)))
         traffic = None
         if complete:
@@ -138,11 +143,12 @@ class _Sync:
         self._hooks.before_fetching()
         fetcher = Fetcher(self._listings, store, self._work.progress, result, self._now)
         fetcher.catch_up(chosen)
-        trash.catch_up(
+        self._trash_folders = (
             self._trash_among(listed)
             if complete
             else [folder.folder for folder in store.folders.trash() if folder.id in (only or ())]
         )
+        trash.catch_up(self._trash_folders)
         result.folders = len(chosen if complete else before)
         for folder in self._followed(listed) if self._listings.failures else ():
             if failure := self._listings.failures.get(folder.name):
@@ -153,7 +159,7 @@ class _Sync:
         self._hooks.after_fetching(complete=complete)
         if traffic:
             traffic.measure()
-        self._settle(fetcher.up_to_date | trash.up_to_date, mover, trash.origins, traffic)
+        self._settle(fetcher.up_to_date | trash.up_to_date, mover, traffic)
         if complete and (obstacle := remove_traces(store)):
             note_failure(store, "sync", obstacle)
             result.unforgotten = obstacle
@@ -168,7 +174,8 @@ class _Sync:
 
     def _trash_among(self, listed: list[Folder]) -> list[Folder]:
         account = with_renamed_exclusions(self._store, self._work.account)
-        return trash_among((folder for folder in listed if not is_fetched(folder, account)), account)
+        trashed = (folder for folder in listed if system_use(folder) in TRASH_USES)
+        return [folder for folder in trashed if not (is_fetched(folder, account) or account.excludes(folder.path))]
 
     def _follow_folders(self, listed: list[Folder], identifier: Identifier) -> None:
         store, followed = self._store, self._followed(listed)
@@ -189,7 +196,10 @@ class _Sync:
             }
             store.folders.name(changed)
             for id_, folder in changed.items():
-                if rows[id_].folder.path != folder.path:
+                if not rows[id_].present and (trashing := store.events.trashing_of(id_)):
+                    store.events.set_state(trashing.id, State.UNDONE)
+                    self._note_rename(id_, trashing.detail["path"], folder.path)
+                elif rows[id_].folder.path != folder.path:
                     self._note_rename(id_, rows[id_].folder.path, folder.path)
             former = store.folders.ever().values() if found.new else ()
             namesakes = {row.folder.name: row for row in former if not (row.present or row.successor)}
@@ -214,9 +224,7 @@ class _Sync:
             if not row.present and (account.excludes(row.folder.path) or row.status.mark in marks)
         ]
 
-    def _settle(
-        self, read: set[int], mover: Callable[[], Mover | None], trashed: list[str], traffic: Traffic | None
-    ) -> None:
+    def _settle(self, read: set[int], mover: Callable[[], Mover | None], traffic: Traffic | None) -> None:
         """traffic: None unless every folder was read."""
         store, result = self._store, self._result
         with store.transaction():
@@ -232,11 +240,20 @@ class _Sync:
             changes = Changes(store, self._now, cache(partial(daemon_is_running, self._work.state)), traffic)
             seen = store.events.last_id()
             moves = [] if result.postponed else changes.record(renames)
-            watch(store, self._work.account, transfers.done + store.events.after(seen), trashed, self._now)
+            news = transfers.done + store.events.after(seen)
+            if traffic:
+                self._watch_the_trash(traffic.since)
+            watch(store, self._work.account, news, self._trash.origins, self._now)
             result.moved += len(moves) + len(transfers.done)
             if traffic:
                 forget(store, self._excluded, None if result.postponed else traffic.excluded_since())
                 self._note_the_end(transfers.waiting)
+
+    def _watch_the_trash(self, last_sync: float) -> None:
+        store = self._store
+        late = [event for event in store.events.with_ids(store.trashed.complete_removals()) if event.at >= last_sync]
+        events = late + store.events.after(self._first_event)
+        notice_deletions(store, self._work.account, events, self._listings.source.trash_days, last_sync, self._now)
 
     def _note_the_end(self, moves_waiting: dict[str, int]) -> None:
         store, result = self._store, self._result
@@ -273,13 +290,26 @@ class _Sync:
                 actor = Actor.MAILAUDIT if stored_folder.folder.path == before.made_by_mailaudit else Actor.OWNER
                 self._note(Change.FOLDER_MADE, stored_folder.id, actor, path=stored_folder.folder.path)
             if not stored_folder.present and stored_folder.vanished >= since and stored_folder.id not in same:
-                self._note(Change.FOLDER_REMOVED, stored_folder.id, path=stored_folder.folder.path)
+                if in_trash := self._trash.path_of(stored_folder, self._trash_folders):
+                    self._note_move(Change.FOLDER_REMOVED, stored_folder.id, stored_folder.folder.path, in_trash)
+                else:
+                    self._note(Change.FOLDER_REMOVED, stored_folder.id, path=stored_folder.folder.path)
                 follow_emptied_folder(self._store, stored_folder)
         self._store.records.put(FolderEvents(recorded_until=math.nextafter(self._now, math.inf)))
 
     def _note_rename(self, folder: int, old: str, new: str) -> None:
         self._result.renamed[old] = new
-        self._note(Change.FOLDER_RENAMED, folder, was=old, path=new)
+        self._note_move(Change.FOLDER_RENAMED, folder, old, new)
+
+    def _note_move(self, kind: Change, folder: int, old: str, new: str) -> None:
+        """A folder and those below it are one batch."""
+        then, now, events = old.split("/"), new.split("/"), self._store.events
+        while then and now and then[-1] == now[-1]:
+            then, now = then[:-1], now[:-1]
+        if (alike := (kind, "/".join(then), "/".join(now))) not in self._folder_batches:
+            self._folder_batches[alike] = events.new_batch()
+        detail = {"was": old, "path": new}
+        events.add(Event(self._folder_batches[alike], self._now, Actor.OWNER, kind, target=folder, detail=detail))
 
     def _note(self, kind: Change, folder: int, actor: Actor = Actor.OWNER, **detail: str) -> None:
         events = self._store.events

@@ -49,6 +49,11 @@ class Traffic:
                 self._next.inboxes[path] = (status.mark, status.uidnext)
         self._flows: list[_Flow] = []
 
+    @property
+    def since(self) -> float:
+        """When the sync before this one began."""
+        return self._before.at
+
     def measure(self) -> None:
         """After the other folders were read, and only if mail has come or gone there."""
         departures, arrivals = self._store.mirror.location_changes()

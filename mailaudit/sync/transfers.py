@@ -149,13 +149,15 @@ class OpenTransfers:
             there = store.mirror.keys(source.id)
             failed = {arrival: "another program has copied it" for arrival in doubtful if arrival.original in there}
         with store.transaction():
-            made = []
+            made, namesakes = [], [folder for folder, now in self._successors.items() if now == target.id]
             for half_move in (arrival for arrival in arrived if arrival.transfer.event.id not in self._ended):
                 if half_move in failed:
                     self._fail(half_move.transfer.event, failed[half_move])
                     continue
                 store.mirror.unlink(source.id, [] if half_move.original is None else [half_move.original], self._now)
                 store.mirror.account_for(half_move.message, source.id, target.id)
+                if source.is_trash:
+                    store.trashed.is_back(half_move.message, namesakes)
                 made.append(self._succeed(half_move, source, target))
             take_as_answers(store, made)
         self.done += made
@@ -250,6 +252,9 @@ class OpenTransfers:
         if event.undoes:
             self._store.events.set_state(event.undoes, State.UNDONE)
         for rival in self._rivals[event.fingerprint, source.id]:
+            # One message may gain several labels.
+            if rival.copy_only and arrival.transfer.copy_only and rival.event.target != event.target:
+                continue
             # A batch that was cut off goes on under its number.
             if rival.event.batch < event.batch or (rival.key == arrival.transfer.key and rival.event.id < event.id):
                 self._fail(rival.event, "it was moved again")

@@ -559,3 +559,33 @@ def test_an_accessibility_checker_finds_nothing(review, size, scheme):
         check()
     review["#undo"].click()
     review.outcome()
+
+
+def test_mail_and_folders_come_back_from_the_trash(review):
+    user, folder = review.user, "Clients/Kestrel Cycles"
+    uids = sorted(user.contents()[folder])
+    user.move(folder, "Trash", "UID", f"{uids[0]}:{uids[11]}")
+    sync(review)
+    review.start_afresh()
+    review.choose(f"12 messages went from {folder} to Trash")
+    review.press("m")
+    assert (review.outcome()[1], places(review)) == ("", review.before)
+
+    user.move("Travel", "Trash", "UID", ",".join(map(str, sorted(user.contents()["Travel"])[:3])))
+    user.rename("School", "Trash/School")
+    sync(review)
+    review.start_afresh()
+    review.choose("went from School to Trash/School")
+    review.press("m", "y")
+    assert review.outcome()[1] == "" and "School" in user.contents()
+    user.rename("School", "Home/School")
+    sync(review)
+    review.open("history")
+    for title, route, count in (
+        ("Deleted 3 messages from Travel into Trash", "Travel → Trash", 3),
+        ("Renamed School to Home/School", "School → Home/School", len(user.contents()["Home/School"])),
+    ):
+        review.choose(title)
+        expect(review[".members li"].filter(has_text=route)).to_have_count(count)
+        review.press("u")
+        assert review.outcome() == (f"Undone: put back {count} messages.", "")

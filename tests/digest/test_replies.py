@@ -289,3 +289,17 @@ def test_a_reply_from_the_account_that_takes_the_digests_reaches_commands_and_th
         wait_until(lambda: mine.status()["last_sync"] != synced, "it has started")
         phone.send(k9(phone.digest, f"move {b}"))
         wait_until(lambda: phone.moved() == phone.homes(a, b), "the daemon has followed the reply")
+
+
+@pytest.mark.in_memory
+def test_a_reply_brings_a_folder_back_from_the_trash_and_another_undoes_that(remote, user, filled):
+    remote.sync()
+    user.add("Trash")
+    user.rename("School", "Trash/School")
+    phone = Phone(remote, user)
+    assert "went from School to Trash/School" in phone.digest.get_body("plain").get_content()
+    phone.say("move 1")
+    assert phone.moved() == {1: "School"}
+    phone.say("undo 1")
+    assert phone.moved() == {}
+    assert [row.split()[:2] for row in receipts(phone.next_digest())] == [["✓", "Moved"], ["✓", "Undone:"]]

@@ -150,7 +150,9 @@ def test_a_folder_that_is_deleted_into_a_flagged_trash_takes_no_more_mail(remote
     }
     rows = {row["folder"]: (row["role"], row["why"]) for row in remote.rows("folders")}
     assert rows[binned] == rows[f"{binned}/Older"] == ("system", "it is in the trash folder; never fetched")
-    assert not {binned, slip["suggested"]} & {row["suggested"] for row in remote.rows("audit")}
+    rows = remote.rows("audit")
+    assert not {binned, slip["suggested"]} & {row["suggested"] for row in rows if row["cause"] != "trash"}
+    assert {(row["folder"], row["suggested"]) for row in rows if row["cause"]} == {(binned, slip["suggested"])}
     user.rename(binned, slip["suggested"])
     assert roles_of(remote)[slip["suggested"]] == "topic"
 

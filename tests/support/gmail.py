@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 from support.server import PASSWORD, Certificates, User
 
 ALL, SENT, DRAFTS, STARRED = (f"[Gmail]/{name}" for name in ("All Mail", "Sent Mail", "Drafts", "Starred"))
+TRASH, SPAM = "[Gmail]/Trash", "[Gmail]/Spam"
 SYSTEM = {"INBOX": r"\Inbox", SENT: r"\Sent", DRAFTS: r"\Draft", STARRED: r"\Starred"}
-USES = {ALL: r"\All", SENT: r"\Sent", DRAFTS: r"\Drafts", STARRED: r"\Flagged"}
+USES = {ALL: r"\All", SENT: r"\Sent", DRAFTS: r"\Drafts", STARRED: r"\Flagged", TRASH: r"\Trash", SPAM: r"\Junk"}
 CAPABILITIES = "IMAP4rev1 UIDPLUS MOVE CONDSTORE X-GM-EXT-1"
 
 
@@ -47,7 +48,11 @@ class Gmail:
         return message
 
     def label(self, message, *names):
-        for name in names:
+        """The trash and spam take every other label off, and keep their mail out of All Mail."""
+        apart = {TRASH, SPAM}
+        for name in self.labels.keys() - set(names) if apart & set(names) else apart & self.labels.keys():
+            self._take(message, name)
+        for name in names if apart & set(names) else (ALL, *names):
             self.create(name)
             if message not in (label := self.labels[name]).messages.values():
                 label.messages[label.uidnext] = message
@@ -56,6 +61,13 @@ class Gmail:
 
     def unlabel(self, message, name):
         assert name != ALL, "that would delete it"
+        self._take(message, name)
+
+    def rename(self, name, new):
+        for old in [old for old in self.labels if f"{old}/".startswith(f"{name}/")]:
+            self.labels[new + old.removeprefix(name)] = self.labels.pop(old)
+
+    def _take(self, message, name):
         self.labels[name].messages = {uid: item for uid, item in self.labels[name].messages.items() if item != message}
         self.modseq += self.counts_changes
 
@@ -118,7 +130,10 @@ class _Session:
     def _login(self, *arguments):
         return []
 
-    _subscribe = _login
+    _subscribe = _lsub = _login
+
+    def _rename(self, name, new):
+        self._gmail.rename(name, new)
 
     def _logout(self):
         return ["BYE"]
@@ -165,6 +180,9 @@ class _Session:
             if "X-GM-LABELS" in asked:
                 labels = (SYSTEM.get(label, label).replace("\\", "\\\\") for label in self._gmail.labels_of(message))
                 reply += " X-GM-LABELS ({})".format(" ".join(f'"{label}"' for label in labels))
+            if "BODY.PEEK[HEADER]" in asked:
+                header = re.split(r"(?<=\n)\r?\n", message.decode("latin-1"), maxsplit=1)[0]
+                reply += f" BODY[HEADER]<0> {{{len(header)}}}\r\n{header}"
             if "BODY.PEEK[]" in asked:
                 self._gmail.bodies_sent.append(message)
                 reply += f" BODY[]<0> {{{len(message)}}}\r\n{message.decode('latin-1')}"

@@ -163,7 +163,7 @@ class MemorySource:
     tokens_cover_flags, bytes_a_day, reuses_marks = True, None, False
 
     def __init__(self, mailbox):
-        self._mailbox = mailbox
+        self._mailbox, self.trash_days = mailbox, {}
 
     def folders(self):
         return with_uses(

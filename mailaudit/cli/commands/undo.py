@@ -19,7 +19,7 @@ def undo(
     ids: Ids = None,
     output: OutputFormat = Format.TABLE,
     batch: Annotated[
-        int | None, typer.Option(metavar="N", help="Any batch of moves or answers, by its number in `history`.")
+        int | None, typer.Option(metavar="N", help="Any moves, deletions or answers, by their batch in `history`.")
     ] = None,
     listing: Annotated[bool, typer.Option("--list", help="Show the moves that can be undone.")] = False,
     dry_run: DryRun = False,
@@ -55,5 +55,5 @@ def undo(
             else "Taken back"
         )
         print_lines((f"{verb}: {describe_answer(answer)}." for answer in undone.answers), "")
-    else:
+    elif not undone.has_folders:
         print(nothing, file=sys.stdout if output == Format.TABLE else sys.stderr)

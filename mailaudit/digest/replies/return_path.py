@@ -43,7 +43,9 @@ def open_return_path(store: AccountStore, work: Workspace, config: Config, diges
 
 
 def as_items(store: AccountStore, threads: Sequence[Sequence[Finding]]) -> list[DigestItem]:
-    ids = {folder.folder.path: folder.id for folder in (*store.folders.trash(), *store.folders.present())}
+    # Mail in the trash may belong in a folder that is gone.
+    folders = sorted(store.folders.ever().values(), key=lambda folder: (folder.present, folder.id))
+    ids = {folder.folder.path: folder.id for folder in folders}
     return [
         DigestItem(
             thread[0].envelope.id,

@@ -8,6 +8,8 @@ from mailaudit.digest.replies.sent_digests import SentDigests
 from mailaudit.digest.replies.staleness import has_moved_unseen
 from mailaudit.errors import SourceError, UsageError
 from mailaudit.findings.keep import keep
+from mailaudit.plans.folder_moves import rename_back
+from mailaudit.plans.history import mail_of_folder
 from mailaudit.plans.move import Route, move
 from mailaudit.plans.moved import Moved
 from mailaudit.plans.undo import undo
@@ -141,7 +143,10 @@ class _TaskRunner:
         events, paths = store.events.with_ids(task.events), store.folders.paths()
         if not routes and any(event.state == State.BEGUN for event in events):
             raise SourceError(_UNCONFIRMED)
-        moved = len({event.fingerprint for event in events if event.state != State.BEGUN})
+        arrived = {event.fingerprint for event in events if event.state != State.BEGUN}
+        for event in (event for event in events if event.moves_a_folder):
+            arrived |= {envelope.fingerprint for envelope in store.messages.envelopes(mail_of_folder(store, event))}
+        moved = len(arrived & targets.keys())
         homes = " and ".join(sorted({paths[fingerprint] for fingerprint in targets.values() if fingerprint}))
         why = next((moved.problem for moved in results if moved.problem), _STALE if stale else "")
         if moved >= len(targets):
@@ -179,7 +184,8 @@ class _TaskRunner:
             why = why or "it has been moved again since"
             self.end(f"Could not put back {counted(stuck, 'message')} of {title}: {why}.")
         else:
-            homes = " and ".join(sorted({self._store.folders.paths()[event.source or 0] for event in events}))
+            paths = self._store.folders.paths()
+            homes = " and ".join(sorted({event.detail.get("was") or paths[event.source or 0] for event in events}))
             self.end(f"Undone: put {title} back in {homes}.", is_done=True)
 
     def _take_back(self, answer: Task) -> str:
@@ -189,7 +195,11 @@ class _TaskRunner:
             kept = [number for item, number in self._in_place(answer.item).items() if item in answer.kept]
             keep(store, kept, AnswerKind.MESSAGE, forget=True)
             return ""
-        moves = [event for event in store.events.with_ids(answer.events) if self._is_its_last_move(event)]
+        events = store.events.with_ids(answer.events)
+        if folders := [event for event in events if event.moves_a_folder and event.in_force]:
+            with self._work.mover() as mover:
+                rename_back(mover, store, self._work, folders, dry_run=False)
+        moves = [event for event in events if event.fingerprint and self._is_its_last_move(event)]
         stale = [
             move for move in moves if has_moved_unseen(self._digests, self._task, move.fingerprint, move.target or 0)
         ]

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from mailaudit.errors import UsageError
 from mailaudit.findings.answer import Answer
 from mailaudit.plans.announced import announce
-from mailaudit.plans.history import Batch, history
+from mailaudit.plans.history import Batch, MessageEvent, history, messages_of
 from mailaudit.plans.move import Route, move, routes_of
 from mailaudit.plans.moved import Moved
 from mailaudit.plans.undo import undo
@@ -107,10 +107,10 @@ def post_announcement(request: Request, asked: Announcement) -> Announced:
 
 @router.post("/undo")
 def post_undo(request: Request, asked: Undo) -> list[Moved] | list[Answer]:
-    """Takes back moves, or any batch of moves or answers, whoever made it."""
+    """Takes back moves, or any batch of moves, deletions or answers, whoever made it."""
     handle = handle_of(request, asked.account)
     undone = undo(handle.counted, asked.ids, asked.batch, dry_run=asked.dry_run)
-    if not (undone.moved or undone.answers):
+    if not (undone.moved or undone.answers or undone.has_folders):
         raise UsageError("There is no move left to undo.")
     return learnt(handle, undone.moved) or undone.answers
 
@@ -124,3 +124,11 @@ def get_history(
 ) -> list[Batch]:
     """Who changed what, the latest first."""
     return history(handle.work, limit, before, arrivals=arrivals)
+
+
+@router.get("/history/messages")
+def get_messages_of_batch(handle: OneHandle, batch: Annotated[int, Query(ge=1, lt=1 << 63)]) -> list[MessageEvent]:
+    """Every message of one batch, with where it came from and went."""
+    if (rows := messages_of(handle.work, batch)) is None:
+        raise UsageError(f"There is no batch {batch}.")
+    return rows

@@ -7,6 +7,7 @@ from contextlib import suppress
 from imapclient import imap_utf7
 
 from mailaudit.errors import FolderError, SourceError, UsageError
+from mailaudit.folders.claims import claim_in
 from mailaudit.folders.folder import Folder, Key
 from mailaudit.folders.names import UNLABELLED
 from mailaudit.sources.base import Copies, still_there
@@ -111,7 +112,19 @@ class ImapMover(ImapSource):
 
     def rename(self, folder: Folder, path: str) -> None:
         with talking_to(self._account):
-            self._client.rename_folder(folder.name.decode("latin-1"), self._placed(path)[1])
+            old, new = folder.name.decode("latin-1"), self._placed(path)[1]
+            self._client.rename_folder(old, new)
+        if not claim_in(path):
+            with suppress(FolderError), talking_to(self._account):
+                self._carry_subscriptions(old, new)
+
+    def _carry_subscriptions(self, old: str, new: str) -> None:
+        """They stay with the old names (RFC 3501 6.3.6), and Thunderbird hides folders that have none."""
+        for entry in replies.list_folders(self._client, "LSUB"):
+            name = entry.name.decode("latin-1")
+            if name == old or (entry.delimiter and name.startswith(old + entry.delimiter.decode("latin-1"))):
+                self._client.subscribe_folder(new + name.removeprefix(old))
+                self._client.unsubscribe_folder(name)
 
     def _placed(self, path: str) -> tuple[str, str]:
         """The path that a new folder gets here, and the server's name for it."""

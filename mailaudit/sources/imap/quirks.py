@@ -1,6 +1,7 @@
 """How the big providers differ, told by what the server says about itself."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from imapclient import IMAPClient
@@ -37,6 +38,12 @@ class Quirks:
         if self.yahoo:
             return exists >= min(self.message_limit or SMALLEST_WINDOW, SMALLEST_WINDOW)
         return self.gmail and exists in (1000, 2000, 5000, 10_000)
+
+    def trash_days(self, host: str) -> Mapping[str, int]:
+        """Elsewhere it depends on a setting, or the provider's own pages disagree."""
+        if self.gmail:
+            return {"trash": 30, "junk": 30}
+        return {"trash": 30} if host.lower().endswith(".mail.me.com") else {}
 
     def use_of(self, path: str, containers: set[str]) -> str:
         """For folders that hold no filed mail, and have no flag to say so. containers: the \\Noselect folders."""

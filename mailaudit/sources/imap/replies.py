@@ -26,8 +26,8 @@ class ListReply(NamedTuple):
     name: bytes
 
 
-def list_folders(client: IMAPClient) -> list[ListReply]:
-    entries, lines = [], internals.ask(client, "LIST", '""', '"*"')
+def list_folders(client: IMAPClient, command: str = "LIST") -> list[ListReply]:
+    entries, lines = [], internals.ask(client, command, '""', '"*"')
     for before, line in zip([None, *lines], lines, strict=False):
         # What follows a literal is the rest of its line.
         if not line or isinstance(before, tuple):

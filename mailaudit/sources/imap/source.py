@@ -59,6 +59,7 @@ class ImapSource:
             self.tokens_cover_flags: bool = client.has_capability("CONDSTORE") and not self.quirks.gmail
             log.debug("Signed in. The server offers %s.", b" ".join(client.capabilities()).decode("latin-1"))
         self.bytes_a_day = GMAIL_BYTES_A_DAY if self.quirks.gmail else None
+        self.trash_days = self.quirks.trash_days(account.host or "")
 
     def folders(self) -> list[Folder]:
         try:

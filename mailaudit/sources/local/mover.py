@@ -91,7 +91,9 @@ class MaildirMover(LocalSource):
 
     def rename(self, folder: Folder, path: str) -> None:
         with self._reading(folder):
-            self._maildir(folder).rename(self._directory_for(path))
+            old, new = self._maildir(folder), self._directory_for(path)
+            new.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            old.rename(new)
         self._folders = layout.find_folders(self._root)
 
     def deliver(self, message: bytes) -> None:

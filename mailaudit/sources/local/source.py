@@ -6,7 +6,7 @@ import re
 import sys
 import time
 from collections import ChainMap
-from collections.abc import Iterator, MutableMapping, Sequence
+from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -40,6 +40,7 @@ class LocalSource:
         if not root.exists():
             raise UsageError(f"There is nothing at {root}. Check the path.")
         self._root = root
+        self.trash_days: Mapping[str, int] = {}
         self._skipped: dict[Path, str] = {}
         self._folders = layout.find_folders(root, self._skipped, takeouts)
         if all(folder.unreadable for folder in self._folders.values()):

@@ -350,6 +350,16 @@ MIGRATIONS = [
             ON (messages.account, fingerprint) = (outlines.account, json_extract(member.value, '$[0]'));
     DROP TABLE outlines;
 
+    -- Known mail that has been seen in the trash or junk. It has a location there only if it is reported or moved.
+    CREATE TABLE trashed (
+        folder INTEGER NOT NULL REFERENCES folders ON DELETE CASCADE,
+        key NOT NULL,
+        message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+        PRIMARY KEY (folder, key)
+    ) WITHOUT ROWID;
+    CREATE INDEX trashed_by_message ON trashed (message);
+    ALTER TABLE findings ADD COLUMN expires REAL;  -- from when the provider may empty it from the trash
+
     -- As in mailaudit.store.record.
     CREATE TABLE records (
         account INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,

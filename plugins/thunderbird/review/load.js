@@ -109,3 +109,22 @@ export async function openMessage({ account, id, key }) {
   }
   redraw();
 }
+
+/** Asked for again when part of it has been undone. @param {Batch} batch @param {number} shown */
+export function openBatch({ account, batch, undoable }, shown) {
+  const key = `${account} ${batch} ${undoable}`;
+  if (state.openedBatch?.key === key) return state.openedBatch;
+  /** @type {NonNullable<State["openedBatch"]>} */
+  const opened = (state.openedBatch = { key, shown });
+  // A key that is held down passes many rows.
+  setTimeout(async () => {
+    if (state.openedBatch !== opened) return;
+    try {
+      opened.mail = await ask(about("history/messages", account, { batch }), undefined, 30);
+    } catch (error) {
+      opened.error = /** @type {Error} */ (error);
+    }
+    redraw();
+  }, 30);
+  return opened;
+}

@@ -10,10 +10,13 @@ import { accountNote, batchKey, keyOf, redraw, remember, state } from "./state.j
 export const nextToUndo = () => state.undos.findLast((done) => !state.undoing.has(done));
 
 /** @param {Batch} batch */
-export const titleOf = (batch) => t(`did_${batch.kind}`, messages(batch.count), someFolders(batch.sources), someFolders(batch.targets));
+export const isIntoTheTrash = ({ kind, sources, targets }) => ["removed", "folder_removed"].includes(kind) && sources.length > 0 && targets.length > 0;
 
 /** @param {Batch} batch */
-export const movesIn = (batch) => (["moved", "put_back"].includes(batch.kind) ? batch.undoable : 0);
+export const titleOf = (batch) => t(`did_${batch.kind}${isIntoTheTrash(batch) ? "_into" : ""}`, messages(batch.count), someFolders(batch.sources), someFolders(batch.targets));
+
+/** @param {Batch} batch */
+export const movesIn = (batch) => (["moved", "put_back", "removed"].includes(batch.kind) ? batch.undoable : 0);
 
 /** In History's words, with the number of messages that would go back. @param {Undoable} done */
 export function describe({ batches, filed, edit }) {
@@ -65,7 +68,8 @@ async function takeBack(outcome, done) {
       const [moved, rules] = [rows.filter((row) => "target" in row), rows.filter((row) => "what" in row)];
       outcome.addMoves(moved);
       for (const rule of rules) state.selected?.answered.delete(keyOf(rule.account, rule.folder, rule.what));
-      others += rules.length;
+      // Without any row, an empty folder was taken back.
+      others += rows.length ? rules.length : 1;
       if (!(await isWorthAnotherTry(batch, moved))) strike(batch);
     });
   }

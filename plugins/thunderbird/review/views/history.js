@@ -1,22 +1,47 @@
 // Who changed what, batch by batch.
-import { moment, number, t } from "../../common/text.js";
+import { byline, explain, moment, number, t } from "../../common/text.js";
 import { h } from "../../vendor/preact.js";
-import { refresh } from "../load.js";
+import { openBatch, refresh } from "../load.js";
 import { accountChoice } from "../parts/controls.js";
-import { members } from "../parts/reader.js";
 import { askToUndoBatch } from "../questions.js";
 import { cursor } from "../selection.js";
-import { accountNote, hasSeveralAccounts, state } from "../state.js";
-import { titleOf } from "../undo.js";
+import { accountNote, hasSeveralAccounts, redraw, state } from "../state.js";
+import { isIntoTheTrash, titleOf } from "../undo.js";
 import { whyEmpty } from "./rows.js";
 
-const REVERSIBLE = ["moved", "put_back", "kept", "forgot"];
+const REVERSIBLE = ["moved", "put_back", "kept", "forgot", "folder_renamed"];
+const SHOWN_AT_FIRST = 100;
+const SHOWN_MORE = 1000;
 
 /** @param {Batch} batch */
-function standing({ kind, count, undoable, unconfirmed }) {
+function standing(batch) {
+  const { kind, count, undoable, unconfirmed } = batch;
+  if (isIntoTheTrash(batch) && undoable < count) return undoable ? t("countStillThere", number(undoable)) : t("noLongerThere");
   if (unconfirmed) return t("countNotConfirmed", number(unconfirmed));
   if (!REVERSIBLE.includes(kind) || undoable === count) return "";
   return undoable ? t("countInForce", number(undoable)) : t("noLongerInForce");
+}
+
+/** @param {MailEvent} event */
+function member(event) {
+  const route = [event.source, event.target].filter(Boolean).join(" → ");
+  const about = [byline(event), route, event.undone && t("isUndone")].filter(Boolean).join(" · ");
+  return h("li", { dir: "auto" }, event.subject || t("noSubject"), h("span", { class: "quiet" }, ` ${about}`));
+}
+
+/** @param {Batch} batch */
+function messagesOf(batch) {
+  const opened = openBatch(batch, SHOWN_AT_FIRST);
+  const { mail = [], shown, error } = opened;
+  const showMore = () => {
+    opened.shown += SHOWN_MORE;
+    redraw();
+  };
+  return [
+    error && h("p", { class: "notice" }, explain(error)),
+    h("ul", { class: "members" }, mail.slice(0, shown).map(member)),
+    mail.length > shown && h("button", { id: "more-members", onClick: showMore }, t("showMore", number(Math.min(SHOWN_MORE, mail.length - shown)))),
+  ];
 }
 
 /** @param {Batch} batch @returns {Row} */
@@ -26,7 +51,7 @@ function row(batch) {
     h("h2", {}, accountNote(batch.account) + title),
     h("p", { class: "evidence" }, [line, moment(batch.at), standing(batch)].filter(Boolean).join(" · ")),
     batch.targets.length > 3 && h("p", {}, batch.targets.join(", ")),
-    members(batch.examples, batch.examples.length && batch.count),
+    messagesOf(batch),
   ];
   return { key: `${batch.account} ${batch.batch}`, title, aside: moment(batch.at), line, badge: standing(batch), items: [], batch, pane };
 }
