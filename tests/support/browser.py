@@ -16,7 +16,10 @@ _HEADERS = {}
 def chromium():
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        # The same engine without the browser's window and services, which cost more than the page.
+        program = shutil.which("chromium-headless-shell")
+        assert program, "Chromium's headless shell is not installed; tests/run installs it"
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
 
 def link_of(installation):

@@ -62,6 +62,13 @@ def preferences(user, port, dark):
         "mail.rights.version": 1,
         "network.trr.mode": 5,
         "marionette.port": port,
+        # The screen has no graphics card, so each frame is drawn by the processor.
+        "gfx.webrender.software": True,
+        "layers.acceleration.disabled": True,
+        "layout.frame_rate": 20,
+        "ui.prefersReducedMotion": 1,
+        "ui.caretBlinkTime": 0,
+        "dom.ipc.processPrelaunch.enabled": False,
         "ui.systemUsesDarkTheme": int(dark),
         "mail.accountmanager.accounts": "account1",
         "mail.accountmanager.defaultaccount": "account1",
