@@ -1,6 +1,7 @@
 """What tests do to any IMAP server, as another client would."""
 
 import email.policy
+import imaplib
 import json
 import re
 import socket
@@ -21,10 +22,12 @@ def free_port():
 
 
 def wait_until(condition, what, seconds=60):
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting until {what}"
-        time.sleep(0.05)
+        waited = time.monotonic() - began
+        assert waited < seconds, f"gave up waiting until {what}"
+        # Ever less often, since asking takes the processor from the work that is waited for.
+        time.sleep(min(0.02 + waited / 5, 0.4))
     return result
 
 
@@ -99,16 +102,28 @@ class User(Mailbox):
 
     def add(self, path, *messages, flags=(), arrived=None):
         with self.client() as client:
-            self._ensure(client, path)
-            for message in messages:
-                client.append(self.box(path), message, flags, arrived)
+            self._append(client, path, [(message, arrived) for message in messages], flags)
 
     def add_letters(self, letters):
         with self.client() as client:
             for path in {letter.folder for letter in letters}:
-                self._ensure(client, path)
-            for sample_letter in letters:
-                client.append(self.box(sample_letter.folder), sample_letter.raw, msg_time=sample_letter.sent)
+                self._append(client, path, [(letter.raw, letter.sent) for letter in letters if letter.folder == path])
+
+    def _append(self, client, path, dated, flags=()):
+        self._ensure(client, path)
+        if len(dated) > 1 and client.has_capability("MULTIAPPEND"):
+            # The server then writes its index once. Line ends are mended as by a single append.
+            status, reply = client.multiappend(
+                self.box(path),
+                [
+                    {"msg": imaplib.MapCRLF.sub(b"\r\n", message), "flags": flags} | ({"date": date} if date else {})
+                    for message, date in dated
+                ],
+            )
+            assert status == "OK", reply
+        else:
+            for message, date in dated:
+                client.append(self.box(path), message, flags, date)
 
     def _ensure(self, client, path):
         selectable = (name for flags, _, name in client.list_folders() if b"\\Noselect" not in flags)
@@ -146,18 +161,29 @@ class User(Mailbox):
 
     def contents(self):
         """{folder: {uid: (flags, date, header)}}, read without changing anything."""
+        return {
+            path: {
+                uid: (sorted(set(item[b"FLAGS"]) - {b"\\Recent"}), item[b"INTERNALDATE"], item[b"BODY[HEADER]"])
+                for uid, item in replies.items()
+                # NIL for a message that another client has just moved.
+                if item[b"BODY[HEADER]"] is not None
+            }
+            for path, replies in self._fetch_all("FLAGS", "INTERNALDATE", "BODY.PEEK[HEADER]").items()
+        }
+
+    def bytes(self):
+        """With one connection, since a state machine asks after every step."""
+        found = self._fetch_all("BODY.PEEK[]")
+        return {path: sorted(item[b"BODY[]"] for item in replies.values()) for path, replies in found.items()}
+
+    def _fetch_all(self, *items):
         found = {}
         with self.client() as client:
             for flags, _, name in client.list_folders():
                 if b"\\Noselect" not in flags:
                     client.select_folder(name, readonly=True)
-                    replies = client.fetch(client.search(), ["FLAGS", "INTERNALDATE", "BODY.PEEK[HEADER]"])
-                    found[name.removeprefix(self.server.prefix).replace(self.server.separator, "/")] = {
-                        uid: (sorted(set(item[b"FLAGS"]) - {b"\\Recent"}), item[b"INTERNALDATE"], item[b"BODY[HEADER]"])
-                        for uid, item in replies.items()
-                        # NIL for a message that another client has just moved.
-                        if item[b"BODY[HEADER]"] is not None
-                    }
+                    path = name.removeprefix(self.server.prefix).replace(self.server.separator, "/")
+                    found[path] = client.fetch(client.search(), items)
         return found
 
     def whole(self, path, *criteria):
