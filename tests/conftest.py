@@ -1,11 +1,14 @@
 import subprocess
 import sys
 from dataclasses import replace
+from functools import lru_cache
+from unittest.mock import patch
 
 import hypothesis
 import pytest
 
-from mailaudit.demo.mailbox import generate
+from mailaudit.demo.mailbox import OWNER, generate
+from mailaudit.mail import reader
 from support import quick
 from support.bank import BANK, statement
 from support.clock import MovableClock
@@ -28,6 +31,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     quick.is_on = config.getoption("--quick")
+    Installation.forks_daemons = True
 
 
 def pytest_ignore_collect(collection_path):
@@ -58,6 +62,15 @@ def own_home(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     monkeypatch.setenv("MAILAUDIT_TRACEBACK", "1")
     monkeypatch.setenv("MAILAUDIT_LOOKUP", "0")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def demo_letters_are_read_once():
+    """Hundreds of tests sync the same letters. Reading depends on the bytes alone, and its result is frozen."""
+    read, owner = reader.read_message, OWNER.encode()
+    remembered = lru_cache(5000)(read)
+    with patch.object(reader, "read_message", lambda raw: (remembered if owner in raw[:400] else read)(raw)):
+        yield
 
 
 @pytest.fixture(scope="session")

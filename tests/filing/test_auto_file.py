@@ -63,9 +63,9 @@ def test_a_kill_at_the_move_doubles_and_loses_nothing(configure, user, filed, pr
     mine.sync()
     user.add("INBOX", *map(statement, range(100, 105)))
 
-    process = mine.spawn("sync")
+    process = mine.fork("sync")
     proxy.cut_at(b"UID MOVE", carried_out=when == "after", then=process.kill)
-    assert process.wait(60) == -9
+    assert process.start().wait(60) == -9
     proxy.reset()
     mine.sync()
     assert sorted(numbers(user, "INBOX") + numbers(user, BANK)) == list(range(100, 105))

@@ -49,9 +49,9 @@ def ids(remote, user):
 @pytest.fixture
 def kill(ids, remote, user, proxy):
     def move_and_die(carried_out):
-        process = remote.spawn("move", *ids, "--to", "B")
+        process = remote.fork("move", *ids, "--to", "B")
         proxy.cut_at(user.server.verb, carried_out=carried_out, then=process.kill)
-        assert process.wait(60) == -9
+        assert process.start().wait(60) == -9
         proxy.reset()
 
     return move_and_die

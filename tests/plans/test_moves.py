@@ -98,9 +98,9 @@ def test_a_kill_at_each_step_loses_and_duplicates_nothing(its_id, remote, user, 
     before = user.without_uids()
     steps = [b"SELECT", *user.server.moving]
     for step, hook in itertools.product(steps, (False, True)):
-        process = remote.spawn("move", its_id, "--to", "B")
+        process = remote.fork("move", its_id, "--to", "B")
         proxy.cut_at(step, carried_out=hook, then=process.kill)
-        assert process.wait(60) == -9
+        assert process.start().wait(60) == -9
         proxy.reset()
         remote.sync()
         after = user.without_uids()

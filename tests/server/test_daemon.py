@@ -26,6 +26,8 @@ def test_idle_syncs_new_mail_and_the_scheduled_audit_sends_a_digest(configure, u
     with open_account(remote.state, "work") as store:
         store.records.put(DaemonTimes(last_night=at.date() - timedelta(days=1)))
     synced_at = remote.query("SELECT json FROM records WHERE name = 'last sync'")
+    # This daemon and its workers start as a user's do.
+    remote.forks_daemons = False
     with remote.daemon():
         wait_until(
             lambda: remote.query("SELECT json FROM records WHERE name = 'last sync'") != synced_at, "it has started"

@@ -29,7 +29,7 @@ def outcome_of(installation):
     "sign", ["*.db", "*.db-wal", "*.lock", "*cache/*/mail/*", "*cache/*/audit-weights", "*cache/*/beliefs"]
 )
 def test_a_kill_at_any_stage(local, clean, sign):
-    process = local.spawn("audit", stdout=subprocess.DEVNULL)
+    process = local.fork("audit").start()
     while process.poll() is None and not any(local.state.glob(sign)):
         time.sleep(0.001)
     process.kill()

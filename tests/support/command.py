@@ -15,6 +15,7 @@ from mailaudit.cli.options import Scope
 from mailaudit.store.account import AccountStore
 from mailaudit.store.database import open_database
 from support import quick
+from support.forked import ForkedCommand
 
 
 @dataclass
@@ -73,6 +74,9 @@ def handing_in(change):
 class Installation:
     """One state directory, and the options that say where its mail is."""
 
+    # The tests switch it on. Benchmarks measure a daemon that was started as a user's is.
+    forks_daemons = False
+
     def __init__(self, state, *options):
         self.state, self.options = state, options
 
@@ -85,13 +89,18 @@ class Installation:
         call = [sys.executable, "-m", "mailaudit", command, *self.options, "--state", self.state, *arguments]
         return subprocess.Popen(list(map(str, call)), text=True, **options)
 
+    def fork(self, command, *arguments):
+        """As `spawn`, but without the cost of the imports, without pipes, and not yet started."""
+        quick.leave_out()
+        return ForkedCommand(command, *self.options, "--state", self.state, *arguments)
+
     def run_apart(self, command, *arguments, stdin=""):
         process = self.spawn(command, *arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         return Outcome.of(process, stdin)
 
     @contextmanager
     def daemon(self):
-        process = self.spawn("run")
+        process = self.fork("run").start() if self.forks_daemons else self.spawn("run")
         try:
             yield process
             process.terminate()
