@@ -3,6 +3,7 @@
 import random
 import shutil
 import time
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
@@ -86,10 +87,33 @@ def workspace(root, clock=time.time):
     return Workspace("own", Account(mailbox=root / "mail"), root / "state", clock=clock)
 
 
+def learn_and_save(root):
+    """Loading a model costs much less than building it. A state knows its mailbox by path, so it is restored there."""
+    with workspace(root).store() as store:
+        Owner(root, store)
+    shutil.copytree(root, root.with_name("saved"))
+    return root
+
+
+@contextmanager
+def restored_owner(root, clock=time.time):
+    shutil.rmtree(root)
+    shutil.copytree(root.with_name("saved"), root)
+    with workspace(root, clock).store() as store:
+        yield Owner(root, store, clock)
+
+
+@pytest.fixture(scope="module")
+def learnt(letters, tmp_path_factory):
+    root = tmp_path_factory.mktemp("learnt") / "in use"
+    write_maildirs(root / "mail", letters)
+    return learn_and_save(root)
+
+
 @pytest.fixture
-def owner(tmp_path, files, clock):
-    with workspace(tmp_path, clock).store() as store:
-        yield Owner(tmp_path, store, clock)
+def owner(learnt, clock):
+    with restored_owner(learnt, clock) as owner:
+        yield owner
 
 
 def about_bees(number, **headers):
@@ -177,6 +201,7 @@ def test_a_correction_counts_against_the_running_score(owner):
 
 
 def test_a_restart_fits_nothing_and_takes_what_happened_meanwhile(owner):
+    owner.online = owner.built_afresh()
     owner.file("Bees", about_bees(1))
     owner.file("Bees", about_bees(2))
     with patch.object(following, "build", side_effect=AssertionError("built again")):
@@ -189,9 +214,10 @@ def statement(number):
     return raw("Your statement is ready", text, "statements@lender.example", LATER - 86400 * (45 - number))
 
 
-@pytest.fixture(params=["half of all mail", "adverts"])
-def behind(request, tmp_path, mail, letters):
+@pytest.fixture(scope="module", params=["half of all mail", "adverts"])
+def learnt_behind(request, tmp_path_factory, letters):
     """27 statements are filed. The later ones lie in the inbox, with half of all other mail or with 400 adverts."""
+    mail = tmp_path_factory.mktemp("behind") / "in use/mail"
     rng, share = random.Random(0), 0 if request.param == "adverts" else 0.5
     write_maildirs(mail, [replace(letter, folder="INBOX") if rng.random() < share else letter for letter in letters])
     for number in range(0 if share else 400):
@@ -199,8 +225,13 @@ def behind(request, tmp_path, mail, letters):
         deliver(mail / "INBOX", raw(f"Deals of week {number}", text, f"news@shop{number % 12}.example", sent))
     for number in range(32):
         deliver(mail / ("Lender" if number < 27 else "INBOX"), statement(number))
-    with workspace(tmp_path).store() as store:
-        yield Owner(tmp_path, store)
+    return learn_and_save(mail.parent)
+
+
+@pytest.fixture
+def behind(learnt_behind):
+    with restored_owner(learnt_behind) as owner:
+        yield owner
 
 
 def test_an_owner_who_is_behind_still_has_sure_mail_with_a_reason_to_check(behind):
@@ -211,9 +242,8 @@ def test_an_owner_who_is_behind_still_has_sure_mail_with_a_reason_to_check(behin
 
 def test_a_correction_costs_its_sender_the_sure_and_right_answers_earn_it_again(behind):
     def sure_of_others():
-        return sum(
-            behind.best(letter.raw).sure for letter in generate(seed=1)[-40:] if behind.ask(letter.raw).suggestions
-        )
+        rankings = (behind.ask(letter.raw) for letter in generate(seed=1)[-40:])
+        return sum(ranking.suggestions[0].sure for ranking in rankings if ranking.suggestions)
 
     before = sure_of_others()
     behind.file("Home", statement(33))
@@ -254,7 +284,7 @@ def test_no_folder_is_offered_that_nothing_points_to(owner):
     ],
     ids=["delivery header", "Reply-To", "Cc", "display name", "last digits"],
 )
-def test_mail_that_differs_in_one_thing_is_told_apart(owner, told_by):
+def test_mail_that_differs_in_one_thing_is_told_apart(tmp_path, mail, files, told_by):
     def notice(name, number):
         usual = {"subject": f"Notice {number}", "text": "There is news for you.", "sender": "hello@platform.example"}
         return raw(**usual | told_by(name), sent=LATER + 40_000 * number)
@@ -262,10 +292,10 @@ def test_mail_that_differs_in_one_thing_is_told_apart(owner, told_by):
     rng = random.Random(0)
     for number in range(60):
         name = rng.choice(["alder", "birch"])
-        deliver(owner.mail / name.upper()[::-1], notice(name, number))
-    owner.settle()
-    owner.online = owner.built_afresh()
-    assert [owner.best(notice(name, 60)).folder for name in ("alder", "birch")] == ["REDLA", "HCRIB"]
+        deliver(mail / name.upper()[::-1], notice(name, number))
+    with workspace(tmp_path).store() as store:
+        owner = Owner(tmp_path, store)
+        assert [owner.best(notice(name, 60)).folder for name in ("alder", "birch")] == ["REDLA", "HCRIB"]
 
 
 def test_a_large_account_keeps_its_annoy_index_and_finds_later_mail_beside_it(tmp_path, files, monkeypatch):

@@ -12,13 +12,23 @@ from mailaudit.learning import space as learn
 from mailaudit.store.record import all_kinds
 from mailaudit.sync import fetch
 from support.command import Installation, Outcome, up_to_rounding
-from support.mail import deliver, raw
+from support.mail import deliver, raw, write_maildirs
+
+
+@pytest.fixture(scope="module")
+def without_faults(letters, tmp_path_factory):
+    directory = tmp_path_factory.mktemp("clean")
+    write_maildirs(directory / "mail", letters)
+    (directory / "config.toml").write_text("")
+    return outcome_of(
+        Installation(directory / "state", "--config", directory / "config.toml", "--mailbox", directory / "mail")
+    )
 
 
 @pytest.fixture
-def clean(files, mail, tmp_path):
-    """What a run without faults gives."""
-    return outcome_of(Installation(tmp_path / "clean", "--mailbox", mail))
+def clean(files, without_faults):
+    """What a run without faults gives for `files`."""
+    return without_faults
 
 
 def outcome_of(installation):
