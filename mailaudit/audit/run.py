@@ -94,7 +94,7 @@ def _proposals(store: AccountStore, placements: Placements, groups: list[list[in
     *strays, sample = (list(store.messages.read(numbers)) for numbers in (*groups, spread(others, OTHER_SUBJECTS)))
     return [
         Proposal(path, phrases, tuple(message.envelope for message in group))
-        for path, phrases, group in name_groups(strays, sample, tree)
+        for path, phrases, group in name_groups(strays, sample, tree, insist=False)
     ]
 
 

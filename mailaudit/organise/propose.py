@@ -28,6 +28,7 @@ from mailaudit.plans.stored import save
 from mailaudit.proposer.grouping import HeapReader
 from mailaudit.proposer.proposer import Guesses, Proposer
 from mailaudit.proposer.tree import Tree
+from mailaudit.proposer.twins import are_twins
 from mailaudit.store.account import AccountStore
 from mailaudit.store.folders import StoredFolder
 from mailaudit.sync.exclusion import with_renamed_exclusions
@@ -60,11 +61,12 @@ def _proposed(store: AccountStore, work: Workspace, path: str | None, *, split: 
     topics = _other_topics(labels, sources, within)
     guesses = _guesses(store, work, labels, topics, sorted(heap))
     taken = {caseless(folder.folder.path) for folder in store.folders.present()}
-    tree = Tree(
-        [topic.name for topic in topics.values()],
-        lambda new: caseless(new) not in taken and _is_a_topic(new_folder(store, new), account),
-        within,
-    )
+
+    def can_be_made(new: str) -> bool:
+        is_twin = any(are_twins(new.rpartition("/")[2], source.folder.path.rpartition("/")[2]) for source in sources)
+        return not is_twin and caseless(new) not in taken and _is_a_topic(new_folder(store, new), account)
+
+    tree = Tree([topic.name for topic in topics.values()], can_be_made, within)
     proposer = Proposer(HeapReader(store.messages.read, work.progress), sorted(heap), guesses, tree)
     groups = []
     for number, group in enumerate(proposer.propose(), 1):

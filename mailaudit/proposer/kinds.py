@@ -59,7 +59,7 @@ _OWN_AFFAIR = any_of(
     r"""overdue, unpaid, arrears, (?:final|second|renewal|legal) (?:notice|demand), action (?:required|needed),
     password, passwort, mot de passe, contraseña, security alert, new (?:sign-?in|login), (?:verify|confirm) your,
     your (?:\S+ )?(?:account|appointment|statement|policy|claim|contract|tax|prescription|application)\b, relance,
-    impayé, überfällig"""
+    (?:monthly|quarterly|annual|account) statement, trade confirmation, impayé, überfällig"""
 )
 _OFFER = re.compile(r"\d ?% off|your (?:next|first) ")
 _OPENING_CHARS = 600
@@ -68,7 +68,9 @@ _SHOP = re.compile(r"order|billing|invoice|receipt|payment|service|shop|store|co
 _TAG = re.compile(r"\[([^\[\]]{2,30})\]")
 _WARNING = any_of(r"ext\b, extern, spam\b, suspect, caution, warning, urgent, secure\b, bulk\b, fwd?\b")
 _PROVIDERS = words_in(
-    """aol comcast earthlink gmail gmx googlemail hotmail icloud live mail me msn outlook proton web yahoo"""
+    """aol comcast earthlink gmail gmx googlemail hotmail icloud live mail me msn outlook proton web yahoo
+    att bellsouth btinternet cox fastmail flash free juno laposte libero mac mindspring naver orange pm posteo
+    protonmail qq rr sbcglobal swbell t-online tuta tutanota verizon wanadoo yandex ymail zoho 126 163"""
 )
 _FOOTER_CHARS = 2500
 

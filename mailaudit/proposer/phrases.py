@@ -10,29 +10,32 @@ from mailaudit.embed.recipe import TEXT_CHARS
 from mailaudit.mail.message import Message
 from mailaudit.mail.stop_words import STOP_WORDS
 from mailaudit.mail.subjects import bare_subject
+from mailaudit.proposer.grouping import spread
 from mailaudit.proposer.words import words_in
 
 LONGEST = 4
-_CANDIDATES = 40
+_CANDIDATES, _OTHER_TEXTS = 40, 200
 _PLAIN_WORD_FROM = 0.5
 _WORD_OR_BREAK = regex.compile(r"([\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:[&'’-][\p{L}\p{M}\p{N}]+)*)|\S")
-# An address, or the ending of a possessive.
-_NO_PART_OF_A_NAME = regex.compile(r"\S+@\S+|['’]s\b")
+# An address, a file's path, a link, or the ending of a possessive.
+_NO_PART_OF_A_NAME = regex.compile(r"\S+@\S+|\S*\\\S*|\w+://\S+|['’]s\b")
 _JOINING = frozenset(["of", "and", "for", "de", "und", "für", "et"])
 # They say nothing about a folder, at either end of a name.
 _EMPTY = STOP_WORDS | words_in(
     """january february march april may june july august september october november december jan feb mar apr jun jul
     aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday today tomorrow th pm revised
     updated final urgent important reminder fyi attached confidential privileged draft latest subject date mail email
-    e-mail inc llc ltd org net com xls xlsx doc docx pdf ppt"""
+    e-mail inc llc ltd org net com xls xlsx doc docx pdf ppt notification notifications notice alert alerts
+    needed required requested requires posted proposed submitted approved received scheduled completed changed added
+    executed confirmed cancelled canceled awaiting pending regarding available ready due overdue please thanks thank
+    confirm invitation est edt cst cdt mst mdt pst pdt gmt utc cet cest"""
 )
 # Nor do these, by themselves.
 _VAGUE = words_in(
     """new update updates meeting meetings mtg call request question questions info information report reports issue
     issues list message change changes status note notes day week time help need follow-up follow next project group
     team summary review plan number daily weekly monthly start end good data file use one two first last company free
-    offer staff
-    agenda committee master short long"""
+    offer staff agenda committee master short long document documents letter memo conference newsletter subscription"""
 )
 
 
@@ -44,11 +47,17 @@ class Phrase:
 
 
 class Phrases:
-    def __init__(self, everything: Sequence[Message]) -> None:
+    def __init__(self, everything: Sequence[Message], owner: str) -> None:
         self._mail = everything
+        # All of the mail is the owner's, so that name and that firm tell no folder from another.
+        own = set(regex.findall(r"\p{L}+", owner))
         self._in_subject = [
-            {phrase.lower() for phrase in _phrases_in(message.envelope.subject)} for message in everything
+            {phrase for phrase in _phrases_in(message.envelope.subject) if not own >= set(phrase.split())}
+            for message in everything
         ]
+        self._openings = {
+            at: everything[at].text[:TEXT_CHARS].lower() for at in spread(range(len(everything)), _OTHER_TEXTS)
+        }
         self._uses = Counter(phrase for phrases in self._in_subject for phrase in phrases)
         self._people = {
             word
@@ -69,24 +78,39 @@ class Phrases:
         def promise(phrase: str) -> float:
             words = phrase.split()
             own = inside[phrase] / self._uses[phrase]
-            spread = 1 - 0.5 / len(threads[phrase]) * (inside[phrase] < len(members) / 2)
-            return own * spread * (1, 1.35, 1.5, 1.55)[len(words) - 1] * (0.3 if self._people >= set(words) else 1)
+            breadth = 1 - 0.5 / len(threads[phrase]) * (inside[phrase] < len(members) / 2 or len(threads[phrase]) == 1)
+            return own * breadth * (1, 1.35, 1.5, 1.55)[len(words) - 1] * (0.3 if self._people >= set(words) else 1)
 
         texts = {at: " ".join(self._mail[at].text[:TEXT_CHARS].split()) for at in members}
         lowered, found = {at: text.lower() for at, text in texts.items()}, []
-        for phrase in sorted(inside, key=lambda message: -inside[message] * promise(message))[:_CANDIDATES]:
+        elsewhere = [text for at, text in self._openings.items() if at not in texts]
+        repeated = [phrase for phrase in inside if inside[phrase] > 1]
+        for phrase in sorted(repeated, key=lambda phrase: -inside[phrase] * promise(phrase))[:_CANDIDATES]:
             pattern = regex.compile(rf"\b{regex.escape(phrase)}\b", regex.IGNORECASE)
             written = {at: hit[0] for at in members if phrase in lowered[at] and (hit := pattern.search(texts[at]))}
             titled = [at for at in members if phrase in self._in_subject[at]]
             spellings = [hit[0] for at in titled if (hit := pattern.search(self._mail[at].envelope.subject))]
             share = len({*written, *titled}) / len(members)
             merit = promise(phrase) * (len(titled) / len(members)) ** 0.5 * share**0.5
+            merit *= (1 - sum(f" {phrase} " in text for text in elsewhere) / (len(elsewhere) + 20)) ** 2
             # A word that is written small within a sentence is seldom what a matter is called.
             if " " not in phrase and 2 * sum(map(str.islower, written.values())) > len(written):
                 merit *= 0.6 * (share >= _PLAIN_WORD_FROM)
-            if len(titled) > 1 and merit:
+            # Nor is a piece of a sentence that one subject repeats.
+            if len(threads[phrase]) == 1 and any(spelling.rpartition(" ")[2].islower() for spelling in spellings):
+                merit *= 0.4
+            if merit:
                 found.append(Phrase(_spelling([*spellings, *written.values()] or [phrase]), share, merit))
-        return sorted(found, key=lambda phrase: -phrase.merit)
+        return list(_distinct(sorted(found, key=lambda phrase: -phrase.merit)))
+
+
+def _distinct(phrases: Sequence[Phrase]) -> Iterator[Phrase]:
+    """Where Harbour Bank will not do as a name, nor will Harbour."""
+    used: set[str] = set()
+    for phrase in phrases:
+        if used.isdisjoint(words := set(phrase.spelt.lower().split()) - _JOINING):
+            used |= words
+            yield phrase
 
 
 def _phrases_in(subject: str) -> Iterator[str]:
@@ -97,8 +121,10 @@ def _phrases_in(subject: str) -> Iterator[str]:
             if not _can_end_a_name(word):
                 if word.lower() not in _JOINING:
                     break
-            elif end > start or (word.lower() not in _VAGUE and (len(word) > 2 or not word.islower())):
-                yield " ".join(words[start : end + 1])
+            elif end > start or len(word) > 2 or not word.islower():
+                phrase = " ".join(words[start : end + 1]).lower()
+                if not _VAGUE.issuperset(phrase.split()):
+                    yield phrase
 
 
 def _words_of(subject: str) -> list[str]:

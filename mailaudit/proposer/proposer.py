@@ -2,14 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from itertools import chain
 
 from mailaudit.mail.message import Message
+from mailaudit.progress import no_progress
 from mailaudit.proposer.grouping import HeapReader, by_likeness, spread
 from mailaudit.proposer.kinds import Kind, Mark, is_mail_provider, is_own_affair
 from mailaudit.proposer.marking import by_kind
-from mailaudit.proposer.naming import Naming, name_of_kind, namings_of_cluster
+from mailaudit.proposer.naming import Naming, last_resorts, name_of_kind, namings_of_cluster, namings_of_kinds
 from mailaudit.proposer.phrases import Phrases
 from mailaudit.proposer.tree import Tree, is_for_newsletters
 
@@ -97,7 +99,7 @@ class Proposer:
         room = most - len(self._groups.keys() - map(str.casefold, self._filed))
         clustered = by_likeness(self._reader, numbers, self._fewest, max(room, 1) + len(set(self._belongs.values())))
         sample, rows = list(clustered.sample.values()), {number: at for at, number in enumerate(clustered.sample)}
-        phrases = Phrases(sample)
+        phrases = Phrases(sample, owner)
         for group in sorted(clustered.groups, key=len, reverse=True):
             members = [rows[number] for number in group if number in rows and number not in self._belongs]
             mail = [sample[at] for at in members]
@@ -117,7 +119,12 @@ class Proposer:
         beside = _majority(self._near, free, TAKES_THE_GROUP)
         for naming in namings:
             path = self._tree.path_for(naming, beside)
-            if path and free and (len(free) >= self._fewest or path in self._filed):
+            # A firm's other mail is not to be lost among its newsletters.
+            may_be_news = self._tree.within or Kind.NEWSLETTERS in (naming.parent, naming.name)
+            if not path or (is_for_newsletters(path) and not may_be_news):
+                continue
+            if free and (len(free) >= self._fewest or path in self._filed):
+                self._tree.add(path)
                 self._groups.setdefault(path.casefold(), ProposedGroup(path, naming.why, [])).numbers.extend(free)
                 return True
         return False
@@ -127,17 +134,27 @@ class Proposer:
 
 
 def name_groups(
-    groups: Sequence[Sequence[Message]], others: Sequence[Message], tree: Tree
+    groups: Sequence[Sequence[Message]], others: Sequence[Message], tree: Tree, *, insist: bool = True
 ) -> Iterator[tuple[str, tuple[str, ...], Sequence[Message]]]:
-    """For groups that were found elsewhere: a new path, the phrases, and the group. others: a sample of other mail."""
-    everything = [*chain.from_iterable(groups), *others]
-    addressed = Counter(address for message in everything for address in message.envelope.recipients)
-    phrases, owner, start, taken = Phrases(everything), max(addressed, key=addressed.__getitem__, default=""), 0, set()
+    """For groups that were found elsewhere: a new path, the phrases, and the group. others: a sample of other mail.
+
+    insist: where no name accounts for most of a group, take that of its main sender or firm.
+    """
+    everything, tree, start, taken = [*chain.from_iterable(groups), *others], deepcopy(tree), 0, set(tree.topics)
+    reader = HeapReader(lambda numbers: map(everything.__getitem__, numbers), no_progress)
+    marked, owner = by_kind(reader, range(len(everything)))
+    marks, phrases = {at: mark for mark, numbers in marked.items() for at in numbers}, Phrases(everything, owner)
     for group in groups:
-        shared, start = phrases.of(range(start, start + len(group))), start + len(group)
-        paths = (tree.path_for(naming) for naming in namings_of_cluster(group, shared, owner))
-        if path := next((path for path in paths if path and path not in tree.topics and path not in taken), None):
+        members, start = range(start, start + len(group)), start + len(group)
+        shared = phrases.of(members)
+        namings = chain(
+            namings_of_kinds([marks.get(at) for at in members], group),
+            namings_of_cluster(group, shared, owner),
+            last_resorts(group, shared, owner) if insist else (),
+        )
+        if path := next((path for path in map(tree.path_for, namings) if path and path not in taken), None):
             taken.add(path)
+            tree.add(path)
             yield path, tuple(phrase.spelt for phrase in shared[:5]) or (path,), group
 
 

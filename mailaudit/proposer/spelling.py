@@ -10,6 +10,7 @@ from mailaudit.folders.names import folded
 from mailaudit.mail.message import Message
 from mailaudit.mail.stop_words import STOP_WORDS
 from mailaudit.proposer.kinds import domain_of, tag_of
+from mailaudit.proposer.twins import are_twins
 from mailaudit.proposer.words import words_in
 
 LONGEST_NAME = 40
@@ -28,23 +29,33 @@ def safe_name(text: str) -> str:
 
 
 def person_name(address: str, mail: Sequence[Message]) -> str:
-    names = _sender_names([message for message in mail if message.envelope.sender == address])
+    """Empty if there is only the address, and that is no first and last name."""
+    names = _sender_names([message for message in mail if message.envelope.person == address])
+    words = regex.findall(r"\p{L}{2,}", address.partition("@")[0])
     # A relay writes in many names.
-    if usual := _usual(names, names.total()):
-        last, _, first = usual.partition("(")[0].partition(",")
-        name = f"{first} {last}".strip()
-    else:
-        name = " ".join(regex.findall(r"\p{L}{2,}", address.partition("@")[0])) or _label(domain_of(address))
-        if " " not in name and len(name) > 3:
-            # gfergus may sign as Gary Fergus.
-            ends = (
-                rf"\p{{Lu}}\p{{Ll}}+ (?:\p{{Lu}}\.? )?{name.title()}",
-                rf"{name[0].upper()}\p{{Ll}}+ (?:\p{{Lu}}\.? )?{name[1:].title()}",
-            )
-            signed = _in_texts(rf"\b(?:{'|'.join(ends)})\b", mail) if name.isalpha() else Counter()
-            name = regex.sub(r" \p{Lu}\.? ", " ", max(signed, key=signed.__getitem__, default=name))
-    name = name.title() if name.islower() or name.isupper() else name
+    if name := _usual(names, names.total()) or _quoted_name(address, mail):
+        last, _, first = regex.split(r"[(\[]| via ", name)[0].strip("'\" ").partition(",")
+        name = f"{last} {first}" if are_twins(name, last) else f"{first} {last}"
+    elif len(words) > 1:
+        name = " ".join(words)
+    elif words and len(word := words[0]) > 3:
+        # gfergus may sign as Gary Fergus.
+        ends = (
+            rf"\p{{Lu}}\p{{Ll}}+ (?:\p{{Lu}}\.? )?{word.title()}",
+            rf"{word[0].upper()}\p{{Ll}}+ (?:\p{{Lu}}\.? )?{word[1].upper()}(?i:{' ?'.join(word[2:])})",
+        )
+        name = _commonest(_in_texts(rf"\b(?:{'|'.join(ends)})\b", mail))
+    name = regex.sub(r"\.(?:com|org|net)$", "", name.strip())
+    name = regex.sub(r" \p{Lu}\.? ", " ", " ".join(name.split()))
+    name = name.title() if name.islower() or (name.isupper() and len(name) > 4) else name
     return regex.sub(r"(?<=\bMc)\p{Ll}", lambda letter: letter[0].upper(), name)
+
+
+def _quoted_name(address: str, mail: Sequence[Message]) -> str:
+    """From the headers that a reply quotes."""
+    name = r"\b\p{Lu}[\p{L}\p{M}'-]{1,20},?(?: \p{Lu}[\p{L}\p{M}.'-]{0,20}){1,2}"
+    quoting = [message for message in mail if address in message.text.lower()]
+    return _commonest(_in_texts(rf"({name})['\"]* [<\[](?i:(?:mailto:|smtp:)?{regex.escape(address)})", quoting))
 
 
 def list_name(source: str, mail: Sequence[Message]) -> str:
@@ -92,6 +103,10 @@ def _label(domain: str) -> str:
 
 def _sender_names(mail: Sequence[Message]) -> Counter[str]:
     return Counter(name for message in mail if (name := message.envelope.sender_name.strip()) and "@" not in name)
+
+
+def _commonest(counts: Counter[str]) -> str:
+    return max(counts, key=counts.__getitem__, default="")
 
 
 def _usual(counts: Counter[str], total: int) -> str:

@@ -7,8 +7,9 @@ from mailaudit.folders.names import by_name, folded
 from mailaudit.proposer.kinds import Kind
 from mailaudit.proposer.naming import Naming
 from mailaudit.proposer.spelling import safe_name
+from mailaudit.proposer.twins import spellings
 
-_KINDS = by_name(
+_NAMES_OF_KINDS = by_name(
     {
         Kind.LISTS: "lists, mailing lists, mailinglists, ml, listen, mailinglisten, listes, listas",
         Kind.RECEIPTS: """receipts, invoices, orders, purchases, bills, shopping, rechnungen, belege, bestellungen,
@@ -19,46 +20,56 @@ _KINDS = by_name(
         Kind.PEOPLE: "people, personen, leute, personnes, personas",
     }
 )
+_KINDS = {spellings(name)[1]: kind for name, kind in _NAMES_OF_KINDS.items()}
 
 
 class Tree:
     def __init__(self, topics: Sequence[str], can_be_made: Callable[[str], bool], within: str = "") -> None:
         """topics: the paths that exist. within: the folder that is being split."""
         self._can_be_made, self.within = can_be_made, within
-        # A level may hold only other folders.
+        self._by_name: dict[str, str] = {}
+        for path in sorted(topics, key=lambda path: (path.count("/"), path)):
+            self.add(path)
         levels = [path.split("/") for path in topics]
-        known = {"/".join(level[:depth]) for level in levels for depth in range(1, len(level) + 1)}
-        self._by_name = {_meaning(path.rpartition("/")[2]): path for path in sorted(known, key=_deepest_first)}
         self.topics = set(topics)
         tops = Counter(level[0] if len(level) > 1 else "" for level in levels)
         self._root = next(iter(tops)) if len(tops) == 1 and folded(next(iter(tops))) in ("inbox", "folders") else ""
+
+    def add(self, path: str) -> None:
+        """From now on its near twins mean this folder, and likewise for the levels above it."""
+        while path:
+            above, _, name = path.rpartition("/")
+            for key in _keys(name):
+                self._by_name[key] = min(self._by_name.get(key, path), path, key=lambda known: known.count("/"))
+            path = above
 
     def path_for(self, naming: Naming, beside: str = "") -> str | None:
         """beside: a folder with like mail. None if the name will not do."""
         if not (name := safe_name(naming.name)):
             return None
-        if (same := self._by_name.get(_meaning(name))) in self.topics:
+        if (same := self._twin_of(name)) in self.topics:
             return same
         if self.within:
             parent = self.within
         elif naming.parent:
-            parent = self._by_name.get(naming.parent) or _joined(self._root, naming.parent)
+            parent = self._twin_of(naming.parent) or _joined(self._root, naming.parent)
         else:
             parent = beside.rpartition("/")[0] or self._root
         path = same or _joined(parent, name)
         return path if self._can_be_made(path) else None
 
+    def _twin_of(self, name: str) -> str | None:
+        return next((self._by_name[key] for key in _keys(name) if key in self._by_name), None)
+
 
 def is_for_newsletters(path: str) -> bool:
-    return Kind.NEWSLETTERS in map(_meaning, path.split("/"))
+    return any(Kind.NEWSLETTERS in _keys(level) for level in path.split("/"))
 
 
-def _meaning(level: str) -> str:
-    return _KINDS.get(name := folded(level), name)
-
-
-def _deepest_first(path: str) -> tuple[int, str]:
-    return -path.count("/"), path
+def _keys(name: str) -> list[str]:
+    """The strictest first, so that of Invoice and Invoices each is found by its own name."""
+    exact, *loose = spellings(name)
+    return [f"={exact}", *loose, _KINDS.get(loose[0], loose[0])]
 
 
 def _joined(parent: str, name: str) -> str:
