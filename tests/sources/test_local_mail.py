@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mailaudit.sources.local import source
+from mailaudit.sources.local import layout, source
 from mailaudit.sources.local.formats import mbox, separators
 from mailaudit.store.account import open_account
 from support.command import Installation
@@ -29,6 +29,35 @@ def test_maildir_plus_plus(local, mail):
     put(mail / "dovecot-uidlist", b"3 V1 N1\n")
     local.sync()
     assert local.mirror() == {"INBOX": ["in"], "Work/R&D": ["a"]}
+
+
+def test_a_lone_maildir_is_the_inbox_also_if_it_was_stored_under_its_own_name(local, mail, monkeypatch):
+    deliver(mail, raw("in"))
+    with monkeypatch.context() as patch:
+        find = layout.find_folders
+        patch.setattr(layout, "find_folders", lambda *given: {mail.name: find(*given)["INBOX"]})
+        local.sync()
+    assert local.mirror() == {mail.name: ["in"]}
+    assert local.sync()["fetched"] == 0
+    assert local.mirror() == {"INBOX": ["in"]}
+    assert local.query("SELECT id FROM folders") == [1]
+
+
+@pytest.mark.parametrize(
+    ("file", "given", "folder", "role"),
+    [
+        ("Export.mbox", "Export.mbox", "Export", "inbox"),
+        ("Saved/a.eml", "Saved", "Saved", "inbox"),
+        ("Export.mbox/mbox", "Export.mbox", "Export", "inbox"),
+        ("2019", "2019", "2019", "time"),
+        ("Sent", "Sent", "Sent", "system"),
+        ("Tax.mbox", "", "Tax", "topic"),
+    ],
+)
+def test_a_folder_given_by_itself_is_the_inbox_unless_its_name_has_a_role(tmp_path, mail, file, given, folder, role):
+    put(mail / file, raw() if file.endswith(".eml") else as_mbox(raw()))
+    rows = Installation(tmp_path / "state", "--mailbox", mail / given).rows("folders")
+    assert [(row["folder"], row["role"]) for row in rows] == [(folder, role)]
 
 
 def test_a_tree_of_single_messages(local, mail):

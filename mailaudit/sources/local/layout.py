@@ -35,6 +35,7 @@ class LocalFolder:
 
     stores: list[tuple[MailFormat, Path]] = field(default_factory=list)
     unreadable: str = ""
+    is_everything: bool = False  # the path that was given is this one folder
 
 
 def accounts_in(root: Path) -> list[Path]:
@@ -60,7 +61,7 @@ def _thunderbird_accounts(root: Path) -> list[Path]:
 def find_folders(
     root: Path, unread: dict[Path, str] | None = None, takeouts: takeout.KnownFolders | None = None
 ) -> dict[str, LocalFolder]:
-    """By path. The root's own messages are the inbox, unless they are all there is. unread: gets what was skipped."""
+    """By path. The root's own messages are INBOX; loose ones, if alone, take its name. unread: what was skipped."""
     search = _FolderSearch(root, {} if unread is None else unread, {} if takeouts is None else takeouts)
     if root.is_dir():
         search.directory(root, ())
@@ -71,7 +72,10 @@ def find_folders(
         if (subfolders := root.with_name(f"{root.name}.sbd")).is_dir():
             search.directory(subfolders, _levels(root.name))
     found = search.found
-    alone = len(found) == 1
+    # A Maildir may get folders, and must keep its name when it does.
+    alone = len(found) == 1 and not maildir.is_one(root)
+    for levels, item in found.items():
+        item.is_everything = alone and (levels in ((), _levels(root.name)) or root.is_file())
     if () in found and ("INBOX",) in found:
         found[("INBOX", "(top level)")] = found.pop(())
     return {"/".join(levels) or (_decoded(root.name) if alone else "INBOX"): item for levels, item in found.items()}
