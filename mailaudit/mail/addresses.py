@@ -14,6 +14,8 @@ _WORDS = r'"[^"\\]*"|\([^()\\]*\)|[^"()<>\[\]\\,:;]'
 # No group, escape or open bracket reaches past its comma.
 _CLOSED_ITEM = re.compile(rf'(?:{_WORDS}|<[^"()<>\[\]\\]*>)*,')
 _CHARSET_LABEL = re.compile(r"=\?(?=([^?*]*))")
+# RFC 5322 forbids a doubled dot, or one before the @, but Exchange and Japan's phone companies hand such addresses out.
+_STRAY_DOT, _HIDDEN_DOT = re.compile(r"\.(?=\.[^\s@<>,]{0,64}@|@)"), "\ue000"
 
 # It logs headers.
 logging.getLogger("mailparser").setLevel(logging.CRITICAL)
@@ -50,7 +52,8 @@ def _parse(header: str, decode_names: bool) -> list[tuple[str, str]]:
     """mail-parser's own function: a whole MailParser for each message would double the time of a sync."""
     from mailparser.utils import get_addresses  # noqa: PLC0415 (40 ms)
 
-    return [(name, address) for name, address in get_addresses(header, decode_names=decode_names) if address]
+    found = get_addresses(_STRAY_DOT.sub(_HIDDEN_DOT, header), decode_names=decode_names)
+    return [(name.replace(_HIDDEN_DOT, "."), address.replace(_HIDDEN_DOT, ".")) for name, address in found if address]
 
 
 _parse_cached = lru_cache(maxsize=16384)(_parse)

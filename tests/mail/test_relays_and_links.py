@@ -87,6 +87,12 @@ def test_a_sender_is_the_same_person_through_a_relay(headers):
     assert relayed.sender != ANN
 
 
+@pytest.mark.parametrize("address", ["c..hall@example.com", "taro.@docomo.example", "a...b.@docomo.example"])
+def test_an_address_with_a_stray_dot_is_an_address(address):
+    read = envelope(f"From: Dr. Hall... <{address}>\nCc: {ANN}, {address}")
+    assert (read.sender, read.sender_name, read.recipients[-2:]) == (address, "Dr. Hall...", (ANN, address))
+
+
 @pytest.mark.parametrize(
     "headers",
     [

@@ -47,6 +47,9 @@ def completed(stored: Envelope, header: bytes) -> Envelope | None:
     return replace(
         stored,
         writer=read.writer,
+        sender=stored.sender or read.sender,
+        sender_name=stored.sender_name if stored.sender or not read.sender else read.sender_name,
+        recipients=max(stored.recipients, read.recipients, key=len),
         # The time of arrival may have stood in for the date.
         utc_offset=read.utc_offset if read.sent == stored.sent else None,
         delivered_to=read.delivered_to,
