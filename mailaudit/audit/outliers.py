@@ -6,7 +6,6 @@ import numpy as np
 
 from mailaudit.accounts.lookup import folder_named
 from mailaudit.accounts.workspace import Workspace
-from mailaudit.detect.within import find_misfits
 from mailaudit.embed.recipe import PAPER, words_and_phrases
 from mailaudit.embed.vocabulary import Vocabulary, counted, inverse_frequency
 from mailaudit.errors import UsageError
@@ -27,6 +26,8 @@ class Outlier(AboutMail, InAccount):
 
 def outliers(work: Workspace, path: str, limit: int | None) -> list[Outlier]:
     """The least fitting first. Messages with next to no words come last: there is nothing to explain."""
+    from mailaudit.detect.within import find_misfits  # noqa: PLC0415 (scikit-learn)
+
     with work.store() as store, store.transaction(write=False):
         stored = folder_named(store, path)
         numbers = sorted(store.mirror.newest_in(stored.id, -1))
