@@ -10,8 +10,3 @@ class FindingShifts(RecordWithoutMail, stored_as="shifts of findings"):
     """How much the owner's answers had shifted the odds of each finding."""
 
     by_message: dict[int, float] = field(default_factory=dict)
-
-
-@dataclass
-class OldFilters(RecordWithoutMail, stored_as="old filters"):
-    were_sought: bool = False

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from mailaudit.accounts.workspace import Workspace
-from mailaudit.audit.old_mishaps import notice_old_drags, notice_old_filters
+from mailaudit.audit.old_drags import notice_old_drags
 from mailaudit.audit.paper import judge_by_the_paper
 from mailaudit.audit.singles import findings_of, too_little, unjudged
 from mailaudit.config import caseless
@@ -35,9 +35,8 @@ def audit(work: Workspace, method: Method = Method.MAIL, *, shown: bool = False,
     """
     with work.store() as store:
         if method == Method.MAIL:
-            # These look at a few senders and folders, as a sync does.
+            # It looks at a few folders, as a sync does.
             with store.locked():
-                notice_old_filters(store, work.account)
                 offer_the_rest(store, work.account)
         result = beside_the_sync(store, partial(_judge_and_report, store, work, method, everything))
         if method == Method.MAIL:

@@ -6,12 +6,13 @@ import numpy as np
 
 from mailaudit.audit.caches import score_cache
 from mailaudit.audit.judging.findings import FindingBuilder
-from mailaudit.audit.judging.judge import REPORT_FROM, SMALLEST_FOLDER, judge
+from mailaudit.audit.judging.judge import SMALLEST_FOLDER, judge
 from mailaudit.audit.judging.rates import Feedback, shift_for
 from mailaudit.audit.records import FindingShifts
 from mailaudit.findings.finding import Finding, Verdict
 from mailaudit.learning.load import FiledMail, ranker_for
 from mailaudit.model.placements import Placements
+from mailaudit.model.weights import REPORT_FROM
 from mailaudit.store.account import AccountStore
 from mailaudit.store.findings import AnsweredFinding
 

@@ -1,6 +1,6 @@
 """Known faults, planted in memory, to see how many the model finds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
@@ -16,8 +16,8 @@ MISFILED_SHARE, STRAY_SHARE = 0.02, 0.015
 # Where a slip ends, and how often. Real ones go mostly to folders of like mail.
 WAYS = ("like mail", "like mail", "like name", "any", "sender", "beside", "used last", "busy")
 OF_THE_HAND = ("beside", "used last", "busy")
-# So many of the misfiled messages go with the rest of their thread.
-IN_THREADS = 0.2
+# What is misfiled, and its share of the misfiled messages. A few are two or three that were selected together.
+VICTIMS = {"thread": 0.15, "few": 0.15, "reply": 0.1, "any": 0.6}
 # A folder is not dissolved if it has more than so many times the strays that are wanted.
 OVERSHOOT = 3
 IN_PLACE = -1
@@ -44,7 +44,7 @@ def plant(
     misfiled_share: float = MISFILED_SHARE,
     stray_share: float = STRAY_SHARE,
     ways: Sequence[str] = WAYS,
-    in_threads: float = IN_THREADS,
+    victims: Mapping[str, float] = VICTIMS,
 ) -> Planted:
     """Strays are the mail of small folders that are dissolved. There may be none."""
     rng, labels = np.random.default_rng(seed), corpus.labels.copy()
@@ -53,17 +53,16 @@ def plant(
     labels[stray] = rng.choice(labels[settled], stray.sum())
 
     mistakes, count = _Mistakes(corpus, settled), max(1, round(misfiled_share * len(settled)))
-    room, faults = rng.binomial(count, in_threads), np.where(stray, Fault.STRAY, IN_PLACE)
-    threads = paired(corpus.mail.threads[corpus.rows[settled]], labels[settled], len(corpus.topics))
-    names, sizes = np.unique(threads, return_counts=True)
-    for at in rng.permutation(np.flatnonzero((sizes > 1) & (sizes <= LONGEST_THREAD))).tolist():
-        if sizes[at] <= room:
-            thread = settled[threads == names[at]]
-            labels[thread], faults[thread] = rng.choice(mistakes.ends(rng.choice(ways), thread[0])), Fault.THREAD
-            room, count = room - sizes[at], count - sizes[at]
-    for at in rng.choice(np.flatnonzero(labels == corpus.labels), count, replace=False).tolist():
-        labels[at] = rng.choice(mistakes.ends(way := rng.choice(ways), at))
-        faults[at] = Fault.SLIP if way in OF_THE_HAND else Fault.MIX_UP
+    faults, spare = np.where(stray, Fault.STRAY, IN_PLACE), 0
+    for kind, room in zip(victims, rng.multinomial(count, list(victims.values())).tolist(), strict=True):
+        spare += room
+        for group in mistakes.victims(kind, rng):
+            if not spare:
+                break
+            if len(group) <= spare and (faults[group] == IN_PLACE).all():
+                labels[group] = rng.choice(mistakes.ends(way := rng.choice(ways), group[0]))
+                alone = Fault.SLIP if way in OF_THE_HAND else Fault.MIX_UP
+                faults[group], spare = Fault.THREAD if kind == "thread" else alone, spare - len(group)
     return Planted(replace(corpus, labels=labels), faults)
 
 
@@ -82,6 +81,23 @@ class _Mistakes:
         self._topics = np.unique(corpus.labels[settled])
         centres = corpus.vectors.summed(corpus.tables.members)
         self._centres = centres / (np.linalg.norm(centres, axis=1, keepdims=True) + 1e-9)
+
+    def victims(self, kind: str, rng: np.random.Generator) -> Iterator[np.ndarray]:
+        """Groups of placements that could go astray together, in random order."""
+        corpus, by_date = self._corpus, self._by_date
+        labels = corpus.labels[by_date]
+        threads = paired(corpus.mail.threads[corpus.rows[by_date]], labels, len(corpus.topics))
+        _, firsts, sizes = np.unique(threads, return_index=True, return_counts=True)
+        match kind:
+            case "thread":
+                starts = rng.permutation(firsts[(sizes > 1) & (sizes <= LONGEST_THREAD)])
+                return (by_date[threads == threads[at]] for at in starts)
+            case "few":
+                starts = rng.permutation(len(by_date))
+                return (by_date[at:][labels[at:] == labels[at]][: rng.integers(2, 4)] for at in starts)
+            case "reply":
+                return iter(rng.permutation(np.delete(by_date, firsts))[:, None])
+        return iter(rng.permutation(by_date)[:, None])
 
     def ends(self, way: str, placement: int) -> np.ndarray:
         """The topics to choose from, some of them many times."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from statistics import median
+from typing import TYPE_CHECKING
 
 from mailaudit.accounts.labels import Labels
 from mailaudit.config import Account
@@ -10,11 +11,14 @@ from mailaudit.store.account import AccountStore
 from mailaudit.store.answers import AnswerKind
 from mailaudit.store.folders import YOUNG_SECONDS
 
-# A mishap's mail is more like its home's than like its new neighbours', for at least this share of it.
-NEARER_HOME = 0.7
-# So many of its messages are compared with so many of each folder, the nearest in time.
+if TYPE_CHECKING:
+    from mailaudit.mishaps.signs.likeness import Likeness
+
+# So many of a mishap's messages are compared with so many of each folder, the nearest in time.
 COMPARED, EXAMPLES = 100, 300
 REPLACED_WITHIN_SECONDS = 3600
+# The confidence of a mishap that is told from counts alone. No data says how often those are meant.
+UNMEASURED = 0.8
 
 
 class MishapContext:
@@ -57,18 +61,16 @@ class MishapContext:
             )
         ]
 
-    def nearer_home(
-        self, messages: Sequence[int], folder: int, home: int, others: Collection[int] = ()
-    ) -> tuple[int, int]:
-        """How many of them are more like home's mail than like the folder's, and of how many. others: do not count."""
-        from mailaudit.mishaps.signs.likeness import nearer_home  # noqa: PLC0415 (NumPy)
+    def likeness(self, messages: Sequence[int], folder: int, home: int, others: Collection[int] = ()) -> "Likeness":
+        """Of a sample of the messages. others: do not count as examples."""
+        from mailaudit.mishaps.signs.likeness import Likeness  # noqa: PLC0415 (NumPy)
 
         store, silent = self.store, {*messages, *others, *(member.message for member in self.open)}
         mail = list(store.messages.read(messages[:: -(-len(messages) // COMPARED)]))
         sent = median(message.envelope.sent or 0 for message in mail)
         near = (store.mirror.nearest_in_time(place, sent, EXAMPLES + len(silent)) for place in (home, folder))
         examples = ([number for number in numbers if number not in silent][:EXAMPLES] for numbers in near)
-        return int(nearer_home(mail, *(list(store.messages.read(some)) for some in examples)).sum()), len(mail)
+        return Likeness.of(mail, *(list(store.messages.read(some)) for some in examples))
 
     def report(
         self,
@@ -77,10 +79,10 @@ class MishapContext:
         homes: Mapping[int, int],
         happened: float | None,
         facts: Sequence[str],
-        share: tuple[int, int],
+        confidence: float,
         lead: str | None = None,
     ) -> None:
-        """share: of the evidence, how much points home, and how much there is. lead: of an open one that they join."""
+        """lead: of an open one that they join."""
         lead = lead or self.store.messages.envelopes([min(homes)])[0].id
-        self.store.mishaps.add(cause, folder, homes, lead, happened, facts, (share[0] + 1) / (share[1] + 2))
+        self.store.mishaps.add(cause, folder, homes, lead, happened, facts, confidence)
         self.open = [member for member in self.store.mishaps.members() if member.is_open]

@@ -7,7 +7,7 @@ from mailaudit.config import Account, Role
 from mailaudit.folders.names import system_use
 from mailaudit.folders.roles import role_by_name
 from mailaudit.mail.subjects import bare_subject
-from mailaudit.mishaps.context import MishapContext
+from mailaudit.mishaps.context import UNMEASURED, MishapContext
 from mailaudit.mishaps.mishap import HERE, Cause
 from mailaudit.store.account import AccountStore
 from mailaudit.store.events import Change, Event
@@ -82,7 +82,7 @@ def _judge(context: MishapContext, trash: int, deletions: list[Deletion]) -> lis
         context.store.mirror.link(trash, deletion.key, deletion.message, None)
     homes = {deletion.message: deletion.home for deletion in deletions}
     lead, at = (begun[0].lead, begun[0].happened) if begun else (None, context.now)
-    context.report(Cause.TRASH, trash, homes, at, [_FACT], (len(homes) + len(begun),) * 2, lead)
+    context.report(Cause.TRASH, trash, homes, at, [_FACT], UNMEASURED, lead)
     return list(homes)
 
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from mailaudit.folders.names import system_use
 from mailaudit.mail.subjects import bare_subject
-from mailaudit.mishaps.context import NEARER_HOME, MishapContext
+from mailaudit.mishaps.context import MishapContext
 from mailaudit.mishaps.mishap import HERE, HOME, Cause
+from mailaudit.model.weights import FITTED, REPORT_FROM
 from mailaudit.store.events import Event
 
 FEWEST = 8
@@ -59,14 +60,15 @@ def _judge(context: MishapContext, source: int, target: int, messages: list[int]
         store.mirror.size_of(target) <= len(whole) and context.labels.of_folder.get(target)
     ):
         return
-    nearer, compared = context.nearer_home(whole, target, source, all_moved)
-    if nearer >= NEARER_HOME * compared:
+    likeness = context.likeness(whole, target, source, all_moved)
+    if (chance := FITTED.chance_of_mishap("drag", likeness.signs)) >= REPORT_FROM:
+        nearer, compared = likeness.nearer_home, len(likeness.to_home)
         some = (
             f"{'All' if nearer == compared else f'{nearer} of the'} {compared}{' looked at' * (compared < len(whole))}"
         )
         fact = f"{some} are more like the mail in {HOME} than like that in {HERE}."
         lead, at = (begun[0].lead, begun[0].happened) if begun else (None, context.now)
-        context.report(Cause.DRAG, target, dict.fromkeys(whole, source), at, [fact], (nearer, compared), lead)
+        context.report(Cause.DRAG, target, dict.fromkeys(whole, source), at, [fact], chance, lead)
 
 
 def _are_many(context: MishapContext, messages: list[int]) -> bool:

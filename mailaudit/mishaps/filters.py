@@ -5,15 +5,16 @@ from collections.abc import Iterable, Mapping
 
 from mailaudit.folders.names import system_use
 from mailaudit.mail.subjects import bare_subject, is_reply
-from mailaudit.mishaps.context import NEARER_HOME, MishapContext
+from mailaudit.mishaps.context import UNMEASURED, MishapContext
 from mailaudit.mishaps.mishap import HERE, HOME, Cause
 from mailaudit.mishaps.signs.runs import USUAL_MOST, Run, runs_astray, usual_topic
 from mailaudit.mishaps.suspects import doubt
 from mailaudit.model.suggestion import LEAVE
+from mailaudit.model.weights import FITTED, REPORT_FROM
 from mailaudit.store.mishaps import Trace
 
 # How many deliveries in a row make a mishap: as a rule; in the inbox, if a filter used to file them;
-# and where other causes are likely, as for a run that is over, or that no sync saw begin.
+# and where other causes are likely, as for a run that is over.
 FEWEST, FEWEST_IN_THE_INBOX, FEWEST_IN_DOUBT = 3, 5, 8
 # Mail that the owner files by hand has piled up once it has waited this long, while other mail was filed.
 PILED_UP_SECONDS = 14 * 86400
@@ -23,8 +24,8 @@ FEWEST_BESIDE = 5
 LONGEST_RECORD = 5000
 
 
-def notice_filters(context: MishapContext, origins: Mapping[str, int], *, unwitnessed: bool = False) -> None:
-    """origins: how much new mail each sender or list has. unwitnessed: whether to judge mail from before mailaudit."""
+def notice_filters(context: MishapContext, origins: Mapping[str, int]) -> None:
+    """origins: how much new mail each sender or list has."""
     doubted = []
     for origin in sorted(origins):
         record, places = _record(context, origin, origins[origin])
@@ -32,10 +33,10 @@ def notice_filters(context: MishapContext, origins: Mapping[str, int], *, unwitn
             traces = [record[at] for at in run.members]
             home = next(record[at].folder for at in range(run.members.stop, len(places)) if places[at] == run.home)
             case = _Case(context, origin, run, traces, record[run.members.stop :][:USUAL_MOST], home)
-            if case.is_meant() or not (unwitnessed or case.delivered):
+            if case.is_meant() or not case.delivered:
                 continue
-            if case.is_a_mishap():
-                case.report()
+            if (chance := case.chance()) >= REPORT_FROM:
+                case.report(chance)
             elif case.is_a_first_sign():
                 doubted += [(trace.message, trace.folder, origin) for trace in traces]
     doubt(context.store, set(origins), doubted, context.now)
@@ -106,20 +107,20 @@ class _Case:
     def is_a_first_sign(self) -> bool:
         return self._is_topic and self._run.goes_on and self.delivered == len(self._traces) < FEWEST
 
-    def is_a_mishap(self) -> bool:
+    def chance(self) -> float:
+        """That it is an accident, with mail that has not been reported yet."""
         context, messages = self._context, self._messages
         known = {member.message for member in context.open}
         if known.intersection(messages):
-            return not known.issuperset(messages)
+            return UNMEASURED * (not known.issuperset(messages))
         if self._is_inbox:
-            return self._run.goes_on and self._has_piled_up()
-        if self._conversations() < (FEWEST if self._run.goes_on and self.delivered else FEWEST_IN_DOUBT):
-            return False
-        is_plain = self._run.at_home == self._run.looked_at and self._run.goes_on and self.delivered >= FEWEST_IN_DOUBT
-        if self._is_trash or is_plain:
-            return True
-        nearer, compared = context.nearer_home(messages, self._folder, self._home)
-        return nearer >= NEARER_HOME * compared
+            return UNMEASURED * (self._run.goes_on and self._has_piled_up())
+        if self._conversations() < (FEWEST if self._run.goes_on else FEWEST_IN_DOUBT):
+            return 0
+        if self._is_trash:
+            return UNMEASURED
+        likeness = context.likeness(messages, self._folder, self._home)
+        return 0 if likeness.fits_here else FITTED.chance_of_mishap("filter", likeness.signs)
 
     def _conversations(self) -> int:
         """One thread that the owner put elsewhere is no filter, however long it is."""
@@ -148,7 +149,7 @@ class _Case:
             event.at > since for event in self._context.store.events.moves_from(self._folder)
         )
 
-    def report(self) -> None:
+    def report(self, chance: float) -> None:
         context, run = self._context, self._run
         # One broken rule may cover several senders. If all rules fail, all mail comes to the inbox.
         joined = (
@@ -162,7 +163,4 @@ class _Case:
         if self._is_trash:
             facts.append(f"Only their headers were read in {HERE}, and a sender can be forged.")
         new = dict.fromkeys(set(self._messages) - {member.message for member in context.open}, self._home)
-        happened = context.now if self.delivered else None
-        context.report(
-            Cause.FILTER, self._folder, new, happened, facts, (run.at_home, run.looked_at), next(joined, None)
-        )
+        context.report(Cause.FILTER, self._folder, new, context.now, facts, chance, next(joined, None))

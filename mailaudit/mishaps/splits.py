@@ -4,7 +4,7 @@ from collections import defaultdict
 from statistics import median
 
 from mailaudit.config import Account
-from mailaudit.mishaps.context import MishapContext
+from mailaudit.mishaps.context import UNMEASURED, MishapContext
 from mailaudit.mishaps.mishap import HERE, HOME, Cause
 from mailaudit.mishaps.records import JudgedSplits
 from mailaudit.store.account import AccountStore
@@ -77,4 +77,4 @@ def _offer(context: MishapContext, source: int, new: int, chosen: list[int]) -> 
         how = f"are from {origin} too" if origin else f"are more like those than like the rest of {HERE}"
         fact = f"You moved {len(chosen)} messages from {HERE} to the new folder {HOME}, and these {how}."
         with store.transaction():
-            context.report(Cause.SPLIT, source, dict.fromkeys(wanted, new), context.now, [fact], (len(chosen),) * 2)
+            context.report(Cause.SPLIT, source, dict.fromkeys(wanted, new), context.now, [fact], UNMEASURED)

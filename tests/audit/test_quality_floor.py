@@ -16,11 +16,11 @@ SEEDS = (0, 1, 2)
 # For the mean over the seeds, about 0.01 under what is measured. Other BLAS kernels move a score by 0.001.
 FLOORS = {
     "misfile AP": 0.885,
-    "misfile AP, singles": 0.855,
-    "misfile AP, threads": 0.81,
+    "misfile AP, singles": 0.872,
+    "misfile AP, threads": 0.795,
     "stray AP": 0.733,
     "report's precision": 0.945,  # one more false finding costs 0.01
-    "report's recall": 0.22,
+    "report's recall": 0.24,
     "top 1": 0.733,
     "top 3": 0.888,
     # Of later mail, which had no part in setting the bar.

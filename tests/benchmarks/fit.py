@@ -1,6 +1,6 @@
 """Fit the audit's constants, and score them on owners that are left out.
 
-PYTHONPATH=tests python tests/benchmarks/fit.py CORPORA [--write]
+PYTHONPATH=tests python tests/benchmarks/fit.py CORPORA [--write] [--cleanlab] [--left-out DIR]
 """
 
 import argparse
@@ -8,6 +8,7 @@ import json
 import random
 from collections import defaultdict
 from dataclasses import asdict, replace
+from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
@@ -23,7 +24,7 @@ from mailaudit.model.ranker import Ranker, _Table
 from quality import by_folder
 from support import hard_mailbox
 from threads import spamassassin
-from trials import fit_faults, print_left_out, rounded, trials_of, using
+from trials import cleanlab_scores, fit_faults, print_left_out, print_unseen, rounded, trials_of, using
 
 # Their dates are made up or their folders filled by rules; but they show what tidy folders are like.
 TIDY_WEIGHT = 0.4
@@ -93,6 +94,7 @@ def mailboxes(corpora):
 
 
 def fit_audit(owners, threaded, tidy):
+    """The constants, and by owner those that are fitted without them."""
     # Enron's mail has no References, so it cannot show what a thread is worth.
     started = replace(weights.FITTED, **fit_start([*(owners[name] for name in OWNERS), *threaded]))
     with using(started):
@@ -103,18 +105,31 @@ def fit_audit(owners, threaded, tidy):
         lessons = [(own, 1) for name, own in trials.items() if name != left_out]
         return replace(started, faults=fit_faults(lessons + others))
 
-    print_left_out({name: (own, without(name)) for name, own in trials.items()})
-    return without(None)
+    left_out = {name: without(name) for name in owners}
+    print_left_out({name: (trials[name], left_out[name]) for name in owners})
+    return without(None), left_out
+
+
+def as_json(constants):
+    return json.dumps(asdict(constants), indent=2) + "\n"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpora", metavar="CORPORA")
     parser.add_argument("--write", action="store_true", help="replace the shipped constants with the fresh ones")
+    parser.add_argument("--cleanlab", action="store_true", help="also score unseen kinds of slip, beside cleanlab")
+    parser.add_argument("--left-out", type=Path, metavar="DIR", help="write the constants without each owner there")
     arguments = parser.parse_args()
     # The order of a sum, and so its last digits, would depend on the number of threads.
     with threadpool_limits(1):
-        fresh = json.dumps(asdict(fit_audit(*mailboxes(arguments.corpora))), indent=2) + "\n"
+        owners, *others = mailboxes(arguments.corpora)
+        constants, left_out = fit_audit(owners, *others)
+        if arguments.cleanlab:
+            print_unseen({name: (owners[name], left_out[name]) for name in owners}, cleanlab_scores)
+    for name in left_out if arguments.left_out else ():
+        (arguments.left_out / f"{name}.json").write_text(as_json(left_out[name]))
+    fresh = as_json(constants)
     print(f"\nThe fresh constants {'are' if fresh == weights.FILE.read_text() else 'differ from'} those shipped.")
     if arguments.write:
         weights.FILE.write_text(fresh)

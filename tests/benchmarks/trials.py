@@ -6,17 +6,30 @@ from unittest.mock import patch
 
 import numpy as np
 from scipy.optimize import minimize
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
+from sklearn.model_selection import KFold
 
 from mailaudit.audit.judging.decision import COLUMNS, Fault
-from mailaudit.audit.judging.judge import REPORT_FROM, Hearing, decide, hear
+from mailaudit.audit.judging.judge import Hearing, decide, hear
 from mailaudit.audit.judging.rates import Feedback
-from mailaudit.evaluation.planting import IN_PLACE, OF_THE_HAND, plant
+from mailaudit.evaluation.planting import IN_PLACE, OF_THE_HAND, WAYS, plant
 from mailaudit.model import weights
 from mailaudit.model.held_out import fit_ranker
+from mailaudit.model.weights import REPORT_FROM
 
-# The ways that mail is misfiled, and the share of it that goes with its thread.
-FAMILIES = {"Mix-ups": (("like mail", "like name", "any"), 0.25), "Slips": (OF_THE_HAND, 0), "All": ()}
+# Where misfiled mail ends, and what is misfiled.
+FAMILIES = {
+    "Mix-ups": (("like mail", "like name", "any"), {"thread": 0.25, "any": 0.75}),
+    "Slips": (OF_THE_HAND, {"any": 1}),
+    "All": (tuple(way for way in WAYS if way != "sender"), {"thread": 0.2, "any": 0.8}),
+}
+# Kinds that no constant is fitted on.
+UNSEEN = {
+    "A reply apart": (WAYS, {"reply": 1}),
+    "Two or three": (WAYS, {"few": 1}),
+    "The sender's other": (("sender",), {"any": 1}),
+}
 # The shares of misfiles and of strays.
 RATES = ((0.002, 0.003), (0.003, 0), (0.005, 0.01), (0.01, 0.003), (0.02, 0.02), (0.03, 0.01))
 # The owners' own faults of each kind, which the fit cannot tell from mail that is in place.
@@ -100,6 +113,31 @@ def fit_faults(mailboxes):
     plain = fitted.reshape(len(Fault), -1) / scale
     plain[:, -1] -= plain @ centre
     return {fault.name.lower(): rounded(COLUMNS, plain[fault]) for fault in Fault}
+
+
+def print_unseen(owners, peer):
+    """owners: {name: (corpus, the constants that were fitted without it)}. peer: from a corpus to its scores."""
+    print(f"\n| Kind | Misfile AP | The peer's |\n{'|---' * 3}|")
+    for family, kind in UNSEEN.items():
+        rows = []
+        for (corpus, constants), seed in product(owners.values(), (101, 102)):
+            planted = plant(corpus, seed, 0.02, 0, *kind)
+            with using(constants):
+                said = decide(hear(planted.corpus, fit_ranker(planted.corpus)), Feedback())
+            rows.append([misfile_ap(planted.faults, scores) for scores in (said.misfiled, peer(planted.corpus))])
+        print(f"| {family} | {' | '.join(f'{mean:.3f}' for mean in np.mean(rows, axis=0))} |", flush=True)
+
+
+def cleanlab_scores(corpus):
+    """As its tutorials have it: a cross-validated logistic regression, here on the same vectors."""
+    from cleanlab.rank import get_label_quality_scores  # noqa: PLC0415 (no dependency of the project)
+
+    vectors, labels = corpus.vectors[corpus.rows], np.unique(corpus.labels, return_inverse=True)[1]
+    chances = np.zeros((len(labels), labels.max() + 1))
+    for known, asked in KFold(5, shuffle=True, random_state=0).split(vectors):
+        model = LogisticRegression(C=30).fit(vectors[known], labels[known])
+        chances[np.ix_(asked, model.classes_)] = model.predict_proba(vectors[asked])
+    return -get_label_quality_scores(labels, chances)
 
 
 def misfile_ap(faults, scores):

@@ -6,13 +6,11 @@ import shutil
 import time
 from unittest.mock import patch
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mailaudit.demo.mailbox import generate
-from mailaudit.mishaps.signs.buried import expected_in_gap
 from mailaudit.mishaps.signs.runs import USUAL_LEAST, runs_astray
 from support.mail import deliver, raw, write_maildirs
 from support.running import bridged
@@ -250,18 +248,21 @@ def test_mail_that_is_filed_by_hand_piles_up_only_while_other_mail_is_filed(owne
         assert owner.mishaps() == [("filter", 10, "INBOX", "Museum")]
 
 
-def test_accidents_from_before_the_first_sync_are_found(newcomer):
+def test_a_drag_from_before_the_first_sync_is_found_but_a_change_of_mind_is_none(newcomer):
     newcomer.move(newcomer.by_date[KESTREL][15:35], "School")
     newcomer.add("Choir", issues(9))
-    assert [(cause, *where) for cause, _, *where in newcomer.mishaps()] == [
-        ("drag", "School", KESTREL),
-        ("filter", "Choir", "Museum"),
-    ]
-    assert all(row["mishap"]["date"] is None for row in newcomer.rows if row["cause"])
-    drag = [row for row in newcomer.rows if row["cause"] == "drag"]
-    assert len(drag) >= 18
+    assert [(cause, *where) for cause, _, *where in newcomer.mishaps()] == [("drag", "School", KESTREL)]
+    drag = [row for row in newcomer.rows if row["cause"]]
+    assert len(drag) >= 18 and drag[0]["mishap"]["date"] is None
     newcomer.mine.rows("keep", drag[0]["id"])
-    assert [mishap[0] for mishap in newcomer.mishaps()] == ["filter"]
+    assert newcomer.mishaps() == []
+
+
+def test_a_sender_that_begins_to_go_among_like_mail_is_no_broken_filter(newcomer):
+    newcomer.add("Exhibitions", issues(12, "news@gallery.example"))
+    assert newcomer.mishaps() == []
+    newcomer.add("Exhibitions", issues(9))
+    assert newcomer.mishaps() == []
 
 
 def test_a_folder_that_took_over_long_ago_is_no_accident_for_a_few_slips_in_it(newcomer):
@@ -270,20 +271,6 @@ def test_a_folder_that_took_over_long_ago_is_no_accident_for_a_few_slips_in_it(n
     newcomer.move(newcomer.by_date["School"][:6], "Exhibitions")
     newcomer.move(newcomer.by_date["Home"][:4], "Kestrel, the lawsuit")
     assert newcomer.mishaps() == []
-
-
-@pytest.mark.parametrize(("missed", "causes"), [(6, []), (20, ["drag"])])
-def test_a_small_gap_does_not_explain_a_large_run(newcomer, monkeypatch, missed, causes):
-    monkeypatch.setattr("mailaudit.mishaps.signs.buried.LEAN_WITHOUT_A_GAP", 2)
-    monkeypatch.setattr("mailaudit.mishaps.signs.buried.expected_in_gap", lambda *pace: missed)
-    newcomer.move(newcomer.by_date[KESTREL][10:35], "School")
-    assert [cause for cause, *_ in newcomer.mishaps()] == causes
-
-
-def test_slips_from_before_a_folder_came_into_use_make_no_gap():
-    slips, in_use = np.array([10, 1, 316, 431, 272, 44, 21, 107]), np.array([24, 17, 16, 8, 29, 11, 11, 5, 15])
-    assert expected_in_gap(slips, in_use, 1000) == expected_in_gap(in_use, slips, 1000) == 0
-    assert round(expected_in_gap(in_use, 2 * in_use, 1000)) == 33
 
 
 @pytest.mark.parametrize("kind", ["one sender's", "one subject's"])

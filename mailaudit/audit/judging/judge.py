@@ -9,11 +9,10 @@ import numpy as np
 from mailaudit.audit.judging import rates
 from mailaudit.audit.judging.baseline import FolderBaseline
 from mailaudit.audit.judging.decision import COLUMNS, Fault, likelihood_ratios
+from mailaudit.audit.judging.restraint import catch_alls, is_about_something_else, named_in_subject
 from mailaudit.embed.cores import on_two_cores
 from mailaudit.embed.nearest import ABSENT
 from mailaudit.embed.packed import ROWS_AT_ONCE
-from mailaudit.embed.ragged import in_blocks
-from mailaudit.embed.recipe import MAIL
 from mailaudit.model.corpus import Corpus
 from mailaudit.model.held_out import (
     SINGLY,
@@ -27,10 +26,11 @@ from mailaudit.model.held_out import (
 )
 from mailaudit.model.ranker import Ranker
 from mailaudit.model.reasons import ALIKE_FROM
+from mailaudit.model.weights import REPORT_FROM
 from mailaudit.model.wording import SIMILAR
 
-# Report what is out of place with at least this probability.
-REPORT_FROM = 0.72
+# Much of what seems to belong in a catch-all was picked out of it on purpose, and little is gained by moving it back.
+INTO_A_CATCH_ALL_FROM = 0.95
 # A folder this small has no character yet that a message could be out of.
 SMALLEST_FOLDER = 5
 # With this many of its ten most similar messages beside it, it is one of a kind that the owner keeps there.
@@ -39,7 +39,6 @@ COMPANY = 2
 TWO_HOMES, SOME = 0.8, 3
 # What the owner took out of one topic and put in another is this much less often a fault.
 CONSIDERED = 1 / 3
-FEWEST_WORDS = 3
 
 Scorer = Callable[[Corpus, Holdout, Ranker], TopicScores]
 
@@ -51,7 +50,7 @@ class Standing:
     topics: np.ndarray  # as in TopicScores
     homes: np.ndarray  # for each of topics, its probability of that of all other topics
     is_wanted: np.ndarray  # whether one or two other topics plainly hold mail like it
-    excused: np.ndarray  # whether its folder is too small to judge by, or holds too much mail like it
+    excused: np.ndarray  # whether its folder is too small to judge by, holds much mail like it, or is its subject
 
 
 @dataclass(frozen=True)
@@ -62,6 +61,7 @@ class Judgement(Standing):
     stray: np.ndarray
     has_home: np.ndarray  # whether it is misfiled, not a stray, if it is out of place
     twins: list[tuple[int, int, float]]  # two topics and their overlap
+    catch_alls: np.ndarray  # topics
 
     @cached_property
     def out_of_place(self) -> np.ndarray:
@@ -75,7 +75,8 @@ class Judgement(Standing):
     def reported(self, threshold: float = REPORT_FROM) -> np.ndarray:
         """Nothing is sent to a folder that is less likely than the one it is in."""
         is_better = ~self.has_home | (self.out_of_place * self.homes.max(axis=1) > 1 - self.out_of_place)
-        return ~self.excused & is_better & (self.out_of_place >= threshold)
+        least = np.where(self.has_home & np.isin(self.home, self.catch_alls), INTO_A_CATCH_ALL_FROM, 0)
+        return ~self.excused & is_better & (self.out_of_place >= np.maximum(threshold, least))
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ class Hearing:
     weights: np.ndarray  # as in Corpus
     is_no_stray: np.ndarray
     twins: list[tuple[int, int, float]]
+    catch_alls: np.ndarray
 
 
 def judge(
@@ -123,9 +125,10 @@ def hear(
         together=together,
         thread_sizes=sizes,
         weights=corpus.weights,
-        # What was said in a conversation, or says next to nothing, is no stray for being unlike the rest.
-        is_no_stray=in_conversation(corpus) | _says_little(corpus),
+        # What was said in a conversation is no stray for being unlike the rest.
+        is_no_stray=in_conversation(corpus) | ~is_about_something_else(corpus, scores.chances[:, 0]),
         twins=baseline.twins,
+        catch_alls=catch_alls(corpus),
     )
 
 
@@ -147,7 +150,12 @@ def decide(hearing: Hearing, answers: rates.Feedback) -> Judgement:
     # What is never reported must not claim the confidence of a finding.
     restraint = np.where(standing.excused, REPORT_FROM, 1)
     return Judgement(
-        **vars(standing), misfiled=misfiled * restraint, stray=stray * restraint, has_home=has_home, twins=hearing.twins
+        **vars(standing),
+        misfiled=misfiled * restraint,
+        stray=stray * restraint,
+        has_home=has_home,
+        twins=hearing.twins,
+        catch_alls=hearing.catch_alls,
     )
 
 
@@ -185,18 +193,14 @@ def _standing(corpus: Corpus, baseline: FolderBaseline, scores: TopicScores, hol
         is_there = corpus.tables.members[near.ravel(), np.repeat(topics, near.shape[1])].reshape(near.shape) > 0
         return (is_there & (near != ABSENT) & (cosines >= ALIKE_FROM)).sum(axis=1)
 
-    here, there, second = map(similar_in, (labels, *np.take_along_axis(scores.topics, best, 1).T))
+    best_topics = np.take_along_axis(scores.topics, best, 1)
+    here, there, second = map(similar_in, (labels, *best_topics.T))
     two_homes = np.take_along_axis(homes, best, 1).sum(axis=1) >= TWO_HOMES
+    has_company = (here >= COMPANY) & (2 * here >= there)
+    is_named = named_in_subject(corpus, holdout.placements, np.column_stack([labels, best_topics[:, 0]]))
     return Standing(
         topics=scores.topics,
         homes=homes,
         is_wanted=(2 * there >= SIMILAR) | (two_homes & (there > 0) & (there + second >= SOME)),
-        excused=(corpus.tables.sizes[labels] < SMALLEST_FOLDER) | ((here >= COMPANY) & (2 * here >= there)),
+        excused=(corpus.tables.sizes[labels] < SMALLEST_FOLDER) | has_company | (is_named[:, 0] & ~is_named[:, 1]),
     )
-
-
-def _says_little(corpus: Corpus) -> np.ndarray:
-    is_word = ~np.isin(corpus.lexicon.marks, [ord(mark) for mark in MAIL.parts])
-    weights, blocks = is_word.astype(np.float32), in_blocks(np.arange(len(corpus.mail)), ROWS_AT_ONCE)
-    words = on_two_cores(lambda block: corpus.mail.holding(block) @ weights, blocks)
-    return np.concatenate(words)[corpus.rows] < FEWEST_WORDS

@@ -15,34 +15,33 @@ from mailaudit.embed.packed import ROWS_AT_ONCE
 from mailaudit.embed.ragged import in_blocks
 from mailaudit.mishaps.signs.likeness import closeness
 from mailaudit.model.corpus import Corpus
+from mailaudit.model.evidence import gather
+from mailaudit.model.ranker import Ranker
+from mailaudit.model.tables import membership
+from mailaudit.model.ties import TIES
 from mailaudit.model.traits import hashed
+from mailaudit.model.weights import FITTED, REPORT_FROM
 
 FEWEST, SMALLEST_HOME, FEWEST_BESIDE = 8, 12, 3
 # So many messages of a gap, and this share, must point to its folder by their neighbours for it to be looked at.
 POINTING, POINTING_SHARE = 4, 0.15
-# The run is at least this share of what its folder has of that time,
-SHARE = 0.5
-# and nearly as close to its home as the home's mail on either side of the gap is.
-FIT = 0.85
-# It is closer to its home than to its folder's other mail by this much: if the home should have had so many
-# messages in that time, and otherwise.
-LEAN, MISSED, LEAN_WITHOUT_A_GAP = 0.15, 6, 0.33
-# A gap explains a run only if the home should have had at least this share of it.
-MISSED_SHARE = 0.25
-# Without a gap, its folder must have this much other mail for each of the run's.
-# Otherwise the run is what the folder is for, and the rest are slips.
-BESIDE_WITHOUT_A_GAP = 0.5
-# A folder that is this much busier on one side came into use or went out of it. The other side is a trickle of slips.
-LOPSIDED = 8
-MOST_COMPARED, PACE_OVER = 2000, 15
+# The run is at least this share of what its folder has of that time.
+SHARE = 0.4
+MOST_COMPARED, MOST_ASKED = 2000, 40
 
 
 @dataclass(frozen=True)
 class BuriedRun:
+    """The mail of one gap that is nearer to the gap's folder than to the rest of its own."""
+
     placements: np.ndarray
     home: int
-    among: int  # how many messages its folder has of that time
-    lean: float
+    signs: dict[str, float]
+
+    @property
+    def chance(self) -> float:
+        """That it was dragged."""
+        return FITTED.chance_of_mishap("old drag", self.signs)
 
 
 def buried_runs(corpus: Corpus, movable: np.ndarray, dismissed: set[int]) -> list[BuriedRun]:
@@ -50,30 +49,25 @@ def buried_runs(corpus: Corpus, movable: np.ndarray, dismissed: set[int]) -> lis
 
     dismissed: the gaps that have been looked at in vain. It is added to.
     """
-    search, taken, runs = _GapSearch(corpus, movable), set[int](), []
+    search, taken, runs = GapSearch(corpus, movable), set[int](), []
     gaps = {key: gap for gap in search.gaps() if (key := search.key(*gap)) not in dismissed}
-    found = on_two_cores(lambda gap: search.judge(*gap), list(gaps.values()))
-    dismissed.update(key for key, run in zip(gaps, found, strict=True) if not run)
-    for run in sorted(filter(None, found), key=lambda run: -run.lean):
+    looked_at = zip(gaps, on_two_cores(lambda gap: search.run_in(*gap), list(gaps.values())), strict=True)
+    found = {key: run for key, run in looked_at if run and run.chance >= REPORT_FROM}
+    dismissed.update(gaps.keys() - found.keys())
+    for run in sorted(found.values(), key=lambda run: -run.chance):
         if taken.isdisjoint(run.placements.tolist()):
             taken.update(run.placements.tolist())
             runs.append(run)
     return runs
 
 
-def expected_in_gap(before: np.ndarray, after: np.ndarray, length: int) -> float:
-    """The steps between a folder's messages on each side, and the gap's length, are counted in the account's mail."""
-    quick, slow = sorted((before.mean(), after.mean()))
-    return float(length / (slow + 0.01)) if slow + 1 < LOPSIDED * (quick + 1) else 0
-
-
-class _GapSearch:
+class GapSearch:
     def __init__(self, corpus: Corpus, movable: np.ndarray) -> None:
         self._corpus, self._movable, self._days = corpus, movable, corpus.mail.days[corpus.rows]
         by_date = np.lexsort((self._days, corpus.labels))
         self._of_topic = np.split(by_date, np.cumsum(np.bincount(corpus.labels, minlength=len(corpus.topics)))[:-1])
         self._dates = [self._days[own] for own in self._of_topic]
-        self._all_days, self._points_to = np.sort(self._days), _best_other_topic(corpus)
+        self._tables, self._points_to = corpus.tables, _best_other_topic(corpus)
 
     def gaps(self) -> Iterator[tuple[int, int, int, int]]:
         """(topic, home, how much of the home's mail is older, how many messages point there)"""
@@ -83,22 +77,23 @@ class _GapSearch:
         for home, (theirs, own) in enumerate(zip(self._of_topic, np.split(pointing, ends[:-1]), strict=True)):
             if len(theirs) >= SMALLEST_HOME:
                 gaps = np.searchsorted(self._dates[home], self._days[own])
-                counts = Counter(zip(self._corpus.labels[own].tolist(), gaps.tolist(), strict=True))
+                # Mail from before the home was begun, or after it was given up, shows a change of mind.
+                inside = (gaps > 0) & (gaps < len(theirs))
+                counts = Counter(zip(self._corpus.labels[own[inside]].tolist(), gaps[inside].tolist(), strict=True))
                 yield from ((topic, home, gap, count) for (topic, gap), count in counts.items() if count >= POINTING)
 
     def key(self, topic: int, home: int, gap: int, pointing: int) -> int:
         """The same in a later audit, unless about a fifth more or fewer messages point there."""
-        ends = self._dates[home][max(0, gap - 1) : gap + 1].tolist()
+        ends = self._dates[home][gap - 1 : gap + 1].tolist()
         return hashed(
             ascii((self._corpus.topics[topic].stem, self._corpus.topics[home].stem, ends, int(5 * math.log(pointing))))
         )
 
-    def judge(self, topic: int, home: int, gap: int, pointing: int) -> BuriedRun | None:
+    def run_in(self, topic: int, home: int, gap: int, pointing: int) -> BuriedRun | None:
         """The run is judged without any of its folder's mail of that time."""
         theirs, own = self._of_topic[home], self._of_topic[topic]
         dates, own_dates = self._dates[home], self._dates[topic]
-        first = np.searchsorted(own_dates, dates[gap - 1]) if gap else 0
-        stop = np.searchsorted(own_dates, dates[gap], "right") if gap < len(dates) else len(own)
+        first, stop = np.searchsorted(own_dates, dates[gap - 1]), np.searchsorted(own_dates, dates[gap], "right")
         in_gap, movable = own[first:stop], self._movable[own[first:stop]]
         suspects, beside = in_gap[movable], np.concatenate([own[:first], in_gap[~movable], own[stop:]])
         if len(suspects) < FEWEST or len(beside) < FEWEST_BESIDE or pointing < POINTING_SHARE * len(suspects):
@@ -109,23 +104,36 @@ class _GapSearch:
         to_home = self._closeness(suspects, theirs)
         leans = to_home - self._closeness(suspects, beside)
         run, close, lean = suspects[leans > 0], to_home[leans > 0], leans[leans > 0]
-        # Many gaps are looked at, and the messages of one thread lean the same way by the same chance.
-        threads = len(np.unique(threads_of[leans > 0]))
-        if threads < FEWEST or not SHARE * len(in_gap) <= len(run) <= len(theirs):
+        if len(run) < max(FEWEST, SHARE * len(in_gap)) or len(run) > len(theirs):
             return None
-        # A slip or two into a folder that is no longer used must not make a gap of the time since.
-        least_missed = max(MISSED, MISSED_SHARE * len(run))
-        is_gap = min(gap, len(theirs) - gap) >= FEWEST_BESIDE and self._missed(theirs, gap, run) >= least_missed
-        if not is_gap and len(beside) < BESIDE_WITHOUT_A_GAP * len(run):
+        senders = self._corpus.mail.keys[:, TIES.index("sender")]
+        if not np.isin(senders[self._corpus.rows[run]], senders[self._corpus.rows[theirs]]).any():
             return None
-        rivals = set(self._points_to[run].tolist()) - {home, ABSENT}
-        if (
-            lean.mean() < (LEAN if is_gap else LEAN_WITHOUT_A_GAP)
-            or close.mean() < FIT * self._usual_closeness(theirs, gap, len(run))
-            or any(self._closeness(run, self._of_topic[rival]).mean() >= close.mean() for rival in rivals)
-        ):
-            return None
-        return BuriedRun(run, home, len(in_gap), float(lean.mean()))
+        here, at_home = self._chances(run, suspects, home)
+        signs = {
+            "belongs at home": np.log(at_home + 0.01).mean(),
+            "belongs here": np.log(here + 0.001).mean(),
+            "close to home": close.mean(),
+            "lean": lean.mean(),
+            # Many gaps are looked at, and the mail of one day leans the same way by the same chance.
+            "days": math.log(min(len(np.unique(self._days[run].astype(int))), MOST_ASKED)),
+            # Otherwise the owner may have begun or ceased to use the home.
+            "home goes on": min(gap, len(theirs) - gap) >= FEWEST_BESIDE,
+            # With little else there, the run is what its folder is for, and the rest are slips.
+            "mail beside it": min(2, math.log(len(beside) / len(run))),
+            "share": math.log(len(run) / len(in_gap)),
+        }
+        return BuriedRun(run, home, {name: float(value) for name, value in signs.items()})
+
+    def _chances(self, run: np.ndarray, silent: np.ndarray, home: int) -> tuple[np.ndarray, np.ndarray]:
+        """For a sample of the run: the model's chance for its folder, and for the home."""
+        corpus, asked = self._corpus, run[:: -(-len(run) // MOST_ASKED)]
+        left_out = membership(np.zeros(len(silent), int), corpus.rows[silent], (1, len(corpus.mail)))
+        queries = corpus.queries(corpus.rows[asked], left_out[np.zeros(len(asked), int)])
+        evidence = gather(self._tables, queries, corpus.labels[asked])
+        # Weights that were fitted to this mailbox may have learnt the accident.
+        chances = Ranker.untrained().probabilities(evidence)
+        return chances[:, 0], (chances * (evidence.topics == home)).sum(axis=1)
 
     def _closeness(self, placements: np.ndarray, others: np.ndarray) -> np.ndarray:
         """others: by date."""
@@ -136,19 +144,6 @@ class _GapSearch:
         vectors, rows = self._corpus.vectors, self._corpus.rows
         blocks = np.array_split(placements, len(placements) // MOST_COMPARED + 1)
         return np.concatenate([closeness(vectors[rows[block]] @ vectors[rows[near]].T) for block in blocks])
-
-    def _missed(self, theirs: np.ndarray, gap: int, run: np.ndarray) -> float:
-        """How many messages the home would have had during the run, at its pace around the gap."""
-        sides = theirs[:gap][-PACE_OVER - 1 :], theirs[gap:][: PACE_OVER + 1]
-        before, after = (np.diff(np.searchsorted(self._all_days, self._days[side])) for side in sides)
-        days = self._days[run]
-        during = np.searchsorted(self._all_days, days.max(), "right") - np.searchsorted(self._all_days, days.min())
-        return expected_in_gap(before, after, int(during))
-
-    def _usual_closeness(self, theirs: np.ndarray, gap: int, size: int) -> float:
-        size = min(size, len(theirs) // 3)
-        sides = (side for side in (theirs[:gap][-size:], theirs[gap:][:size]) if len(side))
-        return float(np.concatenate([self._closeness(side, theirs[~np.isin(theirs, side)]) for side in sides]).mean())
 
 
 def _best_other_topic(corpus: Corpus) -> np.ndarray:

@@ -289,7 +289,7 @@ MIGRATIONS = [
     ALTER TABLE messages ADD COLUMN utc_offset INTEGER;  -- of the Date header, in seconds
     ALTER TABLE messages ADD COLUMN delivered_to TEXT NOT NULL DEFAULT '';  -- one a line
     ALTER TABLE messages ADD COLUMN reply_to TEXT NOT NULL DEFAULT '';
-    -- Messages whose headers have to be fetched again, for these three and the writer.
+    -- Messages whose headers have to be fetched again, for these three, the writer, and addresses with stray dots.
     CREATE TABLE header_rereads (
         message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
         account INTEGER NOT NULL,
@@ -359,6 +359,8 @@ MIGRATIONS = [
     ) WITHOUT ROWID;
     CREATE INDEX trashed_by_message ON trashed (message);
     ALTER TABLE findings ADD COLUMN expires REAL;  -- from when the provider may empty it from the trash
+    -- Unanswered mishaps that no sync saw happen were often no accident. The next audit judges them again.
+    DELETE FROM findings WHERE cause IN ('drag', 'filter') AND happened IS NULL AND outcome IS NULL;
 
     -- As in mailaudit.store.record.
     CREATE TABLE records (

@@ -29,7 +29,6 @@ _FIELDS = {
     "proposals": ("last audit", "proposals"),
     "twins": ("last audit", "twins"),
     "shifts of findings": ("shifts of findings", "by_message"),
-    "old filters sought": ("old filters", "were_sought"),
     "doubted": ("doubted deliveries", "deliveries"),
     "running score": ("last score", "score"),
     "index fault": ("index fault", "message"),

@@ -1,27 +1,14 @@
-"""Mishaps that no sync saw happen."""
+"""Drags that no sync saw happen."""
 
 import numpy as np
 
 from mailaudit.audit.caches import dismissed_gaps
-from mailaudit.audit.records import OldFilters
 from mailaudit.config import Account
 from mailaudit.learning.load import FiledMail
 from mailaudit.mishaps.context import MishapContext
-from mailaudit.mishaps.filters import notice_filters
 from mailaudit.mishaps.mishap import HERE, HOME, Cause
 from mailaudit.mishaps.signs.buried import buried_runs
-from mailaudit.mishaps.signs.runs import USUAL_LEAST
 from mailaudit.store.account import AccountStore
-
-
-def notice_old_filters(store: AccountStore, account: Account) -> None:
-    """Once. From then on, every sync looks."""
-    if store.records.get(OldFilters).were_sought:
-        return
-    with store.transaction():
-        origins = dict.fromkeys(store.mishaps.origins(USUAL_LEAST), 0)
-        notice_filters(MishapContext(store, account, store.now()), origins, unwitnessed=True)
-        store.records.put(OldFilters(were_sought=True))
 
 
 def notice_old_drags(store: AccountStore, account: Account, filing: FiledMail) -> bool:
@@ -50,6 +37,6 @@ def notice_old_drags(store: AccountStore, account: Account, filing: FiledMail) -
                 facts = [
                     f"{HOME} has no mail of that time, and these are more like its mail than like the rest of {HERE}."
                 ]
-                context.report(Cause.DRAG, folder, homes, None, facts, (len(homes), run.among))
+                context.report(Cause.DRAG, folder, homes, None, facts, run.chance)
                 found = True
     return found
