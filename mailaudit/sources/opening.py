@@ -1,13 +1,16 @@
 """Which source an account's settings stand for. A new kind is added here."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+
+from imapclient import IMAPClient
 
 from mailaudit.config import Account
 from mailaudit.errors import UsageError
 from mailaudit.sources.base import Mover, Source
 from mailaudit.sources.imap.connection import connect
+from mailaudit.sources.imap.kept import KeptConnection
 from mailaudit.sources.imap.mover import ImapMover
 from mailaudit.sources.imap.source import ImapSource
 from mailaudit.sources.local.layout import accounts_in
@@ -16,22 +19,29 @@ from mailaudit.sources.local.source import LocalSource
 
 
 @contextmanager
-def open_source(account: Account, takeouts: dict[str, list[str]]) -> Iterator[Source]:
+def open_source(
+    account: Account, takeouts: dict[str, list[str]], kept: KeptConnection | None = None
+) -> Iterator[Source]:
     """takeouts: the folders of Takeout files as they were last seen. It is brought up to date."""
     if account.mailbox:
         yield LocalSource(account.mailbox, takeouts)
         return
-    with connect(account) as client:
+    with _connected(account, kept) as client:
         yield ImapSource(client, account)
 
 
 @contextmanager
-def open_mover(account: Account) -> Iterator[Mover]:
+def open_mover(account: Account, kept: KeptConnection | None = None) -> Iterator[Mover]:
     if account.mailbox:
         yield MaildirMover(account.mailbox)
         return
-    with connect(account) as client:
+    with _connected(account, kept) as client:
         yield ImapMover(client, account)
+
+
+def _connected(account: Account, kept: KeptConnection | None) -> AbstractContextManager[IMAPClient]:
+    # One account's work may open another, as to deliver the digest there.
+    return kept.borrow() if kept and kept.account == account else connect(account)
 
 
 def profile_parts(root: Path) -> list[Path]:

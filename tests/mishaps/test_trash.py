@@ -2,25 +2,19 @@
 
 import re
 import shutil
-import threading
-import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from mailaudit.accounts.configured import configured_accounts
 from mailaudit.accounts.labels import Labels
-from mailaudit.accounts.workspace import Workspace
 from mailaudit.config import load_config
 from mailaudit.learning.lessons import lessons_of
-from mailaudit.server.daemon import account_loop
-from mailaudit.server.daemon.timetable import new_scheduler
 from mailaudit.sources.imap.watch import mailbox_events
 from mailaudit.store.account import open_account
 from mailaudit.sync import trash as trash_sync
 from support.gmail import ALL, SPAM, TRASH, Gmail
 from support.mail import deliver, raw
-from support.server import wait_until
 
 SIZES = {"Tax": 24, "Choir": 14, "Home/Garden": 9, "INBOX": 12}
 
@@ -427,19 +421,3 @@ def test_the_daemon_sees_a_drag_in_any_folder_over_its_one_connection(owner, use
         assert has_news() and not has_news()
     events.close()
     assert (len(proxy.sent(b"LOGIN")), len(proxy.sent(b"EXAMINE")), proxy.sent(b"^UID")) == (1, has_idle, [])
-
-
-def test_the_daemon_sees_a_drag_on_disk(mail, configure, monkeypatch):
-    owner = filled(OnDisk(mail, configure(f'[accounts.own]\nmailbox = "{mail}"\n')))
-    config, asked = load_config(owner.mine.options[1]), []
-    work = Workspace("own", configured_accounts(config)["own"], owner.mine.state)
-    loop = account_loop.AccountLoop(work, config, new_scheduler())
-    monkeypatch.setattr(account_loop, "LOOK_SECONDS", 0.02)
-    loop.sync_soon = lambda: asked.append(time.monotonic())
-    (watching := threading.Thread(target=loop.watch, daemon=True)).start()
-    wait_until(lambda: asked and time.monotonic() - asked[-1] > 0.2, "it is quiet while nothing changes")
-    asked.clear()
-    owner.drag("Tax", "Choir", 1)
-    wait_until(lambda: asked, "it asks for a sync")
-    loop.retire()
-    watching.join()

@@ -21,6 +21,7 @@ class Proxy:
         self.commands = []  # without their tags
         self.bytes_down = 0
         self.delay = 0
+        self._clients, self._muted = set(), set()
         # (response) -> what the client gets instead, whatever else is set.
         self.always = lambda response: response
         self.reset()
@@ -56,6 +57,14 @@ class Proxy:
 
         setattr(self, "rewrite" if carried_out else "answer", hook)
 
+    def drop_connections(self):
+        for client in list(self._clients):
+            self._loop.call_soon_threadsafe(client.transport.abort)
+
+    def mute_connections(self):
+        """As after a suspend: those that are open hear nothing more, and are not told."""
+        self._muted = set(self._clients)
+
     def sent(self, pattern):
         return [command for command in self.commands if re.search(pattern, command)]
 
@@ -84,6 +93,7 @@ class Proxy:
 
     async def _serve(self, from_client, to_client):
         to_server, current = None, b""
+        self._clients.add(to_client)
 
         async def upstream():
             nonlocal current
@@ -105,7 +115,8 @@ class Proxy:
                     response += await from_server.readexactly(int(literal[1]))
                     response += (line := await from_server.readline())
                 self.bytes_down += len(response)
-                to_client.write(self.rewrite(current, self.always(response)))
+                if to_client not in self._muted:
+                    to_client.write(self.rewrite(current, self.always(response)))
                 await to_client.drain()
 
         try:
@@ -120,6 +131,7 @@ class Proxy:
         except (OSError, EOFError):
             pass
         finally:
+            self._clients.discard(to_client)
             for writer in filter(None, (to_client, to_server)):
                 with suppress(OSError):
                     writer.close()

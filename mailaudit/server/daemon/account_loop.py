@@ -34,8 +34,9 @@ from mailaudit.mail.message import Message
 from mailaudit.model.suggestion import Ranking
 from mailaudit.server.daemon.timetable import ScheduledJob
 from mailaudit.sources.auth.secrets import NoKeyringYet
-from mailaudit.sources.imap.watch import mailbox_events
-from mailaudit.sources.outline import LOOK_SECONDS, outline
+from mailaudit.sources.imap.watch import LASTING_SECONDS, mailbox_events
+from mailaudit.sources.local.watch import disk_changes
+from mailaudit.sources.outline import outline
 from mailaudit.store.survey import survey
 from mailaudit.sync.run import sync
 from mailaudit.workers import Worker
@@ -71,6 +72,8 @@ class AccountLoop:
             ScheduledJob(scheduler, run) for run in (self.run_sync, self.run_audit, self.run_night)
         )
         self._syncing, self._auditing = threading.Lock(), threading.Lock()
+        # That thread is in native code, which must not be running while Python ends.
+        self._watching_the_disk = threading.Lock()
         # Set when the daemon ends, and when this account's settings change.
         self._stop = threading.Event()
         self._last_sync, self._is_audit_wanted = -math.inf, False
@@ -93,7 +96,7 @@ class AccountLoop:
     def has_finished(self, seconds: float = 0) -> bool:
         """Once it is retired."""
         deadline = time.monotonic() + seconds
-        for lock in (self._auditing, self._syncing):
+        for lock in (self._auditing, self._syncing, self._watching_the_disk):
             if not lock.acquire(timeout=max(0, deadline - time.monotonic())):
                 return False
             lock.release()
@@ -245,31 +248,31 @@ class AccountLoop:
 
     def watch(self) -> None:
         """Runs in a thread of its own."""
-        if not self.work.account.host:
-            self._watch_the_disk()
+        if mailbox := self.work.account.mailbox:
+            with self._watching_the_disk:
+                for _ in disk_changes(mailbox, self._outline, self._stop):
+                    self.sync_soon()
             return
         with suppress(Stopping):
             while not self._attempt("watch", self._idle):
                 if self._stop.wait(self._seconds_to_retry("watch")):
                     return
 
-    def _watch_the_disk(self) -> None:
-        # The first look comes after the first sync, so it has nothing to compare with, and asks for another.
-        seen = None
-        while not self._stop.wait(LOOK_SECONDS):
-            # What keeps it from looking, the sync reports.
-            with suppress(MailauditError, OSError), self.work.source() as source:
-                before, seen = seen, outline(source, self.work.account)
-                # A file that has only just changed has no token.
-                if seen != before or "" in seen.values():
-                    self.sync_soon()
+    def _outline(self) -> dict[str, object] | None:
+        # What keeps it from looking, the sync reports.
+        with suppress(MailauditError, OSError), self.work.source() as source:
+            return outline(source, self.work.account)
+        return None
 
     def _idle(self) -> None:
-        for changed in mailbox_events(self.work.account):
+        began = time.monotonic()
+        for count, changed in enumerate(mailbox_events(self.work.account)):
             self._go_on()
-            if self._failures.pop("watch", None):
+            if count == 0 and "watch" in self._failures:
                 self._retry_at.pop("sync", None)
-                self.sync_soon()
+            # Not sooner, or a server that drops each connection at once would see a sign-in every two seconds.
+            if time.monotonic() - began >= LASTING_SECONDS:
+                self._failures.pop("watch", None)
             if changed:
                 with self.work.store() as store:
                     note_success(store, "watch")

@@ -4,7 +4,8 @@ import logging
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from mailaudit.accounts.problems import note_failure, note_success
 from mailaudit.accounts.workspace import Workspace
@@ -17,6 +18,8 @@ from mailaudit.server.daemon.account_loop import AccountLoop
 from mailaudit.server.daemon.model_host import ModelHost
 from mailaudit.server.daemon.settings import SettingsFile
 from mailaudit.server.daemon.timetable import new_scheduler
+from mailaudit.sources.imap.kept import KeptConnection
+from mailaudit.sources.opening import open_mover, open_source
 
 log = logging.getLogger(__name__)
 
@@ -25,16 +28,24 @@ RELOAD_AGAIN_SECONDS = 15
 
 @dataclass(frozen=True)
 class _RunningAccount:
+    configured: Workspace  # the others have it with the kept connection
+    connection: KeptConnection
     loop: AccountLoop
     host: ModelHost
     handle: AccountHandle
+
+    def retire(self) -> bool:
+        """Returns whether it leaves an audit undone."""
+        self.host.retire()
+        self.connection.close()
+        return self.loop.retire()
 
 
 class Accounts:
     def __init__(self, file: SettingsFile) -> None:
         self._file, self._changing = file, threading.Lock()
         self._members: list[_RunningAccount] = []
-        self._retired: list[AccountLoop] = []
+        self._retired: list[AccountLoop | ModelHost] = []
         self._bridge: Bridge | None = None
         self._reload_at: float | None = None
         self._has_stopped = False
@@ -78,40 +89,44 @@ class Accounts:
         with self._changing:
             self._has_stopped = True
         for member in self._members:
-            member.loop.retire()
+            member.retire()
         self._scheduler.shutdown(wait=False)
 
     def finish(self, seconds: float) -> bool:
         """Returns whether all work has ended in time."""
-        deadline, loops = time.monotonic() + seconds, [*self._retired, *(member.loop for member in self._members)]
-        return all(loop.has_finished(deadline - time.monotonic()) for loop in loops)
+        deadline = time.monotonic() + seconds
+        parts = [*self._retired, *(member.loop for member in self._members), *(member.host for member in self._members)]
+        return all(part.has_finished(deadline - time.monotonic()) for part in parts)
 
     def _take_up_the_settings(self) -> None:
         """An account whose settings are unchanged is not disturbed."""
         works, config = self._file.settings.works, self._file.settings.config
         owed = {member.loop.work.account.source for member in self._members[:] if self._retire(member, works)}
-        running = [member.loop.work for member in self._members]
+        running = [member.configured for member in self._members]
         for work in (work for work in works if work not in running):
             self._members = [*self._members, member := self._hire(work)]
             if work.account.source in owed:
                 member.loop.audit_soon()
-        self._members = sorted(self._members, key=lambda member: works.index(member.loop.work))
+        self._members = sorted(self._members, key=lambda member: works.index(member.configured))
         for member in self._members:
             member.loop.others = [other.loop for other in self._members if other is not member]
-            if member.loop.work not in running or member.loop.config != config:
+            if member.configured not in running or member.loop.config != config:
                 member.loop.reschedule(config)
         self._open_bridge()
 
     def _retire(self, member: _RunningAccount, works: list[Workspace]) -> bool:
         """Unless it is among these. Returns whether it leaves an audit undone."""
-        if member.loop.work in works:
+        if member.configured in works:
             return False
         self._members = [other for other in self._members if other is not member]
-        self._retired = [*(loop for loop in self._retired if not loop.has_finished()), member.loop]
-        member.host.retire()
-        return member.loop.retire()
+        self._retired = [*(part for part in self._retired if not part.has_finished()), member.loop, member.host]
+        return member.retire()
 
-    def _hire(self, work: Workspace) -> _RunningAccount:
+    def _hire(self, configured: Workspace) -> _RunningAccount:
+        kept = KeptConnection(configured.account)
+        work = replace(
+            configured, open_source=partial(open_source, kept=kept), open_mover=partial(open_mover, kept=kept)
+        )
         with work.store() as store:
             with store.records.edit(DaemonTimes) as times:
                 times.started = store.now()
@@ -120,7 +135,8 @@ class Accounts:
         loop.during_sync, loop.after_sync, loop.ask = host.mail_came, host.refresh, host.rank
         loop.follow_settings = self.follow_settings
         threading.Thread(target=loop.watch, daemon=True).start()
-        return _RunningAccount(loop, host, AccountHandle(work, host, loop.sync_now, loop.sync_soon, loop.audit_soon))
+        handle = AccountHandle(work, host, loop.sync_now, loop.sync_soon, loop.audit_soon)
+        return _RunningAccount(configured, kept, loop, host, handle)
 
     def _open_bridge(self) -> None:
         """The daemon goes on without it if its port is taken."""

@@ -2,8 +2,10 @@
 
 import logging
 import threading
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 
 from mailaudit.accounts.labels import Labels
 from mailaudit.accounts.workspace import Workspace
@@ -41,7 +43,9 @@ class ModelHost:
         self._obstacle = STILL_READING
         self._is_retired = False
         self._stale.set()
-        threading.Thread(target=self._keep_fresh, daemon=True).start()
+        self._threads: list[threading.Thread] = []
+        self._starting = threading.Lock()
+        self._start(self._keep_fresh)
 
     @property
     def ready(self) -> bool:
@@ -54,6 +58,13 @@ class ModelHost:
         """Its settings are no longer in force."""
         self._is_retired, self._online, self._early = True, None, None
         self.refresh()
+
+    def has_finished(self, seconds: float = 0) -> bool:
+        """Once it is retired. A thread that made a Worker while Python ends would leave its semaphores behind."""
+        deadline = time.monotonic() + seconds
+        for thread in (threads := self._threads):
+            thread.join(max(0, deadline - time.monotonic()))
+        return not any(thread.is_alive() for thread in threads)
 
     def drop_if_outdated(self, store: AccountStore) -> None:
         """A model that knows forgotten mail gives no more answers, not even until the next is built."""
@@ -92,7 +103,7 @@ class ModelHost:
         """The next question waits for those that the add-on has announced since then."""
         self._announced.append(since)
         self._calm.clear()
-        threading.Thread(target=self._await_moves, args=(since,), daemon=True).start()
+        self._start(partial(self._await_moves, since))
 
     def settle(self) -> None:
         self._calm.wait(WAIT_SECONDS)
@@ -112,6 +123,11 @@ class ModelHost:
                 if online and online.has_topics
                 else [Ranking()] * len(messages)
             )
+
+    def _start(self, run: Callable[[], None]) -> None:
+        with self._starting:
+            (started := threading.Thread(target=run, daemon=True)).start()
+            self._threads = [*(thread for thread in self._threads if thread.is_alive()), started]
 
     @contextmanager
     def _suggester(self) -> Iterator[Suggester]:

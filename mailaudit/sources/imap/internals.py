@@ -1,12 +1,18 @@
 """Every use of the private parts of imapclient and imaplib. A new version of either is checked against this file."""
 
+import imaplib
+import selectors
+import ssl
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from imapclient import IMAPClient
 
 ReadResponse = Callable[[], bytes | None]
+
+imaplib.Commands.setdefault("NOTIFY", ("AUTH", "SELECTED"))
 
 
 def keep_every_byte(client: IMAPClient) -> None:
@@ -43,6 +49,23 @@ def has_untagged(client: IMAPClient, kinds: Collection[str]) -> bool:
     return not client._imap.untagged_responses.keys().isdisjoint(kinds)
 
 
+def forget_untagged(client: IMAPClient) -> set[str]:
+    """Returns their kinds."""
+    kinds = set(client._imap.untagged_responses)
+    client._imap.untagged_responses.clear()
+    return kinds
+
+
+def leave_folder(client: IMAPClient) -> None:
+    """Never by CLOSE, which expunges. An EXAMINE that fails leaves no folder open (RFC 3501 6.3.1)."""
+    if client._imap.state == "SELECTED":
+        if client.has_capability("UNSELECT"):
+            client._checkok("unselect", *client._imap.unselect())
+        else:
+            client._imap.select('"mailaudit leaves the folder"', readonly=True)
+    forget_untagged(client)
+
+
 def ask(client: IMAPClient, command: str, *arguments: str) -> list[Any]:
     """The responses that bear the command's name, unparsed."""
     take_untagged(client, command)
@@ -72,12 +95,28 @@ def my_rights(client: IMAPClient, name: bytes) -> bytes:
 def start_idle(client: IMAPClient) -> bytes:
     """Returns its tag. imapclient's own takes any line before the + for a failure."""
     imap = client._imap
-    imap.untagged_responses.clear()
     tag: bytes = imap._command("IDLE")
     while imap._get_response() is not None:
         if refusal := imap.tagged_commands[tag]:
             raise imap.error(f"idle failed: {refusal[1]}")
     return tag
+
+
+def await_data(client: IMAPClient, seconds: float) -> None:
+    """Leaves it unread. imapclient's own wait overlooks what is in the buffer, and loses half a line."""
+    connection, timeout = client.socket(), client.socket().gettimeout()
+    connection.setblocking(False)
+    try:
+        # Python 3.14 has renamed the file, and reads through a buffer of its own.
+        file = getattr(client._imap, "_file", None) or client._imap.file
+        with suppress(ssl.SSLWantReadError, ssl.SSLWantWriteError):
+            if any(getattr(client._imap, "_readbuf", ())) or file.peek(1):
+                return
+    finally:
+        connection.settimeout(timeout)
+    with selectors.DefaultSelector() as selector:
+        selector.register(connection, selectors.EVENT_READ)
+        selector.select(seconds)
 
 
 def end_idle(client: IMAPClient, tag: bytes) -> None:
