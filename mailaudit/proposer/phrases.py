@@ -28,7 +28,7 @@ _EMPTY = STOP_WORDS | words_in(
     e-mail inc llc ltd org net com xls xlsx doc docx pdf ppt notification notifications notice alert alerts
     needed required requested requires posted proposed submitted approved received scheduled completed changed added
     executed confirmed cancelled canceled awaiting pending regarding available ready due overdue please thanks thank
-    confirm invitation est edt cst cdt mst mdt pst pdt gmt utc cet cest"""
+    against confirm invitation est edt cst cdt mst mdt pst pdt gmt utc cet cest"""
 )
 # Nor do these, by themselves.
 _VAGUE = words_in(
@@ -49,12 +49,10 @@ class Phrase:
 class Phrases:
     def __init__(self, everything: Sequence[Message], owner: str) -> None:
         self._mail = everything
+        found = [set(_phrases_in(message.envelope.subject)) for message in everything]
         # All of the mail is the owner's, so that name and that firm tell no folder from another.
-        own = set(regex.findall(r"\p{L}+", owner))
-        self._in_subject = [
-            {phrase for phrase in _phrases_in(message.envelope.subject) if not own >= set(phrase.split())}
-            for message in everything
-        ]
+        own = _own_words(owner, set[str]().union(*found))
+        self._in_subject = [{phrase for phrase in phrases if not own >= set(phrase.split())} for phrases in found]
         self._openings = {
             at: everything[at].text[:TEXT_CHARS].lower() for at in spread(range(len(everything)), _OTHER_TEXTS)
         }
@@ -102,6 +100,16 @@ class Phrases:
             if merit:
                 found.append(Phrase(_spelling([*spellings, *written.values()] or [phrase]), share, merit))
         return list(_distinct(sorted(found, key=lambda phrase: -phrase.merit)))
+
+
+def _own_words(owner: str, phrases: set[str]) -> set[str]:
+    """Those of the address, and the name that it shortens to an initial and a surname, perhaps cut to eight letters."""
+    own, local = set(regex.findall(r"\p{L}+", owner)), owner.partition("@")[0]
+    for words in map(str.split, phrases):
+        login = (words[0][0] if len(words) == 2 else local[:1]) + words[-1]
+        if len(words) <= 2 and len(login) > 4 and local in (login, login[:8]):
+            own.update(words)
+    return own
 
 
 def _distinct(phrases: Sequence[Phrase]) -> Iterator[Phrase]:

@@ -81,6 +81,15 @@ def test_a_mixed_group_is_named_for_its_main_sender_only_as_a_last_resort():
     assert (names(group), names(group, insist=False)) == (["People/Ada Byrne"], [])
 
 
+@pytest.mark.parametrize("owner", ["robin.halewood", "rhalewood", "rhalewoo"])
+@pytest.mark.parametrize(
+    ("phrase", "expected"), [("Halewood", []), ("Robin Halewood", []), ("Ada Halewood", ["Ada Halewood"])]
+)
+def test_no_folder_is_named_after_its_owner(owner, phrase, expected):
+    group = [letter(f"{phrase}: {at}", f"clerk{at}@tansy.example", to=f"{owner}@tansy.example") for at in range(12)]
+    assert names(group, insist=False) == expected
+
+
 def test_no_name_is_the_twin_of_a_folder_or_of_another_proposal():
     first, second = (
         [letter(f"{firm}: {at}", f"{who}.byrne@tansy.example") for at in range(3)]
