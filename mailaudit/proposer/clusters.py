@@ -5,7 +5,7 @@ import scipy.sparse as sp
 
 from mailaudit.embed.nearest import unit_rows
 from mailaudit.proposer.communities import communities
-from mailaudit.proposer.space import membership, nearest
+from mailaudit.proposer.space import membership, neighbours
 
 NOWHERE = -1
 RESOLUTION = 2.0
@@ -14,20 +14,23 @@ FITS_FROM, RIVAL_BELOW = 0.19, 0.9
 SAME_FROM = 0.5
 ROUNDS = 3
 NEIGHBOURS = 0.6
+# A short message says little by itself, so this share of its nearness to a centre is its neighbours'.
+NEIGHBOURS_SAY = 0.7
 
 
 class Clusters:
-    def __init__(self, vectors: sp.csr_array, threads: np.ndarray, fewest: int, most: int) -> None:
-        """fewest: messages in a cluster. most: clusters."""
-        size = vectors.shape[0]
-        rows, cosines = nearest(vectors, vectors, int(np.clip(NEIGHBOURS * size**0.5, 5, 30)), threads)
-        graph = sp.csr_array((cosines.ravel(), rows.ravel(), np.arange(size + 1) * rows.shape[1]), (size, size))
+    def __init__(self, vectors: sp.csr_array, threads: np.ndarray, days: np.ndarray, fewest: int, most: int) -> None:
+        """days: when each was sent. fewest: messages in a cluster. most: clusters."""
+        graph = neighbours(vectors, threads, days, int(np.clip(NEIGHBOURS * len(days) ** 0.5, 5, 30)))
+        weights = graph.power(3)
+        mean_of_neighbours = sp.diags_array(1 / (weights.sum(axis=1) + 1e-9)) @ weights
         self.labels = _largest(communities(graph + graph.T, RESOLUTION), fewest, 2 * most)
         for _ in range(ROUNDS):
             self.labels = _largest(_joined(vectors, self.labels), fewest, most)
             sums = _sums(vectors, self.labels)
             self._centres = unit_rows(sums)
-            self.labels = _chosen(_without_itself(vectors, self.labels, sums))
+            own = _without_itself(vectors, self.labels, sums)
+            self.labels = _chosen(own + NEIGHBOURS_SAY * (mean_of_neighbours @ own - own))
 
     def assign(self, vectors: sp.csr_array) -> np.ndarray:
         """For messages that it was not made from."""

@@ -53,8 +53,9 @@ def by_likeness(reader: HeapReader, numbers: Sequence[int], fewest: int, most: i
     chosen = spread(numbers, SAMPLE)
     sample = reader.sample(chosen)
     space, threads = SparseSpace(sample), Traits.of(message.envelope for message in sample).keys()[:, 0]
+    days = np.array([(message.envelope.sent or 0) / 86400 for message in sample], np.float32)
     with reader.progress("Finding subjects and circles", None):
-        clusters = Clusters(space.sample, threads, max(3, fewest * len(chosen) // len(numbers)), most)
+        clusters = Clusters(space.sample, threads, days, max(3, fewest * len(chosen) // len(numbers)), most)
     labels = dict(zip(chosen, _with_their_threads(clusters.labels, threads), strict=True))
     rest = [number for number in numbers if number not in labels]
     assigned = (

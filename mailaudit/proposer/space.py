@@ -14,6 +14,8 @@ from mailaudit.mail.message import Message
 # Even a term that every message has says a little: it may be all that a series of notices has.
 _LEAST_RARITY = 0.3
 _BLOCK_CELLS = 2 << 20
+# A matter has its season, so this share of a likeness fades with the time between two messages.
+FADING, FADING_DAYS = 0.5, 45
 
 
 class SparseSpace:
@@ -36,23 +38,22 @@ class SparseSpace:
         return MAIL.terms(message, self._book)
 
 
-def nearest(
-    queries: sp.csr_array, items: sp.csr_array, count: int, threads: np.ndarray | None = None
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each query some rows of items, in no order, and their cosines.
-
-    threads: given if the queries are the items. One conversation then counts half, so that it does not stand alone.
-    """
-    count, step, transposed = min(count, items.shape[0]), max(1, _BLOCK_CELLS // items.shape[0]), items.T.tocsr()
+def neighbours(vectors: sp.csr_array, threads: np.ndarray, days: np.ndarray, count: int) -> sp.csr_array:
+    """Each message's likeness to its nearest. One conversation counts half, so that it does not stand alone."""
+    size, transposed = len(days), vectors.T.tocsr()
+    count, step = min(count, size), max(1, _BLOCK_CELLS // size)
     rows, cosines = [], []
-    for start in range(0, queries.shape[0], step):
-        block = (queries[start : start + step] @ transposed).toarray()
-        if threads is not None:
-            block[threads[start : start + step, None] == threads] /= 2
-            np.fill_diagonal(block[:, start:], 0)
+    for start in range(0, size, step):
+        part = slice(start, start + step)
+        block = (vectors[part] @ transposed).toarray()
+        block *= 1 - FADING + FADING * np.exp(-np.abs(days[part, None] - days) / FADING_DAYS)
+        block[threads[part, None] == threads] /= 2
+        np.fill_diagonal(block[:, start:], 0)
         rows.append(np.argpartition(-block, count - 1, axis=1)[:, :count].copy())
         cosines.append(np.take_along_axis(block, rows[-1], 1))
-    return np.vstack(rows), np.vstack(cosines)
+    return sp.csr_array(
+        (np.vstack(cosines).ravel(), np.vstack(rows).ravel(), np.arange(size + 1) * count), (size, size)
+    )
 
 
 def membership(labels: np.ndarray, groups: int) -> sp.csr_array:
