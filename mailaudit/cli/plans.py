@@ -57,17 +57,26 @@ class PlanOptions:
         return Edits(names, groups, _numbers(self.drop), _numbers(self.only), _listed(self.untick), _listed(self.tick))
 
 
-def run_plan(scope: Scope, asked: PlanOptions, job: Job, view: Callable[[Plan], Iterable[RenderableType]]) -> None:
+def run_plan(
+    scope: Scope,
+    asked: PlanOptions,
+    job: Job,
+    view: Callable[[Plan], Iterable[RenderableType]],
+    check: Callable[[Workspace, Plan], Plan] | None = None,
+) -> None:
+    """check: is given the plan that was last shown, before anything is applied."""
     edits, shown, works = asked.edits(), _numbers(asked.show), scope.workspaces()
-    if asked.again and (edits or shown):
+    if asked.again and (edits or shown or check):
         raise UsageError("--again numbers the proposals anew. Use it alone, and look at them first.")
 
     def run(work: Workspace) -> None:
         if asked.apply:
             work.check_takes_changes()
-        if not (edits or shown):
+        if not (edits or shown or check):
             catch_up(work)
-        plan, only = current_plan(work, job, edits, applying=asked.apply, showing=bool(shown), again=asked.again)
+        showing = bool(shown or check)
+        plan, only = current_plan(work, job, edits, applying=asked.apply, showing=showing, again=asked.again)
+        plan = check(work, plan) if check else plan
         groups = [group_of(plan, number) for number in shown]
         if asked.output == Format.TABLE:
             print_heading(work.name, works)
@@ -80,12 +89,17 @@ def run_plan(scope: Scope, asked: PlanOptions, job: Job, view: Callable[[Plan], 
             print_rows(_rows(plan, shown, moves))
         elif moves is not None:
             print("\n".join(describe_batch(moves)))
-        elif not shown and (plan.ticked or plan.targets):
-            can_move = work.account.takes_changes
-            print(_NEXT.format(plan=plan.number) if can_move else "Nothing was moved: this mail on disk is only read.")
+        elif not shown:
+            print_next_steps(work, plan)
         fail_unless_all_moved(moves or ())
 
-    for_each([only_one(works)] if edits or shown or asked.apply else works, run)
+    for_each([only_one(works)] if edits or shown or check or asked.apply else works, run)
+
+
+def print_next_steps(work: Workspace, plan: Plan) -> None:
+    if plan.ticked or plan.targets:
+        can_move = work.account.takes_changes
+        print(_NEXT.format(plan=plan.number) if can_move else "Nothing was moved: this mail on disk is only read.")
 
 
 def apply_and_show(work: Workspace, number: int, output: Format, *, dry_run: bool, yes: bool) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated
 
 import typer
@@ -14,6 +14,7 @@ from mailaudit.plans.moved import Moved
 from mailaudit.plans.terminal import describe_batch, describe_move
 from mailaudit.sync.result import describe_sync
 from mailaudit.sync.run import sync
+from mailaudit.views.plain import one_line
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +28,18 @@ def ask_if_large(count: Callable[[], int], *, yes: bool) -> None:
     """Only at a terminal: a script cannot answer."""
     if not yes and sys.stdin.isatty() and sys.stderr.isatty() and (messages := count()) > LARGE_MOVE:
         typer.confirm(f"This moves {messages:,} messages. Go on?", abort=True, err=True)
+
+
+def choose(keys: Mapping[str, str], lead: str = "") -> str:
+    """keys: what each does. The end of the input is "q"."""
+    print(one_line(f"{lead} {'  '.join(f'[{key}] {does}' for key, does in keys.items())}".strip()), flush=True)
+    while (key := _read_key()) not in keys:
+        pass
+    return key
+
+
+def _read_key() -> str:
+    return (typer.getchar() if sys.stdin.isatty() else sys.stdin.read(1) or "q").lower()
 
 
 def movable(planned: Sequence[Moved]) -> int:

@@ -12,27 +12,31 @@ from mailaudit.accounts.workspace import Workspace
 from mailaudit.accounts.years import Years
 from mailaudit.errors import UsageError
 from mailaudit.learning.beside_the_sync import beside_the_sync
-from mailaudit.learning.online import up_to_date
+from mailaudit.learning.guide import answers_given
+from mailaudit.learning.online import OnlineModel, up_to_date
 from mailaudit.learning.stored import traits_of
 from mailaudit.learning.suggest import Suggester
 from mailaudit.model.suggestion import Ranking
 from mailaudit.plans.current import Job
 from mailaudit.plans.plan import Band, Entry, Group, Plan, PlanKind
-from mailaudit.plans.stays import what_stays
+from mailaudit.plans.stays import Stays, what_stays
 from mailaudit.plans.stored import save
 from mailaudit.store.account import AccountStore
 from mailaudit.store.folders import StoredFolder
 
-NO_TOPICS = "No other folder holds filed mail, so there is nothing to sort into. `mailaudit organise` proposes folders."
+NO_TOPICS = (
+    "No other folder holds filed mail, so there is nothing to sort into yet. "
+    "`mailaudit sort --questions 50` asks where it goes, and `mailaudit organise` proposes folders."
+)
 
 
 def sort_job(path: str | None, bar: float | None) -> Job:
     return Job(PlanKind.SORT, partial(plan_sort, path=path, bar=bar), partial(folder_to_sort, path=path), bar)
 
 
-def plan_sort(work: Workspace, path: str | None, bar: float | None = None) -> Plan:
-    """path: by default the inbox. The plan is stored, to be edited and applied."""
-    plan = draft_sort(work, path).at_bar(bar)
+def plan_sort(work: Workspace, path: str | None, bar: float | None = None, *, edited: bool = False) -> Plan:
+    """path: by default the inbox. The plan is stored, to be edited and applied. edited: whether its bar is to last."""
+    plan = replace(draft_sort(work, path).at_bar(bar), edited=edited)
     with work.store() as store:
         return save(store, plan)
 
@@ -43,24 +47,20 @@ def draft_sort(work: Workspace, path: str | None) -> Plan:
 
 
 def _draft(store: AccountStore, work: Workspace, path: str | None) -> Plan:
-    online, labels = up_to_date(store, work), Labels.read(store, work.account)
     folder = folder_to_sort(store, work, path)
-    heap, own = store.mirror.newest_in(folder.id, -1), labels.of_folder.get(folder.id)
-    if online and own:
-        online.without(store, [own])
+    is_answered = any(answer.path for answer in answers_given(store, Labels.read(store, work.account)))
+    online, heap = model_for(store, work, folder, or_unfiled=is_answered), store.mirror.newest_in(folder.id, -1)
     entries = [
         Entry(envelope, number, folder.id, ticked=False)
         for number, envelope in zip(heap, store.messages.envelopes(heap), strict=True)
     ]
-    has_topics, by_target = online is not None and online.has_topics, {"": entries}
+    has_topics, by_target = online is not None and (online.has_topics or is_answered), {"": entries}
     if heap and online and has_topics:
-        with work.source() as source:
-            stays = what_stays(source, store, labels, dict.fromkeys(heap, folder.id), store.now())
-        reasons = _filed_already(store, labels, own, heap) | stays.reasons
-        rankings, years, by_target = Suggester(online, store).best_folders(heap), Years(store), defaultdict(list)
+        stays, years, by_target = staying(store, work, folder, heap), Years(store), defaultdict(list)
+        rankings = Suggester(online, store).best_folders(heap, any_folder=True)
         for entry in entries:
-            entry = replace(entry, stays=reasons.get(entry.message, ""), unread=entry.message in stays.unread)
-            target, entry = _sorted(entry, rankings[entry.message], years)
+            entry = replace(entry, stays=stays.reasons.get(entry.message, ""), unread=entry.message in stays.unread)
+            target, entry = _sorted(entry, rankings[entry.message], years, folder.folder.path)
             by_target[target].append(entry)
     ids = {stored.folder.path: stored.id for stored in store.folders.present()}
     groups = tuple(
@@ -69,7 +69,23 @@ def _draft(store: AccountStore, work: Workspace, path: str | None) -> Plan:
         if members
     )
     obstacle = NO_TOPICS * (not has_topics)
-    return Plan(PlanKind.SORT, store.now(), groups, (folder.id,), len(heap), obstacle, unseen=True, by_a_job=True)
+    plan = Plan(PlanKind.SORT, store.now(), groups, (folder.id,), len(heap), obstacle, unseen=True, by_a_job=True)
+    return replace(plan, creates=any(group.name and not group.target for group in groups))
+
+
+def model_for(store: AccountStore, work: Workspace, folder: StoredFolder, *, or_unfiled: bool) -> OnlineModel | None:
+    """If the folder is a topic, its mail counts as unfiled."""
+    online = up_to_date(store, work, or_unfiled=or_unfiled)
+    if online and (own := online.labels.of_folder.get(folder.id)):
+        online.without(store, [own])
+    return online
+
+
+def staying(store: AccountStore, work: Workspace, folder: StoredFolder, heap: list[int]) -> Stays:
+    labels = Labels.read(store, work.account)
+    with work.source() as source:
+        stays = what_stays(source, store, labels, dict.fromkeys(heap, folder.id), store.now())
+    return replace(stays, reasons=_filed_already(store, labels, labels.of_folder.get(folder.id), heap) | stays.reasons)
 
 
 def folder_to_sort(store: AccountStore, work: Workspace, path: str | None) -> StoredFolder:
@@ -96,11 +112,13 @@ def _filed_already(store: AccountStore, labels: Labels, own: int | None, heap: l
     return reasons | dict.fromkeys(np.intersect1d(filed, heap).tolist(), "it is filed already")
 
 
-def _sorted(entry: Entry, ranking: Ranking, years: Years) -> tuple[str, Entry]:
+def _sorted(entry: Entry, ranking: Ranking, years: Years, here: str) -> tuple[str, Entry]:
     """With the folder that it belongs in, if any."""
     if entry.envelope.is_digest:
         return "", replace(entry, stays="it is a digest, or a reply to one")
-    if not ranking.suggestions:
+    if ranking.is_left:
+        return "", replace(entry, stays=entry.stays or "you answered that mail like it is to be left")
+    if not ranking.suggestions or ranking.suggestions[0].folder == here:
         return "", entry
     best = ranking.suggestions[0]
     stays = entry.stays or years.objection(best.folder, entry.envelope.year)

@@ -12,7 +12,7 @@ from mailaudit.plans.terminal import entries_view
 from mailaudit.views.cells import cell, table
 from mailaudit.views.plain import counted, percent
 
-MOST_TARGETS, MOST_REASONS = 25, 8
+MOST_TARGETS, MOST_REASONS, WORTH_ASKING = 25, 8, 20
 
 
 def sort_view(plan: Plan, *, everything: bool = False) -> Iterator[RenderableType]:
@@ -26,11 +26,27 @@ def sort_view(plan: Plan, *, everything: bool = False) -> Iterator[RenderableTyp
     yield cell(f"{plan.folder}: {counted(len(entries), 'message')}. {told}", "bold")
     for why, count in Counter(entry.stays for entry in entries if entry.stays).most_common(MOST_REASONS):
         yield cell(f"{counted(count, 'message')} will stay: {why}.", "dim")
+    if sum(entry.band == Band.NO_IDEA and not entry.stays for entry in entries) >= WORTH_ASKING:
+        yield cell("To settle the rest, add --questions 50. One answer can settle dozens of messages.")
     if plan.targets or plan.ticked:
         yield from _targets(plan, None if everything else MOST_TARGETS)
         yield from ("", _bars(plan), "")
+    if told := describe_estimate(plan):
+        yield from (cell(told), "")
     for group in plan.proposals if everything else ():
         yield from entries_view(group)
+
+
+def describe_estimate(plan: Plan) -> str:
+    if not (wrong := plan.wrong):
+        return ""
+    told = (
+        f"Of the {counted(len(plan.ticked), 'message')} to move, about {wrong.likely:,} would be wrong "
+        f"(probably {wrong.least:,} to {wrong.most:,})."
+    )
+    if wrong.checked:
+        return f"{told} You have checked {wrong.checked}, and found {wrong.found} wrong."
+    return f"{told} --check shows you a few of them."
 
 
 def _targets(plan: Plan, most: int | None) -> Iterator[RenderableType]:
@@ -46,7 +62,8 @@ def _targets(plan: Plan, most: int | None) -> Iterator[RenderableType]:
         count = counts.get(group.name, TargetCount(group.name, 0, 0))
         example = next(entry for entry in group.entries if not entry.stays).envelope
         numbers = (f"{number:,}" for number in (count.sure, count.likely, group.count))
-        view.add_row(str(group.number), cell(group.name, "green"), *numbers, cell(example.subject, "dim"))
+        name = Text.assemble(cell(group.name, "green"), " (new)" * (not group.exists))
+        view.add_row(str(group.number), name, *numbers, cell(example.subject, "dim"))
     yield from ("", view)
     if hidden := len(groups) - len(groups[:most]):
         yield Text(f"and {counted(hidden, 'more folder')}; --all lists every message", "dim")

@@ -18,7 +18,7 @@ from mailaudit.accounts.workspace import Workspace
 from mailaudit.embed.recipe import MAIL
 from mailaudit.folders.topics import Topic
 from mailaudit.learning.beside_the_sync import beside_the_sync
-from mailaudit.learning.lessons import Lesson, lessons_of
+from mailaudit.learning.lessons import Lesson, lessons_of, unusual_lessons
 from mailaudit.learning.load import load_filing, load_placements, ranker_for
 from mailaudit.learning.reader import Vectoriser
 from mailaudit.learning.space import learn, stored_space
@@ -80,9 +80,11 @@ def days_of(traits: Traits, now: float) -> np.ndarray:
     return np.where(traits.rows["sent"], traits.rows["sent"].clip(max=now), now) / DAY
 
 
-def build(store: AccountStore, work: Workspace, observe: Observer | None = None) -> Loaded | None:
-    """None if no mail is filed."""
-    if not (studied := beside_the_sync(store, partial(_studied, store, work))):
+def build(
+    store: AccountStore, work: Workspace, observe: Observer | None = None, *, or_unfiled: bool = False
+) -> Loaded | None:
+    """None if no mail is filed. or_unfiled: whether mail without a folder will do."""
+    if not (studied := beside_the_sync(store, partial(_studied, store, work, or_unfiled))):
         return None
     space, ranker, taught = studied
     loaded = _trained(work, space, ranker, taught, observe)
@@ -92,14 +94,19 @@ def build(store: AccountStore, work: Workspace, observe: Observer | None = None)
     return loaded
 
 
-def _studied(store: AccountStore, work: Workspace) -> "tuple[Space, Ranker, _Taught] | None":
+def _studied(store: AccountStore, work: Workspace, or_unfiled: bool) -> "tuple[Space, Ranker, _Taught] | None":
     # Mail that comes from now on is in no space yet, so its events are learnt afterwards.
     event = store.lessons.cursor()
-    if not len((placements := load_placements(store, work.account)).numbers):
-        return None
-    filing = load_filing(store, placements, work)
-    space, ranker = filing.space, ranker_for(store, filing)
-    del filing, placements
+    if len((placements := load_placements(store, work.account)).numbers):
+        filing = load_filing(store, placements, work)
+        space, ranker = filing.space, ranker_for(store, filing)
+        del filing
+    else:
+        lessons = unusual_lessons(store, Labels.read(store, work.account), store.now()) if or_unfiled else {}
+        if not len(numbers := np.array([number for number, lesson in sorted(lessons.items()) if lesson])):
+            return None
+        space, ranker = learn(store, MAIL, numbers, work, numbers[:0]), Ranker.untrained()
+    del placements
     taught = _Taught.of(store, work, space, partial(traits_of, store))
     taught.facts["event"] = event
     return space, ranker, taught

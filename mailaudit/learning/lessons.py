@@ -42,12 +42,15 @@ def lessons_of(store: AccountStore, labels: Labels, messages: Sequence[int] | No
 
 def unusual_lessons(store: AccountStore, labels: Labels, now: float) -> dict[int, Lesson]:
     """Of all that may teach something other than the topic where it lies, with only a sample of the unfiled mail."""
-    heaps = [*labels.archives, *labels.inboxes]
-    # The same messages are drawn each time, so that the sample changes only as the mail does.
-    sample = sorted(store.lessons.lying_in(heaps), key=lambda number: number * 2654435761 % (1 << 32))[:MOST_UNFILED]
+    sample = sample_of(store.lessons.lying_in([*labels.archives, *labels.inboxes]), MOST_UNFILED)
     unusual = {*sample, *store.lessons.acted_on(labels.archives), *(message for message, _ in suspect_mail(store, now))}
     lessons, drawn = lessons_of(store, labels, sorted(unusual), now), set(sample)
     return {message: lesson for message, lesson in lessons.items() if message in drawn or not lesson.is_unfiled}
+
+
+def sample_of(messages: Collection[int], size: int) -> list[int]:
+    """In random order. The same messages are drawn each time, so that the sample changes only as the mail does."""
+    return sorted(messages, key=lambda number: number * 2654435761 % (1 << 32))[:size]
 
 
 def _lessons(store: AccountStore, labels: Labels, messages: Collection[int], now: float) -> dict[int, Lesson]:

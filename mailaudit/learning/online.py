@@ -4,7 +4,7 @@ import logging
 import sys
 import threading
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
@@ -17,15 +17,18 @@ from mailaudit.accounts.workspace import Workspace
 from mailaudit.embed.nearest import ABSENT
 from mailaudit.embed.ragged import in_blocks
 from mailaudit.learning.build import Loaded, build, build_early, days_of, homes_of, lexicon_of, restored, topics_of
+from mailaudit.learning.guide import Guide, answers_given
 from mailaudit.learning.lessons import Lesson, lessons_of, unusual_lessons
 from mailaudit.learning.records import LastScore
 from mailaudit.mail.message import Envelope, Message
 from mailaudit.mishaps.suspects import suspect_mail
+from mailaudit.model.answers import Described
 from mailaudit.model.model import Asked
 from mailaudit.model.suggestion import LEAVE
 from mailaudit.model.tables import MessageArrays
 from mailaudit.model.ties import DAY, NO_KEY, REPLY_WITHIN, TIES, Traits
 from mailaudit.store.account import AccountStore
+from mailaudit.store.questions import Reply
 from mailaudit.sync.records import LastSync
 
 log = logging.getLogger(__name__)
@@ -38,7 +41,7 @@ MOST_IN_PLACE = 5000
 STALE_SHARE, STALE_FROM, STALE_AT_MOST = 0.1, 20, 2000
 # So many messages refiled at once are a new order of folders, and say nothing about the old answers.
 MOST_CORRECTIONS = 20
-_AT_ONCE = 250
+_AT_ONCE, _BLOCK_CELLS, _LARGEST_BLOCK = 250, 1 << 16, 500
 
 
 class TooMuchHasChanged(Exception):
@@ -55,6 +58,8 @@ class OnlineModel:
         self._event, self._suspects, self._reviewed, self._folders = facts["event"], facts["suspects"], facts["at"], 0
         self._by_number = np.argsort(loaded.numbers)
         self._sorted = loaded.numbers[self._by_number]
+        self._guide: Guide | None = None
+        self._guided_at, self._changes_when_guided = ("", 0, 0), 0
         self._name(Labels.read(store, work.account))
         self._followed = dict(map(tuple, facts["labels"])), frozenset(facts["inboxes"])
 
@@ -64,8 +69,13 @@ class OnlineModel:
         return self._loaded.numbers
 
     @property
+    def columns(self) -> list[int]:
+        """The label of each of the model's topics."""
+        return self._loaded.columns
+
+    @property
     def has_topics(self) -> bool:
-        return bool(self.model.tables.sizes[LEAVE + 1 :].any())
+        return self.model.has_topics
 
     @property
     def stale_after(self) -> int:
@@ -88,6 +98,37 @@ class OnlineModel:
         read, traits = self._loaded.reader.read(messages), _traits_of(store, [message.envelope for message in messages])
         mail = MessageArrays(days_of(traits, self.work.clock()), self._known_keys(traits), read.weights)
         return Asked(mail, read.vectors, np.full(len(messages), ABSENT))
+
+    def asked_in_blocks(self, store: AccountStore, numbers: np.ndarray) -> Iterator[tuple[np.ndarray, Asked]]:
+        """For stored messages. A block's arrays grow with its messages times the topics."""
+        rows, size = self.rows_of(numbers), min(_LARGEST_BLOCK, 1 + _BLOCK_CELLS // len(self.topics))
+        for block in in_blocks(np.flatnonzero(rows != ABSENT), size):
+            yield numbers[block], self.model.own(rows[block])
+        for block in in_blocks(numbers[rows == ABSENT], size):
+            yield block, self.asked(store, list(store.messages.read(block.tolist())))
+
+    def described(self, store: AccountStore, numbers: Sequence[int], advance: Callable[[int], None]) -> Described:
+        """For one or more stored messages, each named once."""
+        order, parts = [], []
+        for block, asked in self.asked_in_blocks(store, np.array(numbers)):
+            order += block.tolist()
+            parts.append(self.model.described(asked, self.model.ask(asked)))
+            advance(len(block))
+        return Described.joined(parts)[np.argsort(order)[np.argsort(np.argsort(numbers))]]
+
+    def guide(self, store: AccountStore) -> Guide | None:
+        """What the owner has answered to questions, if anything."""
+        if (state := (store.questions.version(), self._event, self._folders)) != self._guided_at:
+            given, old = answers_given(store, self.labels), self._guide
+            # What the model makes of the answered mail changes slowly.
+            is_stale = self.changes - self._changes_when_guided > MOST_CORRECTIONS or state[2] != self._guided_at[2]
+            if not (numbers := [answer.message for answer in given if answer.kind != Reply.SKIP]):
+                self._guide = None
+            elif not old or old.given != given or is_stale:
+                self._guide = Guide.of(given, self.columns, numbers, self.described(store, numbers, lambda _: None))
+                self._changes_when_guided = self.changes
+            self._guided_at = state
+        return self._guide
 
     def catch_up(self, store: AccountStore, most: int = MOST_IN_PLACE) -> None:
         now = store.now()
@@ -227,8 +268,8 @@ class OnlineModel:
         return keys
 
 
-def up_to_date(store: AccountStore, work: Workspace) -> OnlineModel | None:
-    """For a command; the daemon keeps its own. None if no mail is filed in a topic."""
+def up_to_date(store: AccountStore, work: Workspace, *, or_unfiled: bool = False) -> OnlineModel | None:
+    """For a command; the daemon keeps its own. None if no mail is filed in a topic, unless unfiled mail will do."""
     if not store.records.get(LastSync).at:
         early = build_early(store, work)
         return OnlineModel(early, work, store) if early else None
@@ -237,10 +278,10 @@ def up_to_date(store: AccountStore, work: Workspace) -> OnlineModel | None:
         if loaded := restored(store, work):
             (behind := OnlineModel(loaded, work, store)).catch_up(store, behind.stale_after)
             online = behind
-    if not online and (loaded := build(store, work)):
+    if not online and (loaded := build(store, work, or_unfiled=or_unfiled)):
         log.debug("Built the model from %d messages.", len(loaded.numbers))
         (online := OnlineModel(loaded, work, store)).catch_up(store, sys.maxsize)
-    return online if online and online.has_topics else None
+    return online if online and (online.has_topics or or_unfiled) else None
 
 
 def _traits_of(store: AccountStore, envelopes: list[Envelope]) -> Traits:

@@ -1,8 +1,9 @@
 """The best folders for any message, filed or not. The button, sort and filing by itself all ask here."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -11,13 +12,13 @@ from mailaudit.accounts.workspace import Workspace
 from mailaudit.accounts.years import Years
 from mailaudit.embed.cores import on_two_cores
 from mailaudit.embed.nearest import ABSENT
-from mailaudit.embed.ragged import in_blocks
+from mailaudit.learning.guide import Guide
 from mailaudit.learning.online import OnlineModel, up_to_date
 from mailaudit.learning.stored import StoredEnvelopes
 from mailaudit.mail.message import Envelope, Message
 from mailaudit.model.model import Asked, Predictions
 from mailaudit.model.reasons import ReasonBuilder
-from mailaudit.model.suggestion import Example, Ranking, Reason, Suggestion
+from mailaudit.model.suggestion import LEAVE, SETTLED_FROM, Example, Ranking, Reason, Suggestion
 from mailaudit.model.wording import SIMILAR
 from mailaudit.store.account import AccountStore
 
@@ -27,8 +28,6 @@ SUGGESTIONS = 3
 # Below this chance, a folder is not worth naming after the best.
 FAINT = 0.003
 NOTHING_FILED = "No mail is filed in a topic folder yet, so there is nothing to suggest."
-# A block's arrays grow with its messages times the topics.
-_BLOCK_CELLS, _LARGEST_BLOCK = 1 << 16, 500
 
 
 class Suggester:
@@ -41,24 +40,22 @@ class Suggester:
         rankings = []
         for message in messages:
             with self._online.lock:
-                answers = self._online.model.ask(self._asked(message))
-                rankings.append(self._ranking(answers, 0, message.envelope, count, self._reasons(answers)))
+                guide, number = self._online.guide(self._store), self._number_of(message)
+                answers = self._predicted(guide, np.array([number]), self._asked(message))
+                rankings.append(self._ranking(answers, 0, message.envelope, count, {}, self._reasons(answers)))
         return rankings
 
-    def best_folders(self, numbers: Sequence[int]) -> dict[int, Ranking]:
-        """For many stored messages, without reasons."""
-        online, store, stored, found = self._online, self._store, np.array(numbers, int), {}
-        rows, size = online.rows_of(stored), min(_LARGEST_BLOCK, 1 + _BLOCK_CELLS // len(online.topics))
-
-        with online.lock, online.work.progress("Sorting", len(stored)) as advance:
-            blocks = in_blocks(stored[rows != ABSENT], size) + in_blocks(stored[rows == ABSENT], size)
-            for start in range(0, len(blocks), 4):
-                asked = [self._asked_together(block) for block in blocks[start : start + 4]]
-                for block, answers in zip(blocks[start:], on_two_cores(online.model.ask, asked), strict=False):
-                    for at, (number, envelope) in enumerate(
-                        zip(block.tolist(), StoredEnvelopes(store, block), strict=True)
-                    ):
-                        found[number] = self._ranking(answers, at, envelope, 1)
+    def best_folders(self, numbers: Sequence[int], *, any_folder: bool = False) -> dict[int, Ranking]:
+        """For many stored messages, without reasons. any_folder: also one that is no topic yet, if answers name it."""
+        online, store, found = self._online, self._store, {}
+        with online.lock, online.work.progress("Sorting", len(numbers)) as advance:
+            guide, blocks = online.guide(store), online.asked_in_blocks(store, np.array(numbers, int))
+            paths = guide.paths if guide and any_folder else {}
+            while some := list(islice(blocks, 4)):
+                predicted = on_two_cores(lambda block: self._predicted(guide, *block), some)
+                for (block, _), answers in zip(some, predicted, strict=True):
+                    for at, envelope in enumerate(StoredEnvelopes(store, block)):
+                        found[int(block[at])] = self._ranking(answers, at, envelope, 1, paths)
                     advance(len(block))
         return found
 
@@ -66,15 +63,17 @@ class Suggester:
         with self._online.lock:
             return self._reasons(self._online.model.ask(self._asked(message))).nearest(SIMILAR)
 
+    def _number_of(self, message: Message) -> int:
+        return self._store.messages.number_of(message.envelope.fingerprint) or 0
+
     def _asked(self, message: Message) -> Asked:
-        rows = self._online.rows_of([self._store.messages.number_of(message.envelope.fingerprint) or 0])
+        rows = self._online.rows_of([self._number_of(message)])
         return self._online.asked(self._store, [message]) if rows[0] == ABSENT else self._online.model.own(rows)
 
-    def _asked_together(self, numbers: np.ndarray) -> Asked:
-        """The model has all of them, or none."""
-        if (rows := self._online.rows_of(numbers))[0] != ABSENT:
-            return self._online.model.own(rows)
-        return self._online.asked(self._store, list(self._store.messages.read(numbers.tolist())))
+    def _predicted(self, guide: Guide | None, numbers: np.ndarray, asked: Asked) -> Predictions:
+        model = self._online.model
+        predictions = model.ask(asked)
+        return guide.applied_to(predictions, model.described(asked, predictions), numbers) if guide else predictions
 
     def _reasons(self, answers: Predictions) -> ReasonBuilder:
         online = self._online
@@ -82,19 +81,32 @@ class Suggester:
         return ReasonBuilder(online.model.tables, online.topics, envelopes, answers.queries)
 
     def _ranking(
-        self, answers: Predictions, at: int, envelope: Envelope, count: int, reasons: ReasonBuilder | None = None
+        self,
+        answers: Predictions,
+        at: int,
+        envelope: Envelope,
+        count: int,
+        paths: Mapping[int, str],
+        reasons: ReasonBuilder | None = None,
     ) -> Ranking:
-        suggestions: list[Suggestion] = []
-        for topic, chance in zip(answers.topics[at, :count].tolist(), answers.chances[at].tolist(), strict=False):
-            if topic == ABSENT or (suggestions and chance < FAINT) or not self._online.topics[topic].folders:
-                break
-            folder = self._online.topics[topic].folder_for(envelope.year)
+        """paths: of the topics beyond the model's own that may be suggested."""
+        topics, best, suggestions = self._online.topics, answers.topics[at, 0], list[Suggestion]()
+        in_folders, is_answered = 0.0, answers.is_answered is not None and answers.is_answered[at]
+        for topic, chance in zip(answers.topics[at].tolist(), answers.chances[at].tolist(), strict=True):
+            is_known = 0 <= topic < len(topics) and topics[topic].folders
+            in_folders += chance * bool(is_known or topic in paths)
+            if not (is_known or topic in paths) or len(suggestions) == count or (suggestions and chance < FAINT):
+                continue
+            folder = paths.get(topic) or topics[topic].folder_for(envelope.year)
             reason = reasons.reason_for(topic, folder) if reasons else Reason()
+            if reasons and is_answered and topic == best:
+                reason = replace(reason, facts=(f"You answered that mail like this goes to {folder}.", *reason.facts))
             if objection := self._years.objection(folder, envelope.year):
                 reason = replace(reason, facts=(f"But {objection}.", *reason.facts))
-            is_sure = bool(answers.sure[at]) and not (suggestions or objection)
+            is_sure = bool(answers.sure[at] and topic == best) and not objection
             suggestions.append(Suggestion(folder, chance, reason, is_sure))
-        return Ranking(suggestions, max(0.0, 1 - float(answers.chances[at].sum())), account=self._store.name)
+        is_left = bool(best == LEAVE and answers.chances[at, 0] >= SETTLED_FROM)
+        return Ranking(suggestions, max(0.0, 1 - in_folders), is_left, account=self._store.name)
 
 
 def suggest_for(work: Workspace, messages: Sequence[Message]) -> list[Ranking]:

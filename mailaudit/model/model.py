@@ -8,9 +8,10 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.special import logit, softmax
 
-from mailaudit.embed.nearest import ABSENT, Neighbours
+from mailaudit.embed.nearest import ABSENT, Neighbours, merged
 from mailaudit.embed.recipe import MAIL
-from mailaudit.model import unfiled
+from mailaudit.model import answers, unfiled
+from mailaudit.model.answers import Described
 from mailaudit.model.calibration import calibrated
 from mailaudit.model.evidence import KINDS, Evidence, Queries, gather
 from mailaudit.model.ranker import Ranker
@@ -56,8 +57,10 @@ class Predictions:
     chances: np.ndarray
     sure: np.ndarray  # of the best
     queries: Queries
+    unfiled: Neighbours
     signs: dict[str, np.ndarray]
     said: np.ndarray  # of ANSWER, for the record
+    is_answered: np.ndarray | None = None  # whether the best follows from the owner's answers to questions
 
 
 class Model:
@@ -75,6 +78,10 @@ class Model:
     ) -> None:
         self.tables, self.search, self.ranker, self.svm, self.record = tables, search, ranker, svm, record
         self.unfiled, self.home_share = Unfiled(tables, is_unfiled), home_share
+
+    @property
+    def has_topics(self) -> bool:
+        return bool(self.tables.sizes[LEAVE + 1 :].any())
 
     def score(self) -> RunningScore:
         return self.record.score(self.home_share)
@@ -94,6 +101,9 @@ class Model:
         tables, (labelled, unlabelled) = self.tables, self.neighbours(asked)
         known, each = np.flatnonzero(asked.rows != ABSENT), np.arange(len(asked.rows))
         queries = Queries(asked.mail, labelled, membership(known, asked.rows[known], (len(each), len(tables.mail))))
+        if not self.has_topics:
+            nothing, said = np.zeros((len(each), 1)), np.zeros(len(each), ANSWER)
+            return Predictions(nothing.astype(int) + ABSENT, nothing, said["was_sure"], queries, unlabelled, {}, said)
         margins = np.where(tables.sizes > 0, self.svm.margins(asked.mail.terms, asked.rows), -np.inf)
         evidence = gather(tables, queries, margins.argmax(axis=1))
         ranked, features = self._by_topic(evidence)
@@ -146,7 +156,17 @@ class Model:
         chances[:, 1:] *= np.minimum((1 - chances[:, :1]) / (chances[:, 1:].sum(axis=1, keepdims=True) + 1e-6), 1)
         said["was_sure"] = self.record.is_sure(said, self.home_share)
         chances = np.minimum(chances, chances[:, :1])
-        return Predictions(np.where(is_offered, topics, ABSENT), chances, said["was_sure"], queries, signs, said)
+        offered = np.where(is_offered, topics, ABSENT)
+        return Predictions(offered, chances, said["was_sure"], queries, unlabelled, signs, said)
+
+    def described(self, asked: Asked, predictions: Predictions) -> Described:
+        near, cosines = merged(predictions.queries.neighbours, predictions.unfiled, answers.NEIGHBOURS)
+        vectors = self.search.vectors(near.ravel().clip(0)).reshape(*near.shape, -1)
+        # The extra last column takes what is ABSENT.
+        chances = np.zeros((len(near), len(self.tables.sizes) + 1), np.float32)
+        np.put_along_axis(chances, predictions.topics, predictions.chances, 1)
+        mail = asked.mail
+        return Described.of(asked.vectors, vectors, cosines * (near != ABSENT), mail.days, mail.keys, chances[:, :-1])
 
     def make_room(self, mail: MessageArrays, topics: int) -> None:
         """mail: as before, with any new rows last. They teach nothing yet."""
@@ -170,11 +190,11 @@ class Model:
             self._place(rows, sp.csr_array(homes.shape, dtype=np.float32), is_unfiled)
             self.record.drop(rows)
         proof = np.flatnonzero(is_proof & (np.diff(homes.indptr) > 0))
-        if len(proof) and self.tables.sizes[LEAVE + 1 :].any():
-            answers, truth = self.ask(self.own(rows[proof])), homes[proof].toarray() > 0
+        if len(proof) and self.has_topics:
+            predictions, truth = self.ask(self.own(rows[proof])), homes[proof].toarray() > 0
             if observe:
-                observe(self, answers, truth)
-            said = answers.said
+                observe(self, predictions, truth)
+            said = predictions.said
             said["is_right"] = truth[np.arange(len(proof)), said["topic"]] & (said["topic"] != ABSENT)
             said["is_filed"] = ~truth[:, LEAVE]
             self.record.add(said)

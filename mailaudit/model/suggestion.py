@@ -10,6 +10,8 @@ from mailaudit.views.row import AboutMail, Hidden, InAccount, Row, described
 
 # A suggestion with less confidence is only a guess.
 GUESS_BELOW = 0.5
+# From this confidence on, questions count a message as settled, and their plan moves it.
+SETTLED_FROM = 0.6
 # Of what is called sure.
 MOST_WRONG = 1 / 50
 # The label of mail that belongs in no folder. A topic's is 1 or more.
@@ -72,6 +74,7 @@ class Ranking(InAccount):
 
     suggestions: Annotated[Sequence[Suggestion], described("The best first")] = ()
     leave: Annotated[float, described("The chance that it belongs in none of the folders")] = 1.0
+    is_left: Hidden[bool] = False  # the owner has answered that its like is to be left
 
 
 @dataclass(frozen=True)

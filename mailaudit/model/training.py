@@ -56,7 +56,7 @@ def trained(
         model.learn(block, members[block], is_unfiled[block], is_proof[block], observe)
         advance(len(block))
     model.unfiled = Unfiled(model.tables, is_unfiled)
-    if is_unfiled.any():
+    if is_unfiled.any() and len(labelled):
         sample = model.own(np.sort(rng.permutation(labelled)[:SAMPLED]))
         model.home_share = model.unfiled.home_share(*model.neighbours(sample))
     return model

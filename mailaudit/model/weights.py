@@ -21,6 +21,8 @@ class Weights:
     calibration: dict[str, list[float]]
     # For each kind of mishap, its log odds: a weight for each sign, and a constant.
     mishaps: dict[str, dict[str, float]]
+    # For each sign about what follows from the owner's answers, and a constant: its weight in the log odds.
+    answers: dict[str, float]
 
     def chance_of_mishap(self, kind: str, signs: Mapping[str, float]) -> float:
         weights = self.mishaps[kind]

@@ -28,6 +28,8 @@ class Edits:
     tick: Sequence[str] = ()
     restore: Sequence[int] = ()
     bar: float | Literal["sure"] | None = None
+    right: Sequence[str] = ()  # these two are what a spot check has found
+    wrong: Sequence[str] = ()
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
@@ -46,6 +48,7 @@ def edit(work: Workspace, number: int, edits: Edits) -> Plan:
                 raise UsageError("Only a plan to sort has a bar.")
             plan = plan.at_bar(None if edits.bar == "sure" else edits.bar)
         plan = _with_ticks(plan, dict.fromkeys(edits.tick, True) | dict.fromkeys(edits.untick, False))
+        plan = _with_checks(plan, dict.fromkeys(edits.right, True) | dict.fromkeys(edits.wrong, False))
         if edits.rename or edits.merge:
             plan = _with_names(store, work, plan, edits)
         return as_it_stands(store, work, save(store, plan))
@@ -105,6 +108,19 @@ def _with_ticks(plan: Plan, ticks: Mapping[str, bool]) -> Plan:
         return replace(entry, ticked=ticked, by_hand=not is_set_back)
 
     return plan.with_entries(with_tick)
+
+
+def _with_checks(plan: Plan, checks: Mapping[str, bool]) -> Plan:
+    found = {_starting_with(plan, checked_id(id_)).message: is_right for id_, is_right in checks.items()}
+
+    def with_check(entry: Entry) -> Entry:
+        if (is_right := found.get(entry.message)) is None:
+            return entry
+        return replace(
+            entry, is_right=is_right, ticked=is_right and bool(entry.suggested) and not entry.stays, by_hand=True
+        )
+
+    return plan.with_entries(with_check) if found else plan
 
 
 def _starting_with(plan: Plan, start: str) -> Entry:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from heapq import nsmallest
 from statistics import fmean
 from typing import Annotated
 
@@ -11,9 +12,10 @@ from pydantic import PlainSerializer, computed_field
 
 from mailaudit.mail.subjects import bare_subject
 from mailaudit.model.suggestion import GUESS_BELOW
+from mailaudit.plans.estimate import Estimate, estimate
 from mailaudit.views.row import AboutMail, Hidden, InAccount, Mail, Row, TextOrNull, Time, described
 
-EXAMPLES = 3
+EXAMPLES, SPOT_CHECKED = 3, 10
 BARS = (0.9, 0.8, 0.7, 0.6, 0.5)
 
 
@@ -49,6 +51,7 @@ class Entry(AboutMail, InAccount):
     stays: Annotated[TextOrNull, described("Why it is not moved at any bar")] = ""
     unread: Annotated[bool, described("When the plan was made")] = False
     by_hand: Hidden[bool] = False  # the user has set its tick, so no bar changes that
+    is_right: Annotated[bool | None, described("What a spot check said of it, if it saw it")] = None
     sent_in: Hidden[int | None] = None  # the batch that last tried to move it
     # These follow from its plan.
     plan: int = 0
@@ -187,6 +190,20 @@ class Plan(InAccount):
     def bars(self) -> list[BarCount]:
         bars = [None, *sorted({*BARS, self.bar or BARS[0]}, reverse=True)] if self.kind == PlanKind.SORT else []
         return list(map(self._count_at, bars))
+
+    @computed_field(description="Of a plan to sort: how many of the messages that would move are wrong")
+    @property
+    def wrong(self) -> Estimate | None:
+        if self.kind != PlanKind.SORT or not (ticked := self.ticked):
+            return None
+        checks = ((entry.confidence, entry.is_right) for entry in self.entries if entry.is_right is not None)
+        return estimate((entry.confidence for entry in ticked if entry.is_right is None), checks)
+
+    @computed_field(description="Of a plan to sort: the next few to check, drawn at random from those that would move")
+    @property
+    def spot_check(self) -> list[Entry]:
+        unchecked = (entry for entry in self.ticked if entry.is_right is None and self.kind == PlanKind.SORT)
+        return nsmallest(SPOT_CHECKED, unchecked, key=lambda entry: entry.envelope.fingerprint)
 
     def _count_at(self, bar: float | None) -> BarCount:
         chosen = [entry for entry in self.entries if (entry.ticked if entry.by_hand else entry.reaches(bar))]

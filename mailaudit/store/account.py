@@ -21,6 +21,7 @@ from mailaudit.store.messages import Messages
 from mailaudit.store.mirror import Mirror
 from mailaudit.store.mishaps import Mishaps
 from mailaudit.store.plans import Plans
+from mailaudit.store.questions import Questions
 from mailaudit.store.record import Records
 from mailaudit.store.records import UnfinishedUpgrade
 from mailaudit.store.register import Register
@@ -60,6 +61,7 @@ class AccountStore:
         self.transfers = Transfers(database, self.id, self.events)
         self.lessons = Lessons(database, self.id)
         self.plans = Plans(database, self.id)
+        self.questions = Questions(database, self.id)
         self.records = Records(database, self.id)
         self.database = database
         self.caches = database.directory / CACHES / str(self.id)

@@ -44,6 +44,7 @@ class Traces:
         database.execute(
             f"DELETE FROM plan_groups WHERE json_extract(facts, '$.target') IN {_LISTED}", (folders_listed,)
         )
+        database.execute(f"DELETE FROM questions WHERE target IN {_LISTED}", (folders_listed,))
         # The name and the reason of a proposed folder quote its mail.
         database.execute(
             "DELETE FROM plan_groups WHERE json_extract(facts, '$.why') != '' "

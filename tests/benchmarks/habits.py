@@ -123,7 +123,7 @@ def followed(laid, further_folders=()):
         sync(work := Workspace("own", Account(mailbox=root), Path(directory, "state")))
         with work.store() as store:
             store.commit_lazily()
-            online = up_to_date(store, work)
+            online = up_to_date(store, work, or_unfiled=True)
             labels = {stored.folder.path: online.labels.of_folder.get(stored.id) for stored in store.folders.present()}
             yield store, online, labels
 

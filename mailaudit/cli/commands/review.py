@@ -1,5 +1,4 @@
 import logging
-import sys
 import webbrowser
 from collections.abc import Callable
 from typing import Annotated
@@ -12,7 +11,7 @@ from mailaudit.audit.run import audit
 from mailaudit.cli import options
 from mailaudit.cli.options import Scope
 from mailaudit.cli.output import print_heading, print_view
-from mailaudit.cli.shared import catch_up
+from mailaudit.cli.shared import catch_up, choose
 from mailaudit.errors import MailauditError
 from mailaudit.findings import keep as answers
 from mailaudit.findings.answer import describe_answer
@@ -73,10 +72,6 @@ def _all_back(moved: list[Moved]) -> None:
         raise MailauditError("\n".join(failed))
 
 
-def _read_key() -> str:
-    return (typer.getchar() if sys.stdin.isatty() else sys.stdin.read(1) or "q").lower()
-
-
 class _Review:
     def __init__(self, work: Workspace, threads: list[list[Finding]]) -> None:
         self._work, self._threads = work, threads
@@ -114,10 +109,7 @@ class _Review:
         return self._undo() if key == "u" else at + self._act(key, at, messages)
 
     def _ask(self, keys: str, lead: str = "") -> str:
-        print(f"{lead} {'  '.join(f'[{key}] {KEYS[key]}' for key in keys)}".strip(), flush=True)
-        while (key := _read_key()) not in tuple(keys):
-            pass
-        return key
+        return choose({key: KEYS[key] for key in keys}, lead)
 
     def _still_open(self, thread: list[Finding]) -> list[int]:
 

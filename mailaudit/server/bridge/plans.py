@@ -39,6 +39,7 @@ PlanNumber = Annotated[int | str, Field(description="As the plan gave it, or as 
 
 class Sort(Body):
     folder: str | None = Field(None, description="By default the inbox")
+    bar: float | None = Field(None, gt=0, le=1, description="Tick what has this confidence; by default the sure ones")
 
 
 class Organise(Body):
@@ -63,6 +64,8 @@ class EditPlan(Body):
     restore: list[int] = Field([], max_length=1000, description="Proposals that were dropped")
     untick: list[str] = Field([], description="The ids of messages that are to stay")
     tick: list[str] = Field([], description="The ids of messages that are to move after all")
+    right: list[str] = Field([], max_length=100, description="The ids of messages that a spot check found right")
+    wrong: list[str] = Field([], max_length=100, description="Of those that it found wrong. They are unticked")
     bar: Annotated[float, Field(gt=0, le=1)] | Literal["sure"] | None = Field(
         None, description="For a plan to sort: ticks what reaches it, but for ticks that were set by hand"
     )
@@ -80,7 +83,8 @@ class ApplyPlan(Body):
 @router.post("/sort")
 def post_sort(request: Request, asked: Sort) -> Plan:
     """Makes a plan from the mirror as it stands, which takes up to a minute in a large account. Nothing moves."""
-    return _made(handle_of(request, asked.account), plan_sort, asked.folder)
+    make = partial(plan_sort, bar=asked.bar, edited=bool(asked.bar))
+    return _made(handle_of(request, asked.account), make, asked.folder)
 
 
 @router.post("/organise")

@@ -362,6 +362,17 @@ MIGRATIONS = [
     -- Unanswered mishaps that no sync saw happen were often no accident. The next audit judges them again.
     DELETE FROM findings WHERE cause IN ('drag', 'filter') AND happened IS NULL AND outcome IS NULL;
 
+    -- As in mailaudit.store.questions.
+    CREATE TABLE questions (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        message INTEGER NOT NULL UNIQUE REFERENCES messages ON DELETE CASCADE,
+        folder INTEGER NOT NULL REFERENCES folders ON DELETE CASCADE,
+        reply TEXT,
+        target INTEGER,
+        name TEXT,
+        at REAL NOT NULL
+    );
+
     -- As in mailaudit.store.record.
     CREATE TABLE records (
         account INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
