@@ -1,6 +1,8 @@
 // The review page's state, and what its views are made of.
 type Drawn = import("preact").ComponentChildren;
-type ViewName = "findings" | "sort" | "organise" | "history" | "rules";
+/** The steps of the Sort tab. */
+type StepName = "questions" | "sort" | "check" | "organise";
+type ViewName = "findings" | StepName | "history" | "rules";
 
 type PlanView = "sort" | "organise";
 type Group = Plan["proposals"][number];
@@ -42,7 +44,10 @@ interface Command {
   primary?: boolean;
   inPane?: boolean;
   inTools?: boolean;
+  inSteps?: boolean;
   inResult?: boolean;
+  isCurrent?: boolean;
+  isLesser?: boolean;
   /** It is about more than one finding or message. */
   isBulk?: boolean;
   suggestion?: Opened["suggestions"][number];
@@ -52,16 +57,19 @@ interface Command {
 
 interface View {
   title: string;
-  key: string;
   rows(): Row[];
   commands(): Command[];
   empty(): string;
   count?(): number | undefined;
   tools?(): Drawn;
+  banner?(): Drawn;
+  card?(commands: Command[]): Card;
   note?(): string | undefined;
   making?(): Working | undefined;
   enter?(): unknown;
 }
+
+interface Card { head?: Drawn; main: Drawn; side?: Drawn }
 
 interface Working { text: string; done?: number; total?: number }
 interface NamedBatch { account: string; batch: number }
@@ -73,8 +81,6 @@ interface ShownPlan extends Plan { items: Item[] }
 interface PlanTab {
   /** As it is stored, with the edits that are on their way. */
   plan?: ShownPlan;
-  /** What the next plan is to be about, if the user has chosen that. */
-  folder?: string;
   making?: Working;
   error?: Error;
   /** Until it is known whether a plan waits. */
@@ -82,8 +88,12 @@ interface PlanTab {
   /** Rises with whatever outdates an answer that has not come yet. */
   revision: number;
   unsent: number;
-  newBar?: { bar: number | null; stored: Promise<void> };
+  newBar?: { bar: number | null; stored: Promise<unknown> };
+  /** The latest verdict of the spot check. */
+  judged?: { entry: Entry; isRight: boolean };
 }
+/** About the heap. `revision` rises with each answer, which outdates what was being loaded. */
+interface Asking { questions?: Questions; error?: Error; revision: number; loading?: Promise<void>; sending?: Promise<void> }
 /** The messages that are selected in the mail client. `answered`: the keys of those that were moved or kept since. */
 interface Selected { items: Item[]; answered: Set<string>; obstacle: string; making?: Working; error?: Error }
 /** `follow`: whether the next drawing scrolls to the cursor. */
@@ -97,16 +107,29 @@ interface Picker {
   typed: string;
   at: number;
   creates: boolean;
+  /** Folders that are yet to be made. */
+  also?: string[];
+  /** The name that is typed comes before the folders that match it. */
+  isNaming?: boolean;
+  /** Unfiled mail comes first, and each folder with its size. `first` names the default, which is chosen as "". */
+  isHeap?: boolean;
+  first?: string;
   choose(folder: string, create: boolean): void;
 }
 interface CoverDialog { kind: "cover"; covers: Cover[]; confirm(): void }
 /** Without `confirm` there is nothing to say yes to, or not yet. */
-interface Question { kind: "question"; title: string; label: string; lines: { text: string; count?: number }[]; confirm?: () => void }
-type Dialog = Picker | Question | CoverDialog | { kind: "keys" };
+interface Confirmation { kind: "confirmation"; title: string; label: string; lines: { text: string; count?: number }[]; note?: string; offersCheck?: boolean; confirm?: () => void }
+type Dialog = Picker | Confirmation | CoverDialog | { kind: "keys" };
 
 interface State {
   view: ViewName;
+  step: StepName;
   account: string;
+  /** The folder that Sort is about; empty for the default. */
+  heap: string;
+  asking: Asking;
+  /** The plan to sort that this page made last, and from which answers. */
+  planned?: { plan: string; answers: string };
   revision: number;
   /** As the daemon last gave them; undefined until it has. */
   accounts?: AccountStatus[];

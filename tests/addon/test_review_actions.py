@@ -222,9 +222,10 @@ def test_the_picker_takes_only_a_folder_that_was_chosen(review):
 
 def test_a_merge_says_how_many_and_asks(review):
     count = len(review.users["work"].contents()["Money/Tax"])
-    review["#tab-organise"].click()
+    review.go_to("organise")
     review["#account"].select_option("work")
-    review["#folder"].select_option("Money/Tax")
+    review["#heap"].focus()
+    review.choose_heap("Money/Tax")
     review["#merge"].click()
     review.press("Enter")
     review.outcome()

@@ -159,8 +159,8 @@ def a_folder_for_strays(review):
 
 
 def a_merge(review):
-    review["#tab-organise"].click()
-    review["#folder"].select_option("Money/Tax")
+    review.go_to("organise")
+    review.choose_heap("Money/Tax")
     review["#merge"].click()
     review.type("bank")
     review.press("Enter")
@@ -488,16 +488,14 @@ def test_a_daemon_that_stops_answering_is_named_and_nothing_is_claimed(review, k
     assert review.outcome()[0].startswith("Undone")
 
 
-def test_a_plan_is_made_when_asked_for_and_shown_though_its_tab_was_chosen_before_the_page_had_loaded(review):
+def test_a_plan_is_made_for_the_chosen_heap_and_shown_though_its_tab_was_chosen_before_the_page_had_loaded(review):
     held = []
     review.client.post("sort", json={"folder": "Archive"}).raise_for_status()
     review.open("sort")
-    review["#folder"].focus()
-    review.requests.clear()
-    review.press("ArrowDown", "ArrowDown", "Home")
-    expect(review["#plan"]).to_contain_text("Sort Inbox")
-    assert not any(url.endswith("/sort") for url in review.requests)
-    review["#plan"].click()
+    expect(review["#note"]).to_contain_text("for INBOX")
+    review.choose_heap("Archive")
+    expect(review["#note"]).to_contain_text("for Archive")
+    review.choose_heap("INBOX")
     expect(review["#note"]).to_contain_text("for INBOX")
     review.open("findings")
     review.page.route("**/api/v1/status", lambda route: held.append(route))

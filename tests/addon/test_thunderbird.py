@@ -393,6 +393,8 @@ def test_thunderbird_moves_the_mail_that_the_daemon_may_only_read(on_disk):
 
     # A stored plan, of which something is sure though all of it is a backlog.
     bird.click("review", "#tab-sort")
+    bird.wait_for("review", "#settled", "settled")
+    bird.click("review", "#step-sort")
     bird.wait_for("review", "#move", "Apply plan")
     [plan] = desk.client.get("organise", params={"kind": "sort"}).json()
     sure = desk.client.get("sort", params={"plan": plan["plan"], "band": "sure"}).json()

@@ -37,10 +37,15 @@ def tour(bird, mine, client, shoot):
     bird.open_review()
     bird.click("review", ".line", slip["subject"])
     shoot("review")
-    for tab in ("sort", "organise", "history", "rules"):
+    bird.click("review", "#tab-sort")
+    bird.wait_for("review", "#settled", "settled")
+    shoot("questions")
+    for step in ("sort", "check", "organise"):
+        bird.click("review", f"#step-{step}")
+        bird.wait_for("review", "#move", "Apply plan")
+        shoot(step)
+    for tab in ("history", "rules"):
         bird.click("review", f"#tab-{tab}")
-        if tab in ("sort", "organise"):
-            bird.wait_for("review", "#move", "Apply plan")
         shoot(tab)
     mine.process.terminate()
     bird.show("INBOX", inbox[0]["subject"])

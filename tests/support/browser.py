@@ -9,6 +9,7 @@ from unittest.mock import patch
 from playwright.sync_api import expect, sync_playwright
 
 WIDE, PHONE = {"width": 1280, "height": 800}, {"width": 375, "height": 740}
+STEPS = {"questions": "q", "sort": "p", "check": "c", "organise": "g"}
 _HEADERS = {}
 
 
@@ -81,13 +82,31 @@ class Review:
     def tick(self, text):
         self.row(text).locator(".tick").click()
 
+    def go_to(self, view):
+        """A tab, or a step of Sort."""
+        if view in STEPS:
+            self["#tab-sort"].click()
+            expect(self["#steps"]).to_be_visible()
+            self.press(STEPS[view])
+        else:
+            self[f"#tab-{view}"].click()
+
+    def choose_heap(self, folder):
+        self.press("h")
+        self.type(folder)
+        self.press("Enter")
+        expect(self["#heap"]).to_contain_text(folder)
+
     def open(self, view):
         """With its rows."""
-        self[f"#tab-{view}"].click()
+        self.go_to(view)
         expect(self["#list"]).to_be_visible()
 
     def open_new_plan(self, view, **asked):
         """Another test's plan would still be waiting. Returns its number."""
+        if view == "sort" and "folder" in asked:
+            self.go_to("questions")
+            self.choose_heap(asked["folder"])
         number = self.client.post(view, json=asked).raise_for_status().json()["plan"]
         self.open(view)
         expect(self["#move"]).to_contain_text(f"plan {number}:")

@@ -3,7 +3,7 @@ import { chosenBy } from "../common/choosing.js";
 import { messages, number, t } from "../common/text.js";
 import { keep } from "./actions.js";
 import { ask, host } from "./host.js";
-import { askToMove } from "./questions.js";
+import { askToMove } from "./confirm.js";
 import { cursor, goOn, isBulk, selectedByTicks, selection, shown } from "./selection.js";
 import { accountNote, complain, show, state, takesChanges } from "./state.js";
 

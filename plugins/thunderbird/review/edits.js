@@ -23,7 +23,7 @@ function tickSelected(tick, untick) {
 
 /** @param {Edit["changes"]} changes @returns {Edit} */
 function editOf(changes) {
-  const view = state.view === "sort" ? "sort" : "organise";
+  const view = state.view === "organise" ? "organise" : "sort";
   return { view, account: state.account, plan: view === "sort" && state.selected ? undefined : state[view].plan?.plan, changes };
 }
 
@@ -31,7 +31,7 @@ function editOf(changes) {
 function store(edit) {
   const tab = state[edit.view];
   rebuild();
-  if (!edit.plan) return Promise.resolve();
+  if (!edit.plan) return Promise.resolve(true);
   tab.unsent++;
   tab.revision++;
   state.editing++;
@@ -41,6 +41,7 @@ function store(edit) {
     if (tab === state[edit.view]) await loadPlan(edit.view, Boolean(isStored)).catch((error) => (state.trouble = error));
     state.editing--;
     redraw();
+    return Boolean(isStored);
   });
 }
 
@@ -60,6 +61,17 @@ export function tickInPlan(items, on, undoFrom = 2) {
   for (const item of changed) item.ticked = on;
   if (ids.length >= undoFrom) offerUndo(t(on ? "didTick" : "didUntick", messages(ids.length)), on ? { untick: ids } : { tick: ids });
   store(editOf(on ? { tick: ids } : { untick: ids }));
+}
+
+/** The verdict of a spot check. A wrong message is unticked. @param {Entry} entry @param {boolean} isRight */
+export async function judge(entry, isRight) {
+  const [{ sort }, ids] = [state, [entry.id]];
+  const isCorrection = sort.judged?.entry === entry;
+  const changes = isRight ? { right: ids, tick: isCorrection ? ids : [] } : { wrong: ids };
+  if (!(await store({ view: "sort", account: entry.account, plan: String(entry.plan), changes }))) return;
+  sort.judged = { entry, isRight };
+  state.result = { texts: [t(isRight ? "judgedRight" : "judgedWrong", entry.subject || t("noSubject"))], problems: [] };
+  redraw();
 }
 
 /** @param {ShownPlan} plan @param {Group} group */

@@ -2,7 +2,7 @@
 import { focusList, rowsInView } from "./parts/list.js";
 import { allItems, cursor, goTo, lines, list, selectedByTicks, tick, unfold } from "./selection.js";
 import { redraw, show, state } from "./state.js";
-import { commands, enter, VIEWS } from "./views/index.js";
+import { commands, enterTab, TABS, view } from "./views/index.js";
 
 const DOUBLE_MS = 500;
 /** @type {{key: string, at: number, isBulk?: boolean} | undefined} */
@@ -53,16 +53,16 @@ function meaningOf(event, target) {
   if (key === "Escape" && repeat) return undefined;
   if (key === "Escape" || (key === "Enter" && target.id === "name")) return target.id === "list" ? () => tick(selectedByTicks(), false) : () => turnTo(false);
   if (isTyping) return undefined;
-  const walk = target.id !== "reader" && inTheList(event);
+  const walk = target.id !== "reader" && !view().card && inTheList(event);
   // A key that is held down must not answer the next finding too.
   if (walk || repeat) return walk || undefined;
   const items = cursor()?.row.items ?? [];
-  if (!target.matches("button, input, #reader")) {
+  if (!view().card && !target.matches("button, input, #reader")) {
     if (key === "Enter") return () => turnTo(true);
     if (key === " ") return () => tick(items);
   }
-  const view = /** @type {[ViewName, View][]} */ (Object.entries(VIEWS)).find(([, tab]) => shiftKey && tab.key === key.toUpperCase());
-  if (view) return () => enter(view[0]);
+  const tab = TABS.find((offered) => shiftKey && offered.key === key.toUpperCase());
+  if (tab) return () => enterTab(tab.name);
   // Some keyboards need Shift for digits, but a capital letter is no command.
   if (shiftKey && /^\p{L}$/u.test(key)) return undefined;
   const own = { x: () => tick(items), a: () => tick(allItems()), "?": () => show({ kind: "keys" }) }[key.toLowerCase()];

@@ -1,5 +1,6 @@
 // Bringing the state up to date. What cannot be fetched stays as it was, and the page says why.
 import { about } from "../common/bridge.js";
+import { loadQuestions } from "./answers.js";
 import { ask, host } from "./host.js";
 import { loadPlan } from "./plans.js";
 import { batchKey, rebuild, redraw, state } from "./state.js";
@@ -39,7 +40,13 @@ async function loadUndoable() {
 }
 
 /** @param {boolean} lazily */
-const loadShownPlan = (lazily) => (state.view === "organise" || (state.view === "sort" && !state.selected) ? loadPlan(state.view, lazily) : undefined);
+async function loadStep(lazily) {
+  const { view, selected } = state;
+  // The first question can take a minute, and the rest of the page does not wait for it.
+  if (view === "questions") loadQuestions();
+  if (view === "organise") await loadPlan("organise", lazily);
+  if (view === "check" || (view === "sort" && !selected)) await loadPlan("sort", lazily);
+}
 
 /** @param {{lazily?: boolean, older?: boolean}} how lazily: only if the status has changed; older: with more history */
 export async function refresh({ lazily = false, older = false } = {}) {
@@ -47,7 +54,7 @@ export async function refresh({ lazily = false, older = false } = {}) {
   try {
     /** @type {{accounts: AccountStatus[]}} */
     const { accounts } = await ask("status", undefined, 30);
-    if (lazily && !state.trouble && JSON.stringify(accounts) === JSON.stringify(state.accounts)) return await loadShownPlan(true);
+    if (lazily && !state.trouble && JSON.stringify(accounts) === JSON.stringify(state.accounts)) return await loadStep(true);
     if (!accounts.some((status) => status.account === state.account)) state.account = accounts[0].account;
     const shown = (state.history?.batches.length ?? 0) + Number(older);
     const [findings, folders, rules, history] = await Promise.all([
@@ -55,7 +62,7 @@ export async function refresh({ lazily = false, older = false } = {}) {
       ask("folders"),
       ask("answers"),
       state.view === "history" ? historyOf(shown) : undefined,
-      loadShownPlan(lazily && !state.trouble),
+      loadStep(lazily && !state.trouble),
       loadUndoable(),
     ]);
     if (mine !== latest) return;

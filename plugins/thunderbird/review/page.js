@@ -9,15 +9,16 @@ import { drawList, focusList, placeList } from "./parts/list.js";
 import { drawMessage } from "./parts/reader.js";
 import { allItems, canTick, cursor, lines, tick, ticked, tickOf } from "./selection.js";
 import { redraw, show, state } from "./state.js";
-import { commands, enter, view, VIEWS } from "./views/index.js";
+import { commands, enterTab, TABS, view } from "./views/index.js";
+import { drawSteps, hasSteps, isStep } from "./views/sort/steps.js";
 
 const MOST_PROBLEMS = 3;
 const MOST_RESULTS = 3;
 
 function header() {
-  const tabs = /** @type {[ViewName, View][]} */ (Object.entries(VIEWS)).map(([name, { title, key, count }]) => {
-    const [current, total] = [name === state.view ? /** @type {const} */ ("page") : undefined, count?.()];
-    const properties = { id: `tab-${name}`, "aria-current": current, "aria-keyshortcuts": `Shift+${key}`, onClick: () => enter(name) };
+  const tabs = TABS.map(({ name, title, key, count }) => {
+    const [current, total] = [name === (isStep() ? "sort" : state.view) ? /** @type {const} */ ("page") : undefined, count?.()];
+    const properties = { id: `tab-${name}`, "aria-current": current, "aria-keyshortcuts": `Shift+${key}`, onClick: () => enterTab(name) };
     return h("button", properties, t(title), Boolean(total) && h("span", { class: "count" }, number(total ?? 0)));
   });
   return h("header", {}, h("h1", {}, "mailaudit"), h("nav", {}, tabs), commandButton({ id: "keys", key: "?", label: t("keys"), run: () => show({ kind: "keys" }) }));
@@ -61,6 +62,7 @@ function listPane(all) {
       items.length > 0 && h("label", { class: "ticks" }, tickAll, chosen ? t("tickedOf", number(chosen), messages(allItems().length)) : t("tickAll", messages(items.length))),
     ),
     making && h("p", { class: "empty", role: "status" }, progress(making)),
+    !making && view().banner?.(),
     note && h("p", { id: "note", class: "quiet" }, note),
     lines().length ? drawList(t(view().title)) : !making && h("p", { id: "empty", class: "empty" }, nothing()),
   );
@@ -83,22 +85,37 @@ function readingPane(all) {
   );
 }
 
+/** One thing at a time, in place of the list and the reading pane. @param {Card} card */
+const drawCard = ({ head, main, side }) =>
+  h(
+    "div",
+    { key: "card", id: "card" },
+    h("section", { "aria-label": t(view().title), "aria-busy": state.editing > 0 }, head, main),
+    side && h("section", { class: "side" }, side),
+  );
+
 export function drawPage() {
   const all = commands();
-  const buttons = all.filter((command) => !(command.inPane || command.inTools || command.inResult)).map((command) => commandButton(command));
+  const buttons = all.filter((command) => !(command.inPane || command.inTools || command.inSteps || command.inResult)).map((command) => commandButton(command));
+  const card = view().card?.(all);
   const page = [
     header(),
     h(
       "main",
       { class: state.reading && cursor() ? "reading" : undefined, "data-working": Boolean(state.working || state.editing) },
       troubles(),
+      state.accounts && hasSteps() && drawSteps(all),
       h("div", { id: "actions", class: "row" }, h("div", { class: "row", role: "group", "aria-label": t("actions") }, buttons), result(all)),
-      h("div", { id: "panes" }, listPane(all), readingPane(all)),
+      card ? drawCard(card) : h("div", { key: "panes", id: "panes" }, listPane(all), readingPane(all)),
     ),
-    state.dialog && drawDialog(state.dialog),
+    state.dialog && drawDialog(state.dialog, all),
   ];
   render(page, document.body);
   const dialog = document.querySelector("dialog");
-  if (dialog && !dialog.open) dialog.showModal();
+  if (dialog && !dialog.open) {
+    dialog.showModal();
+    // So that typing replaces a name that is offered.
+    dialog.querySelector("input")?.select();
+  }
   placeList();
 }

@@ -1,6 +1,7 @@
 // Showing the stored plan that waits, and having a new one made. Nothing moves.
 import { about } from "../common/bridge.js";
-import { t } from "../common/text.js";
+import { messages, number, t } from "../common/text.js";
+import { answersIn, loadQuestions } from "./answers.js";
 import { ask } from "./host.js";
 import { keyOf, rebuild, redraw, remember, state, turnToAccount } from "./state.js";
 
@@ -63,17 +64,34 @@ function put(view, tab, plan) {
   tab.plan = plan;
 }
 
-/** A tab that has just been opened makes a plan if none waits. @param {PlanView} view @param {boolean} lazily */
+/** Whether a plan to sort is known to be about another heap, or to lack answers. @param {Plan} plan */
+export function isOutdated(plan) {
+  const { planned, asking: { questions } } = state;
+  if (!questions || plan.batch) return false;
+  if (plan.folder !== questions.folder) return true;
+  return planned?.plan === plan.plan ? planned.answers !== answersIn(questions) : !plan.edited && questions.answers.length > 0;
+}
+
+/** @param {Plan} plan */
+export function estimateOf({ wrong, proposals }) {
+  if (!wrong) return "";
+  const [least, likely, most, checked, found] = [wrong.least, wrong.likely, wrong.most, wrong.checked, wrong.found].map(number);
+  const estimate = t("estimate", messages(proposals.reduce((sum, group) => sum + group.count, 0)), likely, least, most);
+  return wrong.checked ? `${estimate} ${t("checkedSoFar", checked, found)}` : estimate;
+}
+
+/** A step that has just been opened makes a plan if none waits, or if no edit is lost with an outdated one. @param {PlanView} view @param {boolean} lazily */
 export async function loadPlan(view, lazily = false) {
   const [{ account }, tab] = [state, state[view]];
   if (tab.making || tab.unsent) return;
   const revision = lazily ? tab.revision : ++tab.revision;
+  if (view === "sort" && tab.isOpening) await loadQuestions();
   const waiting = await waitingPlans(view, account);
   const [plan] = waiting;
   const items = plan && (lazily && tab.plan && fits(plan, tab.plan) ? tab.plan.items : await itemsOf(plan));
   // An edit or a later answer has overtaken this one.
   if (revision !== tab.revision || tab !== state[view]) return;
-  const isVoid = !plan || (view === "sort" && !plan.edited && (!items.length || plan.obstacle));
+  const isVoid = !plan || (view === "sort" && !plan.edited && (!items.length || plan.obstacle || isOutdated(plan)));
   if (tab.isOpening && isVoid) return void makePlan(view, view);
   put(view, tab, plan && { ...plan, items });
   tab.isOpening = false;
@@ -81,20 +99,21 @@ export async function loadPlan(view, lazily = false) {
   rebuild();
 }
 
-/** @param {PlanView} view */
-export const folderToPlan = (view) => state[view].folder ?? (view === "sort" ? state.sort.plan?.folder : "") ?? "";
-
 /** @param {PlanView} view @param {PlanView | "split"} job */
 export async function makePlan(view, job) {
-  const [{ account }, tab, folder] = [state, state[view], folderToPlan(view)];
+  const [{ account, heap, asking }, tab] = [state, state[view]];
   if (tab.making) return;
   Object.assign(tab, { making: { text: t("planning") }, error: undefined, isOpening: false, revision: tab.revision + 1 });
   rebuild();
   try {
+    if (job === "sort") await loadQuestions();
+    const { questions } = asking;
+    // Without answers, only the sure mail is ticked.
+    const bar = job === "sort" && questions?.answers.length ? questions.bar : undefined;
     /** @type {Plan} */
-    const plan = await ask(job, { account, folder: folder || null }, PLAN_SECONDS);
+    const plan = await ask(job, { account, folder: heap || null, bar }, PLAN_SECONDS);
+    if (job === "sort") state.planned = { plan: plan.plan, answers: answersIn(questions) };
     put(view, tab, { ...plan, items: await itemsOf(plan) });
-    if (view === "sort" && tab.folder === folder) tab.folder = undefined;
     forgetOtherEdits(view, account, [plan]);
   } catch (error) {
     tab.error = /** @type {Error} */ (error);

@@ -11,18 +11,21 @@ const newList = () => ({ cursor: "", index: 0, drawnAt: 0, scroll: 0, ticks: new
 /** @returns {PlanTab} */
 const newTab = () => ({ isOpening: true, revision: 0, unsent: 0 });
 
-/** @type {Partial<Pick<State, "view" | "account" | "undos">>} */
+/** @type {Partial<Pick<State, "view" | "step" | "account" | "heap" | "planned" | "undos">>} */
 const beforeReload = JSON.parse(sessionStorage.getItem("page") ?? "{}");
 
 /** @type {State} */
 export const state = {
   view: "findings",
+  step: "questions",
   account: "",
+  heap: "",
   undos: [],
   ...beforeReload,
   revision: 0,
   folders: [],
-  lists: { findings: newList(), sort: newList(), organise: newList(), history: newList(), rules: newList() },
+  lists: { findings: newList(), questions: newList(), sort: newList(), check: newList(), organise: newList(), history: newList(), rules: newList() },
+  asking: { revision: 0 },
   sort: newTab(),
   organise: newTab(),
   editing: 0,
@@ -73,14 +76,22 @@ export function complain(error) {
 
 /** No plan or folder of one account is left standing under another's name. @param {string} account */
 export function turnToAccount(account) {
-  if (account !== state.account) Object.assign(state, { account, sort: newTab(), organise: newTab(), selected: undefined });
+  if (account !== state.account) Object.assign(state, { account, heap: "", asking: { revision: 0 }, sort: newTab(), organise: newTab(), selected: undefined });
   remember();
+}
+
+/** @param {string} heap empty for the default */
+export function turnToHeap(heap) {
+  if (heap !== state.heap) Object.assign(state, { heap, asking: { revision: 0 } });
+  remember();
+  rebuild();
 }
 
 export function remember() {
   const isSmall = (/** @type {Edit} */ { plan, changes }) => plan && (changes.tick ?? changes.untick ?? []).length <= REMEMBERED_IDS;
   const undos = state.undos.filter(({ batches, filed, edit }) => (edit ? isSmall(edit) : batches.length && !filed.length)).slice(-REMEMBERED_UNDOS);
-  sessionStorage.setItem("page", JSON.stringify({ view: state.view, account: state.account, undos }));
+  const { view, step, account, heap, planned } = state;
+  sessionStorage.setItem("page", JSON.stringify({ view, step, account, heap, planned, undos }));
 }
 
 /** @param {string} account @param {string} folder @param {string} id */

@@ -4,10 +4,10 @@ import { h } from "../../vendor/preact.js";
 import { rebuild, state, turnToAccount } from "../state.js";
 
 /** It keeps the focus when it has nothing to do, which a disabled button would not. @param {Command} command @param {Drawn} [more] */
-export const commandButton = ({ id, key, label, primary, run }, more) =>
+export const commandButton = ({ id, key, label, primary, isCurrent, run }, more) =>
   h(
     "button",
-    { key: id, id, type: "button", class: primary ? "primary" : undefined, "aria-disabled": !run, "aria-keyshortcuts": key, onClick: () => run?.() },
+    { key: id, id, type: "button", class: primary ? "primary" : undefined, "aria-current": isCurrent ? "step" : undefined, "aria-disabled": !run, "aria-keyshortcuts": key, onClick: () => run?.() },
     key && h("kbd", { "aria-hidden": true }, key),
     h("span", {}, label),
     more,
@@ -32,13 +32,6 @@ export function accountChoice(changed) {
     changed();
   };
   return names.length > 1 && choice("account", t("account"), names.map((name) => [name, name]), state.account, choose);
-}
-
-/** @param {string} byDefault @param {string} value @param {(folder: string) => unknown} choose */
-export function folderChoice(byDefault, value, choose) {
-  const paths = state.folders.filter((known) => known.account === state.account).map((known) => known.folder);
-  const options = paths.toSorted((a, b) => a.localeCompare(b)).map((path) => /** @type {[string, string]} */ ([path, path]));
-  return choice("folder", t("folder"), [["", byDefault], ...options], value, choose);
 }
 
 /** @param {Working} working */

@@ -8,22 +8,36 @@ import { commandButton } from "./controls.js";
 import { members } from "./reader.js";
 
 const MOST_FOLDERS = 200;
-const KEYS = { "↑ ↓": "keysChoose", "→ ←": "keysUnfold", x: "keysTick", "⇧ ↑ ↓": "keysTickSeveral", a: "keysTickAll", "⏎": "keysRead", Esc: "keysBack", "1 2 3": "keysSuggestion", u: "keysUndo", "⇧ F S O H R": "keysViews" };
+const KEYS = { "↑ ↓": "keysChoose", "→ ←": "keysUnfold", x: "keysTick", "⇧ ↑ ↓": "keysTickSeveral", a: "keysTickAll", "⏎": "keysRead", Esc: "keysBack", "1 2 3": "keysSuggestion", u: "keysUndo", "h q p c g": "keysSteps", "⇧ F S H R": "keysViews" };
+
+const HEAPS = ["inbox", "time"];
 
 const close = () => show(undefined);
 /** @param {string} label */
 const closer = (label, autofocus = false) => h("button", { type: "button", autofocus, onClick: close }, label);
 
+/** @param {Picker} picker @returns {{label: string, folder: string, create?: boolean, aside?: string}[]} */
+function optionsOf({ account, without, typed, creates, also = [], first, isNaming, isHeap }) {
+  const known = new Map(state.folders.filter((folder) => folder.account === account).map((folder) => [folder.folder, folder]));
+  const all = [...new Set([...known.keys(), ...also])].map((label) => ({ label, folder: label }));
+  const found = foldersMatching(all.filter(({ label }) => label !== without), typed);
+  if (isHeap) {
+    const isUnfiled = (/** @type {{folder: string}} */ { folder }) => Number(HEAPS.includes(known.get(folder)?.role ?? ""));
+    const heaps = (typed ? found : found.toSorted((a, b) => isUnfiled(b) - isUnfiled(a))).slice(0, MOST_FOLDERS);
+    return [...(first && !typed ? [{ label: first, folder: "" }] : []), ...heaps.map((heap) => ({ ...heap, aside: messages(known.get(heap.folder)?.messages ?? 0) }))];
+  }
+  const name = creates && newFolderName(all, typed);
+  const made = name ? [{ label: t("createFolder", name), folder: name, create: true }] : [];
+  return isNaming ? [...made, ...found.slice(0, MOST_FOLDERS)] : [...found.slice(0, MOST_FOLDERS), ...made];
+}
+
 /** @param {Picker} picker */
 function drawPicker(picker) {
-  const all = state.folders.filter((folder) => folder.account === picker.account).map((folder) => ({ label: folder.folder }));
-  const found = foldersMatching(all.filter((folder) => folder.label !== picker.without), picker.typed).slice(0, MOST_FOLDERS);
-  const name = picker.creates && newFolderName(all, picker.typed);
-  const options = [...found.map(({ label }) => ({ label, folder: label, create: false })), ...(name ? [{ label: t("createFolder", name), folder: name, create: true }] : [])];
+  const options = optionsOf(picker);
   /** @param {number} at */
   const choose = (at) => {
     close();
-    picker.choose(options[at].folder, options[at].create);
+    picker.choose(options[at].folder, Boolean(options[at].create));
   };
   /** @param {KeyboardEvent} event */
   const onKeyDown = (event) => {
@@ -45,28 +59,29 @@ function drawPicker(picker) {
     h(
       "ul",
       { id: "folders", role: "listbox", tabIndex: 0, "aria-label": t("folder") },
-      options.map((option, at) => h("li", { id: `folder-${at}`, role: "option", "aria-selected": at === picker.at, onClick: () => choose(at) }, option.label)),
+      options.map((option, at) => h("li", { id: `folder-${at}`, role: "option", "aria-selected": at === picker.at, onClick: () => choose(at) }, option.label, option.aside && h("span", { class: "quiet" }, ` ${option.aside}`))),
     ),
     !options.length && h("p", { class: "quiet" }, t("noFolderMatches")),
     h("div", { class: "row" }, closer(t("cancel")), picker.at === NOTHING && h("span", { class: "quiet" }, t("pickerHelp"))),
   ];
 }
 
-/** @param {Question} question */
+/** @param {Confirmation} confirmation */
 function sayYes({ confirm }) {
   if (!confirm) return;
   close();
   confirm();
 }
 
-/** Cancel has the focus, so that Enter pressed once too often moves nothing. @param {Question} question */
-function drawQuestion(question) {
-  const { title, label, lines, confirm } = question;
+/** Cancel has the focus, so that Enter pressed once too often moves nothing. @param {Confirmation} confirmation @param {Command | undefined} check */
+function drawConfirmation(confirmation, check) {
+  const { title, label, lines, note, confirm } = confirmation;
   const each = lines.map(({ text, count }) => h("li", {}, text, count && h("span", { class: "quiet" }, ` ${messages(count)}`)));
   return [
     h("h2", { id: "dialog-title", "aria-live": "polite" }, title),
     h("div", { class: "scrolls", tabIndex: 0 }, h("ul", { class: "routes" }, each)),
-    h("div", { class: "row" }, commandButton({ id: "confirm", key: YES, label, primary: true, run: confirm && (() => sayYes(question)) }), closer(t("cancel"), true)),
+    note && h("p", { class: "evidence" }, note),
+    h("div", { class: "row" }, commandButton({ id: "confirm", key: YES, label, primary: true, run: confirm && (() => sayYes(confirmation)) }), check && commandButton(check), closer(t("cancel"), true)),
   ];
 }
 
@@ -95,18 +110,21 @@ const drawKeys = () => [
   h("div", { class: "row" }, closer(t("close"))),
 ];
 
-/** @param {Dialog} dialog */
-function contentOf(dialog) {
+/** @param {Dialog} dialog @param {Command | undefined} check */
+function contentOf(dialog, check) {
   if (dialog.kind === "picker") return drawPicker(dialog);
-  if (dialog.kind === "question") return drawQuestion(dialog);
+  if (dialog.kind === "confirmation") return drawConfirmation(dialog, check);
   return dialog.kind === "cover" ? drawCovers(dialog) : drawKeys();
 }
 
-/** @param {Dialog} dialog */
-export function drawDialog(dialog) {
+/** @param {Dialog} dialog @param {Command[]} commands the page's */
+export function drawDialog(dialog, commands) {
+  const step = dialog.kind === "confirmation" && dialog.offersCheck ? commands.find((command) => command.id === "step-check") : undefined;
+  const check = step && { ...step, id: "check-first", label: t("checkFirst"), run: () => (close(), step.run?.()) };
   /** @param {KeyboardEvent} event */
   const onKeyDown = (event) => {
-    if (dialog.kind === "question" && isYes(event)) sayYes(dialog);
+    if (dialog.kind === "confirmation" && isYes(event)) sayYes(dialog);
+    else if (check && event.key === check.key && !(event.ctrlKey || event.metaKey || event.altKey)) check.run();
   };
-  return h("dialog", { key: dialog.kind, "aria-labelledby": "dialog-title", onCancel: close, onKeyDown }, contentOf(dialog));
+  return h("dialog", { key: dialog.kind, "aria-labelledby": "dialog-title", onCancel: close, onKeyDown }, contentOf(dialog, check));
 }

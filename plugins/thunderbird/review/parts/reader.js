@@ -15,6 +15,9 @@ export const members = (mail, total = mail.length) =>
     total > Math.min(mail.length, MOST_MEMBERS) && h("li", { class: "quiet" }, t("andMore", number(total - Math.min(mail.length, MOST_MEMBERS)))),
   );
 
+/** @param {string} text */
+export const bodyText = (text) => h("div", { id: "text", dir: "auto" }, text.replace(/\n\s*\n\s*\n/g, "\n\n").trim() || h("i", {}, t("noText")));
+
 /** @param {Item} item @param {Opened | undefined} message */
 function evidence(item, message) {
   const grounds = item.evidence ?? message?.suggestions.find((suggestion) => suggestion.folder === item.to);
@@ -63,7 +66,7 @@ export function drawMessage(item, commands) {
       message.to.length > 0 && h("p", { class: "quiet recipients" }, t("toWhom", message.to.slice(0, 10).join(", ") + (message.to.length > 10 ? ", …" : ""))),
       message.attachments.length > 0 && h("p", { class: "quiet" }, t("attachments", message.attachments.join(", "))),
       message.problem && h("p", { class: "notice" }, t("readInPart", message.problem)),
-      h("div", { id: "text", dir: "auto" }, message.text.replace(/\n\s*\n\s*\n/g, "\n\n").trim() || h("i", {}, t("noText"))),
+      bodyText(message.text),
     ],
   ];
 }

@@ -60,4 +60,4 @@ function empty() {
 }
 
 /** @type {View} */
-export const findings = { title: "tabFindings", key: "F", rows, commands, empty, count: () => state.accounts?.reduce((sum, status) => sum + status.findings, 0) };
+export const findings = { title: "tabFindings", rows, commands, empty, count: () => state.accounts?.reduce((sum, status) => sum + status.findings, 0) };

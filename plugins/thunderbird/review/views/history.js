@@ -3,7 +3,7 @@ import { byline, explain, moment, number, t } from "../../common/text.js";
 import { h } from "../../vendor/preact.js";
 import { openBatch, refresh } from "../load.js";
 import { accountChoice } from "../parts/controls.js";
-import { askToUndoBatch } from "../questions.js";
+import { askToUndoBatch } from "../confirm.js";
 import { cursor } from "../selection.js";
 import { accountNote, hasSeveralAccounts, redraw, state } from "../state.js";
 import { isIntoTheTrash, titleOf } from "../undo.js";
@@ -68,7 +68,6 @@ function commands() {
 /** @type {View} */
 export const history = {
   title: "tabHistory",
-  key: "H",
   rows: () => (state.history?.account === state.account ? state.history.batches.map(row) : []),
   commands,
   tools: () => [accountChoice(refresh)],

@@ -2,40 +2,59 @@
 import { t } from "../../common/text.js";
 import { messageCommands } from "../commands.js";
 import { refresh } from "../load.js";
-import { askToUndo } from "../questions.js";
+import { askToUndo } from "../confirm.js";
 import { rebuild, remember, state } from "../state.js";
 import { describe, nextToUndo, skip } from "../undo.js";
 import { findings } from "./findings.js";
 import { history } from "./history.js";
-import { organise } from "./organise.js";
 import { rules } from "./rules.js";
-import { sort } from "./sort.js";
+import { check } from "./sort/check.js";
+import { organise } from "./sort/folders.js";
+import { sort } from "./sort/plan.js";
+import { questions } from "./sort/questions.js";
+import { hasSteps, isStep, stepCommands } from "./sort/steps.js";
 
 /** @type {Record<ViewName, View>} */
-export const VIEWS = { findings, sort, organise, history, rules };
+const VIEWS = { findings, questions, sort, check, organise, history, rules };
+
+/** @type {{name: ViewName, title: string, key: string, count?: View["count"]}[]} */
+export const TABS = [
+  { name: "findings", title: "tabFindings", key: "F", count: findings.count },
+  { name: "sort", title: "tabSort", key: "S" },
+  { name: "history", title: "tabHistory", key: "H" },
+  { name: "rules", title: "tabRules", key: "R", count: rules.count },
+];
 
 export const view = () => VIEWS[state.view];
 
 /** @param {ViewName} name */
-export async function enter(name) {
+async function enter(name) {
   Object.assign(state, { view: name, reading: false });
+  if (isStep()) state.step = /** @type {StepName} */ (name);
   remember();
   view().enter?.();
   rebuild();
   await refresh();
 }
 
-/** It says what it takes back, unless that is all that stands beside it. @returns {Command[]} */
-function undoCommands() {
+/** Sort opens at the step where it was left. @param {ViewName} name */
+export const enterTab = (name) => enter(name === "sort" && !state.selected ? state.step : name);
+
+/** It says what it takes back, unless that is all that stands beside it. @param {boolean} hasKey @returns {Command[]} */
+function undoCommands(hasKey) {
   const done = nextToUndo();
   const { text = "", moved = 0 } = done ? describe(done) : {};
-  const isBeside = done === state.latest && (state.working || state.result.texts.length === 1);
+  const isBeside = hasKey && done === state.latest && (state.working || state.result.texts.length === 1);
   const label = !text || isBeside ? t("undo") : t("undoWhat", text);
   /** @type {Command[]} */
-  const commands = [{ id: "undo", key: state.view === "history" ? undefined : "u", label, inResult: true, isBulk: moved > 1 || Boolean(done?.edit), run: done && (() => askToUndo(done)) }];
+  const commands = [{ id: "undo", key: hasKey ? "u" : undefined, label, inResult: true, isBulk: moved > 1 || Boolean(done?.edit), run: done && (() => askToUndo(done)) }];
   if (done?.hasResisted) commands.push({ id: "skip-undo", label: t("skipUndo"), inResult: true, run: () => skip(done) });
   return done || state.working ? commands : [];
 }
 
 /** The first with a key is the one that it runs. @returns {Command[]} */
-export const commands = () => (state.accounts ? [...view().commands(), ...messageCommands(), ...undoCommands()] : []);
+export function commands() {
+  if (!state.accounts) return [];
+  const own = view().commands();
+  return [...own, ...(hasSteps() ? stepCommands(enter) : []), ...messageCommands(), ...undoCommands(!own.some((command) => command.key === "u"))];
+}

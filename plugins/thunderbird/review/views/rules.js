@@ -19,4 +19,4 @@ function commands() {
 }
 
 /** @type {View} */
-export const rules = { title: "tabRules", key: "R", rows: () => state.rules?.toReversed().map(row) ?? [], commands, empty: () => t("noRules"), count: () => state.rules?.length };
+export const rules = { title: "tabRules", rows: () => state.rules?.toReversed().map(row) ?? [], commands, empty: () => t("noRules"), count: () => state.rules?.length };

@@ -1,17 +1,14 @@
 // The stored plan of proposed folders, and the audit's advice: folders for strays, and folders that could be merged.
-import { explain, messages, number, t } from "../../common/text.js";
-import { h } from "../../vendor/preact.js";
-import { keepCommand, moveTo, pickCommand, pickFolder } from "../commands.js";
-import { drop, rename, tickInPlan } from "../edits.js";
-import { refresh } from "../load.js";
-import { accountChoice, folderChoice } from "../parts/controls.js";
-import { members } from "../parts/reader.js";
-import { folderToPlan } from "../plans.js";
-import { askToMerge, askToPlan } from "../questions.js";
-import { cursor, selection } from "../selection.js";
-import { keyOf, redraw, state, takesChanges } from "../state.js";
+import { explain, messages, number, t } from "../../../common/text.js";
+import { h } from "../../../vendor/preact.js";
+import { keepCommand, moveTo, pickCommand, pickFolder } from "../../commands.js";
+import { drop, rename, tickInPlan } from "../../edits.js";
+import { members } from "../../parts/reader.js";
+import { askToMerge, askToPlan } from "../../confirm.js";
+import { cursor, selection } from "../../selection.js";
+import { keyOf, redraw, state, takesChanges } from "../../state.js";
 import { applyCommands, makingOf, planNote } from "./planning.js";
-import { messageRow, whyEmpty } from "./rows.js";
+import { messageRow, whyEmpty } from "../rows.js";
 
 /** The name is stored when the field is left. @param {string} key @param {Group} group */
 function nameField(key, { number, name }) {
@@ -66,7 +63,7 @@ function twinsRow({ folders }) {
   return { key: `twins ${folders.join("\n")}`, title: folders.join(" · "), line: t("twinsLine"), items: [], twins: folders, pane };
 }
 
-const adviceRows = () => [...strayRows(), ...(state.findings?.twins.filter(({ account }) => account === state.account) ?? []).map(twinsRow)];
+export const adviceRows = () => [...strayRows(), ...(state.findings?.twins.filter(({ account }) => account === state.account) ?? []).map(twinsRow)];
 
 function rows() {
   const { plan, making } = state.organise;
@@ -111,7 +108,7 @@ function proposalCommands() {
 
 /** @returns {Command[]} */
 function commands() {
-  const [{ account, organise }, row, folder] = [state, cursor()?.row, folderToPlan("organise")];
+  const [{ account, organise, heap: folder }, row] = [state, cursor()?.row];
   const [{ making }, writable] = [organise, takesChanges(account)];
   const pickTwin = () => pickFolder({ title: t("mergeTitle", folder), account, without: folder, creates: false, choose: (into) => askToMerge(account, folder, into) });
   // The mail client makes no folders for a plan.
@@ -133,14 +130,11 @@ function empty() {
 
 /** @type {View} */
 export const organise = {
-  title: "tabOrganise",
-  key: "O",
+  title: "stepFolders",
   rows,
   commands,
-  tools: () => [accountChoice(refresh), folderChoice(t("inboxAndArchives"), folderToPlan("organise"), (folder) => (state.organise.folder = folder))],
   empty,
   enter: () => (state.organise.isOpening = !state.organise.making),
   making: () => makingOf("organise"),
   note: () => planNote("organise"),
-  count: () => adviceRows().length,
 };

@@ -1,17 +1,17 @@
 // The stored plan to sort a folder, or the messages selected in Thunderbird: a row for each target and band.
-import { explain, messages, number, percent, t } from "../../common/text.js";
-import { h } from "../../vendor/preact.js";
-import { keepCommand, pickCommand } from "../commands.js";
-import { setBar } from "../edits.js";
-import { refresh } from "../load.js";
-import { accountChoice, choice, folderChoice } from "../parts/controls.js";
-import { members } from "../parts/reader.js";
-import { folderToPlan, showSelected, stillThere } from "../plans.js";
-import { askToMove, askToPlan } from "../questions.js";
-import { allItems, ticked } from "../selection.js";
-import { state } from "../state.js";
-import { applyCommands, fileRowCommand, makingOf, movable, ofThisRow, planNote } from "./planning.js";
-import { messageRow, whyEmpty } from "./rows.js";
+import { explain, messages, number, percent, t } from "../../../common/text.js";
+import { h } from "../../../vendor/preact.js";
+import { keepCommand, pickCommand } from "../../commands.js";
+import { setBar } from "../../edits.js";
+import { refresh } from "../../load.js";
+import { choice } from "../../parts/controls.js";
+import { members } from "../../parts/reader.js";
+import { estimateOf, showSelected, stillThere } from "../../plans.js";
+import { askToMove, askToPlan } from "../../confirm.js";
+import { allItems, ticked } from "../../selection.js";
+import { state } from "../../state.js";
+import { applyCommands, fileRowCommand, makingOf, movable, ofThisRow, outdatedNote, planNote } from "./planning.js";
+import { messageRow, whyEmpty } from "../rows.js";
 
 const BANDS = ["sure", "likely", "guess", "noIdea", "stays"];
 
@@ -34,8 +34,9 @@ function rows() {
   return groups.map(([key, items]) => {
     const [[{ to, subject }], band] = [items, bandOf(items[0])];
     const title = to ?? t(`${band}Band`);
-    const pane = () => [h("h2", {}, title), h("p", { class: "evidence" }, t(`${band}Means`)), members(items)];
-    return { key, title, aside: to && t(`${band}Band`), line: subject, badge: messages(items.length), items, children: () => items.map(messageRow), pane };
+    const isNew = !selected && sort.plan?.proposals.some((group) => group.name === to && !group.exists);
+    const pane = () => [h("h2", {}, isNew ? t("newFolder", title) : title), h("p", { class: "evidence" }, t(`${band}Means`)), members(items)];
+    return { key, title, aside: to && [isNew && t("new"), t(`${band}Band`)].filter(Boolean).join(" · "), line: subject, badge: messages(items.length), items, children: () => items.map(messageRow), pane };
   });
 }
 
@@ -49,14 +50,12 @@ function barChoice(plan) {
   return choice("bar", t("bar"), bars, String((state.sort.newBar ?? plan).bar ?? ""), (value) => setBar(plan, value ? Number(value) : null));
 }
 
-function tools() {
-  const { sort, selected } = state;
-  if (selected) return [];
-  return [
-    accountChoice(refresh),
-    folderChoice(t("theInbox"), folderToPlan("sort"), (folder) => (sort.folder = folder)),
-    allItems().length > 0 && sort.plan && barChoice(sort.plan),
-  ];
+const tools = () => !state.selected && allItems().length > 0 && state.sort.plan && barChoice(state.sort.plan);
+
+function banner() {
+  const { plan } = state.sort;
+  if (state.selected || !plan) return undefined;
+  return [outdatedNote(), plan.wrong && h("p", { id: "estimate" }, estimateOf(plan))];
 }
 
 /** @returns {Command[]} */
@@ -77,7 +76,7 @@ function selectedCommands() {
 
 /** @returns {Command[]} */
 function planCommands() {
-  const [{ plan, making }, folder] = [state.sort, folderToPlan("sort")];
+  const [{ plan, making }, folder] = [state.sort, state.asking.questions?.folder ?? state.heap];
   const label = plan?.folder === folder ? t("sortAgain") : t("sortFolder", folder || t("theInbox"));
   return [...applyCommands("sort"), { id: "plan", key: "r", label, inTools: true, run: making ? undefined : () => askToPlan("sort", "sort") }];
 }
@@ -93,7 +92,7 @@ function empty() {
   const { error } = selected ?? state.sort;
   if (error) return explain(error);
   if (selected) return selected.obstacle || t("allSorted");
-  return whyEmpty(!plan ? t("noPlanWaits") : plan.messages ? t("allSorted") : t("isEmpty", plan.folder), state.account);
+  return whyEmpty(!plan ? t("noSortPlan") : plan.messages ? t("allSorted") : t("isEmpty", plan.folder), state.account);
 }
 
 function enter() {
@@ -104,11 +103,11 @@ function enter() {
 
 /** @type {View} */
 export const sort = {
-  title: "tabSort",
-  key: "S",
+  title: "stepPlan",
   rows,
   commands,
   tools,
+  banner,
   empty,
   enter,
   making: () => (state.selected ? state.selected.making : makingOf("sort")),

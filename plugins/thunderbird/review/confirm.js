@@ -4,7 +4,7 @@ import { messages, someFolders, t } from "../common/text.js";
 import { merge, move, MOVE_SECONDS } from "./actions.js";
 import { applyPlan } from "./apply.js";
 import { ask } from "./host.js";
-import { makePlan, waitingPlans } from "./plans.js";
+import { estimateOf, makePlan, waitingPlans } from "./plans.js";
 import { inTurn } from "./queue.js";
 import { goOn } from "./selection.js";
 import { accountNote, complain, redraw, show, state } from "./state.js";
@@ -18,8 +18,8 @@ function routes(items) {
   });
 }
 
-/** @param {"Move" | "PutBack"} verb @param {number} count @param {Question["lines"]} lines @param {() => void} confirm @returns {Question} */
-const question = (verb, count, lines, confirm) => ({ kind: "question", title: t(`ask${verb}`, messages(count)), label: t(`do${verb}`, messages(count)), lines, confirm });
+/** @param {"Move" | "PutBack"} verb @param {number} count @param {Confirmation["lines"]} lines @param {() => void} confirm @returns {Confirmation} */
+const confirmation = (verb, count, lines, confirm) => ({ kind: "confirmation", title: t(`ask${verb}`, messages(count)), label: t(`do${verb}`, messages(count)), lines, confirm });
 
 /** @param {Addressed[]} items @param {Parameters<typeof move>[1]} [how] */
 export function askToMove(items, how) {
@@ -27,17 +27,20 @@ export function askToMove(items, how) {
     move(items, how);
     goOn();
   };
-  if (isLarge(items.length)) show(question("Move", items.length, routes(items), confirm));
+  if (isLarge(items.length)) show(confirmation("Move", items.length, routes(items), confirm));
   else confirm();
 }
 
 /** @param {PlanView} view @param {Plan} plan @param {Addressed[]} items @param {{isWhole: boolean, alwaysAsk?: boolean}} how */
 export function askToApply(view, plan, items, { isWhole, alwaysAsk }) {
   const confirm = () => {
+    // The spot check ends with its plan.
+    if (state.view === "check") state.view = state.step = "sort";
     applyPlan(view, plan, items, isWhole);
     goOn();
   };
-  if (alwaysAsk || isLarge(items.length)) show(question("Move", items.length, routes(items), confirm));
+  const [note, offersCheck] = isWhole ? [estimateOf(plan), plan.spot_check.length > 0 && state.view !== "check"] : [];
+  if (alwaysAsk || isLarge(items.length)) show({ ...confirmation("Move", items.length, routes(items), confirm), note, offersCheck });
   else confirm();
 }
 
@@ -49,13 +52,13 @@ export async function askToPlan(view, job) {
   const edited = waiting.find((plan, at) => plan.edited && plan.proposals.length && (at === 0 || plan.kind === job));
   if (!edited) return makePlan(view, job);
   const [title, lines] = [accountNote(account) + t("askSetAside", edited.plan), [{ text: t("setAsideMeans", edited.plan) }]];
-  show({ kind: "question", title, label: t("doSetAside"), lines, confirm: () => tab === state[view] && makePlan(view, job) });
+  show({ kind: "confirmation", title, label: t("doSetAside"), lines, confirm: () => tab === state[view] && makePlan(view, job) });
 }
 
 /** It always asks, since the page has not shown that mail. @param {string} account @param {string} folder @param {string} into */
 export async function askToMerge(account, folder, into) {
-  /** @type {Question} */
-  const dialog = { kind: "question", title: t("counting", folder), label: t("move"), lines: [] };
+  /** @type {Confirmation} */
+  const dialog = { kind: "confirmation", title: t("counting", folder), label: t("move"), lines: [] };
   show(dialog);
   try {
     /** @type {Moved[]} */
@@ -63,7 +66,7 @@ export async function askToMerge(account, folder, into) {
     const counted = rows.filter((row) => !row.problem);
     if (rows.length && !counted.length) throw new Error(t("notMoved", rows[0].subject, rows[0].problem ?? ""));
     const lines = [{ text: `${accountNote(account)}${folder} → ${into}`, count: counted.length }];
-    Object.assign(dialog, rows.length ? question("Move", counted.length, lines, () => merge(counted[0])) : { title: t("isEmpty", folder) });
+    Object.assign(dialog, rows.length ? confirmation("Move", counted.length, lines, () => merge(counted[0])) : { title: t("isEmpty", folder) });
     redraw();
   } catch (error) {
     if (state.dialog !== dialog) return;
@@ -75,13 +78,13 @@ export async function askToMerge(account, folder, into) {
 /** What has only just been done is taken back without a question. @param {Undoable} done */
 export function askToUndo(done) {
   const { text, moved } = describe(done);
-  if (isLarge(moved) && done !== state.latest) show(question("PutBack", moved, [{ text }], () => undo(done)));
+  if (isLarge(moved) && done !== state.latest) show(confirmation("PutBack", moved, [{ text }], () => undo(done)));
   else undo(done);
 }
 
 /** @param {Batch} batch @param {string} title */
 export function askToUndoBatch(batch, title) {
   const count = movesIn(batch);
-  if (isLarge(count)) show(question("PutBack", count, [{ text: accountNote(batch.account) + title }], () => undoBatch(batch)));
+  if (isLarge(count)) show(confirmation("PutBack", count, [{ text: accountNote(batch.account) + title }], () => undoBatch(batch)));
   else undoBatch(batch);
 }
