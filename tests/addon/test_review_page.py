@@ -492,8 +492,6 @@ def test_a_plan_is_made_for_the_chosen_heap_and_shown_though_its_tab_was_chosen_
     held = []
     review.client.post("sort", json={"folder": "Archive"}).raise_for_status()
     review.open("sort")
-    expect(review["#note"]).to_contain_text("for INBOX")
-    review.choose_heap("Archive")
     expect(review["#note"]).to_contain_text("for Archive")
     review.choose_heap("INBOX")
     expect(review["#note"]).to_contain_text("for INBOX")

@@ -1,18 +1,28 @@
 // The questions about a heap, and the answers to them. The daemon keeps both, and nothing moves.
+import { about } from "../common/bridge.js";
 import { t } from "../common/text.js";
 import { ask } from "./host.js";
 import { inTurn } from "./queue.js";
-import { complain, rebuild, state } from "./state.js";
+import { complain, rebuild, remember, state } from "./state.js";
 
 const FIRST_SECONDS = 1800;
 
 /** Equal for equal answers. @param {Questions | undefined} questions */
 export const answersIn = (questions) => questions?.answers.map(({ id, answer, into }) => `${id} ${answer} ${into}`).join("\n") ?? "";
 
+/** Until one is chosen, the heap is that of the plan that waits, wherever that was made. @param {Asking} asking */
+async function adoptHeap(asking) {
+  /** @type {Plan[]} */
+  const [plan] = await ask(about("organise", state.account, { kind: "sort" }));
+  if (plan && plan.folder !== "INBOX" && asking === state.asking) state.heap = plan.folder;
+  remember();
+}
+
 /** @param {Asking} asking */
 async function fetchQuestions(asking) {
   const { revision, questions: shown } = asking;
   try {
+    if (!shown && !state.heap) await adoptHeap(asking);
     /** @type {Questions} */
     const questions = await ask("questions", { account: state.account, folder: state.heap || null }, FIRST_SECONDS);
     // A question is not swapped under the reader's eyes, unless it has been answered elsewhere or the heap has changed.

@@ -101,13 +101,14 @@ export async function loadPlan(view, lazily = false) {
 
 /** @param {PlanView} view @param {PlanView | "split"} job */
 export async function makePlan(view, job) {
-  const [{ account, heap, asking }, tab] = [state, state[view]];
+  const [{ account }, tab] = [state, state[view]];
   if (tab.making) return;
   Object.assign(tab, { making: { text: t("planning") }, error: undefined, isOpening: false, revision: tab.revision + 1 });
   rebuild();
   try {
     if (job === "sort") await loadQuestions();
-    const { questions } = asking;
+    if (tab !== state[view]) return;
+    const { heap, asking: { questions } } = state;
     // Without answers, only the sure mail is ticked.
     const bar = job === "sort" && questions?.answers.length ? questions.bar : undefined;
     /** @type {Plan} */

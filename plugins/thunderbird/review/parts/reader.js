@@ -15,6 +15,9 @@ export const members = (mail, total = mail.length) =>
     total > Math.min(mail.length, MOST_MEMBERS) && h("li", { class: "quiet" }, t("andMore", number(total - Math.min(mail.length, MOST_MEMBERS)))),
   );
 
+/** A ref for what a card shows: each new message is read from the top. @param {Element | null} element */
+export const fromTheTop = (element) => element?.closest("#card")?.scrollTo(0, 0);
+
 /** @param {string} text */
 export const bodyText = (text) => h("div", { id: "text", dir: "auto" }, text.replace(/\n\s*\n\s*\n/g, "\n\n").trim() || h("i", {}, t("noText")));
 

@@ -4,7 +4,7 @@ import { h } from "../../../vendor/preact.js";
 import { judge } from "../../edits.js";
 import { openMessage } from "../../load.js";
 import { commandButton, progress } from "../../parts/controls.js";
-import { bodyText } from "../../parts/reader.js";
+import { bodyText, fromTheTop } from "../../parts/reader.js";
 import { estimateOf } from "../../plans.js";
 import { keyOf, state } from "../../state.js";
 import { applyCommands, makingOf, outdatedNote } from "./planning.js";
@@ -36,7 +36,7 @@ function drawEntry(entry, all) {
     h("div", { class: "choices row" }, all.filter((command) => command.inPane).map((command) => commandButton(command))),
     h(
       "div",
-      { key, class: "shown", tabIndex: 0 },
+      { key, class: "shown", tabIndex: 0, ref: fromTheTop },
       h(
         "div",
         { class: "letter whole" },

@@ -4,7 +4,7 @@ import { h } from "../../../vendor/preact.js";
 import { giveAnswer, inWords, takeBackAnswer } from "../../answers.js";
 import { pickFolder } from "../../commands.js";
 import { commandButton, progress } from "../../parts/controls.js";
-import { bodyText, members } from "../../parts/reader.js";
+import { bodyText, fromTheTop, members } from "../../parts/reader.js";
 import { state } from "../../state.js";
 import { whyEmpty } from "../rows.js";
 
@@ -52,7 +52,7 @@ function standing({ messages: total, settled, more, question }) {
     { id: "standing" },
     h("progress", { max: total, value: settled, "aria-labelledby": "settled" }),
     h("p", {}, h("b", { id: "settled" }, t("settled", number(settled), messages(total))), question && ` ${more ? t("tenMore", number(more)) : t("littleMore")}`),
-    h("p", { class: "quiet" }, t("nothingMovesYet")),
+    h("p", { class: "quiet" }, t("nothingMovesYet"), h("span", { class: "wide" }, ` ${t("stopAnyTime")}`)),
   );
 }
 
@@ -67,7 +67,7 @@ function drawQuestion(question, all) {
     h("div", { class: "choices" }, h("div", { class: "row" }, buttons(false)), h("div", { class: "row lesser" }, buttons(true))),
     h(
       "div",
-      { key: `${id} ${count}`, class: "shown", tabIndex: 0 },
+      { key: `${id} ${count}`, class: "shown", tabIndex: 0, ref: fromTheTop },
       h("div", { class: "letter" }, h("h3", { dir: "auto" }, question.subject || t("noSubject")), h("p", { class: "quiet" }, byline(question)), bodyText(question.text)),
       count > 1 && h("div", { id: "group" }, h("h3", {}, t("likeIt")), h("p", { class: "quiet", dir: "auto" }, [who && t("fromWhom", who), when].filter(Boolean).join(" · ")), members(others, count - 1)),
     ),
