@@ -5,6 +5,7 @@ export type Actor = "owner" | "mailaudit" | "automatic" | "server";
  * What "it is fine there" is about.
  */
 export type AnswerKind = "message" | "sender" | "pair";
+export type Decision = "folder" | "leave" | "apart" | "skip";
 export type AutoFile = "off" | "read" | "new";
 export type Band = "sure" | "likely" | "no_idea";
 /**
@@ -34,7 +35,9 @@ export interface Schemas {
   Announcement?: Announcement;
   Answer?: Answer;
   AnswerKind?: AnswerKind;
+  AnswerQuestion?: AnswerQuestion;
   ApplyPlan?: ApplyPlan;
+  Ask?: Ask;
   AutoFile?: AutoFile;
   Band?: Band;
   BarCount?: BarCount;
@@ -42,16 +45,19 @@ export interface Schemas {
   BestFolder?: BestFolder;
   Change?: Change;
   Cover?: Cover;
+  Decision?: Decision;
   DropAnswers?: DropAnswers;
   EditPlan?: EditPlan;
   Entry?: Entry;
   Envelope?: Envelope;
+  Estimate?: Estimate;
   Example?: Example;
   Failure?: Failure;
   FollowedFolder?: FollowedFolder;
   GiveAnswer?: GiveAnswer;
   Group?: Group;
   HTTPValidationError?: HTTPValidationError;
+  Inquiry?: Inquiry;
   Intent?: Intent;
   JointSuggestion?: JointSuggestion;
   JointSuggestions?: JointSuggestions;
@@ -70,9 +76,12 @@ export interface Schemas {
   PlanKind?: PlanKind;
   PlanState?: PlanState;
   Proposal?: Proposal;
+  Question?: Question;
+  QuestionAnswer?: QuestionAnswer;
   Ranking?: Ranking;
   Role?: Role;
   RunningScore?: RunningScore;
+  SenderCount?: SenderCount;
   Session?: Session;
   Sort?: Sort;
   Split?: Split;
@@ -192,6 +201,28 @@ export interface Answer {
   batch: number | null;
   account: string;
 }
+export interface AnswerQuestion {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  /**
+   * By default the inbox
+   */
+  folder?: string | null;
+  /**
+   * Of the message that was asked about
+   */
+  id: string;
+  /**
+   * Null takes the answer back
+   */
+  answer: Decision | null;
+  /**
+   * With `folder`: one that exists, or one for the plan to make
+   */
+  into?: string | null;
+}
 export interface ApplyPlan {
   /**
    * Needed if there are several
@@ -221,6 +252,16 @@ export interface ApplyPlan {
    * As the plan had it when it was shown. If it differs, nothing moves
    */
   revision?: number | null;
+}
+export interface Ask {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  /**
+   * By default the inbox
+   */
+  folder?: string | null;
 }
 export interface BarCount {
   /**
@@ -394,6 +435,18 @@ export interface EditPlan {
    */
   tick?: string[];
   /**
+   * The ids of messages that a spot check found right
+   *
+   * @maxItems 100
+   */
+  right?: string[];
+  /**
+   * Of those that it found wrong. They are unticked
+   *
+   * @maxItems 100
+   */
+  wrong?: string[];
+  /**
    * For a plan to sort: ticks what reaches it, but for ticks that were set by hand
    */
   bar?: number | "sure" | null;
@@ -419,6 +472,10 @@ export interface Entry {
    * When the plan was made
    */
   unread: boolean;
+  /**
+   * What a spot check said of it, if it saw it
+   */
+  is_right: boolean | null;
   plan: number;
   /**
    * The number of its group
@@ -465,6 +522,22 @@ export interface Envelope {
   utc_offset?: number | null;
   delivered_to?: string[];
   reply_to?: string;
+}
+export interface Estimate {
+  /**
+   * Nine times in ten, the true number is from this to `most`
+   */
+  least: number;
+  likely: number;
+  most: number;
+  /**
+   * How many messages the spot check has seen
+   */
+  checked: number;
+  /**
+   * How many of those were wrong. They no longer move, and are not counted
+   */
+  found: number;
 }
 export interface Failure {
   /**
@@ -542,6 +615,107 @@ export interface ValidationError {
   type: string;
   input?: unknown;
   ctx?: {};
+}
+/**
+ * Where the questions about one folder stand.
+ */
+export interface Inquiry {
+  folder: string;
+  messages: number;
+  /**
+   * How many have a likely folder, or are to stay
+   */
+  settled: number;
+  /**
+   * How many more the next ten answers would be likely to settle
+   */
+  more: number;
+  /**
+   * Null if nothing is left to ask
+   */
+  question: Question | null;
+  /**
+   * The latest first
+   */
+  answers: QuestionAnswer[];
+  /**
+   * The confidence from which a message counts as settled
+   */
+  bar: number;
+  account: string;
+}
+/**
+ * A message that stands for a group.
+ */
+export interface Question {
+  /**
+   * Where it is
+   */
+  folder: string;
+  /**
+   * About how many messages its answer would settle, with itself
+   */
+  stands_for: number;
+  /**
+   * The start of its text
+   */
+  text: string;
+  /**
+   * The commonest in the group
+   */
+  senders: SenderCount[];
+  /**
+   * The date of the group's oldest message
+   */
+  first: string | null;
+  last: string | null;
+  /**
+   * A few other members, down to the least sure
+   */
+  others: AboutMail[];
+  /**
+   * Likely folders; an earlier answer may have named a new one
+   */
+  suggestions: string[];
+  /**
+   * A name for a new folder
+   */
+  new_folder: string | null;
+  account: string;
+  /**
+   * Stays the same when the message moves
+   */
+  id: string;
+  /**
+   * Without angle brackets; empty if it has none
+   */
+  message_id: string;
+  date: string | null;
+  from: string;
+  subject: string;
+}
+export interface SenderCount {
+  name: string;
+  messages: number;
+}
+export interface QuestionAnswer {
+  answer: Decision;
+  into: string | null;
+  /**
+   * Whether it was answered by moving the message; moving it back undoes that
+   */
+  moved: boolean;
+  /**
+   * Stays the same when the message moves
+   */
+  id: string;
+  /**
+   * Without angle brackets; empty if it has none
+   */
+  message_id: string;
+  date: string | null;
+  from: string;
+  subject: string;
 }
 export interface JointSuggestion {
   folder: string;
@@ -900,6 +1074,14 @@ export interface Plan {
    * Of a plan to sort: what each bar would move
    */
   bars: BarCount[];
+  /**
+   * Of a plan to sort: how many of the messages that would move are wrong
+   */
+  wrong: Estimate | null;
+  /**
+   * Of a plan to sort: the next few to check, drawn at random from those that would move
+   */
+  spot_check: Entry[];
 }
 export interface TargetCount {
   folder: string;
@@ -918,6 +1100,10 @@ export interface Sort {
    * By default the inbox
    */
   folder?: string | null;
+  /**
+   * Tick what has this confidence; by default the sure ones
+   */
+  bar?: number | null;
 }
 export interface Split {
   /**

@@ -13,12 +13,12 @@ from mailaudit.questions.answer import answer
 from mailaudit.questions.ask import inquiry, next_questions
 from mailaudit.questions.rows import Inquiry, Question
 from mailaudit.questions.terminal import NOTHING_TO_ASK, describe_progress, question_view, questions_view
-from mailaudit.store.questions import Reply
+from mailaudit.store.questions import Decision
 from mailaudit.views.message import text_view
 
 log = logging.getLogger(__name__)
 
-_REPLIES = {"l": Reply.LEAVE, "d": Reply.APART, "s": Reply.SKIP}
+_REPLIES = {"l": Decision.LEAVE, "d": Decision.APART, "s": Decision.SKIP}
 
 
 def ask(work: Workspace, path: str | None, most: int, output: Format) -> Inquiry | None:
@@ -57,7 +57,7 @@ def _take_answer(work: Workspace, standing: Inquiry, question: Question) -> bool
     elif key in _REPLIES:
         answer(work, question.envelope.id, _REPLIES[key])
     elif into := _typed_folder() if key == "o" else question.new_folder if key == "n" else folders.get(key):
-        answer(work, question.envelope.id, Reply.FOLDER, into)
+        answer(work, question.envelope.id, Decision.FOLDER, into)
     return key != "q"
 
 

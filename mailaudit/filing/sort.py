@@ -26,7 +26,7 @@ from mailaudit.store.folders import StoredFolder
 
 NO_TOPICS = (
     "No other folder holds filed mail, so there is nothing to sort into yet. "
-    "`mailaudit sort --questions 50` asks where it goes, and `mailaudit organise` proposes folders."
+    "`mailaudit organise` proposes folders, and `mailaudit sort --questions 50` asks you where the mail goes."
 )
 
 

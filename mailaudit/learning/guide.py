@@ -14,7 +14,7 @@ from mailaudit.model.suggestion import LEAVE
 from mailaudit.model.ties import DAY
 from mailaudit.store.account import AccountStore
 from mailaudit.store.events import Actor
-from mailaudit.store.questions import Reply
+from mailaudit.store.questions import Decision
 
 # The latest count. Mail has long been filed by the others, and teaches that way.
 MOST_ANSWERS = 400
@@ -24,7 +24,7 @@ MOST_ANSWERS = 400
 class GivenAnswer:
     message: int
     heap: int  # the folder where it lay
-    kind: Reply
+    kind: Decision
     at: float
     path: str = ""
     label: int | None = None  # if that is a topic's
@@ -41,11 +41,11 @@ def answers_given(store: AccountStore, labels: Labels) -> list[GivenAnswer]:
     last_moves = {placing.message: placing for placing in store.lessons.placings([row.message for row in asked])}
     for question in asked:
         heap, move = now_is[question.folder], last_moves.get(question.message)
-        answer = GivenAnswer(question.message, heap, Reply(question.reply or Reply.SKIP), question.at)
+        answer = GivenAnswer(question.message, heap, Decision(question.reply or Decision.SKIP), question.at)
         target = now_is[question.target] if question.target else named.get(caseless(question.name or ""))
         is_by_hand = move and move.actor != Actor.AUTOMATIC and not move.in_a_group and move.at >= question.at
         if move and is_by_hand and now_is[move.target] in paths.keys() - {heap, target}:
-            answer, target = replace(answer, kind=Reply.FOLDER, at=move.at, is_a_move=True), now_is[move.target]
+            answer, target = replace(answer, kind=Decision.FOLDER, at=move.at, is_a_move=True), now_is[move.target]
         elif not question.reply or (question.target and target not in paths):
             continue
         path = paths[target] if target else question.name or ""
@@ -65,7 +65,7 @@ class Guide:
         places, paths = {number: at for at, number in enumerate(numbers)}, dict[str, tuple[int, str]]()
 
         def topic_of(answer: GivenAnswer) -> int:
-            if answer.kind == Reply.LEAVE:
+            if answer.kind == Decision.LEAVE:
                 return LEAVE
             if answer.label in columns:
                 return columns.index(answer.label)
@@ -74,8 +74,8 @@ class Guide:
         def mail_of(answers: list[GivenAnswer]) -> Described:
             return mail[np.array([places[answer.message] for answer in answers], int)]
 
-        placed = [answer for answer in given if answer.kind in (Reply.FOLDER, Reply.LEAVE)]
-        mixed = mail_of([answer for answer in given if answer.kind == Reply.APART])
+        placed = [answer for answer in given if answer.kind in (Decision.FOLDER, Decision.LEAVE)]
+        mixed = mail_of([answer for answer in given if answer.kind == Decision.APART])
         answered = Answered(mail_of(placed), np.array(list(map(topic_of, placed)), int), mixed)
         return cls(given, answered, dict(paths.values()))
 
@@ -83,7 +83,7 @@ class Guide:
         """numbers: the store's, of this mail; 0 for a message that it does not have."""
         corrected, width = self.answered.corrected(mail), predictions.topics.shape[1]
         scores, confidence, is_answered = corrected.scores, corrected.confidence, corrected.is_answered
-        placed = [answer.message for answer in self.given if answer.kind in (Reply.FOLDER, Reply.LEAVE)]
+        placed = [answer.message for answer in self.given if answer.kind in (Decision.FOLDER, Decision.LEAVE)]
         own, answers = np.nonzero(numbers[:, None] == np.array(placed, int))
         scores[own, self.answered.topics[answers]], confidence[own], is_answered[own] = 2, 1, True
 

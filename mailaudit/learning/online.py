@@ -28,7 +28,7 @@ from mailaudit.model.suggestion import LEAVE
 from mailaudit.model.tables import MessageArrays
 from mailaudit.model.ties import DAY, NO_KEY, REPLY_WITHIN, TIES, Traits
 from mailaudit.store.account import AccountStore
-from mailaudit.store.questions import Reply
+from mailaudit.store.questions import Decision
 from mailaudit.sync.records import LastSync
 
 log = logging.getLogger(__name__)
@@ -122,7 +122,7 @@ class OnlineModel:
             given, old = answers_given(store, self.labels), self._guide
             # What the model makes of the answered mail changes slowly.
             is_stale = self.changes - self._changes_when_guided > MOST_CORRECTIONS or state[2] != self._guided_at[2]
-            if not (numbers := [answer.message for answer in given if answer.kind != Reply.SKIP]):
+            if not (numbers := [answer.message for answer in given if answer.kind != Decision.SKIP]):
                 self._guide = None
             elif not old or old.given != given or is_stale:
                 self._guide = Guide.of(given, self.columns, numbers, self.described(store, numbers, lambda _: None))

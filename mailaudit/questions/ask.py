@@ -18,10 +18,10 @@ from mailaudit.model.suggestion import LEAVE, SETTLED_FROM
 from mailaudit.proposer.proposer import name_groups
 from mailaudit.proposer.tree import Tree
 from mailaudit.questions.rows import Inquiry, Question, QuestionAnswer, SenderCount
-from mailaudit.questions.survey import Survey, make_survey, stored_survey
+from mailaudit.questions.survey import HeapSurvey, make_survey, stored_survey
 from mailaudit.store.account import AccountStore
 from mailaudit.store.folders import StoredFolder
-from mailaudit.store.questions import Reply
+from mailaudit.store.questions import Decision
 from mailaudit.views.message import START_CHARS
 
 LOOKED_AHEAD = 10
@@ -31,7 +31,7 @@ SUGGESTED_FROM = 0.02
 # A name must fit so many of the group, and set them apart from so many other messages.
 NAMED_BY, NAMED_AGAINST = 40, 200
 
-Surveyor = Callable[[Workspace, StoredFolder], Survey | None]
+Surveyor = Callable[[Workspace, StoredFolder], HeapSurvey | None]
 
 
 def next_questions(work: Workspace, path: str | None, count: int) -> list[Question]:
@@ -47,8 +47,7 @@ def inquiry(work: Workspace, path: str | None, surveyor: Surveyor = make_survey)
         if not (heap := _Heap.of(store, work, folder, surveyor)):
             return Inquiry(folder.folder.path, store.mirror.size_of(folder.id), 0, 0, None, [], account=work.name)
         places = list(islice(heap.places(), LOOKED_AHEAD))
-        settled, question = heap.settled([]), next(iter(heap.ask(places[:1])), None)
-        more = max(heap.settled(places) - settled, len(places))
+        (settled, more), question = heap.progress(places), next(iter(heap.ask(places[:1])), None)
         return Inquiry(folder.folder.path, heap.size, settled, more, question, heap.answers(), account=work.name)
 
 
@@ -56,7 +55,7 @@ class _Heap:
     """A place is that of a message among those of the sample that are still in the folder, and may move."""
 
     def __init__(
-        self, store: AccountStore, work: Workspace, folder: StoredFolder, numbers: list[int], survey: Survey
+        self, store: AccountStore, work: Workspace, folder: StoredFolder, numbers: list[int], survey: HeapSurvey
     ) -> None:
         self._store, self._folder, self._survey, self.size = store, folder, survey, len(numbers)
         self._labels, surveyed = Labels.read(store, work.account), survey.numbers.tolist()
@@ -74,17 +73,18 @@ class _Heap:
         return cls(store, work, folder, numbers, survey) if survey else None
 
     def places(self) -> Iterator[int]:
-        skipped = self._survey.mail[np.isin(self._survey.numbers, self._answered_with(Reply.SKIP))]
-        is_open = ~np.isin(self._numbers, self._answered_with(*Reply))
+        skipped = self._survey.mail[np.isin(self._survey.numbers, self._answered_with(Decision.SKIP))]
+        is_open = ~np.isin(self._numbers, self._answered_with(*Decision))
         return choice.questions(self._guide.answered, self._mail, skipped, is_open)
 
-    def settled(self, supposed: list[int]) -> int:
-        """supposed: places that are taken to be answered too."""
-        answered = choice.supposing(self._guide.answered, self._mail[np.array(supposed, int)])
+    def progress(self, places: list[int]) -> tuple[int, int]:
+        """How many are settled, and how many more would be by answers about these places."""
+        answered = self._guide.answered
         is_settled = answered.corrected(self._mail).confidence >= SETTLED_FROM
-        is_settled |= np.isin(self._numbers, self._answered_with(Reply.FOLDER, Reply.LEAVE))
-        is_settled[supposed] = True
-        return round(self._scale * (is_settled.sum() + self._staying))
+        is_settled |= np.isin(self._numbers, self._answered_with(Decision.FOLDER, Decision.LEAVE))
+        reached = {other for place in places for other in (place, *choice.group_of(answered, self._mail, place))}
+        more = len(reached) - is_settled[list(reached)].sum()
+        return round(self._scale * (is_settled.sum() + self._staying)), round(self._scale * more)
 
     def answers(self) -> list[QuestionAnswer]:
         own = [answer for answer in reversed(self._guide.given) if answer.heap == self._folder.id]
@@ -95,13 +95,15 @@ class _Heap:
 
     def ask(self, places: list[int]) -> list[Question]:
         self._store.questions.ask(self._numbers[places].tolist(), self._folder.id, self._store.now())
-        answered, found = self._guide.answered, []
+        answered, found, counted = self._guide.answered, [], set(places)
         for place in places:
-            found.append(self._question(place, choice.group_of(answered, self._mail, place)))
+            group = [other for other in choice.group_of(answered, self._mail, place).tolist() if other not in counted]
+            counted.update(group)
+            found.append(self._question(place, np.array(group, int)))
             answered = choice.supposing(answered, self._mail[np.array([place])])
         return found
 
-    def _answered_with(self, *kinds: Reply) -> list[int]:
+    def _answered_with(self, *kinds: Decision) -> list[int]:
         return [answer.message for answer in self._guide.given if answer.kind in kinds]
 
     def _question(self, place: int, others: np.ndarray) -> Question:

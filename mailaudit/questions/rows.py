@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from mailaudit.model.suggestion import SETTLED_FROM
-from mailaudit.store.questions import Reply
+from mailaudit.store.questions import Decision
 from mailaudit.views.row import AboutMail, InAccount, Mail, Row, TextOrNull, Time, described
 
 
@@ -31,7 +31,7 @@ class Question(AboutMail, InAccount):
 
 @dataclass(frozen=True)
 class QuestionAnswer(AboutMail):
-    answer: Reply
+    answer: Decision
     into: TextOrNull
     moved: Annotated[bool, described("Whether it was answered by moving the message; moving it back undoes that")]
 

@@ -25,7 +25,7 @@ LAYOUT = 1
 
 
 @dataclass(frozen=True)
-class Survey:
+class HeapSurvey:
     """The sample comes first, in random order, and then any other mail that has been answered."""
 
     numbers: np.ndarray
@@ -35,13 +35,13 @@ class Survey:
     columns: list[int]  # the label of each of the model's topics
 
 
-def stored_survey(store: AccountStore, work: Workspace, folder: StoredFolder, heap: list[int]) -> Survey | None:
+def stored_survey(store: AccountStore, work: Workspace, folder: StoredFolder, heap: list[int]) -> HeapSurvey | None:
     """None unless it still serves."""
     with store.live_lock(), suppress(OSError):
         if not (cached := _cache(store).load()) or cached.facts["of"] != _subject(store, folder):
             return None
         mail = Described(*(cached.array(field.name) for field in fields(Described)))
-        survey = Survey(
+        survey = HeapSurvey(
             cached.array("numbers"), mail, cached.array("sampled"), cached.array("stays"), cached.facts["columns"]
         )
         answered = [answer.message for answer in answers_given(store, Labels.read(store, work.account))]
@@ -51,13 +51,13 @@ def stored_survey(store: AccountStore, work: Workspace, folder: StoredFolder, he
     return None
 
 
-def make_survey(work: Workspace, folder: StoredFolder) -> Survey | None:
+def make_survey(work: Workspace, folder: StoredFolder) -> HeapSurvey | None:
     """None if there is no mail to ask about."""
     with work.store() as store:
         return beside_the_sync(store, partial(_surveyed, store, work, folder))
 
 
-def _surveyed(store: AccountStore, work: Workspace, folder: StoredFolder) -> Survey | None:
+def _surveyed(store: AccountStore, work: Workspace, folder: StoredFolder) -> HeapSurvey | None:
     reading, sample = store.messages.reading(), sample_of(store.mirror.newest_in(folder.id, -1), SAMPLE)
     if not (sample and (online := model_for(store, work, folder, or_unfiled=True))):
         return None
@@ -68,7 +68,7 @@ def _surveyed(store: AccountStore, work: Workspace, folder: StoredFolder) -> Sur
     with work.progress("Looking through the mail", len(numbers)) as advance:
         mail = online.described(store, numbers, advance)
     is_sampled = np.arange(len(numbers)) < len(sample)
-    survey = Survey(np.array(numbers), mail, is_sampled, np.isin(numbers, list(stays)), online.columns)
+    survey = HeapSurvey(np.array(numbers), mail, is_sampled, np.isin(numbers, list(stays)), online.columns)
     arrays = vars(mail) | {"numbers": survey.numbers, "sampled": is_sampled, "stays": survey.stays}
     with store.live_lock():
         check_nothing_is_forgotten(store, reading)

@@ -11,7 +11,7 @@ from mailaudit.store.folders import OWN_FOLDERS
 MOST_WAITING = 500
 
 
-class Reply(StrEnum):
+class Decision(StrEnum):
     FOLDER = "folder"
     LEAVE = "leave"
     APART = "apart"  # its group does not belong together

@@ -95,7 +95,7 @@ def test_answers_count_once_outlast_the_page_and_make_one_plan(server, letters, 
         review.press("u")
         assert answers(review) == [] and shown(review) == first
 
-        assert name_a_folder(review, "Bad*name")[1] and answers(review) == []
+        assert name_a_folder(review, "x" * 201)[1] and answers(review) == []
         name_a_folder(review, "Trav")
         second = shown(review)
         suggested = stored(review)["question"]["suggestions"][0]
@@ -141,7 +141,7 @@ def test_someone_without_folders_sorts_on_a_phone(server, letters, browser, tmp_
         review.press("Enter")
         review.outcome()
         name_a_folder(review, "Family/Other")
-        for button in ("#answer-1", "#answer-skip", "#take-back"):
+        for button in ("#answer-leave", "#answer-skip", "#take-back"):
             expect(review[button]).to_be_in_viewport(ratio=1)
         check_access(review)
         review.press("c")

@@ -8,6 +8,10 @@ from support.command import Installation
 from support.server import free_port, is_listening, wait_until
 
 
+def _is_ready(status):
+    return (status["ready"] or status["needs_folders"]) and status["last_audit"]
+
+
 @contextmanager
 def bridged(configure, accounts):
     """Yields the installation, and a paired client, once the first audit is done."""
@@ -24,7 +28,7 @@ def bridged(configure, accounts):
         wait_until(lambda: is_listening(port) or installation.process.poll() is not None, "the bridge listens")
         assert installation.process.poll() is None, "the daemon has ended"
         wait_until(
-            lambda: all(row["ready"] and row["last_audit"] for row in client.get("status").json()["accounts"]),
+            lambda: all(map(_is_ready, client.get("status").json()["accounts"])),
             "it is ready",
             600,
         )

@@ -11,10 +11,10 @@ from mailaudit.progress import no_progress
 from mailaudit.questions.answer import answer
 from mailaudit.questions.ask import inquiry
 from mailaudit.questions.rows import Inquiry
-from mailaudit.questions.survey import Survey, make_survey
+from mailaudit.questions.survey import HeapSurvey, make_survey
 from mailaudit.server.bridge.routing import Body, handle_of, new_router
 from mailaudit.store.folders import StoredFolder
-from mailaudit.store.questions import Reply
+from mailaudit.store.questions import Decision
 from mailaudit.workers import Worker
 
 router = new_router()
@@ -26,7 +26,7 @@ class Ask(Body):
 
 class AnswerQuestion(Ask):
     id: str = Field(description="Of the message that was asked about")
-    answer: Reply | None = Field(description="Null takes the answer back")
+    answer: Decision | None = Field(description="Null takes the answer back")
     into: str | None = Field(None, description="With `folder`: one that exists, or one for the plan to make")
 
 
@@ -44,6 +44,6 @@ def post_answer(request: Request, asked: AnswerQuestion) -> Inquiry:
     return inquiry(work, asked.folder, _survey_in_a_worker)
 
 
-def _survey_in_a_worker(work: Workspace, folder: StoredFolder) -> Survey | None:
+def _survey_in_a_worker(work: Workspace, folder: StoredFolder) -> HeapSurvey | None:
     with closing(Worker()) as worker:
         return worker.call(make_survey, replace(work, progress=no_progress), folder)
