@@ -18,7 +18,7 @@ class FolderStatus:
     """What can be learnt about a folder without opening it. What cannot be told is empty, or 0."""
 
     token: str = ""  # stays the same for as long as the folder's content does
-    mark: str = ""  # survives a rename, but other folders may have it too: a UIDVALIDITY, or an inode
+    mark: str = ""  # a UIDVALIDITY or an inode. As a rule it survives a rename, but other folders may have it too
     mailbox_id: str = ""  # survives a rename, and is this folder's alone (RFC 8474). It comes with a listing
     uidnext: int = 0
     messages: int = 0
@@ -33,3 +33,11 @@ class Listing:
     mailbox_id: str = ""
     hidden_below: int = 0  # the server shows no UID below this, so one that is missing there may still exist
     count: int | None = None  # as the server gave it, with what the keys leave out
+
+
+@dataclass(frozen=True, slots=True)
+class LastListing:
+    """The keys that a folder had when it had this token. A source may then ask only for what has changed."""
+
+    token: str
+    keys: set[Key]

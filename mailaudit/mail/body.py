@@ -8,7 +8,7 @@ from mailaudit.mail.budget import MAX_TEXT_BYTES, Budget
 from mailaudit.mail.decoding import charset_of, decode, decode_words
 from mailaudit.mail.html import visible_text
 from mailaudit.mail.noise import without_noise
-from mailaudit.mail.part import MAX_PART_BYTES, UNFETCHED_HEADER, Part
+from mailaudit.mail.part import MAX_PART_BYTES, SUPERSEDED_HEADER, UNFETCHED_HEADER, Part
 
 MAX_TEXT_CHARS = 32_000
 MAX_ATTACHMENT_NAMES = 50
@@ -98,7 +98,7 @@ def _holds_text(leaf: Part) -> bool:
 
 
 def _leaf_text(leaf: Part, budget: Budget) -> str:
-    if not _holds_text(leaf):
+    if not _holds_text(leaf) or SUPERSEDED_HEADER in leaf.headers:
         return ""
     allowed = min(MAX_PART_BYTES, budget.text_bytes)
     content = leaf.content if allowed else leaf.body[:1]

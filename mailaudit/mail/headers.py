@@ -9,6 +9,7 @@ from mailaudit.mail.budget import Budget
 from mailaudit.mail.decoding import MAX_HEADER_BYTES, decode_raw, decode_words, octets
 from mailaudit.mail.message import Envelope
 from mailaudit.mail.noise import without_unseen
+from mailaudit.mail.part import SENDER_HEADER
 from mailaudit.mail.relays import delivered_to, original_reply_to
 from mailaudit.mail.writer import real_writer
 
@@ -32,7 +33,8 @@ def read_envelope(headers: Mapping[str, str], charset: str | None, budget: Budge
 
     name, address = first_mailbox(value("from"))
     if "@" not in address:
-        name, address = value("from"), ""
+        name, address = value("from"), first_mailbox(value(SENDER_HEADER))[1] if SENDER_HEADER in headers else ""
+        address = address if "@" in address else ""
     recipients = _recipients(value)
     # Of a long list of recipients, the start is usually all that is kept.
     used_whole = headers.keys() - ({"to", "cc"} if len(recipients) == MAX_RECIPIENTS else set())

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Any
 
 from mailaudit.mail.budget import Budget
-from mailaudit.mail.part import UNFETCHED_HEADER, Part
+from mailaudit.mail.part import SENDER_HEADER, SUPERSEDED_HEADER, UNFETCHED_HEADER, Part
 from mailaudit.mail.relays import DELIVERY_HEADERS, MAX_DELIVERED_TO, RELAY_HEADERS
 from mailaudit.mail.writer import WRITER_HEADERS
 
@@ -25,9 +25,10 @@ MAX_FIELD_CHARS = 64_000
 MAX_PARAMETERS = 200
 MAX_BOUNDARY_CHARS = 1_000
 
-_PART_HEADERS = ("content-type", "content-disposition", "content-transfer-encoding", UNFETCHED_HEADER)
+_PART_HEADERS = ("content-type", "content-disposition", "content-transfer-encoding")
+_OWN_HEADERS = (UNFETCHED_HEADER, SUPERSEDED_HEADER, SENDER_HEADER)
 _ENVELOPE_HEADERS = ("message-id", "date", "from", "to", "cc", "subject", "references", "in-reply-to", "list-id")
-_TIMES_READ = dict.fromkeys((*_PART_HEADERS, *_ENVELOPE_HEADERS, *WRITER_HEADERS, *RELAY_HEADERS), 1)
+_TIMES_READ = dict.fromkeys((*_PART_HEADERS, *_OWN_HEADERS, *_ENVELOPE_HEADERS, *WRITER_HEADERS, *RELAY_HEADERS), 1)
 _TIMES_READ |= dict.fromkeys(DELIVERY_HEADERS, MAX_DELIVERED_TO)
 
 _ENCODINGS = ("base64", "quoted-printable")

@@ -12,6 +12,10 @@ from mailaudit.mail.decoding import decode_raw, is_python_charset, octets
 MAX_PART_BYTES = 256 << 10
 # Marks a part of which a source fetched less than there is.
 UNFETCHED_HEADER = "x-mailaudit-unfetched"
+# Marks a text that a source has written only so that the message keeps its id.
+SUPERSEDED_HEADER = "x-mailaudit-superseded"
+# Where From has only a name, a source that knows the address puts it here, since the id hangs on From.
+SENDER_HEADER = "x-mailaudit-sender"
 # The email package keeps several copies of what it decodes, and an object for each line.
 _DECODED_AT_ONCE = 2 * MAX_PART_BYTES
 # Even searching a longer one must be paid for.

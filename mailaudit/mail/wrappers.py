@@ -7,7 +7,7 @@ from enum import Enum, auto
 from mailaudit.mail import mime
 from mailaudit.mail.budget import MAX_WRAPPED_BYTES, Budget
 from mailaudit.mail.decoding import decode
-from mailaudit.mail.part import MAX_PART_BYTES, Part
+from mailaudit.mail.part import MAX_PART_BYTES, UNFETCHED_HEADER, Part
 
 # An attached message has its text first, and then attachments of its own.
 ATTACHED_MESSAGE_BYTES = 64 << 10
@@ -105,6 +105,8 @@ def _open_winmail(part: Part, budget: Budget) -> None:
     from mailaudit.mail.outlook import read_winmail  # noqa: PLC0415 (30 ms)
 
     text, names = read_winmail(part.content)
+    if len(part.content) > MAX_PART_BYTES or UNFETCHED_HEADER in part.headers:
+        budget.note(f"its winmail.dat is larger than {MAX_PART_BYTES >> 10} KB, so names of files may be missing")
     files = [Part({}, _UNTYPED, budget) for _ in names]
     for file, name in zip(files, names, strict=True):
         file.file_name = name

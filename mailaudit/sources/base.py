@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from imapclient import imap_utf7
 
-from mailaudit.folders.folder import Folder, FolderStatus, Key, Listing
+from mailaudit.folders.folder import Folder, FolderStatus, Key, LastListing, Listing
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,7 @@ class Source(Protocol):
     def statuses(self, folders: Sequence[Folder]) -> dict[bytes, FolderStatus]:
         """By name, those that are had more quickly together than one at a time."""
 
-    def listing(self, folder: Folder) -> Listing: ...
+    def listing(self, folder: Folder, last: LastListing | None = None) -> Listing: ...
 
     def stubs_of(self, folder: Folder, uidvalidity: int, keys: Sequence[Key]) -> list[MessageStub]:
         """Leaves out messages that have gone or cannot be had."""

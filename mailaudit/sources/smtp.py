@@ -41,6 +41,7 @@ def signed_in(config: Config) -> Iterator[smtplib.SMTP]:
             if settings.starttls
             else smtplib.SMTP_SSL(host, port, "localhost", timeout=TIMEOUT_SECONDS, context=context)
         ) as server:
+            server.local_hostname = _own_address(server)
             if settings.starttls:
                 server.starttls(context=context)
             server.ehlo_or_helo_if_needed()
@@ -57,6 +58,12 @@ def signed_in(config: Config) -> Iterator[smtplib.SMTP]:
         raise DeliveryError(
             f"Cannot send the digest through {host}:{port}: {error}. Check the [digest] settings."
         ) from None
+
+
+def _own_address(server: smtplib.SMTP) -> str:
+    """EHLO needs a full domain or an address (RFC 5321 4.1.4). Google's relay hangs up on localhost."""
+    address = server.sock.getsockname()[0].partition("%")[0] if server.sock else "127.0.0.1"
+    return f"[IPv6:{address}]" if ":" in address else f"[{address}]"
 
 
 def _token(account: Account) -> str:

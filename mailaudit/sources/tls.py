@@ -19,4 +19,6 @@ def tls_context(ca_file: Path | None) -> ssl.SSLContext:
         context.load_verify_locations(certifi.where())
     # So that ca_file may be the server's own certificate, as with Proton Bridge.
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    # Since Python 3.13 it would refuse an authority without a key usage, as `openssl req -x509` makes them.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     return context

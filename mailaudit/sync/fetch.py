@@ -35,6 +35,7 @@ class PendingFetch:
     uidvalidity: int
     status: FolderStatus
     keys: list[Key]
+    lowest_known: int  # 0 on disk, where keys have no order
 
 
 class Fetcher:
@@ -118,7 +119,9 @@ class Fetcher:
         log.debug("%s: %d came and %d went.", stored.folder.path, len(missing), len(known - kept))
         if not missing:
             self.up_to_date.add(stored.id)
-        return PendingFetch(stored, listing.uidvalidity, status, missing) if missing else None
+            return None
+        lowest = min(valid, default=0)
+        return PendingFetch(stored, listing.uidvalidity, status, missing, lowest if isinstance(lowest, int) else 0)
 
     def _take_all(self, queue: deque[PendingFetch], intake: Intake, advance: Callable[[int], None]) -> None:
         """A batch from each folder in turn, so that the newest mail of all comes first."""
@@ -155,7 +158,7 @@ class Fetcher:
             count, size = count + 1, size + len(fetched_message[1])
             if size > BATCH_BYTES:
                 self._allowance.spend(size)
-                intake.add(stored, fetched, lambda: None)
+                intake.add(stored, fetched, pending.lowest_known, lambda: None)
                 fetched, size = [], 0
         self._allowance.spend(size)
         if unavailable := len(keys) - len(known) - count:
@@ -170,7 +173,7 @@ class Fetcher:
             if is_last:
                 self.up_to_date.add(stored.id)
 
-        intake.add(stored, fetched, complete)
+        intake.add(stored, fetched, pending.lowest_known, complete)
         self._recognised.update(known.values())
         self._result.recognised += len(known)
         self._result.fetched += count

@@ -12,6 +12,7 @@ from mailaudit.sources.base import MessageStub
 from mailaudit.store.account import AccountStore
 from mailaudit.store.folders import StoredFolder
 from mailaudit.store.messages import Rows
+from mailaudit.sync.traffic import OLD_SECONDS
 from mailaudit.workers import Pool
 
 log = logging.getLogger(__name__)
@@ -28,6 +29,7 @@ UNSET_CLOCK = 11 * 365 * 86400
 class _FetchedMail:
     folder: StoredFolder
     stubs: list[MessageStub]
+    lowest_known: int
     messages: Future[tuple[Rows, dict[str, str]]]
     then: Callable[[], None]
     weight: int
@@ -42,10 +44,18 @@ class Intake:
         self._new: set[int] = set()
         self._batches: deque[_FetchedMail] = deque()
 
-    def add(self, folder: StoredFolder, fetched: list[tuple[MessageStub, bytes]], then: Callable[[], None]) -> None:
-        """then: runs in the batch's transaction."""
+    def add(
+        self,
+        folder: StoredFolder,
+        fetched: list[tuple[MessageStub, bytes]],
+        lowest_known: int,
+        then: Callable[[], None],
+    ) -> None:
+        """lowest_known: the folder's lowest UID before this sync. then: runs in the batch's transaction."""
         stubs, weight = [stub for stub, _ in fetched], 10 + sum(1 + len(raw) // BYTES_A_MESSAGE for _, raw in fetched)
-        self._batches.append(_FetchedMail(folder, stubs, self._pool.submit(_as_rows, fetched), then, weight))
+        self._batches.append(
+            _FetchedMail(folder, stubs, lowest_known, self._pool.submit(_as_rows, fetched), then, weight)
+        )
         while self._batches and (
             sum(batch.weight for batch in self._batches) > IN_FLIGHT or self._batches[0].messages.done()
         ):
@@ -63,6 +73,11 @@ class Intake:
         while self._batches:
             self._store_one()
 
+    def _was_hidden(self, batch: _FetchedMail, key: Key, received: float | None) -> bool:
+        """Old mail below all that was known has not arrived. The server's window has moved, or has been lifted."""
+        is_old = bool(self._now and received and received < self._now - OLD_SECONDS)
+        return is_old and isinstance(key, int) and key < batch.lowest_known
+
     def _store_one(self) -> None:
         batch, store = self._batches.popleft(), self._store
         rows, problems = batch.messages.result()
@@ -74,7 +89,9 @@ class Intake:
                 (stub.key, number, number in self._new, stub.received)
                 for stub, (number, _) in zip(batch.stubs, added, strict=True)
             ]
-            store.mirror.link_all(batch.folder.id, places, self._now)
+            uncovered = {place for place in places if place[2] and self._was_hidden(batch, place[0], place[3])}
+            store.mirror.link_all(batch.folder.id, list(uncovered), None)
+            store.mirror.link_all(batch.folder.id, [place for place in places if place not in uncovered], self._now)
             batch.then()
         for id_, problem in problems.items():
             log.warning("Read only part of %s in %s: %s.", id_, batch.folder.folder.path, problem)

@@ -92,7 +92,7 @@ def sync_from(
         def open_mover() -> Mover | None:
             return mover or (connections.enter_context(work.mover()) if work.account.takes_changes else None)
 
-        return _Sync(Listings(source), store, work, result or Synced(work.name)).run(listed, only, open_mover)
+        return _Sync(Listings(source, store), store, work, result or Synced(work.name)).run(listed, only, open_mover)
 
 
 def _hooks(listings: Listings, store: AccountStore, work: Workspace, now: float) -> SyncHooks:

@@ -112,7 +112,9 @@ def test_text_right_after_the_headers_stays_text():
 def test_winmail_gives_its_text_and_its_files(content, text, kind):
     files = [("Größe.pdf", b"%PDF"), ("large.zip", bytes(400_000))]
     message = read_message(with_winmail(tnef(**content, files=files), kind=kind))
-    assert (message.text, message.envelope.attachments, message.problem) == (text, ("Größe.pdf", "large.zip"), "")
+    assert (message.text, message.envelope.attachments) == (text, ("Größe.pdf", "large.zip"))
+    assert message.problem == "its winmail.dat is larger than 256 KB, so names of files may be missing"
+    assert read_message(with_winmail(tnef(**content, files=files[:1]), kind=kind)).problem == ""
 
 
 def test_winmail_does_not_repeat_the_plain_part():

@@ -20,7 +20,7 @@ from support.servers import SERVERS
 
 ARRIVED = datetime(2024, 3, 1, tzinfo=UTC)
 READ_AND_FLAGGED = (b"\\Flagged", b"\\Seen")
-WITH_UIDS = ["memory", "Dovecot", "without MOVE", "Cyrus"]
+WITH_UIDS = ["memory", "Dovecot", "without MOVE", "Cyrus", "Courier", "UIDONLY"]
 # A Maildir has no UIDs, no mark for deleted mail, and no move that stops halfway.
 with_uids = pytest.mark.parametrize("kind", WITH_UIDS)
 
@@ -156,7 +156,7 @@ def test_mail_that_has_gone_is_left_out(box, source):
     assert set(source.flags(*asked)) == set(dict(source.headers(*asked))) == still_there(source, copies) == {left}
 
 
-def test_a_token_changes_with_the_content_and_a_mark_survives_a_rename(box, work):
+def test_a_token_changes_with_the_content_and_a_mark_survives_a_rename(kind, box, work):
     def status(path):
         with work.source() as source:
             folder = folder_at(source, path)
@@ -172,7 +172,8 @@ def test_a_token_changes_with_the_content_and_a_mark_survives_a_rename(box, work
     box.delete("A", "SUBJECT", "one")
     assert len({first.token, second.token, status("A").token}) == 3
     box.rename("A", "Z")
-    assert status("Z").mark == first.mark != ""
+    # Courier gives a renamed folder a new UIDVALIDITY, so there it is known by its mail.
+    assert first.mark and (status("Z").mark == first.mark) == (kind != "Courier")
 
 
 def test_statuses_that_come_together_are_those_that_come_singly(box, work):

@@ -38,8 +38,8 @@ def source(remote, user):
         (rb'EXAMINE "A"', b"%s NO try later"),
         (rb"UID SEARCH", b"%s NO try later"),
         (rb"UID SEARCH", b"%s OK no SEARCH line"),
-        (rb"UID SEARCH", b"* ESEARCH UID ALL 1:3\r\n%s OK done"),
-        (rb"UID SEARCH", b"* SEARCH 1\r\n* SEARCH 2 3\r\n%s OK done"),
+        (rb"UID SEARCH", b"* ESEARCH UID ALL 1:4000000000\r\n%s OK done"),
+        (rb"UID SEARCH", b"* SEARCH 1\r\n%s OK done"),
     ],
 )
 def test_a_failed_listing_is_not_an_empty_folder(synced, proxy, command, reply):
@@ -97,6 +97,11 @@ def test_the_text_of_large_wrapped_mail_is_fetched(remote, user):
     assert all("Words" in text for text in stored.values())
 
 
+def test_a_winmail_that_is_fetched_in_part_is_named(remote, user):
+    user.add("A", with_winmail(tnef("Words.", files=[("a.zip", bytes(300_000)), ("b.pdf", b"%PDF")])))
+    assert "its winmail.dat is larger than 256 KB" in remote.run("sync").err
+
+
 def test_no_open_range_can_bring_back_an_old_message(synced, user, proxy):
     user.delete("A", "SUBJECT", "three")
     assert synced.sync()["fetched"] == 0
@@ -107,7 +112,7 @@ def test_a_folder_too_large_for_one_search_reply_is_listed_whole(source, proxy):
     size, first_uid = 160_000, 4_000_000_000
 
     def search(tag, command):
-        if window := re.match(rb"UID SEARCH (\d+):(\d+) ALL", command):
+        if window := re.match(rb"UID SEARCH (\d+):(\d+) UNDELETED", command):
             uids = b" ".join(b"%d" % (first_uid + n) for n in range(int(window[1]), int(window[2]) + 1))
             return b"* SEARCH %s\r\n%s OK done\r\n" % (uids, tag)
         return b"* SEARCH\r\n%s OK done\r\n" % tag if b"SEARCH" in command else None

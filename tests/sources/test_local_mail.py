@@ -1,11 +1,16 @@
+import errno
 import os
+import re
+import sys
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mailaudit.errors import UsageError
 from mailaudit.sources.local import layout, source
 from mailaudit.sources.local.formats import mbox, separators
+from mailaudit.sources.local.source import LocalSource
 from mailaudit.store.account import open_account
 from support.command import Installation
 from support.mail import as_mbox, deliver, raw, snapshot
@@ -147,3 +152,14 @@ def test_quoted_from_lines_in_an_mbox_lose_one_mark(local, mail):
     local.sync()
     with open_account(local.state, str(mail)) as store:
         assert list(store.messages.texts([1])) == ["From here\n>From there\n> From a quotation"]
+
+
+def test_a_store_that_macos_keeps_closed_names_the_grant_that_the_service_needs(mail, monkeypatch):
+    def refuse(path):
+        raise PermissionError(errno.EPERM, os.strerror(errno.EPERM))
+
+    with monkeypatch.context() as macos:
+        macos.setattr(sys, "platform", "darwin")
+        macos.setattr(os, "scandir", refuse)
+        with pytest.raises(UsageError, match=f"Full Disk Access.* add {re.escape(os.path.realpath(sys.executable))}"):
+            LocalSource(mail)

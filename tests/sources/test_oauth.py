@@ -2,6 +2,8 @@
 
 import base64
 import json
+import ssl
+import subprocess
 import threading
 import urllib.request
 from email.message import EmailMessage
@@ -12,10 +14,12 @@ import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
-from mailaudit.config import load_config
-from mailaudit.errors import DeliveryError, SignInError
+from mailaudit.config import Account, load_config
+from mailaudit.errors import DeliveryError, SignInError, SourceError
 from mailaudit.sources import smtp
 from mailaudit.sources.auth import oauth
+from mailaudit.sources.auth import secrets as kept_secrets
+from mailaudit.sources.tls import tls_context
 from support.dialogue import KeyringInMemory, answering
 from support.dovecot import TOKEN_KEY
 from support.oauth import OAuthProvider
@@ -101,6 +105,7 @@ class Submission:
         return AuthResult(success=self.allowed and name == f"user={claims['sub']}", handled=False, auth_data=name)
 
     async def handle_DATA(self, server, session, envelope):
+        assert session.host_name == "[127.0.0.1]"
         self.received.append(envelope.rcpt_tos)
         return "250 OK"
 
@@ -127,3 +132,96 @@ def test_the_digest_is_sent_with_the_consent_of_an_account(configure, section, p
     assert (submission.received, mine.sync()["folders"]) == ([["me@example.test"]], 1)
     consent, *_, sending, reading = [("IMAP." in scope, "SMTP.Send" in scope) for scope in provider.scopes if scope]
     assert (consent, sending, reading) == ((True, True), (False, True), (True, False))
+
+
+def at_microsoft(**settings):
+    return Account(host="outlook.office365.com", user="ann@firm.test", oauth="microsoft", client_id="a", **settings)
+
+
+@pytest.mark.parametrize(
+    ("login", "outlook"),
+    [
+        ("login.microsoftonline.com", "outlook.office.com"),
+        ("login.microsoftonline.us", "outlook.office365.us"),
+        ("login.chinacloudapi.cn", "partner.outlook.cn"),
+    ],
+)
+def test_a_national_cloud_has_its_own_scope(login, outlook):
+    account = at_microsoft(oauth_endpoint=f"https://{login}/firm.test/oauth2/v2.0")
+    assert oauth.endpoints_of(account, ["imap", "smtp"]).scope == (
+        f"https://{outlook}/IMAP.AccessAsUser.All https://{outlook}/SMTP.Send offline_access"
+    )
+
+
+@pytest.mark.parametrize("trusted_by", ["the system", "ca_file", "nobody"])
+def test_a_personal_app_is_told_its_tenant_also_behind_a_companys_proxy(internet, monkeypatch, tmp_path, trusted_by):
+    words = "AADSTS9002331: Application is configured for use by Microsoft Account users only."
+    refusal = json.dumps({"error": "invalid_request", "error_description": words}).encode()
+    internet.pages["https://login.microsoftonline.com/common/oauth2/v2.0/devicecode"] = (400, {}, refusal)
+    for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", *["SSL_CERT_FILE"] * (trusted_by != "the system")):
+        monkeypatch.delenv(name, raising=False)
+    account = at_microsoft(ca_file=tmp_path / "web.pem") if trusted_by == "ca_file" else at_microsoft()
+    with pytest.raises(SourceError, match="set ca_file" if trusted_by == "nobody" else "--tenant consumers"):
+        oauth.consent_on_device(account, ["imap"], print)
+
+
+def test_an_authority_without_a_key_usage_is_trusted_on_a_python_that_is_strict(monkeypatch, tmp_path):
+    def strict(make=ssl.create_default_context, **options):
+        context = make(**options)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    def shake_hands(context):
+        up, down, server = ssl.MemoryBIO(), ssl.MemoryBIO(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        server.load_cert_chain(tmp_path / "leaf.pem", tmp_path / "leaf.key")
+        client = context.wrap_bio(down, up, server_hostname="localhost")
+        for side in (client, server.wrap_bio(up, down, server_side=True)):
+            with pytest.raises(ssl.SSLWantReadError):
+                side.do_handshake()
+        client.do_handshake()
+
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
+    for rest in (
+        "-subj /CN=home -keyout ca.key -out ca.pem",
+        "-subj /CN=localhost -keyout leaf.key -out leaf.pem -CA ca.pem -CAkey ca.key "
+        "-addext subjectAltName=DNS:localhost",
+    ):
+        subprocess.run(f"{request} {rest}".split(), cwd=tmp_path, check=True, capture_output=True)
+    monkeypatch.setattr(ssl, "create_default_context", strict)
+    with pytest.raises(ssl.SSLCertVerificationError):
+        shake_hands(strict(cafile=tmp_path / "ca.pem"))
+    shake_hands(tls_context(tmp_path / "ca.pem"))
+
+
+class KeychainOfMacOS(KeyringInMemory):
+    """It replaces an entry by deleting and adding, and may be stopped between the two."""
+
+    writes_left = 99
+
+    def get_password(self, service, entry):
+        return self.entries.get((service, entry))
+
+    def set_password(self, service, entry, secret):
+        self.entries.pop((service, entry), None)
+        self.writes_left -= 1
+        if self.writes_left < 0:
+            raise OSError
+        self.entries[service, entry] = secret
+
+    def delete_password(self, service, entry):
+        del self.entries[service, entry]
+
+
+@pytest.mark.parametrize(("writes", "left"), [(0, "old"), (1, "new")])
+def test_a_stop_while_macos_replaces_a_secret_loses_no_consent(monkeypatch, writes, left):
+    monkeypatch.setattr(keyring.core, "_keyring_backend", keychain := KeychainOfMacOS())
+    monkeypatch.setattr(kept_secrets, "NEEDS_A_SPARE", True)
+    kept_secrets.write_secret("ann", "old")
+    keychain.writes_left = writes
+    with pytest.raises(SignInError):
+        kept_secrets.write_secret("ann", "new")
+    assert kept_secrets.read_secret("ann") == left
+    keychain.writes_left = 99
+    kept_secrets.write_secret("ann", "newest")
+    assert list(keychain.entries.values()) == ["newest"]
+    assert kept_secrets.delete_secret("ann") and not keychain.entries

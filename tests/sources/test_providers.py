@@ -2,6 +2,7 @@
 
 import re
 import time
+from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import pytest
@@ -10,12 +11,17 @@ from mailaudit.accounts.workspace import configured_accounts
 from mailaudit.config import load_config
 from mailaudit.sources.imap import throttle as patience
 from mailaudit.sources.imap.watch import mailbox_events
+from mailaudit.store.account import open_account
+from mailaudit.store.events import Change
+from mailaudit.sync import listings
 from mailaudit.sync import run as sync
-from support.mail import letter, raw
+from support.mail import deliver, letter, raw
 from support.proxy import Cut
 from support.server import PASSWORD
+from support.yahoo import YahooProxy
 
 BODY = rb"BODY\.PEEK\[\]"
+LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
 
 
 def advertising(extra, response):
@@ -91,7 +97,7 @@ def test_throttling_that_lasts_ends_the_sync(remote, user, proxy, pauses):
 
 def test_a_server_that_refuses_every_message_is_not_asked_for_each(remote, user, proxy):
     user.add("A", *(raw() for _ in range(40)))
-    proxy.refuse(BODY)
+    proxy.refuse(BODY, b"no such message")
     assert (remote.sync()["unavailable"], len(proxy.sent(BODY))) == (40, patience.MOST_FAILURES)
 
 
@@ -240,3 +246,168 @@ def test_proton_bridges_own_certificate_and_labels(configure, user, tmp_path):
     pinned = {"host": "127.0.0.1", "port": user.server.plain_port, "security": "starttls"}
     proton = configure(user.section(tmp_path, ca_file=str(user.server.certificates.cert_file), **pinned))
     assert [row["folder"] for row in proton.rows("folders") if row["role"] == "topic"] == ["Folders/Tax"]
+
+
+def test_icloud_finds_marked_mail_that_it_does_not_count(remote, user, proxy):
+    user.add("A", raw("ghost"), flags=[b"\\Deleted"])
+    user.add("A", raw("one"), raw("two"))
+    proxy.always = lambda response: response.replace(b"* 3 EXISTS", b"* 2 EXISTS").replace(b"MESSAGES 3", b"MESSAGES 2")
+    remote.sync()
+    assert remote.mirror()["A"] == ["one", "two"]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        pytest.param(lambda uids: b"".join(b"* SEARCH %s\r\n" % uid for uid in uids), id="mox"),
+        pytest.param(
+            lambda uids: b'* ESEARCH (TAG "x") UID%s\r\n' % (b" ALL " * bool(uids) + b",".join(uids)), id="rev2"
+        ),
+        pytest.param(lambda uids: b"* SEARCH %s (MODSEQ 9)\r\n" % b" ".join(uids), id="with a mod-sequence"),
+    ],
+)
+def test_a_search_is_answered_in_any_form(remote, user, proxy, answer):
+    user.add("A", raw("one"), raw("two"), raw("marked"))
+    user.mark_deleted("A", "SUBJECT", "marked")
+    proxy.always = lambda response: answer(response.split()[2:]) if response.startswith(b"* SEARCH") else response
+    remote.sync()
+    remote.rows("move", remote.id_of("one"), remote.id_of("two"), "--to", "B", "--create")
+    assert remote.mirror() == {"INBOX": [], "A": [], "B": ["one", "two"]}
+
+
+def test_netease_opens_folders_only_for_a_client_that_names_itself(remote, user, proxy):
+    user.add("A", raw())
+    refusal = b"%s NO EXAMINE Unsafe Login. Please contact kefu@188.com for help\r\n"
+    proxy.answer = lambda tag, command: refusal % tag if b"EXAMINE" in command and not proxy.sent(b"^ID ") else None
+    assert (remote.sync()["fetched"], proxy.sent(b"^ID ")) == (1, [b'ID ("name" "mailaudit")'])
+
+
+def test_a_server_that_refuses_id_and_enable_is_read(remote, user, proxy):
+    user.add("A", raw())
+    proxy.refuse(rb"^(ID|ENABLE) ", b"no")
+    assert remote.sync()["fetched"] == 1
+
+
+@pytest.mark.parametrize("where", ["server", "disk"])
+def test_apples_notes_are_not_read_and_mail_beside_them_is(remote, user, local, mail, where):
+    messages = [raw("PIN", X_Uniform_Type_Identifier="com.apple.mail-note"), raw("Lecture")]
+    for message in messages:
+        user.add("Notes", message) if where == "server" else deliver(mail / "Notes", message)
+    mine = remote if where == "server" else local
+    mine.sync()
+    assert mine.query("SELECT subject FROM messages") == ["Lecture"]
+
+
+@pytest.mark.parametrize("words", [b"Server Unavailable. 15\r\n", b"* BYE Server Unavailable. 15\r\n"])
+def test_exchange_throttles_without_a_tag(remote, user, proxy, pauses, words):
+    user.add("A", raw(), raw())
+
+    def throttle(tag, command):
+        if re.search(BODY, command) and len(pauses) < 2:
+            raise Cut(words)
+
+    proxy.answer = throttle
+    assert (remote.sync()["fetched"], pauses, len(proxy.sent(b"LOGIN"))) == (2, [15, 15], 3)
+
+
+def test_yahoo_under_load_is_waited_for_and_a_bad_message_is_not(remote, user, proxy, pauses):
+    user.add("A", *(raw() for _ in range(20)))
+    words = b"[UNAVAILABLE] UID FETCH Server error while fetching messages"
+    proxy.refuse(BODY, words)
+    outcome = remote.run("sync")
+    assert (outcome.code, "is throttling" in outcome.err, pauses) == (1, True, [1, 4, 10, 30])
+    pauses.clear()
+    proxy.refuse(rb"FETCH [\d,]*20\b.*" + BODY, words)
+    synced = remote.sync()
+    assert (synced["fetched"], synced["unavailable"], pauses) == (19, 1, [])
+
+
+def test_zohos_mod_sequence_of_19_digits_shows_a_mark(remote, user, proxy):
+    proxy.always = lambda response: re.sub(
+        rb"HIGHESTMODSEQ (\d+)", lambda found: b"HIGHESTMODSEQ %d" % (1706092971947030001 + int(found[1])), response
+    )
+    user.add("A", raw("one"), raw("marked"))
+    remote.sync()
+    user.mark_deleted("A", "SUBJECT", "marked")
+    remote.sync()
+    assert remote.mirror()["A"] == ["one"]
+
+
+@pytest.mark.parametrize("was_partly_done", [False, True])
+def test_a_throttled_move_is_sent_again_unless_it_has_left_a_trace(remote, user, proxy, pauses, was_partly_done):
+    user.add("A", raw("one"))
+    user.add("B")
+    remote.sync()
+
+    def throttle(tag, command):
+        if not command.startswith(b"UID MOVE") or len(pauses) == 2:
+            return None
+        if was_partly_done:
+            user.copy("A", "B")
+        return tag + b" NO Server Unavailable. 15\r\n"
+
+    proxy.answer = throttle
+    remote.run("move", remote.id_of("one"), "--to", "B")
+    assert (user.subjects()["B"], len(proxy.sent(b"UID MOVE"))) == (["one"], 1 if was_partly_done else 3)
+
+
+@pytest.mark.parametrize(("offered", "told"), [(b"AUTH=PLAIN", ""), (b"AUTH=XOAUTH2", "with --oauth")])
+def test_no_login_is_sent_where_it_is_disabled(remote, proxy, offered, told):
+    proxy.always = lambda response: re.sub(rb"AUTH=PLAIN( AUTH=\w+)*", b"LOGINDISABLED " + offered, response)
+    outcome = remote.run("sync")
+    assert (outcome.code, told in outcome.err, proxy.sent(b"^LOGIN")) == (bool(told), True, [])
+
+
+@pytest.mark.parametrize("start", [b"* ", b""], ids=["home.pl", "Exchange"])
+def test_a_copyuid_without_its_ok_confirms_the_move(remote, user, proxy, start):
+    user.add("A", raw("one"))
+    remote.sync()
+    proxy.always = lambda response: re.sub(rb"^\* OK (\[COPYUID [^]]*]).*\r", start + rb"\1\r", response)
+    remote.rows("move", remote.id_of("one"), "--to", "B", "--create")
+    assert (remote.mirror()["B"], len(proxy.sent(b"UID MOVE"))) == (["one"], 1)
+
+
+@pytest.mark.parametrize("offers", [b"UIDONLY PARTIAL", b"UIDONLY"])
+def test_uidonly_lifts_the_window_and_what_it_uncovers_has_not_arrived(configure, user, tmp_path, offers):
+    subjects = [f"m{number}" for number in range(1, 6)]
+    for folder in ("INBOX", "A"):
+        user.add(folder, *map(raw, subjects), arrived=LONG_AGO)
+    user.mark_deleted("A", "SUBJECT", "m2")
+    with YahooProxy(user.server, b"") as yahoo:
+        mine = configure(user.section(tmp_path, port=yahoo.port))
+        assert "only the newest 2" in mine.run("sync").err
+        # The window moves down as mail leaves it.
+        user.delete("INBOX", "SUBJECT", "m5")
+        mine.sync()
+        assert mine.mirror() == {"INBOX": ["m3", "m4"], "A": ["m4", "m5"]}
+        yahoo.offers = offers
+        for folder in ("INBOX", "A"):
+            user.add(folder, raw("new"))
+        assert "newest" not in mine.run("sync").err + str(mine.rows("folders"))
+        assert mine.mirror() == {"INBOX": [*subjects[:4], "new"], "A": ["m1", *subjects[2:], "new"]}
+        assert bool(yahoo.sent(b"PARTIAL")) == (b"PARTIAL" in offers)
+    with open_account(mine.state, "work") as store:
+        assert [event.kind for event in store.events.after(0)].count(Change.ARRIVED) == 2
+
+
+@pytest.mark.parametrize("offered", ["QRESYNC", "CONDSTORE"])
+def test_a_large_folder_is_asked_only_for_what_has_changed(remote, user, proxy, monkeypatch, offered):
+    def searches_after(change):
+        change()
+        proxy.commands.clear()
+        remote.sync()
+        assert remote.mirror()["A"] == sorted(
+            re.search(rb"Subject: (\w+)", message)[1].decode() for message in user.whole("A", "UNDELETED")
+        )
+        return bool(proxy.sent(b"SEARCH"))
+
+    monkeypatch.setattr(listings, "FOLLOWED_BY_CHANGES", 2)
+    proxy.always = lambda response: response if offered == "QRESYNC" else response.replace(b" QRESYNC", b"")
+    assert searches_after(lambda: user.add("A", *(raw(f"m{number}") for number in range(6))))
+    assert not searches_after(lambda: user.flag("A", b"\\Seen", "SUBJECT", "m0"))
+    assert not searches_after(lambda: user.add("A", raw("new")))
+    swapped = searches_after(lambda: (user.delete("A", "SUBJECT", "m1"), user.add("A", raw("newer"))))
+    assert swapped == (offered == "CONDSTORE")
+    assert not searches_after(lambda: user.mark_deleted("A", "SUBJECT", "m2"))
+    assert searches_after(lambda: user.delete("A", "SUBJECT", "m3"))
+    assert searches_after(lambda: user.renumber("A"))

@@ -161,3 +161,31 @@ def test_the_forms_are_read_in_a_mailbox(local, mail):
     put(mail / "Files/e.msg", raw("e"))
     local.sync()
     assert local.mirror() == {"Maildir": sorted(FORMS), "Files": ["b", "c", "d", "e", "Обжиг"]}
+
+
+@pytest.mark.parametrize(
+    ("page", "charset", "text", "released_id"),
+    [
+        (38598, "iso-8859-8", "שלום", "0589fb63a5fa"),
+        (50225, "iso2022_kr", "안녕", "a664cf1e8c39"),
+        (51936, "gb2312", "你好", "50da3c0d8de5"),
+        (52936, "hz", "你好", "890135e6d86c"),
+        (20932, "euc-jp", "こんにちは", "f981bce54992"),
+        (65000, "utf-7", "grün", "35d3be9999e8"),
+    ],
+)
+def test_a_code_page_that_python_names_otherwise_is_read_and_the_id_stays(page, charset, text, released_id):
+    message = read(as_msg({0x37: "Kiln", 0x3FDE: page, 0x1013: f"<p>{text}".encode(charset)}))
+    assert (message.text, message.envelope.fingerprint[:12]) == (text, released_id)
+
+
+def test_eight_bit_text_is_in_the_windows_code_page_of_its_language():
+    message = read(as_msg({0x37: "Kiln", 0x3FDE: 38598, 0x1000: "שלום"}, ansi="cp1255"))
+    assert (message.text, message.envelope.fingerprint[:12]) == ("שלום", "09ee0c39f2fc")
+
+
+@pytest.mark.parametrize(("creator", "sender"), [("Tove", "tove@example.org"), ("The mailbox's owner", "")])
+def test_a_sender_within_exchange_has_the_address_of_the_items_creator_and_the_id_stays(creator, sender):
+    people = {0xC1A: "Tove", 0xC1F: "/O=X/CN=TOVE", 0x3FF8: creator, 0x5D0A: "tove@example.org"}
+    envelope = read(as_msg({0x37: "Kiln", 0x1000: "Hot."} | people)).envelope
+    assert (envelope.sender_name, envelope.sender, envelope.fingerprint[:12]) == ("Tove", sender, "b20df3dc846e")

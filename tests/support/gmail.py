@@ -161,6 +161,8 @@ class _Session:
     def _search(self, *words):
         if words[0] == "UID":
             uids = self._named(words[1])
+        elif ":" not in words[0]:
+            uids = list(self._messages)
         else:
             first, last = map(int, words[0].split(":"))
             uids = list(self._messages)[first - 1 : last]

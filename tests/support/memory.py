@@ -181,7 +181,7 @@ class MemorySource:
     def statuses(self, folders):
         return {}
 
-    def listing(self, folder):
+    def listing(self, folder, last=None):
         found = self._folder(folder)
         uids = [uid for uid, mail in found.messages.items() if DELETED not in mail.flags]
         return Listing(found.uidvalidity, sorted(uids, reverse=True), count=len(found.messages))

@@ -4,6 +4,7 @@ import asyncio
 import re
 import threading
 from contextlib import suppress
+from types import SimpleNamespace
 
 _LITERAL = re.compile(rb"\{(\d+)\}\r\n$")
 
@@ -57,6 +58,10 @@ class Proxy:
 
         setattr(self, "rewrite" if carried_out else "answer", hook)
 
+    def session(self):
+        """For an imitation that remembers what each connection has done: it may change commands and responses."""
+        return SimpleNamespace(command=lambda command: command, response=lambda command, response: response)
+
     def drop_connections(self):
         for client in list(self._clients):
             self._loop.call_soon_threadsafe(client.transport.abort)
@@ -92,7 +97,7 @@ class Proxy:
         self._loop.close()
 
     async def _serve(self, from_client, to_client):
-        to_server, current = None, b""
+        to_server, current, session = None, b"", self.session()
         self._clients.add(to_client)
 
         async def upstream():
@@ -105,7 +110,7 @@ class Proxy:
                     if (reply := self.answer(tag, command)) is not None:
                         to_client.write(reply)
                         continue
-                    line = b"%s %s\r\n" % (tag, self.alter(command))
+                    line = b"%s %s\r\n" % (tag, session.command(self.alter(command)))
                 to_server.write(line)
 
         async def downstream():
@@ -116,7 +121,7 @@ class Proxy:
                     response += (line := await from_server.readline())
                 self.bytes_down += len(response)
                 if to_client not in self._muted:
-                    to_client.write(self.rewrite(current, self.always(response)))
+                    to_client.write(self.rewrite(current, self.always(session.response(current, response))))
                 await to_client.drain()
 
         try:

@@ -2,9 +2,11 @@
 
 from functools import partial
 
+from support.courier import Courier
 from support.cyrus import Cyrus
 from support.dovecot import Dovecot
 from support.memory import MemoryServer
+from support.yahoo import UidOnlyDovecot
 
 SERVERS = {
     "memory": MemoryServer,
@@ -16,4 +18,6 @@ SERVERS = {
         Dovecot, prefix="INBOX.", capabilities="IMAP4rev1 UIDPLUS NAMESPACE CONDSTORE QRESYNC IDLE"
     ),
     "Cyrus": Cyrus,
+    "Courier": Courier,
+    "UIDONLY": UidOnlyDovecot,
 }

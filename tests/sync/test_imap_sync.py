@@ -33,6 +33,8 @@ def test_an_audit_changes_no_uid_or_flag(remote, user, proxy, letters):
     assert verbs <= {
         b"CAPABILITY",
         b"LOGIN",
+        b"ID",
+        b"ENABLE",
         b"NAMESPACE",
         b"LIST",
         b"STATUS",

@@ -14,18 +14,23 @@ from urllib.parse import parse_qsl, urlsplit
 
 from authlib.common.errors import AuthlibBaseError
 from authlib.integrations.requests_client import OAuth2Session
+from requests.adapters import HTTPAdapter
 
 from mailaudit.config import Account
 from mailaudit.errors import SignInError, SourceError, UsageError
 from mailaudit.sources.auth.secrets import keyring_entry, read_secret, write_secret
+from mailaudit.sources.tls import tls_context
 
 CONSENT_SECONDS = 600
 RENEW_EARLY_SECONDS = 60
 MAX_QUOTED_CHARS = 400
 
-_MICROSOFT_SCOPES = {
-    "imap": "https://outlook.office.com/IMAP.AccessAsUser.All",
-    "smtp": "https://outlook.office.com/SMTP.Send",
+_MICROSOFT_SCOPES = {"imap": "IMAP.AccessAsUser.All", "smtp": "SMTP.Send"}
+# Microsoft's clouds for the US government and for China, by the host that signs people in.
+_NATIONAL_OUTLOOKS = {
+    "login.microsoftonline.us": "outlook.office365.us",
+    "login.chinacloudapi.cn": "partner.outlook.cn",
+    "login.partner.microsoftonline.cn": "partner.outlook.cn",
 }
 # By the code that Microsoft's descriptions start with.
 _MICROSOFT_REMEDIES = {
@@ -34,6 +39,10 @@ _MICROSOFT_REMEDIES = {
     "AADSTS90002": "Check the tenant, and run `mailaudit setup` with --tenant.",
     "AADSTS65001": "Run `mailaudit setup` to give consent; an administrator may have to approve the app.",
     "AADSTS7000218": "Allow public client flows for your client id, and run `mailaudit setup`.",
+    **dict.fromkeys(
+        ("AADSTS9002331", "AADSTS9002346"),
+        "Your app is for personal accounts only: run `mailaudit setup` with --tenant consumers.",
+    ),
 }
 
 Token = dict[str, Any]
@@ -53,7 +62,8 @@ class OAuthEndpoints:
 def endpoints_of(account: Account, uses: Sequence[Use]) -> OAuthEndpoints:
     if account.oauth == "microsoft":
         base = account.oauth_endpoint or f"https://login.microsoftonline.com/{account.tenant or 'common'}/oauth2/v2.0"
-        scope = " ".join([*(_MICROSOFT_SCOPES[use] for use in uses), "offline_access"])
+        outlook = _NATIONAL_OUTLOOKS.get(urlsplit(base).hostname or "", "outlook.office.com")
+        scope = " ".join([*(f"https://{outlook}/{_MICROSOFT_SCOPES[use]}" for use in uses), "offline_access"])
         return OAuthEndpoints(f"{base}/authorize", f"{base}/token", f"{base}/devicecode", scope, "localhost", {})
     base = account.oauth_endpoint
     return OAuthEndpoints(
@@ -106,6 +116,19 @@ def _refusal(code: object, description: object, remedy: str, *sent: str) -> str:
     return f'The provider said "{words}". {_MICROSOFT_REMEDIES.get(known[0] if known else "", remedy)}'
 
 
+class _TrustingAdapter(HTTPAdapter):
+    """Beside requests' own list it trusts the system's and ca_file, as behind a company's TLS proxy it must."""
+
+    def __init__(self, account: Account) -> None:
+        self._context = tls_context(account.ca_file)
+        self._context.load_default_certs()
+        super().__init__()
+
+    def build_connection_pool_key_attributes(self, *arguments: Any, **options: Any) -> Any:
+        host, pool = super().build_connection_pool_key_attributes(*arguments, **options)
+        return host, {**pool, "ssl_context": self._context}
+
+
 @contextmanager
 def _session(
     account: Account, endpoints: OAuthEndpoints, client_secret: str, refresh_token: str = ""
@@ -119,6 +142,7 @@ def _session(
             code_challenge_method="S256",
             default_timeout=account.timeout,
         ) as session:
+            session.mount("https://", _TrustingAdapter(account))
             yield session
     except AuthlibBaseError as error:
         if error.error in ("temporarily_unavailable", "server_error"):
@@ -129,6 +153,10 @@ def _session(
         raise SignInError(_refusal(error.error, error.description, remedy, client_secret, refresh_token)) from None
     except (OSError, ValueError) as error:
         host = urlsplit(endpoints.token).hostname
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            raise SourceError(
+                f"The certificate of {host} is not trusted. Behind a company's proxy, set ca_file to its authority."
+            ) from None
         raise SourceError(f"Cannot get a token from {host} ({type(error).__name__}). Check your network.") from None
 
 

@@ -21,6 +21,9 @@ SERVICE = "mailaudit"
 DEADLINE_SECONDS = 120
 # Windows keeps 2,560 bytes of UTF-16 in an entry, and Microsoft's tokens are longer.
 LONGEST_PART = 640 if sys.platform == "win32" else sys.maxsize
+# On macOS, keyring replaces an entry by deleting it and adding another. Meanwhile a spare one stands in.
+NEEDS_A_SPARE = sys.platform == "darwin"
+_SPARE = f"{SERVICE}/spare"
 _IN_PARTS = re.compile(r"mailaudit keeps this in (\d{1,3}) parts, named (\w{8})")
 
 _WITHOUT_A_KEYRING = (
@@ -80,6 +83,9 @@ def run_password_command(command: str) -> str:
 def read_secret(entry: str) -> str | None:
     with _keyring_lock:
         head = _get(SERVICE, entry)
+        if head is None and NEEDS_A_SPARE:
+            # Another process may finish its writing between two of these.
+            head = _get(_SPARE, entry) or _get(SERVICE, entry)
         if not (services := _parts(entry, head)):
             return head
         parts = [_get(service, entry) for service in services]
@@ -95,8 +101,10 @@ def write_secret(entry: str, secret: str) -> None:
             head = f"mailaudit keeps this in {len(parts)} parts, named {token_hex(4)}"
             for service, part in zip(_parts(entry, head), parts, strict=True):
                 _set(service, entry, part)
+        if NEEDS_A_SPARE and old is not None:
+            _set(_SPARE, entry, head)
         _set(SERVICE, entry, head)
-        for service in _parts(entry, old):
+        for service in [*_parts(entry, old), *[_SPARE] * NEEDS_A_SPARE]:
             _delete(service, entry)
         # Some backends accept a secret and store nothing.
         if read_secret(entry) != secret:
@@ -107,7 +115,9 @@ def delete_secret(entry: str) -> bool:
     """Whether there was one."""
     with _keyring_lock:
         head = _get(SERVICE, entry)
-        for service in [*_parts(entry, head), SERVICE] if head is not None else []:
+        if head is None and NEEDS_A_SPARE:
+            head = _get(_SPARE, entry)
+        for service in [*_parts(entry, head), *[_SPARE] * NEEDS_A_SPARE, SERVICE] if head is not None else []:
             _delete(service, entry)
     return head is not None
 

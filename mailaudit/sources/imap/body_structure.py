@@ -79,7 +79,7 @@ def _lacks_text(part: Structure, fetched: bytes | None) -> bool:
     # Some servers only estimate sizes, so a part that merely comes short proves nothing.
     at_a_limit = fetched is None or len(fetched) >= MAX_PART_BYTES
     larger = isinstance(part[6], int) and part[6] > len(fetched or b"")
-    return at_a_limit and larger and _content_type(part).startswith("text/")
+    return at_a_limit and larger and (fetched is not None or _content_type(part).startswith("text/"))
 
 
 def _content(part: Structure, fetched: bytes) -> bytes:

@@ -7,6 +7,7 @@ import socket
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from imapclient import IMAPClient, SocketTimeout
 from imapclient.exceptions import CapabilityError, LoginError, ProtocolError
@@ -15,6 +16,7 @@ from mailaudit.config import Account
 from mailaudit.errors import ConnectionLost, FolderError, SignInError, SourceError, Throttled
 from mailaudit.sources.auth.secrets import password_for
 from mailaudit.sources.imap import internals
+from mailaudit.sources.imap.quirks import Quirks
 from mailaudit.sources.imap.words import Listener
 from mailaudit.sources.tls import tls_context
 from mailaudit.views.plain import one_line
@@ -22,9 +24,12 @@ from mailaudit.views.plain import one_line
 log = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 20
-MOST_EMPTY_LINES = 100
+MOST_ODD_LINES = 100
 PAUSE_AFTER_BYE_SECONDS = 15
 _PASSING_TROUBLE = ("[unavailable]", "[inuse]", "[limit]", "[serverbug]", "throttled", "too many")
+# How imaplib quotes a line that is no response. home.pl sends COPYUID without an OK, and Exchange has without a star.
+_BARE_COPYUID = re.compile(r"unexpected response: b'(?:\* )?\[COPYUID ([\d:, ]*)]")
+_BARE_UNAVAILABLE = "unexpected response: b'Server Unavailable."
 _NONSENSE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError, ProtocolError)
 
 # At DEBUG it prints message bodies.
@@ -74,6 +79,7 @@ def _signed_in(account: Account, secret: str | None, *, renew: bool = False) -> 
     try:
         with talking_to(account):
             _sign_in(client, account, secret)
+            _introduce(client, account)
     except SourceError as error:
         with suppress(OSError):
             client.shutdown()
@@ -110,25 +116,27 @@ def _open(account: Account, context: ssl.SSLContext) -> IMAPClient:
             f"Cannot reach {where}: {getattr(error, 'strerror', None) or _words(error)}. "
             "Check the host, port and your network."
         ) from None
-    # imapclient writes a SEARCH in two pieces, and the second would wait for the server's delayed ACK.
+    # A command may be written in two pieces, and the second would wait for the server's delayed ACK.
     client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     client.normalise_times = False
     # We decode names ourselves, since one invalid name fails imapclient's whole listing. Latin-1 keeps every byte.
     client.folder_encode = False
     internals.keep_every_byte(client)
-    internals.wrap_responses(client, _past_empty_lines)
+    internals.wrap_responses(client, partial(_past_odd_lines, client))
     return client
 
 
-def _past_empty_lines(read_response: internals.ReadResponse) -> bytes | None:
-    """At one between responses, imaplib would give up the connection."""
-    for _ in range(MOST_EMPTY_LINES):
+def _past_odd_lines(client: IMAPClient, read_response: internals.ReadResponse) -> bytes | None:
+    """At an empty line or a bare COPYUID, imaplib would give up the connection."""
+    for _ in range(MOST_ODD_LINES):
         try:
             return read_response()
         except imaplib.IMAP4.abort as error:
-            if str(error) != "unexpected response: b''":
+            if copied := _BARE_COPYUID.match(str(error)):
+                internals.add_untagged(client, "COPYUID", copied[1].encode())
+            elif str(error) != "unexpected response: b''":
                 raise
-    raise imaplib.IMAP4.abort("only empty lines")
+    raise imaplib.IMAP4.abort("only odd lines")
 
 
 def _sign_in(client: IMAPClient, account: Account, password: str) -> None:
@@ -136,6 +144,13 @@ def _sign_in(client: IMAPClient, account: Account, password: str) -> None:
     try:
         if account.oauth:
             client.oauth2_login(account.user, password)
+        elif "LOGINDISABLED" in (offered := internals.offered_before_sign_in(client)):
+            if "AUTH=PLAIN" not in offered:
+                remedy = (
+                    "Run `mailaudit setup` with --oauth." if "AUTH=XOAUTH2" in offered else "Ask its administrator."
+                )
+                raise SignInError(f"{account.host} takes no passwords, so none was sent. {remedy}")
+            client.plain_login(account.user, password)
         elif (account.user + password).isascii() and (account.user + password).isprintable():
             # imaplib quotes only the password.
             is_atom = re.fullmatch(r"[\w@.+-]+", account.user)
@@ -161,6 +176,19 @@ def _sign_in(client: IMAPClient, account: Account, password: str) -> None:
             f"{account.host} refused the password of {account.user}. Check the user name and password; "
             f"many providers want an app password.{listener.refusal}"
         ) from None
+
+
+def _introduce(client: IMAPClient, account: Account) -> None:
+    """A refusal only means doing without."""
+    # NetEase opens no folder for a client that has not named itself.
+    if client.has_capability("ID"):
+        with suppress(FolderError), talking_to(account):
+            internals.ask(client, "ID", '("name" "mailaudit")')
+    # Without UIDONLY, a server that limits its commands may show only the newest mail. Others gain nothing by it.
+    wanted = ["QRESYNC", *["UIDONLY"] * bool(Quirks.of(client).message_limit)]
+    if client.has_capability("ENABLE") and (offered := list(filter(client.has_capability, wanted))):
+        with suppress(FolderError), talking_to(account):
+            internals.enable(client, offered)
 
 
 def is_passing(refusal: Exception) -> bool:
@@ -194,6 +222,8 @@ def _words(error: Exception) -> str:
 
 
 def _raise_if_about_the_account(account: Account, error: Exception) -> None:
+    if _BARE_UNAVAILABLE in str(error):
+        raise Throttled(account.host, PAUSE_AFTER_BYE_SECONDS) from None
     # The line that imaplib did not expect may be mail.
     if "unexpected response" in str(error):
         return
@@ -207,7 +237,7 @@ def _raise_if_about_the_account(account: Account, error: Exception) -> None:
         ) from None
     if backoff := re.search(r"Backoff Time: (\d{1,12}) milli", str(error)):
         raise Throttled(account.host, int(backoff[1]) / 1000) from None
-    if isinstance(error, imaplib.IMAP4.abort) and re.search(r"(?i)\[limit]|rate.?limit", str(error)):
+    if isinstance(error, imaplib.IMAP4.abort) and re.search(r"(?i)\[limit]|rate.?limit|server unavailable", str(error)):
         raise Throttled(account.host, PAUSE_AFTER_BYE_SECONDS) from None
     if "bandwidth limits" in str(error).lower():
         raise SourceError(

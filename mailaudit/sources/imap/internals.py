@@ -1,10 +1,10 @@
 """Every use of the private parts of imapclient and imaplib. A new version of either is checked against this file."""
 
 import imaplib
+import re
 import selectors
 import ssl
 from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -49,6 +49,26 @@ def has_untagged(client: IMAPClient, kinds: Collection[str]) -> bool:
     return not client._imap.untagged_responses.keys().isdisjoint(kinds)
 
 
+def add_untagged(client: IMAPClient, kind: str, data: bytes) -> None:
+    client._imap._append_untagged(kind, data)
+
+
+def offered_before_sign_in(client: IMAPClient) -> set[str]:
+    """What was offered before STARTTLS does not count."""
+    if client._starttls_done:
+        return {name.decode("latin-1") for name in client.capabilities()}
+    return set(client._imap.capabilities)
+
+
+def enable(client: IMAPClient, extensions: list[str]) -> None:
+    ask(client, "ENABLE", *extensions)
+    client._imap.mailaudit_enabled = b" ".join(take_untagged(client, "ENABLED")).upper().split()
+
+
+def is_enabled(client: IMAPClient, extension: str) -> bool:
+    return extension.encode() in getattr(client._imap, "mailaudit_enabled", ())
+
+
 def forget_untagged(client: IMAPClient) -> set[str]:
     """Returns their kinds."""
     kinds = set(client._imap.untagged_responses)
@@ -79,12 +99,34 @@ def send_together(client: IMAPClient, command: str, calls: Iterable[tuple[str, .
         client._imap._get_tagged_response(tag)
 
 
+def uid_search(client: IMAPClient, criteria: str) -> tuple[list[bytes], list[bytes]]:
+    """The SEARCH and the ESEARCH responses."""
+    return _uid_command(client, "ESEARCH", "SEARCH", criteria)
+
+
 def uid_fetch(client: IMAPClient, uids: str, items: str) -> list[Any]:
+    """UIDFETCH responses (RFC 9586) come back as FETCH's would."""
+    fetched, by_uid = _uid_command(client, "UIDFETCH", "FETCH", uids, items)
+    for before, line in zip([None, *by_uid], by_uid, strict=False):
+        # What follows a literal is the rest of its line.
+        if isinstance(before, tuple):
+            fetched.append(line)
+        else:
+            fetched.append((_with_uid(line[0]), line[1]) if isinstance(line, tuple) else _with_uid(line))
+    return fetched
+
+
+def _with_uid(head: bytes) -> bytes:
+    return re.sub(rb"^(\d+) \((?!UID )", rb"\1 (UID \1 ", head)
+
+
+def _uid_command(client: IMAPClient, other_kind: str, command: str, *arguments: str) -> tuple[list[Any], list[Any]]:
     # What a failed command has left would spoil this one.
-    take_untagged(client, "FETCH")
-    tag = client._imap._command("UID", "FETCH", uids, items)
-    client._checkok("fetch", *client._imap._command_complete("FETCH", tag))
-    return take_untagged(client, "FETCH")
+    for kind in (command, other_kind):
+        take_untagged(client, kind)
+    tag = client._imap._command("UID", command, *arguments)
+    client._checkok(command.lower(), *client._imap._command_complete(command, tag))
+    return take_untagged(client, command), take_untagged(client, other_kind)
 
 
 def my_rights(client: IMAPClient, name: bytes) -> bytes:
@@ -104,19 +146,24 @@ def start_idle(client: IMAPClient) -> bytes:
 
 def await_data(client: IMAPClient, seconds: float) -> None:
     """Leaves it unread. imapclient's own wait overlooks what is in the buffer, and loses half a line."""
+    if not _has_buffered(client):
+        with selectors.DefaultSelector() as selector:
+            selector.register(client.socket(), selectors.EVENT_READ)
+            selector.select(seconds)
+
+
+def _has_buffered(client: IMAPClient) -> bool:
     connection, timeout = client.socket(), client.socket().gettimeout()
+    # Since Python 3.14, imaplib reads past its file.
+    if hasattr(client._imap, "_readbuf"):
+        return any(client._imap._readbuf) or bool(connection.pending())
     connection.setblocking(False)
     try:
-        # Python 3.14 has renamed the file, and reads through a buffer of its own.
-        file = getattr(client._imap, "_file", None) or client._imap.file
-        with suppress(ssl.SSLWantReadError, ssl.SSLWantWriteError):
-            if any(getattr(client._imap, "_readbuf", ())) or file.peek(1):
-                return
+        return bool(client._imap.file.peek(1))
+    except (ssl.SSLWantReadError, ssl.SSLWantWriteError):
+        return False
     finally:
         connection.settimeout(timeout)
-    with selectors.DefaultSelector() as selector:
-        selector.register(connection, selectors.EVENT_READ)
-        selector.select(seconds)
 
 
 def end_idle(client: IMAPClient, tag: bytes) -> None:

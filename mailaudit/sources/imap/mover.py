@@ -3,6 +3,7 @@
 import hashlib
 import re
 from contextlib import suppress
+from functools import partial
 
 from imapclient import imap_utf7
 
@@ -11,7 +12,7 @@ from mailaudit.folders.claims import claim_in
 from mailaudit.folders.folder import Folder, Key
 from mailaudit.folders.names import UNLABELLED
 from mailaudit.sources.base import Copies, still_there
-from mailaudit.sources.imap import internals, replies
+from mailaudit.sources.imap import internals, listed_uids, replies
 from mailaudit.sources.imap.connection import talking_to
 from mailaudit.sources.imap.quirks import PROTON_ROOT, is_proton
 from mailaudit.sources.imap.source import ImapSource, containers_among
@@ -41,8 +42,7 @@ class ImapMover(ImapSource):
             raise FolderError(f"{self._account.host} has no MOVE, so a label cannot be taken off safely")
         if not self._may_remove_from(originals.folder, self._open(originals)):
             raise FolderError(f"{self._account.host} does not let you take mail out of {originals.folder.path}")
-        with talking_to(self._account):
-            marked = set(self._client.search(f"UID {','.join(map(str, originals.messages))} DELETED"))
+        marked = self._among(originals, " DELETED")
         return dict.fromkeys(
             originals.messages.keys() - (still_there(self, originals) - marked), "it is no longer there"
         )
@@ -51,21 +51,34 @@ class ImapMover(ImapSource):
         # A label is all that it takes to leave the archive.
         copy_only = copy_only or originals.folder.special_use == UNLABELLED
         name, moves = target.name.decode("latin-1"), self._client.has_capability("MOVE") and not copy_only
-        with talking_to(self._account):
+        before = self._counts(target)
+
+        def send() -> None:
             # imapclient does not hand this code on, and an earlier one may be left.
             internals.take_untagged(self._client, "COPYUID")
             (self._client.move if moves else self._client.copy)(list(originals.messages), name)
-            *_, copied = internals.take_untagged(self._client, "COPYUID") or [b""]
+
+        # A refused command may be partly done, and would then copy some mail twice.
+        self._throttle.change(send, lambda: before is not None and self._counts(target) == before)
+        *_, copied = internals.take_untagged(self._client, "COPYUID") or [b""]
         if not (moves or copy_only):
             self._expunge(originals.only(_named_as_copied(copied or b"", list(originals.messages))))
 
+    def _counts(self, folder: Folder) -> dict[str, int] | None:
+        with suppress(FolderError), talking_to(self._account):
+            return replies.folder_status(self._client, folder.name, ["UIDNEXT", "MESSAGES"])
+        return None
+
+    def _among(self, copies: Copies, criterion: str = "") -> set[int]:
+        named = ",".join(map(str, copies.messages))
+        return self._throttle.change(partial(listed_uids.search, self._client, f"UID {named}{criterion}"))
+
     def check(self, copies: Copies) -> set[Key]:
-        with talking_to(self._account):
-            # Opened afresh, since a session may go on showing what has been expunged.
-            if self._select(copies.folder, readonly=True)[b"UIDVALIDITY"] != copies.uidvalidity:
-                raise FolderError("the server has just renumbered the folder")
-            existing = self._client.search(f"UID {','.join(map(str, copies.messages))}")
-        return still_there(self, copies.only(copies.messages.keys() & existing))
+        # Opened afresh, since a session may go on showing what has been expunged.
+        reply = self._throttle.change(partial(self._select, copies.folder, readonly=True))
+        if reply[b"UIDVALIDITY"] != copies.uidvalidity:
+            raise FolderError("the server has just renumbered the folder")
+        return still_there(self, copies.only(copies.messages.keys() & self._among(copies)))
 
     def checksums(self, copies: Copies) -> dict[Key, bytes]:
         stubs = self.stubs_of(copies.folder, copies.uidvalidity, list(copies.messages))
@@ -95,9 +108,8 @@ class ImapMover(ImapSource):
             self._client.remove_flags(list(originals.messages), [_DELETED], silent=True)
         # An original that is still marked may be expunged at any time, so its copy must stay.
         self._enter(originals.folder, originals.uidvalidity)
-        with talking_to(self._account):
-            if self._client.search(f"UID {','.join(map(str, originals.messages))} DELETED"):
-                raise FolderError(f"{self._account.host} keeps the original marked as deleted")
+        if self._among(originals, " DELETED"):
+            raise FolderError(f"{self._account.host} keeps the original marked as deleted")
         self.finish(copies)
 
     def create(self, path: str, *, subscribed: bool = True) -> str:
@@ -145,8 +157,7 @@ class ImapMover(ImapSource):
 
     def _open(self, copies: Copies) -> tuple[bytes, ...] | None:
         """For writing. Returns the flags that can be stored, if the server says."""
-        with talking_to(self._account):
-            reply = self._select(copies.folder, readonly=False)
+        reply = self._throttle.change(partial(self._select, copies.folder, readonly=False))
         if reply[b"UIDVALIDITY"] != copies.uidvalidity:
             raise FolderError("the server has just renumbered its folder; try again")
         return reply.get(b"PERMANENTFLAGS")
@@ -165,14 +176,13 @@ class ImapMover(ImapSource):
             raise FolderError(f"taking mail out of {copies.folder.path} would delete it")
         # With no UIDs imapclient would expunge everything.
         if copies.messages and self._client.has_capability("UIDPLUS"):
-            with talking_to(self._account):
-                self._client.add_flags(list(copies.messages), [_DELETED], silent=True)
-                self._client.uid_expunge(list(copies.messages))
+            self._throttle.change(partial(self._client.add_flags, list(copies.messages), [_DELETED], silent=True))
+            self._throttle.change(partial(self._client.uid_expunge, list(copies.messages)))
 
 
 def _named_as_copied(copied: bytes, uids: list[Key]) -> list[Key]:
     """RFC 4315: an OK alone may cover fewer messages than were asked for."""
     if not (found := _COPIED.match(copied)):
         return []
-    spans = [[int(end) for end in span.split(b":") if end] for span in found[1].split(b",")]
-    return [uid for uid in uids if any(span and min(span) <= int(uid) <= max(span) for span in spans)]
+    spans = listed_uids.spans_of(found[1])
+    return [uid for uid in uids if any(int(uid) in span for span in spans)]

@@ -69,7 +69,9 @@ def folder_statuses(client: IMAPClient, names: list[bytes], items: list[str]) ->
 
 
 def _counts(status: bytes) -> dict[str, int]:
-    return {item.decode().upper(): int(value) for item, value in re.findall(rb"([A-Za-z]+) (\d{1,18})\b", status)}
+    """The others are stored as integers. A mod-sequence is not, and has 19 digits at Zoho."""
+    found = {item.decode().upper(): int(value) for item, value in re.findall(rb"([A-Za-z]+) (\d{1,20})\b", status)}
+    return {item: value for item, value in found.items() if item == "HIGHESTMODSEQ" or value.bit_length() < 64}
 
 
 def namespaces(client: IMAPClient) -> tuple[bytes, tuple[bytes, ...]]:

@@ -1,6 +1,7 @@
 """Reading an IMAP account: EXAMINE and BODY.PEEK only."""
 
 import logging
+import re
 import time
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
@@ -9,28 +10,27 @@ from functools import partial
 from typing import Any, cast
 
 from imapclient import IMAPClient
-from imapclient.exceptions import InvalidCriteriaError
 
 from mailaudit.config import Account
 from mailaudit.errors import FolderError, SourceError
-from mailaudit.folders.folder import Folder, FolderStatus, Key, Listing
+from mailaudit.folders.folder import Folder, FolderStatus, Key, LastListing, Listing
 from mailaudit.folders.names import UNLABELLED
 from mailaudit.folders.uses import with_uses
 from mailaudit.mail import fingerprint as identity
 from mailaudit.mail import mime
 from mailaudit.sources.base import Flags, MessageStub, decode_folder_name, with_distinct_paths
-from mailaudit.sources.imap import body_structure, fetch_replies, gmail, internals, replies
+from mailaudit.sources.imap import body_structure, fetch_replies, gmail, internals, listed_uids, replies
 from mailaudit.sources.imap.connection import is_passing, talking_to
-from mailaudit.sources.imap.quirks import GMAIL_BYTES_A_DAY, Quirks
+from mailaudit.sources.imap.quirks import GMAIL_BYTES_A_DAY, SMALLEST_WINDOW, Quirks
 from mailaudit.sources.imap.throttle import Stalled, Throttle
+from mailaudit.sources.notes import without_notes
 
 log = logging.getLogger(__name__)
 
 # Larger messages are fetched part by part, without their attachments.
 WHOLE_BELOW = 64 << 10
-# Ten-digit UIDs: keeps commands under 8,192 bytes, and SEARCH replies under imaplib's 1 MB.
+# Ten-digit UIDs: keeps commands under 8,192 bytes.
 UIDS_PER_COMMAND = 500
-SEARCH_WINDOW = 50_000
 LARGE_PER_COMMAND = 100
 # So few are asked about one at a time, which spares the server other people's folders.
 FEW_FOLDERS = 8
@@ -39,6 +39,7 @@ _COUNTS = ["UIDVALIDITY", "UIDNEXT", "MESSAGES"]
 # By flag; of several, the first counts. Servers from before RFC 6154 say \Spam.
 _SPECIAL_USES = {use: use for use in ("trash", "junk", "all", "archive", "drafts", "flagged", "important", "sent")}
 _SPECIAL_USES["spam"] = "junk"
+_TOKEN = re.compile(r"(\d+) \d+ (\d+) (\d+)")  # of a status with a mod-sequence
 _UNSELECTABLE = {"noselect", "nonexistent"}
 _IDENTITY = f"BODY.PEEK[HEADER.FIELDS ({' '.join(identity.IDENTITY_HEADERS)})]"
 
@@ -126,45 +127,87 @@ class ImapSource:
             messages=messages or 0,
         )
 
-    def listing(self, folder: Folder) -> Listing:
-        listing = self._throttle.ask(partial(self._list, folder))
+    def listing(self, folder: Folder, last: LastListing | None = None) -> Listing:
+        listing = self._throttle.ask(partial(self._list, folder, last))
         if folder.special_use == UNLABELLED and listing.keys:
             unlabelled = self._unlabelled(listing.keys)
             return replace(listing, keys=[uid for uid in listing.keys if uid in unlabelled])
-        return listing
+        return without_notes(self, folder, listing)
 
-    def _unlabelled(self, uids: list[Key]) -> Container[Key]:
+    def _unlabelled(self, keys: list[Key]) -> Container[Key]:
         try:
             return self._throttle.ask(partial(self._search, self._exists, gmail.UNLABELLED_SEARCH))
         except Stalled:
             raise
         except FolderError as refusal:
-            found = {uid: reply for uid, reply in self._fetch(uids, [gmail.LABELS]) if gmail.LABELS.encode() in reply}
+            found = {uid: reply for uid, reply in self._fetch(keys, [gmail.LABELS]) if gmail.LABELS.encode() in reply}
             # A server that understands neither question has no labels to tell of.
-            if len(found) < len(uids) and (found or not isinstance(refusal.__context__, InvalidCriteriaError)):
+            if len(found) < len(keys) and (found or "command error: BAD" not in str(refusal)):
                 raise
             return {uid for uid, reply in found.items() if gmail.is_unlabelled(reply)}
 
-    def _list(self, folder: Folder) -> Listing:
-        for _attempt in range(3):
+    def _list(self, folder: Folder, last: LastListing | None) -> Listing:
+        for attempt in range(3):
             reply = self._select(folder, readonly=True)
             uidvalidity, exists = reply[b"UIDVALIDITY"], reply[b"EXISTS"]
             # Not from STATUS, where Cyrus 3.6 answers with random bytes.
             mailbox_id = b"".join(reply.get(b"MAILBOXID", ())).strip(b"()").decode("latin-1")
-            uids = self._search(exists, "ALL")
-            if len(uids) == exists:
-                if max(uidvalidity, *uids, 0).bit_length() > 63:
-                    raise OverflowError
-                hidden_below = min(uids) if uids and self._may_hide_mail(folder, exists) else 0
+            marks = self._marks_since(last, uidvalidity, exists) or self._marks(exists, reply.get(b"UIDNEXT"))
+            if max(uidvalidity, *marks, 0).bit_length() > 63:
+                raise OverflowError
+            is_paged = internals.is_enabled(self._client, "UIDONLY")
+            # At the first attempt, mail may only have left between two pages.
+            is_cut_off = is_paged and attempt > 0 and SMALLEST_WINDOW <= len(marks) < exists
+            if len(marks) == exists or is_cut_off or (is_paged and len(marks) > exists):
+                hidden_below = min(marks) if marks and (is_cut_off or self._may_hide_mail(folder, len(marks))) else 0
                 # Clients without MOVE leave the original behind, marked as deleted.
-                uids -= self._search(exists, "DELETED")
-                return Listing(uidvalidity, sorted(uids, reverse=True), mailbox_id, hidden_below, exists)
-        raise FolderError(f"the server counts {exists} messages in it but lists {len(uids)}")
+                keys: list[Key] = sorted((uid for uid, is_marked in marks.items() if not is_marked), reverse=True)
+                return Listing(uidvalidity, keys, mailbox_id, hidden_below, exists)
+        raise FolderError(f"the server counts {exists} messages in it but lists {len(marks)}")
 
-    def _may_hide_mail(self, folder: Folder, exists: int) -> bool:
-        return self.quirks.may_show_only_the_newest(exists) or (
-            self.quirks.yahoo
-            and replies.folder_status(self._client, folder.name, ["MESSAGES"]).get("MESSAGES", 0) > exists
+    def _marks_since(self, last: LastListing | None, uidvalidity: int, exists: int) -> listed_uids.Marks | None:
+        """None unless the changes since then add up to the server's count."""
+        if not (last and self.tokens_cover_flags and (then := _TOKEN.fullmatch(last.token))):
+            return None
+        mark, messages, modseq = map(int, then.groups())
+        # Mail that was marked then is not known, and a great many UIDs that have gone would not fit a line.
+        if mark != uidvalidity or messages != len(last.keys) or messages - exists > listed_uids.SEARCH_WINDOW:
+            return None
+        try:
+            with talking_to(self._account):
+                marks = listed_uids.after_changes(self._client, map(int, last.keys), modseq)
+        except FolderError as error:
+            log.debug("Listing the whole folder: %s", error)
+            return None
+        return marks if len(marks) == exists else None
+
+    def _marks(self, exists: int, uidnext: int | None) -> listed_uids.Marks:
+        marks: listed_uids.Marks = {}
+        if internals.is_enabled(self._client, "UIDONLY"):
+            for page in self._pages() if exists else ():
+                marks |= page
+            return marks
+        for first, last in listed_uids.windows(exists, self.quirks.message_limit):
+            span = f"{first}:{last} " * (last - first + 1 < exists)
+            found = dict.fromkeys(listed_uids.search(self._client, f"{span}UNDELETED"), False)
+            # iCloud finds marked mail that it does not count, so that is asked for only where some is missing.
+            if len(found) <= last - first:
+                found |= dict.fromkeys(listed_uids.search(self._client, f"{span}DELETED"), True)
+            # A count that is far too high must not cost a command for each window.
+            if not found:
+                break
+            marks |= found
+        # What has arrived since the folder was opened is left for the next sync.
+        return {uid: marks[uid] for uid in marks if uid < uidnext} if uidnext and len(marks) > exists else marks
+
+    def _pages(self) -> Iterator[listed_uids.Marks]:
+        return listed_uids.pages(self._client, self.quirks.message_limit or UIDS_PER_COMMAND)
+
+    def _may_hide_mail(self, folder: Folder, shown: int) -> bool:
+        if self.quirks.may_show_only_the_newest(shown) and not internals.is_enabled(self._client, "UIDONLY"):
+            return True
+        return self.quirks.yahoo and (
+            replies.folder_status(self._client, folder.name, ["MESSAGES"]).get("MESSAGES", 0) > shown
         )
 
     def _select(self, folder: Folder, *, readonly: bool) -> Reply:
@@ -184,15 +227,13 @@ class ImapSource:
                 raise FolderError("the server renumbered it during the sync")
 
     def _search(self, exists: int, criterion: str) -> set[int]:
-        size = min(SEARCH_WINDOW, self.quirks.message_limit or SEARCH_WINDOW)
-        uids: set[int] = set()
-        for first in range(1, exists + 1, size):
-            found = self._client.search(f"{first}:{min(first + size - 1, exists)} {criterion}")
-            uids.update(found)
-            # A count that is far too high must not cost a command for each window.
-            if criterion == "ALL" and not found:
-                break
-        return uids
+        spans = listed_uids.windows(exists, self.quirks.message_limit)
+        return {uid for first, last in spans for uid in listed_uids.search(self._client, f"{first}:{last} {criterion}")}
+
+    def _some_uids(self, count: int) -> set[int]:
+        if internals.is_enabled(self._client, "UIDONLY"):
+            return set(next(self._pages(), {}))
+        return self._search(min(self._exists, count), "ALL")
 
     def _enter(self, folder: Folder, uidvalidity: int) -> None:
         if self._examined != (folder.name, uidvalidity):
@@ -279,7 +320,7 @@ class ImapSource:
     def _gives_other_mail(self, failed: Sequence[Key], items: list[str]) -> bool:
         """Tells bad messages from a bad connection."""
         try:
-            others = set(self._throttle.ask(lambda: self._search(min(self._exists, len(failed) + 1), "ALL")))
+            others = self._throttle.ask(partial(self._some_uids, len(failed) + 1))
             other = sorted(others.difference(failed))[:1]
             return bool(self._throttle.ask(partial(self._fetch_once, other, items), twice=False))
         except FolderError:

@@ -1,10 +1,11 @@
-"""Going on when a server throttles, falls silent or hangs up over one folder or message. Only for reading."""
+"""Going on when a server throttles, falls silent or hangs up over one folder or message."""
 
 import logging
 import re
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
@@ -47,7 +48,7 @@ class Throttle:
 
     def ask(self, question: Callable[[], T], *, twice: bool = True) -> T:
         """twice: whether to ask again if the server hangs up. After a FolderError the connection is good."""
-        pauses = list(PAUSES[:1] if self._stalls else PAUSES)
+        pauses = self._pauses()
         while True:
             try:
                 with talking_to(self._account):
@@ -56,11 +57,8 @@ class Throttle:
                 if not _THROTTLING.search(str(error)):
                     raise
                 if not pauses:
-                    raise self._stalled(
-                        SourceError(f"{self._account.host} is throttling this account. Run again later to go on.")
-                    ) from None
-                log.info("The server is throttling. Pausing for %d s.", pauses[0])
-                time.sleep(pauses.pop(0))
+                    raise self._throttled() from None
+                _pause(pauses)
             except Silent as error:
                 stalled = self._stalled(error)
                 self._start_afresh(error)
@@ -74,6 +72,23 @@ class Throttle:
                     raise _Dropped(str(error).rstrip(".")) from None
                 twice = False
 
+    def change(self, command: Callable[[], T], may_repeat: Callable[[], bool] = lambda: True) -> T:
+        """Waits out throttling, but never goes on over a new connection: the command may have been carried out."""
+        pauses = self._pauses()
+        while True:
+            try:
+                with talking_to(self._account):
+                    return command()
+            except FolderError as error:
+                if not _THROTTLING.search(str(error)):
+                    raise
+                if not pauses:
+                    self._stalls += 1
+                    raise
+                _pause(pauses)
+                if not may_repeat():
+                    raise
+
     def ask_in_halves(
         self,
         question: Callable[[Sequence[Key]], dict[Key, T]],
@@ -82,6 +97,7 @@ class Throttle:
     ) -> Iterator[tuple[Key, T]]:
         """One bad message fails a whole command, so failed commands are halved until it stands alone."""
         waiting, failures, dropped, has_answered = deque(batches), 0, None, False
+        pauses, is_at_work = self._pauses(), False
         while waiting and failures < MOST_FAILURES:
             batch = waiting.popleft()
             try:
@@ -89,6 +105,15 @@ class Throttle:
             except Stalled:
                 raise
             except FolderError as error:
+                # Yahoo says this both under load and of a bad message. Under load it gives no message at all.
+                if "[unavailable]" in str(error).lower() and len(batch) > 1 and not is_at_work:
+                    is_at_work = gives_other_mail() or self._gives_any(question, (batch[0], batch[-1]))
+                    if not is_at_work:
+                        if not pauses:
+                            raise self._throttled() from None
+                        _pause(pauses)
+                        waiting.appendleft(batch)
+                        continue
                 dropped = error if isinstance(error, _Dropped) else dropped
                 if len(batch) > 1:
                     waiting.extendleft((batch[len(batch) // 2 :], batch[: len(batch) // 2]))
@@ -100,6 +125,19 @@ class Throttle:
                 yield from found.items()
         if dropped and not has_answered and not gives_other_mail():
             raise self._stalled(ConnectionLost(f"{dropped}."))
+
+    def _gives_any(self, question: Callable[[Sequence[Key]], dict[Key, T]], keys: Iterable[Key]) -> bool:
+        for key in keys:
+            with suppress(FolderError):
+                self.ask(partial(question, [key]))
+                return True
+        return False
+
+    def _pauses(self) -> list[int]:
+        return list(PAUSES[:1] if self._stalls else PAUSES)
+
+    def _throttled(self) -> Stalled:
+        return self._stalled(SourceError(f"{self._account.host} is throttling this account. Run again later to go on."))
 
     def _stalled(self, error: SourceError) -> Stalled:
         """For one folder. Raises the error itself if too many have stalled."""
@@ -115,3 +153,8 @@ class Throttle:
                 self._reopen()
         except SourceError:
             raise cause from None
+
+
+def _pause(pauses: list[int]) -> None:
+    log.info("The server is throttling. Pausing for %d s.", pauses[0])
+    time.sleep(pauses.pop(0))

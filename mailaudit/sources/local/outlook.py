@@ -19,6 +19,7 @@ import olefile
 from mailaudit.mail.decoding import is_python_charset
 from mailaudit.mail.mime import MAX_MESSAGE_BYTES
 from mailaudit.mail.outlook import MAX_RTF_BYTES, rtf_text
+from mailaudit.mail.part import SENDER_HEADER, SUPERSEDED_HEADER
 from mailaudit.sources.local.unreadable import Unreadable
 
 MAX_RECIPIENTS, MAX_ATTACHMENTS = 500, 100
@@ -45,6 +46,15 @@ _CODE_PAGES = {
 # Windows' own code page where mail is sent in another.
 _ANSI_FOR = {20866: 1251, 21866: 1251, 28592: 1250, 28595: 1251, 28597: 1253, 28599: 1254, 28605: 1252, 51932: 932}
 _ANSI_FOR |= dict.fromkeys((50220, 50221, 50222), 932)
+# Python's name, and Windows' own code page. Stored ids hang on reading these as Western, so that reading stays too.
+_MISREAD_CODE_PAGES = {
+    20932: ("euc-jp", 932),
+    38598: ("iso-8859-8", 1255),
+    50225: ("iso2022_kr", 949),
+    51936: ("gbk", 936),
+    52936: ("hz", 936),
+    65000: ("utf-7", 1252),
+}
 _FIELD = re.compile(r"^([!-9;-~]+):.*(?:\n[ \t].*)*", re.MULTILINE)
 
 
@@ -74,9 +84,13 @@ class Tag(IntEnum):
     FILE_NAME = 0x3707
     SMTP_ADDRESS = 0x39FE
     INTERNET_CODE_PAGE = 0x3FDE
+    CREATOR_NAME = 0x3FF8
+    MODIFIER_NAME = 0x3FFA
     CODE_PAGE = 0x3FFD
     SENDER_SMTP_ADDRESS = 0x5D01
     AUTHOR_SMTP_ADDRESS = 0x5D02
+    CREATOR_SMTP_ADDRESS = 0x5D0A
+    MODIFIER_SMTP_ADDRESS = 0x5D0B
 
 
 def as_rfc822(file: IO[bytes]) -> bytes:
@@ -128,11 +142,12 @@ class _Properties:
     def binary(self, tag: Tag) -> bytes:
         return self._stream(f"__substg1.0_{tag:04x}0102")
 
-    def text(self, *tags: Tag) -> str:
+    def text(self, *tags: Tag, code_page: int = 0) -> str:
         """Of the first that has one."""
+        code_page = code_page or self.code_page
         for tag in tags:
             wide, narrow = (self._stream(f"__substg1.0_{tag:04x}{kind}") for kind in ("001f", "001e"))
-            if text := (wide.decode("utf-16-le", "replace") or _decoded(narrow, self.code_page)).strip("\0"):
+            if text := (wide.decode("utf-16-le", "replace") or _decoded(narrow, code_page)).strip("\0"):
                 return text
         return ""
 
@@ -210,6 +225,7 @@ def _headers(item: _Properties) -> bytes:
         "Message-ID": item.text(Tag.MESSAGE_ID),
         "In-Reply-To": item.text(Tag.IN_REPLY_TO),
         "References": item.text(Tag.REFERENCES),
+        SENDER_HEADER: "" if address else _address_within_exchange(item, name),
     }
     present = {name for name, _ in fields}
     lines = [field for name, field in fields if not name.startswith("content-")]
@@ -217,6 +233,12 @@ def _headers(item: _Properties) -> bytes:
         f"{name}: {' '.join(text.split())}" for name, text in made.items() if text and name.lower() not in present
     )
     return "".join(f"{line}\n" for line in lines).encode()
+
+
+def _address_within_exchange(item: _Properties, name: str) -> str:
+    """Those who made and last changed the item may also be the mailbox's owner, so the name must be the sender's."""
+    people = ((Tag.CREATOR_NAME, Tag.CREATOR_SMTP_ADDRESS), (Tag.MODIFIER_NAME, Tag.MODIFIER_SMTP_ADDRESS))
+    return next((item.text(address) for who, address in people if item.text(who) == name and item.text(address)), "")
 
 
 def _mailbox(name: str, address: str) -> str:
@@ -228,12 +250,23 @@ def _mailbox(name: str, address: str) -> str:
 
 
 def _body(item: _Properties, boundary: bytes) -> list[bytes]:
-    html = _decoded(item.binary(Tag.HTML), item.number(Tag.INTERNET_CODE_PAGE) or item.code_page) or item.text(Tag.HTML)
-    texts = {"plain": item.text(Tag.BODY), "html": html}
-    if versions := [
-        _part(f"text/{kind}; charset=utf-8", text.encode()) for kind, text in texts.items() if text.strip()
-    ]:
-        return [_multipart(b"alternative", boundary, versions)]
+    sent_in, html = item.number(Tag.INTERNET_CODE_PAGE) or item.code_page, item.binary(Tag.HTML)
+    texts = {"plain": item.text(Tag.BODY), "html": _decoded(html, sent_in) or item.text(Tag.HTML)}
+    if first := next(filter(str.strip, texts.values()), ""):
+        superseded = []
+        if sent_in in _MISREAD_CODE_PAGES:
+            superseded = [f"{SUPERSEDED_HEADER}: yes\n".encode() + _part("text/plain", first.encode())]
+            charset, ansi = _MISREAD_CODE_PAGES[sent_in]
+            texts = {
+                "plain": item.text(Tag.BODY, code_page=item.number(Tag.CODE_PAGE) or ansi),
+                "html": html.decode(charset, "replace") or texts["html"],
+            }
+        versions = [
+            _part(f"text/{kind}; charset=utf-8", text.encode(errors="replace"))
+            for kind, text in texts.items()
+            if text.strip()
+        ]
+        return [*superseded, _multipart(b"alternative", boundary, versions)]
     if not (rtf := item.binary(Tag.RTF)):
         return []
     # An invisible first part, so that the fingerprint does not hang on a library's reading of RTF.

@@ -1,5 +1,6 @@
 """Reading a directory or file of mail."""
 
+import errno
 import hashlib
 import os
 import re
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from mailaudit.errors import FolderError, UsageError
-from mailaudit.folders.folder import Folder, FolderStatus, Key, Listing
+from mailaudit.folders.folder import Folder, FolderStatus, Key, LastListing, Listing
 from mailaudit.folders.names import ONLY_FOLDER
 from mailaudit.folders.roles import usual_role
 from mailaudit.folders.uses import with_uses
@@ -24,6 +25,7 @@ from mailaudit.sources.local.formats.base import READER_VERSION, Reader
 from mailaudit.sources.local.formats.takeout import KnownFolders, Label
 from mailaudit.sources.local.gmail_labels import CHATS
 from mailaudit.sources.local.unreadable import Unreadable, UnreadableFile
+from mailaudit.sources.notes import without_notes
 
 # File systems round their times, so a later change might leave a time this fresh as it is.
 _SETTLED_NS, _SETTLED_IN_WHOLE_SECONDS_NS = 30_000_000, 2_000_000_000
@@ -48,6 +50,11 @@ class LocalSource:
         if all(folder.unreadable for folder in self._folders.values()):
             cause = next((f" ({folder.unreadable})" for folder in self._folders.values()), "")
             advice = "Give a Maildir, mbox files, a Thunderbird or Apple Mail directory, or a tree of single messages."
+            if sys.platform == "darwin" and os.strerror(errno.EPERM) in cause:
+                advice = (
+                    "Give Full Disk Access, in System Settings, to your terminal. The service does not inherit that: "
+                    f"for it, add {os.path.realpath(sys.executable)} too."
+                )
             has_remedy = set(self._skipped.values()) - {skipped.NO_MAIL}
             sentences = [*skipped.describe(self._skipped, root), *([] if has_remedy else [advice])]
             raise UsageError(f"Found no mail in {root}{cause}. {' '.join(sentences)}")
@@ -67,12 +74,12 @@ class LocalSource:
     def statuses(self, folders: Sequence[Folder]) -> dict[bytes, FolderStatus]:
         return {}
 
-    def listing(self, folder: Folder) -> Listing:
+    def listing(self, folder: Folder, last: LastListing | None = None) -> Listing:
         with self._reading(folder) as local:
             stores: list[Any] = [kind.messages(store) for kind, store in local.stores]
         readers = self._readers[folder.path] = ChainMap({}, *reversed(stores))
         given_up = _given_up.get((self._root, folder.path), ())
-        return Listing(0, [key for key in readers if key not in given_up][::-1])
+        return without_notes(self, folder, Listing(0, [key for key in readers if key not in given_up][::-1]))
 
     @contextmanager
     def _reading(self, folder: Folder) -> Iterator[layout.LocalFolder]:
