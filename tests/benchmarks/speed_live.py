@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -32,7 +33,7 @@ from mailaudit.sync.run import sync
 from support.command import Installation
 from support.server import free_port, is_listening, wait_until
 
-ASKED, FILED, REST_SECONDS = 300, 100, 20
+ASKED, FILED, ANSWERED, REST_SECONDS = 300, 100, 50, 20
 # A larger account is not audited again.
 AUDITED_UP_TO = 200_000
 # Suggestions are useful once so many of these held-back messages have their own topic among their three.
@@ -209,14 +210,52 @@ def first_suggestion(large: Path, scratch: Path) -> float:
                 time.sleep(0.5)
 
 
+def _heaped(large, directory, share):
+    """A copy with a random share of its mail in an Archive, and how many messages that is."""
+    mailbox = _linked_copy(large, directory / "mail")
+    heap = _some_files(mailbox, lambda total: int(share * total))
+    (mailbox / "Archive" / "cur").mkdir(parents=True)
+    for number, file in enumerate(heap):
+        shutil.move(file, mailbox / "Archive" / "cur" / f"{number}.{file.name}")
+    return mailbox, len(heap)
+
+
+def question_rows(large: Path, scratch: Path):
+    """For half of the mail in an Archive, through a daemon that has learnt the account."""
+    with tempfile.TemporaryDirectory(dir=scratch) as name:
+        mailbox, size = _heaped(large, Path(name), 0.5)
+        mine = _installed(mailbox, Path(name) / "state", Path(name))
+        with _running(mine) as (pid, client), ThreadPoolExecutor(1) as pool:
+
+            def recorded(kind):
+                with open_account(mine.state, "big") as store:
+                    return store.records.get(kind)
+
+            def timed(route, **asked):
+                began = time.perf_counter()
+                question = client.post(route, json={"folder": "Archive", **asked}).raise_for_status().json()["question"]
+                return question, time.perf_counter() - began
+
+            wait_until(lambda: client.get("status").json()["accounts"][0]["last_audit"], "it is audited", 1200)
+            wait_until(lambda: recorded(Backlog).sought, "the audit's process is through", 1200)
+            asking, peak = pool.submit(timed, "questions"), 0
+            while not wait([asking], 0.1).done:
+                with suppress(OSError):
+                    peak = max(peak, _usage(pid)[0])
+            (question, first), later = asking.result(), []
+            for number in range(ANSWERED):
+                into = question["suggestions"][0] if question["suggestions"] and number % 2 else f"New {number}"
+                question, seconds = timed("questions/answer", id=question["id"], answer="folder", into=into)
+                later.append(seconds)
+            after = _usage(pid)[0]
+    yield f"The first question about {size:,} messages", f"{first:.1f} s; {peak:.0f} MB in all the daemon's processes"
+    yield f"Each of the next {ANSWERED}", f"{np.median(later):.2f} s, and {max(later):.2f} s at most; {after:.0f} MB"
+
+
 def sort_seconds(large: Path, scratch: Path) -> float:
     """For a random fifth of the mail in an Archive, after a sync."""
     with tempfile.TemporaryDirectory(dir=scratch) as name:
-        mailbox = _linked_copy(large, Path(name) / "mail")
-        heap = _some_files(mailbox, lambda total: total // 5)
-        (mailbox / "Archive" / "cur").mkdir(parents=True)
-        for number, file in enumerate(heap):
-            shutil.move(file, mailbox / "Archive" / "cur" / f"{number}.{file.name}")
+        mailbox, size = _heaped(large, Path(name), 0.2)
         mine = Installation(Path(name) / "state", "--mailbox", mailbox)
         assert mine.spawn("sync", stdout=subprocess.DEVNULL).wait() == 0
         began = time.perf_counter()
@@ -224,7 +263,7 @@ def sort_seconds(large: Path, scratch: Path) -> float:
         lines = process.communicate()[0].splitlines()
         seconds = time.perf_counter() - began
         assert process.returncode == 0
-        assert len(lines) > 0.9 * len(heap)
+        assert len(lines) > 0.9 * size
         return seconds
 
 
