@@ -40,7 +40,7 @@ AUDITED_UP_TO = 200_000
 HELD_BACK, USEFUL = 40, 0.6
 
 
-def _installed(mailbox, state, scratch):
+def installed(mailbox, state, scratch):
     """Paired, and with its nightly audit half a day away."""
     port, config = free_port(), scratch / "live.toml"
     at = (datetime.now() + timedelta(hours=12)).time().replace(second=0, microsecond=0)
@@ -56,7 +56,7 @@ def _installed(mailbox, state, scratch):
 
 
 @contextmanager
-def _running(mine):
+def running(mine):
     url, headers = f"http://127.0.0.1:{mine.port}/api/v1/", {"Authorization": f"Bearer {mine.token}"}
     with mine.daemon() as process, httpx.Client(base_url=url, headers=headers, timeout=600, trust_env=False) as client:
         wait_until(lambda: is_listening(mine.port), "the bridge listens")
@@ -71,7 +71,7 @@ def _family(pid):
                 yield from _family(child)
 
 
-def _usage(pid):
+def usage(pid):
     """Resident megabytes and seconds of CPU, of the process and all below it."""
     fields = [Path(f"/proc/{folder}/stat").read_text().rpartition(")")[2].split() for folder in _family(pid)]
     pages, ticks = sum(int(field[21]) for field in fields), sum(int(tick) for field in fields for tick in field[11:15])
@@ -87,12 +87,12 @@ def _files_by_folder(mailbox):
     return dict(sorted(found.items()))
 
 
-def _some_files(mailbox, count):
+def some_files(mailbox, count):
     files = [(folder, name) for folder, names in _files_by_folder(mailbox).items() for name in names]
     return [folder / name for folder, name in random.Random(0).sample(files, count(len(files)))]
 
 
-def _linked_copy(source, target):
+def linked_copy(source, target):
     subprocess.run(["cp", "-al", source, target], check=True)
     return target
 
@@ -133,7 +133,7 @@ def _learning_after_the_sync(mailbox, state, files):
 
 def rows(mailbox: Path, state: Path, scratch: Path, label: str):
     """(work, target, measured). The account "big" is synced and audited. Mail is added to it, and taken out again."""
-    files, mine = _some_files(mailbox, lambda total: ASKED), _installed(mailbox, state, scratch)
+    files, mine = some_files(mailbox, lambda total: ASKED), installed(mailbox, state, scratch)
     # Under another Message-ID, so that they count as new mail.
     messages = itertools.cycle([b"Message-ID: <new@example.org>\n" + file.read_bytes() for file in files])
     is_huge = mine.query("SELECT count(*) FROM messages")[0] > AUDITED_UP_TO
@@ -142,7 +142,7 @@ def rows(mailbox: Path, state: Path, scratch: Path, label: str):
         with open_account(state, "big") as store:
             return store.records.get(kind)
 
-    with _newcomers() as add, _running(mine) as (pid, client):
+    with _newcomers() as add, running(mine) as (pid, client):
 
         def learnt(file):
             add(file)
@@ -165,9 +165,9 @@ def rows(mailbox: Path, state: Path, scratch: Path, label: str):
         for route in ("status", "findings", "folders"):
             client.get(route).raise_for_status()
         time.sleep(3)
-        began = _usage(pid)[1]
+        began = usage(pid)[1]
         time.sleep(REST_SECONDS)
-        megabytes, ended = _usage(pid)
+        megabytes, ended = usage(pid)
     cache = sum(file.stat().st_size for file in state.glob("*/*/model/*")) / 1e6
     double = "At most double"
     yield f"Suggestion, 95th percentile, at {label}", double if is_huge else "≤ 20 ms", measured
@@ -187,15 +187,15 @@ def rows(mailbox: Path, state: Path, scratch: Path, label: str):
 def first_suggestion(large: Path, scratch: Path) -> float:
     """Seconds from the daemon's start on an empty state to useful suggestions for new mail."""
     with tempfile.TemporaryDirectory(dir=scratch) as name:
-        mailbox, held = _linked_copy(large, Path(name) / "mail"), []
+        mailbox, held = linked_copy(large, Path(name) / "mail"), []
         folders = _files_by_folder(mailbox)
         # The newest of each folder, drawn as often as the folder gets mail.
         for folder in random.Random(0).choices(list(folders), [len(names) for names in folders.values()], k=HELD_BACK):
             file = folder / folders[folder].pop()
             held.append((split_period(folder.parent.relative_to(mailbox).as_posix())[0], file.read_bytes()))
             file.unlink()
-        mine, began = _installed(mailbox, Path(name) / "state", Path(name)), time.perf_counter()
-        with _running(mine) as (_, client):
+        mine, began = installed(mailbox, Path(name) / "state", Path(name)), time.perf_counter()
+        with running(mine) as (_, client):
 
             def is_right(topic, raw):
                 suggestions = client.post("suggest", content=raw).raise_for_status().json()["suggestions"]
@@ -212,8 +212,8 @@ def first_suggestion(large: Path, scratch: Path) -> float:
 
 def _heaped(large, directory, share):
     """A copy with a random share of its mail in an Archive, and how many messages that is."""
-    mailbox = _linked_copy(large, directory / "mail")
-    heap = _some_files(mailbox, lambda total: int(share * total))
+    mailbox = linked_copy(large, directory / "mail")
+    heap = some_files(mailbox, lambda total: int(share * total))
     (mailbox / "Archive" / "cur").mkdir(parents=True)
     for number, file in enumerate(heap):
         shutil.move(file, mailbox / "Archive" / "cur" / f"{number}.{file.name}")
@@ -224,8 +224,8 @@ def question_rows(large: Path, scratch: Path):
     """For half of the mail in an Archive, through a daemon that has learnt the account."""
     with tempfile.TemporaryDirectory(dir=scratch) as name:
         mailbox, size = _heaped(large, Path(name), 0.5)
-        mine = _installed(mailbox, Path(name) / "state", Path(name))
-        with _running(mine) as (pid, client), ThreadPoolExecutor(1) as pool:
+        mine = installed(mailbox, Path(name) / "state", Path(name))
+        with running(mine) as (pid, client), ThreadPoolExecutor(1) as pool:
 
             def recorded(kind):
                 with open_account(mine.state, "big") as store:
@@ -241,13 +241,13 @@ def question_rows(large: Path, scratch: Path):
             asking, peak = pool.submit(timed, "questions"), 0
             while not wait([asking], 0.1).done:
                 with suppress(OSError):
-                    peak = max(peak, _usage(pid)[0])
+                    peak = max(peak, usage(pid)[0])
             (question, first), later = asking.result(), []
             for number in range(ANSWERED):
                 into = question["suggestions"][0] if question["suggestions"] and number % 2 else f"New {number}"
                 question, seconds = timed("questions/answer", id=question["id"], answer="folder", into=into)
                 later.append(seconds)
-            after = _usage(pid)[0]
+            after = usage(pid)[0]
     yield f"The first question about {size:,} messages", f"{first:.1f} s; {peak:.0f} MB in all the daemon's processes"
     yield f"Each of the next {ANSWERED}", f"{np.median(later):.2f} s, and {max(later):.2f} s at most; {after:.0f} MB"
 
@@ -272,8 +272,8 @@ def main(large):
         scratch = Path(name)
         print(f"First useful suggestion: {first_suggestion(large, scratch):.1f} s", flush=True)
         print(f"sort: {sort_seconds(large, scratch):.1f} s", flush=True)
-        mailbox = _linked_copy(large, scratch / "mail")
-        assert _installed(mailbox, scratch / "state", scratch).spawn("audit", stdout=subprocess.DEVNULL).wait() == 0
+        mailbox = linked_copy(large, scratch / "mail")
+        assert installed(mailbox, scratch / "state", scratch).spawn("audit", stdout=subprocess.DEVNULL).wait() == 0
         for row in rows(mailbox, scratch / "state", scratch, large.name):
             print(*row, sep=" | ")
 
