@@ -6,6 +6,7 @@ import numpy as np
 
 from mailaudit.accounts.labels import Labels
 from mailaudit.accounts.lookup import origin_of
+from mailaudit.accounts.rulebook import RuleBook
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.audit.judging.findings import FindingBuilder
 from mailaudit.audit.singles import findings_of, too_little
@@ -42,6 +43,8 @@ def explain(work: Workspace, number: int) -> Explanation:
         mishaps = (found.finding for found in unanswered(store, only_mishaps=True) if found.message == number)
         paths = store.folders.paths()
         folders = told.folders or tuple(sorted({paths[folder] for folder, _ in store.trashed.places(number)}))
+        closed = RuleBook(store).closed_paths - set(folders)
+        told = replace(told, candidates=tuple(other for other in told.candidates if other.folder not in closed))
         told = replace(told, finding=next(mishaps, told.finding), folders=folders, deleted=deletion_of(store, number))
     best = told.candidates[0].folder if told.candidates and told.candidates[0].confidence >= GUESS_BELOW else None
     home = (told.finding and told.finding.suggested) or best

@@ -4,9 +4,10 @@ from collections import Counter
 
 import numpy as np
 
+from mailaudit.accounts.rulebook import RuleBook
 from mailaudit.audit.caches import score_cache
 from mailaudit.audit.judging.findings import FindingBuilder
-from mailaudit.audit.judging.judge import SMALLEST_FOLDER, judge
+from mailaudit.audit.judging.judge import SMALLEST_FOLDER, Judgement, judge
 from mailaudit.audit.judging.rates import Feedback, shift_for
 from mailaudit.audit.records import FindingShifts
 from mailaudit.findings.finding import Finding, Verdict
@@ -38,10 +39,26 @@ def findings_of(store: AccountStore, filing: FiledMail) -> FindingBuilder:
         allowed = placements.kept_pairs + _rejected_pairs(placements, outcomes)
         judgement = judge(filing.corpus, ranker, allowed, score_topics, answers)
         score_topics.note_doubts(judgement.out_of_place)
-    reported = judgement.reported(REPORT_FROM)
+    book, reported = RuleBook(store), judgement.reported(REPORT_FROM)
+    overruled = _overruled(book, filing, judgement, reported)
+    reported &= ~overruled
     shifts |= dict.fromkeys(placements.numbers[placements.messages[reported]].tolist(), answers.shift)
     store.records.put(FindingShifts({message: shift for message, shift in shifts.items() if shift}))
-    return FindingBuilder(placements, filing.corpus, judgement, reported)
+    return FindingBuilder(placements, filing.corpus, judgement, reported, overruled, book.closed_paths)
+
+
+def _overruled(book: RuleBook, filing: FiledMail, judgement: Judgement, reported: np.ndarray) -> np.ndarray:
+    """By placement: whether it lies in a closed folder, or a rule stands against its finding."""
+    placements, corpus = filing.placements, filing.corpus
+    overruled, ids = (
+        np.isin(placements.folder_ids, list(book.closed)),
+        {f.path: f.id for f in placements.folders.values()},
+    )
+    for at in np.flatnonzero(reported).tolist() if book else ():
+        home = ids.get(corpus.folder_of(corpus.rows[at], judgement.home[at])) if judgement.has_home[at] else None
+        envelope = placements.envelopes[placements.messages[at]]
+        overruled[at] = bool(book.objection(envelope, int(placements.folder_ids[at]), home))
+    return overruled
 
 
 def _rejected_pairs(placements: Placements, outcomes: list[AnsweredFinding]) -> list[tuple[int, int]]:

@@ -1,4 +1,4 @@
-"""Filing new mail from the inbox by itself, where the owner has switched that on."""
+"""Filing new mail from the inbox by itself, by the owner's rules, and by the model where that is switched on."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from mailaudit.accounts.labels import Labels
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.config import AutoFile
-from mailaudit.errors import FolderError
-from mailaudit.filing.claim import claim, filed_elsewhere, files_here, is_unclaimed, stand_down
-from mailaudit.filing.records import AutoFiling, Waiting, WaitingMail
+from mailaudit.filing.by_rules import file_by_rules
+from mailaudit.filing.claim import claim, filed_elsewhere, files_here, is_unclaimed, stake_claim, stand_down
+from mailaudit.filing.inbox import alone_in_an_inbox, arrivals_after, open_batch
+from mailaudit.filing.records import Waiting, WaitingMail
 from mailaudit.filing.watchdog import check_the_promise, filed_today, resume, why_stopped
 from mailaudit.mail.message import Envelope, Message
 from mailaudit.model.suggestion import Ranking
@@ -18,7 +19,7 @@ from mailaudit.plans.moved import Moved
 from mailaudit.plans.stays import what_stays
 from mailaudit.sources.base import Mover
 from mailaudit.store.account import AccountStore
-from mailaudit.store.events import Actor, Change
+from mailaudit.store.events import Actor
 from mailaudit.sync.records import LastSync
 from mailaudit.sync.run import sync_from
 
@@ -26,8 +27,6 @@ log = logging.getLogger(__name__)
 
 # Mail that is still unread after this long has been left.
 WAITS_SECONDS = 30 * 86400
-# All that is filed between two digests is one batch, unless they are further apart than this.
-BATCH_SECONDS = 36 * 3600
 
 Ask = Callable[[Sequence[Message]], Sequence[Ranking]]
 
@@ -40,6 +39,11 @@ class AutoFiled:
 
 def file_new_mail(work: Workspace, ask: Ask, grace: float = 0) -> AutoFiled:
     """Right after a sync. grace: for how many seconds mail that has just been opened stays in view."""
+    by_rules, by_the_model = file_by_rules(work), _file_what_is_sure(work, ask, grace)
+    return AutoFiled([*by_rules, *by_the_model.moved], by_the_model.again)
+
+
+def _file_what_is_sure(work: Workspace, ask: Ask, grace: float) -> AutoFiled:
     if work.account.auto_file == AutoFile.OFF:
         stand_down(work)
         return AutoFiled()
@@ -54,7 +58,7 @@ def file_new_mail(work: Workspace, ask: Ask, grace: float = 0) -> AutoFiled:
         check_the_promise(store, labels)
         moved: list[Moved] = []
         if has_just_claimed := is_unclaimed(store):
-            _claim(work, store)
+            stake_claim(work, store)
         if why_stopped(store, work.account, now):
             if (elsewhere := filed_elsewhere(store)) and (waiting or is_first):
                 log.info("%s: %s", work.name, elsewhere)
@@ -73,27 +77,12 @@ def take_over(work: Workspace) -> None:
         claim(store, mover, take_over=True)
 
 
-def _claim(work: Workspace, store: AccountStore) -> None:
-    try:
-        with work.mover() as mover, store.locked():
-            claim(store, mover)
-    except FolderError as error:
-        raise FolderError(
-            f"Filing by itself needs an empty folder that tells other machines of it, and that failed: {error}. "
-            'Make room for one more folder, or set auto_file = "off".'
-        ) from None
-
-
 def _waiting(store: AccountStore, before: WaitingMail, inboxes: frozenset[int], now: float) -> Waiting:
     """A message that anyone has moved is out, and so is one whose move a crash has left open."""
     if before.last_event is None:
         return {}
     waiting = before.waiting | {
-        event.fingerprint: (event.at, None)
-        for event in store.events.after(before.last_event)
-        if (event.kind, event.actor) == (Change.ARRIVED, Actor.SERVER)
-        and event.target in inboxes
-        and not event.detail.get("doubtful")
+        event.fingerprint: (event.at, None) for event in arrivals_after(store, before.last_event, inboxes)
     }
     return {
         fingerprint: times
@@ -136,7 +125,9 @@ class _Filer:
         readable = {folder.id: folder for folder in store.folders.present() if folder.folder.path not in unreadable}
         targets = {stored.folder.path: stored for stored in readable.values()}
         # The owner may have flagged or moved one while the model was being asked.
-        places = {number: inbox for number, inbox in self._alone_in_an_inbox(list(sure)).items() if inbox in readable}
+        places = {
+            number: inbox for number, inbox in alone_in_an_inbox(store, self._labels, sure).items() if inbox in readable
+        }
         stays = what_stays(self._mover, store, self._labels, places, None).reasons
         steps = [
             Step(number, sure[number][0], readable[inbox], key, targets[sure[number][1]])
@@ -147,11 +138,11 @@ class _Filer:
             and not store.events.moves_of(sure[number][0].fingerprint)
         ]
         room = account.auto_file_limit - filed_today(store, account, now)
-        return BatchRun(self._mover, store, self._work, Actor.AUTOMATIC).perform(steps[:room], self._batch(now))
+        return BatchRun(self._mover, store, self._work, Actor.AUTOMATIC).perform(steps[:room], open_batch(store))
 
     def _ready(self, now: float, grace: float) -> list[int]:
         fingerprints = {self._store.messages.number_of(fingerprint) or 0: fingerprint for fingerprint in self._waiting}
-        places, ready = self._alone_in_an_inbox(list(fingerprints)), []
+        places, ready = alone_in_an_inbox(self._store, self._labels, fingerprints), []
         unread = what_stays(self._mover, self._store, self._labels, places, None).unread
         for number, fingerprint in fingerprints.items():
             arrived, opened = self._waiting.pop(fingerprint)
@@ -163,17 +154,3 @@ class _Filer:
             else:
                 self._waiting[fingerprint] = (arrived, opened)
         return ready
-
-    def _alone_in_an_inbox(self, numbers: list[int]) -> dict[int, int]:
-        """Of those that are there once and nowhere else, the inbox."""
-        places = {number: self._store.mirror.places(number) for number in numbers}
-        return {number: at[0][0] for number, at in places.items() if len(at) == 1 and at[0][0] in self._labels.inboxes}
-
-    def _batch(self, now: float) -> int | None:
-        for last in self._store.events.automatic_moves(1):
-            if (
-                last.batch > self._store.records.get(AutoFiling).told_batch
-                and now - self._store.events.of_batch(last.batch)[0].at < BATCH_SECONDS
-            ):
-                return last.batch
-        return None

@@ -9,7 +9,9 @@ import platform
 import re
 import secrets
 
+from mailaudit.accounts.rulebook import RuleBook
 from mailaudit.accounts.workspace import Workspace
+from mailaudit.errors import FolderError
 from mailaudit.filing.records import AutoFiling, WaitingMail
 from mailaudit.folders.claims import Claim, claim_in
 from mailaudit.sources.base import Mover
@@ -37,6 +39,25 @@ def filed_elsewhere(store: AccountStore) -> str:
     )
 
 
+def other_machine(store: AccountStore) -> str:
+    """Why no rule files here, if so."""
+    if is_unclaimed(store) or files_here(store):
+        return ""
+    host = _holder(store).host
+    return f"another machine, {host}, files this account's new mail (`mailaudit autofile --resume` takes over)"
+
+
+def stake_claim(work: Workspace, store: AccountStore) -> None:
+    try:
+        with work.mover() as mover, store.locked():
+            claim(store, mover)
+    except FolderError as error:
+        raise FolderError(
+            f"Filing by itself needs an empty folder that tells other machines of it, and that failed: {error}. "
+            'Make room for one more folder, or set auto_file = "off" and drop the rules that file.'
+        ) from None
+
+
 def claim(store: AccountStore, mover: Mover, *, take_over: bool = False) -> None:
     with store.records.edit(AutoFiling) as filing:
         filing.machine = filing.machine or secrets.token_hex(8)
@@ -45,10 +66,10 @@ def claim(store: AccountStore, mover: Mover, *, take_over: bool = False) -> None
 
 
 def stand_down(work: Workspace) -> None:
-    """Filing by itself is off here: what comes now is never filed, and another machine may take over."""
+    """Filing by itself is off here: what comes now is never filed. Without rules, another machine may take over."""
     with work.store() as store:
         store.records.put(WaitingMail())
-        if work.account.takes_changes and files_here(store):
+        if work.account.takes_changes and files_here(store) and not any(rule.folder for rule in RuleBook(store).rules):
             with work.mover() as mover:
                 _hand_to(store, mover, NOBODY, "nowhere", only_from=_machine(store))
 

@@ -17,6 +17,11 @@ class WaitingMail(RecordWithoutMail, stored_as="waiting mail"):
 
 
 @dataclass
+class RuledMail(RecordWithoutMail, stored_as="ruled mail"):
+    last_event: int = 0  # the rules have seen what arrived up to it
+
+
+@dataclass
 class AutoFiling(RecordWithoutMail, stored_as="auto filing"):
     machine: str | None = None  # a random token
     stopped: tuple[int, int] | None = None  # so many were taken back, of so many

@@ -8,12 +8,14 @@ import numpy as np
 
 from mailaudit.accounts.labels import Labels
 from mailaudit.accounts.lookup import folder_named
+from mailaudit.accounts.rulebook import RuleBook
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.accounts.years import Years
 from mailaudit.errors import UsageError
 from mailaudit.learning.beside_the_sync import beside_the_sync
 from mailaudit.learning.guide import answers_given
 from mailaudit.learning.online import OnlineModel, up_to_date
+from mailaudit.learning.ruled import ruled
 from mailaudit.learning.stored import traits_of
 from mailaudit.learning.suggest import Suggester
 from mailaudit.model.suggestion import Ranking
@@ -54,13 +56,16 @@ def _draft(store: AccountStore, work: Workspace, path: str | None) -> Plan:
         Entry(envelope, number, folder.id, ticked=False)
         for number, envelope in zip(heap, store.messages.envelopes(heap), strict=True)
     ]
-    has_topics, by_target = online is not None and (online.has_topics or is_answered), {"": entries}
-    if heap and online and has_topics:
+    book, by_target = RuleBook(store), {"": entries}
+    by_rules = {entry.message: ranking for entry in entries if (ranking := ruled(book, entry.envelope, store.name))}
+    has_model = online is not None and (online.has_topics or is_answered)
+    if (has_topics := has_model or bool(by_rules)) and heap:
         stays, years, by_target = staying(store, work, folder, heap), Years(store), defaultdict(list)
-        rankings = Suggester(online, store).best_folders(heap, any_folder=True)
+        rankings = Suggester(online, store).best_folders(heap, any_folder=True) if online and has_model else by_rules
         for entry in entries:
             entry = replace(entry, stays=stays.reasons.get(entry.message, ""), unread=entry.message in stays.unread)
-            target, entry = _sorted(entry, rankings[entry.message], years, folder.folder.path)
+            ranking, is_ruled = rankings.get(entry.message, Ranking()), entry.message in by_rules
+            target, entry = _sorted(entry, ranking, None if is_ruled else years, folder.folder.path)
             by_target[target].append(entry)
     ids = {stored.folder.path: stored.id for stored in store.folders.present()}
     groups = tuple(
@@ -112,8 +117,8 @@ def _filed_already(store: AccountStore, labels: Labels, own: int | None, heap: l
     return reasons | dict.fromkeys(np.intersect1d(filed, heap).tolist(), "it is filed already")
 
 
-def _sorted(entry: Entry, ranking: Ranking, years: Years, here: str) -> tuple[str, Entry]:
-    """With the folder that it belongs in, if any."""
+def _sorted(entry: Entry, ranking: Ranking, years: Years | None, here: str) -> tuple[str, Entry]:
+    """With the folder that it belongs in, if any. years: None if a rule has decided."""
     if entry.envelope.is_digest:
         return "", replace(entry, stays="it is a digest, or a reply to one")
     if ranking.is_left:
@@ -121,6 +126,6 @@ def _sorted(entry: Entry, ranking: Ranking, years: Years, here: str) -> tuple[st
     if not ranking.suggestions or ranking.suggestions[0].folder == here:
         return "", entry
     best = ranking.suggestions[0]
-    stays = entry.stays or years.objection(best.folder, entry.envelope.year)
+    stays = entry.stays or (years.objection(best.folder, entry.envelope.year) if years else "")
     is_sure = best.sure and not stays
     return best.folder, replace(entry, confidence=best.confidence, sure=is_sure, ticked=is_sure, stays=stays)

@@ -16,7 +16,8 @@ WINDOWS, BY_CHANCE, FEWEST_CORRECTIONS = (10, 50, 200), 0.02, 3
 
 
 def filed_today(store: AccountStore, account: Account, now: float) -> int:
-    return sum(now - event.at < DAY_SECONDS for event in store.events.automatic_moves(account.auto_file_limit))
+    latest = store.events.automatic_moves(account.auto_file_limit, by_rules=False)
+    return sum(now - event.at < DAY_SECONDS for event in latest)
 
 
 def broken_promise(store: AccountStore, account: Account) -> str:
@@ -45,7 +46,7 @@ def check_the_promise(store: AccountStore, labels: Labels) -> None:
     since = store.records.get(AutoFiling).judged_from
     numbers = [
         store.messages.number_of(event.fingerprint) or 0
-        for event in store.events.automatic_moves(max(WINDOWS))
+        for event in store.events.automatic_moves(max(WINDOWS), by_rules=False)
         if event.at > since
     ]
     taken_back = corrections(store, labels, numbers)

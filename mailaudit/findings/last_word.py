@@ -1,8 +1,9 @@
-"""What the owner has said by moving or keeping mail. It stands against every job that chooses mail."""
+"""What the owner has said by a rule, or by moving or keeping mail. It stands against every job that chooses mail."""
 
 from collections.abc import Collection, Mapping
 
 from mailaudit.accounts.labels import Labels
+from mailaudit.accounts.rulebook import RuleBook
 from mailaudit.model.suggestion import LEAVE
 from mailaudit.store.account import AccountStore
 from mailaudit.store.answers import AnswerKind
@@ -13,12 +14,13 @@ TAKEN_BACK = "you took it back"
 
 def said_to_stay(store: AccountStore, labels: Labels, places: Mapping[int, int]) -> dict[int, str]:
     """places: by message, the folder that it would be taken from. Returns why, for those that are to stay there."""
-    now_is, reasons = store.folders.successors(), {}
+    now_is, book, reasons = store.folders.successors(), RuleBook(store), {}
     kept_senders = {(folder, who) for folder, kind, who in store.answers.rules() if kind == AnswerKind.SENDER}
-    for message, envelope in zip(places, store.messages.envelopes(places), strict=True) if kept_senders else ():
-        if any(
-            (places[message], who) in kept_senders for who in (envelope.origin, envelope.sender or envelope.sender_name)
-        ):
+    for message, envelope in zip(places, store.messages.envelopes(places), strict=True) if kept_senders or book else ():
+        senders = (envelope.origin, envelope.sender or envelope.sender_name)
+        if why := book.why_it_stays(envelope, places[message]):
+            reasons[message] = why
+        elif any((places[message], who) in kept_senders for who in senders) and not book.rule_for(envelope):
             reasons[message] = "you said that its sender is fine there"
     for trace in store.mishaps.traces_of(places):
         if trace.is_kept and trace.folder == places[trace.message]:

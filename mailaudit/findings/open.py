@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from mailaudit.accounts.problems import note_success
+from mailaudit.accounts.rulebook import RuleBook
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.findings.finding import Audit, Finding, OpenFinding, Proposal, Twins
 from mailaudit.findings.records import LastAudit, StoredProposal
@@ -29,6 +30,7 @@ def open_findings(store: AccountStore) -> Audit:
 
 def twins(store: AccountStore) -> list[Twins]:
     paths, noted = {stored.folder.path for stored in store.folders.present()}, store.records.get(LastAudit).twins
+    paths -= RuleBook(store).closed_paths
     return [Twins(pair, overlap, account=store.name) for pair, overlap in noted if paths.issuperset(pair)]
 
 

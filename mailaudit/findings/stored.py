@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from mailaudit.accounts.rulebook import RuleBook
 from mailaudit.findings.finding import Finding, OpenFinding, Verdict
 from mailaudit.mail.message import Envelope
 from mailaudit.mishaps.mishap import HERE, HOME, Cause, Mishap
@@ -50,6 +51,7 @@ def unanswered(store: AccountStore, *, only_mishaps: bool = False) -> list[Repor
     with store.transaction(write=False):
         paths, rows = store.folders.paths(), _with_a_home(store, store.findings.open(only_mishaps=only_mishaps))
         found = list(zip(rows, store.messages.envelopes(row.message for row in rows), strict=True))
+        found = _not_overruled(store, found)
         mishaps, reported = _mishaps(found, paths), []
         for row, envelope in found:
             finding = OpenFinding(
@@ -67,6 +69,21 @@ def unanswered(store: AccountStore, *, only_mishaps: bool = False) -> list[Repor
             )
             reported.append(Reported(row.message, row.folder, finding, bool(row.digested)))
         return reported
+
+
+def _not_overruled(
+    store: AccountStore, found: list[tuple[StoredFinding, Envelope]]
+) -> list[tuple[StoredFinding, Envelope]]:
+    """Mail in the trash keeps its way back, whatever the rules say."""
+    if not (book := RuleBook(store)):
+        return found
+    now_is = store.folders.successors()
+    return [
+        (row, envelope)
+        for row, envelope in found
+        if store.folders.ever()[row.folder].is_trash
+        or not book.objection(envelope, now_is[row.folder], now_is.get(row.suggested or 0))
+    ]
 
 
 def _with_a_home(store: AccountStore, rows: list[StoredFinding]) -> list[StoredFinding]:

@@ -8,12 +8,14 @@ from itertools import islice
 import numpy as np
 
 from mailaudit.accounts.lookup import origin_of
+from mailaudit.accounts.rulebook import RuleBook
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.accounts.years import Years
 from mailaudit.embed.cores import on_two_cores
 from mailaudit.embed.nearest import ABSENT
 from mailaudit.learning.guide import Guide
 from mailaudit.learning.online import OnlineModel, up_to_date
+from mailaudit.learning.ruled import ruled
 from mailaudit.learning.stored import StoredEnvelopes
 from mailaudit.mail.message import Envelope, Message
 from mailaudit.model.model import Asked, Predictions
@@ -31,10 +33,11 @@ NOTHING_FILED = "No mail is filed in a topic folder yet, so there is nothing to 
 
 
 class Suggester:
-    """A message that is already filed does not speak for itself."""
+    """A message that is already filed does not speak for itself. A rule comes first, and no closed folder is named."""
 
     def __init__(self, online: OnlineModel, store: AccountStore) -> None:
         self._online, self._store, self._years = online, store, Years(store)
+        self._book = RuleBook(store)
 
     def suggest(self, messages: Sequence[Message], count: int = SUGGESTIONS) -> list[Ranking]:
         rankings = []
@@ -90,6 +93,10 @@ class Suggester:
         reasons: ReasonBuilder | None = None,
     ) -> Ranking:
         """paths: of the topics beyond the model's own that may be suggested."""
+        if by_rule := ruled(self._book, envelope, self._store.name):
+            return by_rule
+        # What is left is a rule whose folder is gone or closed. The model does not file its mail.
+        can_be_sure = not self._book.rule_for(envelope)
         topics, best, suggestions = self._online.topics, answers.topics[at, 0], list[Suggestion]()
         in_folders, is_answered = 0.0, answers.is_answered is not None and answers.is_answered[at]
         for topic, chance in zip(answers.topics[at].tolist(), answers.chances[at].tolist(), strict=True):
@@ -98,12 +105,14 @@ class Suggester:
             if not (is_known or topic in paths) or len(suggestions) == count or (suggestions and chance < FAINT):
                 continue
             folder = paths.get(topic) or topics[topic].folder_for(envelope.year)
+            if folder in self._book.closed_paths:
+                continue
             reason = reasons.reason_for(topic, folder) if reasons else Reason()
             if reasons and is_answered and topic == best:
                 reason = replace(reason, facts=(f"You answered that mail like this goes to {folder}.", *reason.facts))
             if objection := self._years.objection(folder, envelope.year):
                 reason = replace(reason, facts=(f"But {objection}.", *reason.facts))
-            is_sure = bool(answers.sure[at] and topic == best) and not objection
+            is_sure = bool(answers.sure[at] and topic == best) and not objection and can_be_sure
             suggestions.append(Suggestion(folder, chance, reason, is_sure))
         is_left = bool(best == LEAVE and answers.chances[at, 0] >= SETTLED_FROM)
         return Ranking(suggestions, max(0.0, 1 - in_folders), is_left, account=self._store.name)
@@ -112,8 +121,10 @@ class Suggester:
 def suggest_for(work: Workspace, messages: Sequence[Message]) -> list[Ranking]:
     with work.store() as store:
         if not (online := up_to_date(store, work)):
-            log.info(NOTHING_FILED)
-            return [Ranking(account=work.name)] * len(messages)
+            book = RuleBook(store)
+            if not all(by_rules := [ruled(book, message.envelope, work.name) for message in messages]):
+                log.info(NOTHING_FILED)
+            return [by_rule or Ranking(account=work.name) for by_rule in by_rules]
         return Suggester(online, store).suggest(messages)
 
 

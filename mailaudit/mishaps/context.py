@@ -5,6 +5,7 @@ from statistics import median
 from typing import TYPE_CHECKING
 
 from mailaudit.accounts.labels import Labels
+from mailaudit.accounts.rulebook import RuleBook
 from mailaudit.config import Account
 from mailaudit.mishaps.mishap import Cause
 from mailaudit.store.account import AccountStore
@@ -33,6 +34,7 @@ class MishapContext:
         )
         self.open = [member for member in store.mishaps.members() if member.is_open]
         self._rules = set(store.answers.rules())
+        self._book = RuleBook(store)
 
     def is_young(self, folder: int, seconds: float = YOUNG_SECONDS) -> bool:
         """One that has taken another's place, as after a restore, is as old as that."""
@@ -56,6 +58,7 @@ class MishapContext:
             message
             for message, envelope in zip(messages, self.store.messages.envelopes(messages), strict=True)
             if message not in kept
+            and (self.folders[folder].is_trash or not self._book.objection(envelope, folder, home))
             and self._rules.isdisjoint(
                 (folder, AnswerKind.SENDER, who) for who in (envelope.origin, envelope.sender or envelope.sender_name)
             )

@@ -1,12 +1,14 @@
 """Every folder of an account, with its role and the reason."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from pydantic import computed_field
 
 from mailaudit.accounts.labels import Labels
+from mailaudit.accounts.quiet import quiet_folders
 from mailaudit.accounts.records import RolesByMail
+from mailaudit.accounts.rulebook import RuleBook
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.config import Account, Role
 from mailaudit.folders.claims import claim_in
@@ -18,7 +20,7 @@ from mailaudit.sources.base import encode_folder_path
 from mailaudit.sync.exclusion import with_renamed_exclusions
 from mailaudit.sync.run import is_fetched, sync_from
 from mailaudit.sync.windows import limits
-from mailaudit.views.row import Row, described
+from mailaudit.views.row import Row, Time, described
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class ListedFolder(Row):
     messages: int | None
     role: Role | Literal["excluded"]
     why: str
+    closed: bool = False
+    quiet_since: Annotated[Time | None, described("By command: its newest mail, if it might be closed")] = None
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,9 @@ def list_folders(work: Workspace) -> list[ListedFolder]:
     with work.store() as store:
         load_placements(store, work.account)
         account = with_renamed_exclusions(store, work.account)
-    return with_unfetched([*followed_folders(work)], listed, work.name, account)
+        quiet = quiet_folders(store, work.account)
+    followed = (replace(row, quiet_since=quiet.get(row.folder)) for row in followed_folders(work))
+    return with_unfetched([*followed], listed, work.name, account)
 
 
 def with_unfetched(
@@ -75,6 +81,7 @@ def followed_folders(work: Workspace) -> list[FollowedFolder]:
         recorded = store.records.get(RolesByMail)
         roles, reasons = recorded.roles, recorded.reasons
         topics, windows, rows = Labels.read(store, work.account).topics.values(), limits(store), []
+        closed = RuleBook(store).closed
         namesakes = {
             path: [other for other in topic.folders if other != path] for topic in topics for path in topic.folders
         }
@@ -87,5 +94,7 @@ def followed_folders(work: Workspace) -> list[FollowedFolder]:
             )
             why = f"one topic with {', '.join(others[:3])}{' and more' * (len(others) > 3)}" if others else choice.why
             why += f"; {windows[stored.id]}" if stored.id in windows else ""
-            rows.append(FollowedFolder(work.name, path, store.mirror.size_of(stored.id), choice.role, why))
+            rows.append(
+                FollowedFolder(work.name, path, store.mirror.size_of(stored.id), choice.role, why, key in closed)
+            )
         return rows

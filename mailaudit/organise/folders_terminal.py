@@ -7,7 +7,7 @@ from rich.table import Column, Table
 from mailaudit.config import Role
 from mailaudit.organise.folders import ListedFolder
 from mailaudit.views.cells import cell, table
-from mailaudit.views.plain import counted, one_line
+from mailaudit.views.plain import counted, day, one_line
 
 
 def folders_table(rows: Sequence[ListedFolder]) -> Table:
@@ -15,7 +15,13 @@ def folders_table(rows: Sequence[ListedFolder]) -> Table:
     view = table(Column("Folder", overflow="fold"), Column("Messages" * sized, justify="right"), "Role", "Why")
     for row in rows:
         size = "" if row.messages is None else f"{row.messages:,}"
-        view.add_row(cell(row.folder), size, cell(row.role, "green" if row.role == "topic" else ""), cell(row.why))
+        role = cell(f"{row.role}, closed") if row.closed else cell(row.role, "green" * (row.role == "topic"))
+        view.add_row(
+            cell(row.folder),
+            size,
+            role,
+            cell(row.why + f"; quiet since {day(row.quiet_since)}" * bool(row.quiet_since)),
+        )
     return view
 
 

@@ -9,6 +9,7 @@ from functools import partial
 from mailaudit.accounts.labels import Labels
 from mailaudit.accounts.lookup import folder_named
 from mailaudit.accounts.records import RolesByMail
+from mailaudit.accounts.rulebook import RuleBook
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.accounts.years import Years
 from mailaudit.config import Account, Role, caseless
@@ -24,7 +25,7 @@ from mailaudit.model.suggestion import LEAVE
 from mailaudit.plans.current import Job
 from mailaudit.plans.plan import Entry, Group, Plan, PlanKind
 from mailaudit.plans.stays import NEW_SECONDS, what_stays
-from mailaudit.plans.stored import save
+from mailaudit.plans.stored import as_it_stands, completed, save
 from mailaudit.proposer.grouping import HeapReader
 from mailaudit.proposer.proposer import Guesses, Proposer
 from mailaudit.proposer.tree import Tree
@@ -58,7 +59,7 @@ def _proposed(store: AccountStore, work: Workspace, path: str | None, *, split: 
     sources = [folder_named(store, path or "")] if path or split else _unsorted_folders(store, labels)
     within = sources[0].folder.path if split else ""
     heap = _heap(store, work, labels, sources, spare_new_mail=not path)
-    topics = _other_topics(labels, sources, within)
+    topics = _other_topics(labels, sources, within, RuleBook(store).closed_paths)
     guesses = _guesses(store, work, labels, topics, sorted(heap))
     taken = {caseless(folder.folder.path) for folder in store.folders.present()}
 
@@ -76,7 +77,7 @@ def _proposed(store: AccountStore, work: Workspace, path: str | None, *, split: 
     plan = Plan(kind, store.now(), tuple(groups), ids, len(heap), creates=True, settled=True, by_a_job=True)
     with store.transaction():
         check_nothing_is_forgotten(store, reading)
-        return save(store, plan)
+        return save(store, as_it_stands(store, work, completed(store, plan)) if RuleBook(store) else plan)
 
 
 def _unsorted_folders(store: AccountStore, labels: Labels) -> list[StoredFolder]:
@@ -115,13 +116,15 @@ def _heap(
     }
 
 
-def _other_topics(labels: Labels, sources: list[StoredFolder], within: str) -> dict[int, Topic]:
+def _other_topics(labels: Labels, sources: list[StoredFolder], within: str, closed: set[str]) -> dict[int, Topic]:
     """A folder that is split builds only on those below it."""
     own = {labels.of_folder.get(folder.id) for folder in sources}
     return {
         label: topic
         for label, topic in labels.topics.items()
-        if label not in own and (not within or topic.name.startswith(f"{within}/"))
+        if label not in own
+        and not closed.issuperset(topic.folders)
+        and (not within or topic.name.startswith(f"{within}/"))
     }
 
 

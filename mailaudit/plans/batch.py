@@ -31,6 +31,7 @@ class Step:
     undoes: Event | None = None
     unseen: bool = False  # the owner has not looked at it, so its move is no evidence
     settled: bool = False  # it goes with its whole group: it teaches but proves nothing, and no more are offered
+    rule: int | None = None  # the one that files it
 
     def as_planned(self) -> Moved:
         return Moved(self.envelope, self.source.folder.path, self.target.folder.path)
@@ -133,6 +134,7 @@ class BatchRun:
         detail: dict[str, object] = {"was_in_target": True} if in_target else {}
         detail |= {"unseen": True} if step.unseen else {}
         detail |= {"settled": True} if step.settled else {}
+        detail |= {"rule": step.rule} if step.rule else {}
         detail |= {"copies": copies} if (copies := len(self._store.mirror.places(step.message))) > 1 else {}
         # A new UID is the highest, but file names have no order.
         if beside := [ascii(key) for key in self._store.mirror.keys_of(*there) if isinstance(key, bytes)]:

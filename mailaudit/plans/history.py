@@ -8,7 +8,7 @@ from mailaudit.accounts.workspace import Workspace
 from mailaudit.mail.message import Envelope
 from mailaudit.plans.moved import Moved
 from mailaudit.store.account import AccountStore
-from mailaudit.store.events import ANSWERS, MOVES, Actor, Change, Event, State
+from mailaudit.store.events import ANSWERS, MOVES, RULINGS, Actor, Change, Event, State
 from mailaudit.sync.records import ListedFolders
 from mailaudit.views.row import AboutMail, InAccount, Mail, Time, described
 
@@ -29,6 +29,7 @@ class Batch(InAccount):
     sources: tuple[str, ...]
     targets: tuple[str, ...]
     examples: tuple[Mail, ...]
+    rules: Annotated[tuple[int, ...], described("Those that it made or dropped, or that filed its mail")]
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class MessageEvent(AboutMail, InAccount):
     source: Annotated[str | None, described("Null if it came from no folder")]
     target: Annotated[str | None, described("Null if it was deleted, and not seen in the trash or junk")]
     undone: bool
+    rule: Annotated[int | None, described("The rule that filed it")]
 
 
 def own_moves(store: AccountStore, *, unconfirmed: bool = False) -> list[Event]:
@@ -140,14 +142,23 @@ def mail_of_folder(store: AccountStore, event: Event) -> list[int]:
     return store.mirror.newest_in(folder.id, -1)
 
 
-def _about(store: AccountStore, event: Event, envelope: Envelope, paths: dict[int, str]) -> MessageEvent:
+def ends_of(store: AccountStore, event: Event, paths: dict[int, str]) -> tuple[str | None, str | None]:
+    """Its source and its target, by their present names."""
     source = event.detail.get("was") or paths.get(event.source or 0)
     target = event.detail.get("path") or paths.get(event.target or 0)
     if event.source and source == target:
         source = store.folders.get(event.source).path
-    is_undone = event.state == State.UNDONE
+    return source, target
+
+
+def _about(store: AccountStore, event: Event, envelope: Envelope, paths: dict[int, str]) -> MessageEvent:
+    (source, target), is_undone, rule = (
+        ends_of(store, event, paths),
+        event.state == State.UNDONE,
+        event.detail.get("rule"),
+    )
     return MessageEvent(
-        envelope, event.batch, event.at, event.actor, event.kind, source, target, is_undone, account=store.name
+        envelope, event.batch, event.at, event.actor, event.kind, source, target, is_undone, rule, account=store.name
     )
 
 
@@ -156,7 +167,7 @@ def _can_be_undone(store: AccountStore, event: Event, listed: Container[str]) ->
         return False
     if event.kind == Change.REMOVED:
         return bool(event.target and store.trashed.places(store.messages.number_of(event.fingerprint) or 0))
-    return event.detail["path"] in listed if event.moves_a_folder else event.kind in (*MOVES, *ANSWERS)
+    return event.detail["path"] in listed if event.moves_a_folder else event.kind in (*MOVES, *ANSWERS, *RULINGS)
 
 
 def _summed_up(store: AccountStore, events: list[Event], paths: dict[int, str], own: dict[int, str]) -> Batch:
@@ -182,4 +193,5 @@ def _summed_up(store: AccountStore, events: list[Event], paths: dict[int, str], 
             store.messages.named(change.fingerprint)
             for change in [event for event in events if event.fingerprint][:EXAMPLES]
         ),
+        rules=tuple(sorted({event.detail["rule"] for event in events if "rule" in event.detail})),
     )

@@ -6,7 +6,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from mailaudit.plans.history import Batch, MessageEvent
-from mailaudit.store.events import Actor, Change
+from mailaudit.store.events import RULINGS, Actor, Change
 from mailaudit.views.cells import cell, table
 from mailaudit.views.plain import counted, day, moment
 
@@ -27,12 +27,20 @@ _DEEDS = {
     Change.FOLDER_MADE: "Made the folder {targets}",
     Change.FOLDER_RENAMED: "Renamed {sources} to {targets}",
     Change.FOLDER_REMOVED: "The folder {targets} is gone",
+    Change.FOLDER_CLOSED: "Closed the folder {targets}",
+    Change.FOLDER_OPENED: "Opened the folder {targets}",
+    Change.RULE_MADE: "Made rule {rules}",
+    Change.RULE_DROPPED: "Dropped rule {rules}",
 }
 _INTO_THE_TRASH = {
     Change.REMOVED: "Deleted {messages} from {sources} into {targets}",
     Change.FOLDER_REMOVED: "Deleted the folder {sources} into {targets}",
 }
-_CAN_BE_UNDONE = (Change.MOVED, Change.PUT_BACK, Change.KEPT, Change.FORGOT)
+_CAN_BE_UNDONE = (Change.MOVED, Change.PUT_BACK, Change.KEPT, Change.FORGOT, *RULINGS)
+
+
+def by_whom(actor: Actor, rule: int | None) -> str:
+    return f"your rule {rule}" if rule else _ACTORS[actor]
 
 
 def history_table(batches: Sequence[Batch]) -> Table:
@@ -41,6 +49,7 @@ def history_table(batches: Sequence[Batch]) -> Table:
         deed = (_INTO_THE_TRASH if _is_into_the_trash(batch) else _DEEDS)[batch.kind].format(
             messages=counted(batch.count, "message"),
             answers=counted(batch.count, "answer"),
+            rules=", ".join(map(str, batch.rules)),
             sources=_some(batch.sources),
             targets=_some(batch.targets),
         )
@@ -64,6 +73,7 @@ def messages_table(rows: Sequence[MessageEvent]) -> Table:
     )
     for row in rows:
         route = cell(" → ".join(filter(None, (row.source, row.target)))) + Text(" (undone)" * row.undone, "yellow")
+        route += Text(f" by rule {row.rule}" * bool(row.rule), "dim")
         view.add_row(row.envelope.id, day(row.envelope.sent), cell(row.envelope.subject[:150]), route)
     return view
 

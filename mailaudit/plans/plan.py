@@ -25,6 +25,7 @@ class PlanKind(StrEnum):
     SPLIT = "split"
     MERGE = "merge"
     MOVE = "move"
+    GATHER = "gather"
 
 
 class PlanState(StrEnum):

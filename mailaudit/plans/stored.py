@@ -7,6 +7,7 @@ from dataclasses import MISSING, fields, replace
 from typing import Any
 
 from mailaudit.accounts.labels import Labels
+from mailaudit.accounts.rulebook import RuleBook
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.config import caseless
 from mailaudit.errors import UsageError
@@ -108,6 +109,11 @@ def as_it_stands(store: AccountStore, work: Workspace, plan: Plan) -> Plan:
     contents = {folder: set(store.mirror.newest_in(folder, -1)) for folder in set(places.values())}
     there = {message: folder for message, folder in places.items() if message in contents[folder]}
     reasons = said_to_stay(store, Labels.read(store, work.account), there) if plan.by_a_job else {}
+    if plan.by_a_job and (book := RuleBook(store)):
+        for group in plan.groups:
+            for entry in (entry for entry in group.entries if group.name and entry.message in there):
+                if why := book.objection(entry.envelope, there[entry.message], group.target):
+                    reasons.setdefault(entry.message, why)
 
     def standing(entry: Entry) -> Entry | None:
         if entry.source and entry.message not in there:

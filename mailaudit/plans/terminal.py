@@ -1,12 +1,14 @@
 """Plans and moves, for a terminal."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rich.console import RenderableType
 from rich.table import Column
 
 from mailaudit.plans.moved import Moved
-from mailaudit.plans.plan import Group
+from mailaudit.plans.plan import Group, Plan
 from mailaudit.views.cells import cell, table
 from mailaudit.views.plain import confidence, counted, day, one_line
 
@@ -58,3 +60,21 @@ def entries_view(group: Group) -> Iterator[RenderableType]:
         sender = cell(envelope.sender_name or envelope.sender)
         view.add_row(tick, envelope.id, day(envelope.sent), sender, cell(envelope.subject), *[cell(told)] * bool(told))
     yield from (view, "")
+
+
+def gathering_view(plan: Plan, most: int | None) -> Iterator[RenderableType]:
+    if not plan.proposals:
+        yield "All that was found is there already, or was deleted." if plan.messages else "Nothing was found."
+    for group in plan.proposals:
+        name = group.name + " (new)" * (not group.exists)
+        yield from entries_view(replace(group, entries=group.entries[:most]))
+        if hidden := group.entries[len(group.entries[:most]) :]:
+            yield cell(f"And {len(hidden):,} more. --limit N lists more.", "dim")
+        yield cell(
+            f"Plan {plan.number} moves {counted(group.count, 'message')} into {name}.",
+            "bold",
+        )
+        for folder, count in Counter(entry.folder for entry in group.ticked).most_common():
+            yield cell(f"{count:,} from {folder}")
+        for why, count in Counter(entry.stays for entry in group.entries if entry.stays).most_common():
+            yield cell(f"{counted(count, 'message')} will stay: {why}.", "dim")

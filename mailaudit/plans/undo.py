@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from mailaudit.accounts.lookup import checked_id
+from mailaudit.accounts.rulebook import describe, set_standing
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.errors import FolderError, UsageError
 from mailaudit.findings.answer import Answer
@@ -21,7 +22,7 @@ from mailaudit.plans.records import UnfinishedUndo
 from mailaudit.plans.stored import name_of_call
 from mailaudit.sources.base import Mover
 from mailaudit.store.account import AccountStore
-from mailaudit.store.events import ANSWERS, MOVES, Actor, Change, Event, State
+from mailaudit.store.events import ANSWERS, MOVES, RULINGS, Actor, Change, Event, State
 from mailaudit.store.folders import StoredFolder
 from mailaudit.sync.run import sync_from
 from mailaudit.sync.trash import read_trash_again
@@ -39,6 +40,7 @@ class Undone:
     moved: list[Moved] = field(default_factory=list)
     answers: list[Answer] = field(default_factory=list)
     has_folders: bool = False  # whether folders were taken back, whose mail is `moved`
+    rules: list[str] = field(default_factory=list)  # what has become of each, as a sentence
     restored: bool = False  # whether the answers are in force again, and not taken back
 
 
@@ -48,6 +50,8 @@ def undo(work: Workspace, ids: Sequence[str] = (), batch: int | None = None, *, 
         named = store.events.of_batch(batch) if batch and not ids else []
         if given := [event for event in named if event.kind in ANSWERS and event.in_force]:
             return Undone(answers=take_back(store, given, dry_run=dry_run), restored=given[0].kind == Change.FORGOT)
+        if rulings := [event for event in named if event.kind in RULINGS]:
+            return Undone(rules=_take_back_rules(store, rulings, dry_run=dry_run))
     with work.mover() as mover, work.store() as store, store.locked():
         unreadable = sync_from(mover, work, mover=mover).problems
         with_folders: list[Moved] = []
@@ -75,6 +79,23 @@ def undo(work: Workspace, ids: Sequence[str] = (), batch: int | None = None, *, 
         if _unfinished(store, order) and not any(moved.unconfirmed or moved.cut_off for moved in moves):
             store.records.put(UnfinishedUndo())
         return Undone(in_account(work.name, with_folders + moves + refused))
+
+
+def _take_back_rules(store: AccountStore, events: Sequence[Event], *, dry_run: bool) -> list[str]:
+    with store.transaction():
+        rules, paths, told = store.rules.ever(), store.folders.paths(), []
+        batch = 0 if dry_run else store.events.new_batch()
+        for event in (event for event in events if event.in_force):
+            rule, restores = rules.get(event.detail["rule"]), event.kind in (Change.RULE_DROPPED, Change.FOLDER_OPENED)
+            if rule and rule.dropped == restores:
+                verbs = ("Would drop", "Would restore") if dry_run else ("Dropped", "Restored")
+                told.append(f"{verbs[restores]} rule {rule.id}: {describe(rule, paths)}.")
+                if not dry_run:
+                    store.events.set_state(event.id, State.UNDONE)
+                    set_standing(store, rule, restores, batch)
+        if not told:
+            raise UsageError(f"Batch {events[0].batch} is no longer in force. `mailaudit rules` lists what is.")
+        return told
 
 
 def _folder_moves(store: AccountStore, batch: int | None) -> list[Event]:

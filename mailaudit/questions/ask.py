@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from mailaudit.accounts.labels import Labels
+from mailaudit.accounts.rulebook import RuleBook
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.config import caseless
 from mailaudit.filing.sort import folder_to_sort
@@ -63,8 +64,10 @@ class _Heap:
         given = [answer for answer in answers_given(store, self._labels) if answer.message in survey.numbers]
         self._guide, is_there = Guide.of(given, survey.columns, surveyed, survey.mail), np.isin(survey.numbers, numbers)
         is_there &= survey.is_sampled
-        self._scale, self._staying = self.size / max(1, is_there.sum()), (is_there & survey.stays).sum()
-        self._numbers, self._mail = survey.numbers[is_there & ~survey.stays], survey.mail[is_there & ~survey.stays]
+        self._book = RuleBook(store)
+        stays = survey.stays | np.isin(survey.numbers, self._ruled(survey.numbers[is_there].tolist()))
+        self._scale, self._staying = self.size / max(1, is_there.sum()), (is_there & stays).sum()
+        self._numbers, self._mail = survey.numbers[is_there & ~stays], survey.mail[is_there & ~stays]
 
     @classmethod
     def of(cls, store: AccountStore, work: Workspace, folder: StoredFolder, surveyor: Surveyor) -> "_Heap | None":
@@ -103,6 +106,11 @@ class _Heap:
             answered = choice.supposing(answered, self._mail[np.array([place])])
         return found
 
+    def _ruled(self, numbers: list[int]) -> list[int]:
+        """A rule has answered for these."""
+        mail = zip(numbers, self._store.messages.envelopes(numbers), strict=True) if self._book.rules else ()
+        return [number for number, envelope in mail if (rule := self._book.rule_for(envelope)) and not rule.problem]
+
     def _answered_with(self, *kinds: Decision) -> list[int]:
         return [answer.message for answer in self._guide.given if answer.kind in kinds]
 
@@ -133,11 +141,15 @@ class _Heap:
         topics = (self._labels.topics.get(label) for label in self._survey.columns)
         paths = {at: topic.folder_for(envelope.year) for at, topic in enumerate(topics) if topic} | self._guide.paths
         likely = [at for at in np.argsort(-scores).tolist() if scores[at] >= SUGGESTED_FROM and at != LEAVE]
-        return [paths[at] for at in likely if paths.get(at) not in (None, self._folder.folder.path)][:SUGGESTIONS]
+        unwanted = {None, self._folder.folder.path, *self._book.closed_paths}
+        return [paths[at] for at in likely if paths.get(at) not in unwanted][:SUGGESTIONS]
 
     def _new_folder(self, group: list[Message], others: list[int]) -> str | None:
         taken = {caseless(stored.folder.path) for stored in self._store.folders.present()}
-        known = [*(topic.name for topic in self._labels.topics.values()), *self._guide.paths.values()]
+        known = [
+            *(topic.name for topic in self._labels.topics.values() if topic.name not in self._book.closed_paths),
+            *self._guide.paths.values(),
+        ]
         tree = Tree(known, lambda path: caseless(path) not in taken)
         return next((path for path, _, _ in name_groups([group], list(self._store.messages.read(others)), tree)), None)
 

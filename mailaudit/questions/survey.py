@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from mailaudit.accounts.labels import Labels
+from mailaudit.accounts.rulebook import RuleBook
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.filing.sort import model_for, staying
 from mailaudit.learning.beside_the_sync import beside_the_sync, check_nothing_is_forgotten
@@ -81,4 +82,6 @@ def _cache(store: AccountStore) -> Cache:
 
 
 def _subject(store: AccountStore, folder: StoredFolder) -> list[object]:
-    return [LAYOUT, folder.id, store.messages.reading()]
+    book = RuleBook(store)
+    sparing = [rule.number for rule in book.rules if rule.folder in (None, folder.id)]
+    return [LAYOUT, folder.id, store.messages.reading(), folder.id in book.closed, sparing]

@@ -1,1 +1,1 @@
-"""Senders and lists that always go to one folder, and a server's filter for them."""
+"""The owner's rules and the proposed ones: making, listing and dropping them, and a server's filter for them."""

@@ -5,9 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from heapq import nlargest
-from typing import Literal, NamedTuple
-
-from typing_extensions import TypedDict
+from typing import NamedTuple
 
 from mailaudit.folders.names import split_period
 from mailaudit.folders.topics import Topic
@@ -131,17 +129,3 @@ def _years_of(path: str) -> tuple[int, ...]:
 
 def _year(moment: float) -> int:
     return datetime.fromtimestamp(moment, UTC).year
-
-
-class FilingRule(TypedDict):
-    account: str
-    folder: str
-    kind: Literal["sender", "list"]
-    what: str
-    name: str
-    mailbox: str
-    year: int | None
-    filed: int
-    messages: int
-    first: datetime
-    last: datetime

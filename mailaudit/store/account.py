@@ -25,6 +25,8 @@ from mailaudit.store.questions import Questions
 from mailaudit.store.record import Records
 from mailaudit.store.records import UnfinishedUpgrade
 from mailaudit.store.register import Register
+from mailaudit.store.rules import Rules
+from mailaudit.store.search import Search
 from mailaudit.store.texts import delete_mail
 from mailaudit.store.traces import Traces
 from mailaudit.store.transfers import Transfers
@@ -62,6 +64,8 @@ class AccountStore:
         self.lessons = Lessons(database, self.id)
         self.plans = Plans(database, self.id)
         self.questions = Questions(database, self.id)
+        self.rules = Rules(database, self.id)
+        self.search = Search(database, self.id)
         self.records = Records(database, self.id)
         self.database = database
         self.caches = database.directory / CACHES / str(self.id)
@@ -118,7 +122,8 @@ class AccountStore:
             self.traces.remove_copies()
             with self.transaction():
                 Register(self.database).remove_from_records(self.id)
-                delete_mail(self.database, "DELETE FROM accounts WHERE id = ?", self.id)
+                delete_mail(self.database, "account = ?", self.id)
+                self.database.execute("DELETE FROM accounts WHERE id = ?", (self.id,))
         # No other account ever gets this number. Windows refuses a file that another process has open.
         for lock in (self._lock, self._learning_lock, self.live_lock()):
             with suppress(FileNotFoundError, PermissionError):

@@ -30,6 +30,10 @@ class Change(StrEnum):
     FOLDER_MADE = "folder_made"
     FOLDER_RENAMED = "folder_renamed"
     FOLDER_REMOVED = "folder_removed"
+    FOLDER_CLOSED = "folder_closed"
+    FOLDER_OPENED = "folder_opened"
+    RULE_MADE = "rule_made"
+    RULE_DROPPED = "rule_dropped"
 
 
 # A move is kept for as long as its message is, but only so many for each. Other events go by age and number.
@@ -38,6 +42,7 @@ OTHERS_SECONDS, MOST_OTHERS = 400 * 86400, 100_000
 
 MOVES = (Change.MOVED, Change.PUT_BACK)
 ANSWERS = (Change.KEPT, Change.FORGOT)
+RULINGS = (Change.RULE_MADE, Change.RULE_DROPPED, Change.FOLDER_CLOSED, Change.FOLDER_OPENED)
 _IS_MOVE = "kind IN ('moved', 'put_back')"
 _COLUMNS = "batch, at, actor, kind, fingerprint, source, target, detail, undoes, state"
 
@@ -132,10 +137,17 @@ class Events:
 
     def placings_of(self, messages: Iterable[int]) -> dict[int, list[Event]]:
         """By message, its arrivals and its moves that were made, oldest first."""
+        return self._by_message(messages, f"({_IS_MOVE} OR kind = 'arrived')")
+
+    def about(self, messages: Iterable[int]) -> dict[int, list[Event]]:
+        """By message, its arrivals, copies, moves and removals, oldest first."""
+        return self._by_message(messages, f"({_IS_MOVE} OR kind IN ('arrived', 'copied', 'removed'))")
+
+    def _by_message(self, messages: Iterable[int], condition: str) -> dict[int, list[Event]]:
         query = (
             "SELECT events.id, messages.id FROM json_each(?) CROSS JOIN messages ON messages.id = value "
             "CROSS JOIN events INDEXED BY events_by_message USING (account, fingerprint) "
-            f"WHERE ({_IS_MOVE} OR kind = 'arrived') AND state NOT IN ('failed', 'begun')"
+            f"WHERE {condition} AND state NOT IN ('failed', 'begun')"
         )
         about, found = dict(self._db.execute(query, (as_list(messages),))), defaultdict(list)
         for event in self.with_ids(about):
@@ -157,13 +169,22 @@ class Events:
     def moves_into(self, folder: int) -> list[Event]:
         return self._where("kind = 'moved' AND target = ? AND state = 'done'", folder)
 
-    def automatic_moves(self, most: int) -> list[Event]:
+    def automatic_moves(self, most: int, *, by_rules: bool = True) -> list[Event]:
         """The latest of those that were made, or may have been; oldest first."""
         latest = (
             "SELECT id FROM events NOT INDEXED WHERE account = ? AND kind = 'moved' AND actor = 'automatic' "
-            "AND state != 'failed' ORDER BY id DESC LIMIT ?"
+            "AND state != 'failed' AND (? OR json_extract(detail, '$.rule') IS NULL) ORDER BY id DESC LIMIT ?"
         )
-        return self.with_ids(self._db.column(latest, self._account, most))
+        return self.with_ids(self._db.column(latest, self._account, by_rules, most))
+
+    def filed_by_rules(self, since: float) -> list[Event]:
+        condition = "at >= ? AND kind = 'moved' AND state NOT IN ('failed', 'begun') AND json_extract(detail, '$.rule')"
+        return self._where(condition, since)
+
+    def filled_since(self, since: float) -> list[int]:
+        """The folders that mail has come to."""
+        query = "SELECT DISTINCT target FROM events WHERE account = ? AND at >= ? AND kind IN ('arrived', 'moved')"
+        return self._db.column(query, self._account, since)
 
     def moves_from(self, folder: int) -> list[Event]:
         return self._where("kind = 'moved' AND source = ? AND state = 'done'", folder)

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import compress
 from typing import Any, NamedTuple
 
 from mailaudit.mail.message import DIGEST_DOMAIN, HASHED_SECRET, Envelope, Message
+from mailaudit.store import words
 from mailaudit.store.blocks import Block, packed, unpacked
 from mailaudit.store.database import Database, as_list
 from mailaudit.store.texts import Texts, delete_mail
@@ -24,11 +26,14 @@ class Rows(NamedTuple):
 
     envelopes: list[tuple[Any, ...]]
     texts: list[Block]
+    indexed: list[str]
 
     @classmethod
     def of(cls, messages: Sequence[Message]) -> "Rows":
         return cls(
-            [_to_row(message.envelope) for message in messages], packed(message.text.encode() for message in messages)
+            [_to_row(message.envelope) for message in messages],
+            packed(message.text.encode() for message in messages),
+            list(map(_indexed, messages)),
         )
 
 
@@ -59,7 +64,9 @@ class Messages:
             numbers |= self._numbers_of(list(first))
             # A second copy of a text would outlive its message.
             texts = rows.texts if all(is_new) else packed(compress(unpacked(rows.texts), is_new))
-            self._texts.put([numbers[message] for message in compress(fingerprints, is_new)], texts)
+            added = [numbers[message] for message in compress(fingerprints, is_new)]
+            self._texts.put(added, texts)
+            words.add(self._db.connection, zip(added, compress(rows.indexed, is_new), strict=True))
             self._db.executemany(
                 "INSERT OR IGNORE INTO hints VALUES (?, ?)",
                 [(numbers[envelope], hint) for envelope, hint in zip(fingerprints, hints, strict=True) if hint],
@@ -76,10 +83,22 @@ class Messages:
     def replace(self, number: int, message: Message) -> None:
         """With a better reading of it."""
         self.replace_envelope(number, message.envelope)
-        self._texts.replace(number, message.text)
+        with self._indexed_anew(number):
+            self._texts.replace(number, message.text)
 
     def replace_envelope(self, number: int, envelope: Envelope) -> None:
-        self._db.execute(f"UPDATE messages SET ({_FIELDS}) = ({_PLACES}) WHERE id = ?", (*_to_row(envelope), number))
+        query = f"UPDATE messages SET ({_FIELDS}) = ({_PLACES}) WHERE id = ?"
+        with self._indexed_anew(number):
+            self._db.execute(query, (*_to_row(envelope), number))
+
+    @contextmanager
+    def _indexed_anew(self, number: int) -> Iterator[None]:
+        with self._db.transaction():
+            before = list(self._texts.as_indexed([number]))
+            yield
+            if (after := list(self._texts.as_indexed([number]))) != before:
+                words.remove(self._db.connection, before)
+                words.add(self._db.connection, after)
 
     def reading(self) -> int:
         """Changes when stored mail has been read differently."""
@@ -94,7 +113,7 @@ class Messages:
         self._db.execute("UPDATE accounts SET reading = reading + 1 WHERE id = ?", (self._account,))
 
     def drop(self, numbers: Iterable[int]) -> None:
-        delete_mail(self._db, "DELETE FROM messages WHERE id IN (SELECT value FROM json_each(?))", as_list(numbers))
+        delete_mail(self._db, "id IN (SELECT value FROM json_each(?))", as_list(numbers))
 
     def with_the_headers_of(self, envelope: Envelope) -> list[int]:
         """Without a Message-ID, only its date tells a message from the others of a series."""
@@ -175,6 +194,11 @@ class Messages:
     def texts(self, numbers: Sequence[int]) -> Iterator[str]:
         for start in range(0, len(numbers), _READ_AT_ONCE):
             yield from self._texts.read(numbers[start : start + _READ_AT_ONCE])
+
+
+def _indexed(message: Message) -> str:
+    row = dict(zip(_FIELDS.split(", "), _to_row(message.envelope), strict=True))
+    return words.indexed(*(row[header] for header in words.HEADERS.split(", ")), message.text)
 
 
 def _to_row(envelope: Envelope) -> tuple[Any, ...]:

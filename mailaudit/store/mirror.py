@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from mailaudit.folders.folder import Key
+from mailaudit.store import words
 from mailaudit.store.database import Database, as_list
 from mailaudit.store.folders import OWN_FOLDERS
 from mailaudit.store.texts import delete_mail
@@ -91,6 +92,12 @@ class Mirror:
         )
         return self._db.column(query, folder, most)
 
+    def newest_date_in(self, folder: int) -> float:
+        """0 if it has no mail with a date."""
+        return (
+            self._db.value("SELECT max(sent) FROM locations, messages WHERE id = message AND folder = ?", folder) or 0
+        )
+
     def nearest_in_time(self, folder: int, sent: float, most: int) -> list[int]:
         query = (
             "SELECT DISTINCT id FROM locations, messages WHERE id = message AND folder = ? "
@@ -163,13 +170,13 @@ class Mirror:
     def forget_the_long_gone(self, now: float) -> None:
         """Mail in the trash is not gone yet."""
         own, long_ago = f"folder IN {OWN_FOLDERS} AND message NOT IN {_TRASHED}", now - KEEP_DEPARTED_SECONDS
-        delete_mail(
+        if delete_mail(
             self._db,
-            f"DELETE FROM messages WHERE id IN (SELECT message FROM departures WHERE {own} GROUP BY 1 "
-            f"HAVING max(at) < ?) AND {_NOWHERE}",
+            f"id IN (SELECT message FROM departures WHERE {own} GROUP BY 1 HAVING max(at) < ?) AND {_NOWHERE}",
             self._account,
             long_ago,
-        )
+        ):
+            words.purge(self._db.connection)
         self._db.execute(f"DELETE FROM departures WHERE {own} AND at < ?", (self._account, long_ago))
         self._db.execute(
             f"DELETE FROM arrivals WHERE folder IN {OWN_FOLDERS} AND event IS NOT NULL AND at < ?",

@@ -5,8 +5,11 @@ from collections.abc import Iterator, Sequence
 from zstandard import ZstdDecompressor, ZstdError
 
 from mailaudit.errors import StateError
+from mailaudit.store import words
 from mailaudit.store.blocks import Block, insert_blocks, packed
 from mailaudit.store.database import DAMAGED, FILE_NAME, Database, as_list
+
+_AT_ONCE = 1000
 
 
 class Texts:
@@ -28,6 +31,16 @@ class Texts:
         with self._db.transaction(write=False):
             found = dict(self._in_blocks("message IN (SELECT value FROM json_each(?))", as_list(numbers)))
         return [found[number].decode() for number in numbers if number in found]
+
+    def as_indexed(self, numbers: Sequence[int]) -> Iterator[tuple[int, str]]:
+        """What the index of words has of these messages."""
+        ordered, listed = sorted(numbers), "(SELECT value FROM json_each(?))"
+        for start in range(0, len(ordered), _AT_ONCE):
+            some = as_list(ordered[start : start + _AT_ONCE])
+            texts = dict(self._in_blocks(f"message IN {listed}", some))
+            query = f"SELECT id, {words.HEADERS} FROM messages WHERE id IN {listed}"
+            for number, *headers in self._db.execute(query, (some,)).fetchall():
+                yield number, words.indexed(*headers, texts.get(number, b"").decode())
 
     def scrub(self) -> None:
         """Must follow each deletion of messages, in its transaction: their texts are still in the blocks."""
@@ -51,9 +64,11 @@ class Texts:
             yield number, content[start : start + size]
 
 
-def delete_mail(database: Database, statement: str, *arguments: object) -> int:
-    """Runs a statement by which messages go, and leaves nothing of their texts. Returns its count of rows."""
+def delete_mail(database: Database, condition: str, *arguments: object) -> int:
+    """Deletes the messages that meet it, and leaves nothing of their texts. Returns how many they were."""
     with database.transaction():
-        count = database.execute(statement, arguments).rowcount
+        if numbers := database.column(f"SELECT id FROM messages WHERE {condition}", *arguments):
+            words.remove(database.connection, Texts(database).as_indexed(numbers))
+            database.execute("DELETE FROM messages WHERE id IN (SELECT value FROM json_each(?))", (as_list(numbers),))
         Texts(database).scrub()
-    return count
+    return len(numbers)

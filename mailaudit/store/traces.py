@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from mailaudit.errors import StateError
+from mailaudit.store import words
 from mailaudit.store.backup import remove_backups
 from mailaudit.store.database import BUSY_SECONDS, FILE_NAME, Database, as_list
 from mailaudit.store.texts import delete_mail
@@ -44,6 +45,7 @@ class Traces:
         database.execute(
             f"DELETE FROM plan_groups WHERE json_extract(facts, '$.target') IN {_LISTED}", (folders_listed,)
         )
+        database.execute(f"DELETE FROM rules WHERE effect != 'close' AND folder IN {_LISTED}", (folders_listed,))
         database.execute(f"DELETE FROM questions WHERE target IN {_LISTED}", (folders_listed,))
         # The name and the reason of a proposed folder quote its mail.
         database.execute(
@@ -51,7 +53,7 @@ class Traces:
             f"AND (plan, number) IN (SELECT plan, number FROM plan_entries WHERE message IN {_LISTED})",
             (messages_listed,),
         )
-        delete_mail(database, f"DELETE FROM messages WHERE id IN {_LISTED}", messages_listed)
+        delete_mail(database, f"id IN {_LISTED}", messages_listed)
 
     def remove_copies(self) -> None:
         """The account's caches, and any backup of the database."""
@@ -72,6 +74,7 @@ class Traces:
 
     def rewrite(self) -> None:
         """SQLite zeroes a row that it deletes, but not the copies that it left when it rearranged a page."""
+        words.purge(self._db.connection)
         self._db.execute("VACUUM")
 
     def empty_the_log(self) -> str:

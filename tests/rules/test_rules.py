@@ -3,12 +3,14 @@
 import email.utils
 import itertools
 import time
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from mailaudit.rules.rows import Rule
 from mailaudit.rules.sieve import can_be_written, sieve_script
 from mailaudit.store.account import open_account
 from support.dovecot import Dovecot
@@ -37,7 +39,8 @@ def add(mail, folder, messages):
 
 
 def listed(local, *options):
-    return {row["what"]: (row["folder"], row["filed"], row["messages"]) for row in local.rows("rules", *options)}
+    proposed = (row for row in local.rows("rules", *options) if row["by"] == "mailaudit")
+    return {row["what"]: (row["folder"], row["filed"], row["messages"]) for row in proposed}
 
 
 HABITS = {
@@ -85,11 +88,11 @@ _TRICKY = st.text(st.sampled_from('"\\#;{}[]*?$,()/aéя日😀'), min_size=1, m
 @given(_TRICKY, _TRICKY)
 @example('"; discard; stop; #', '");}discard;#')
 def test_any_name_stays_text(folder, list_id):
-    rule = {"kind": "list", "what": list_id, "mailbox": f"x{folder}x", "year": None, "filed": 1, "messages": 1}
-    script = sieve_script([rule, rule | {"kind": "sender"}])
+    rule = Rule(None, "mailaudit", "file", "", folder, "list", list_id, list_id=list_id, mailbox=f"x{folder}x")
+    script = sieve_script([rule, replace(rule, kind="sender", list_id="", sender=list_id)])
     mail = [*series(count=1, list_id=f"<{list_id}>"), *series(count=1, list_id=f"<{list_id}b>"), *series(count=1)]
     assert can_be_written(rule)
-    assert destinations(script, mail) == [[rule["mailbox"]], ["INBOX"], ["INBOX"]]
+    assert destinations(script, mail) == [[rule.mailbox], ["INBOX"], ["INBOX"]]
 
 
 def test_a_name_that_sieve_cannot_spell_is_left_out_and_named(local, mail):

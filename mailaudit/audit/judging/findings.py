@@ -1,5 +1,6 @@
 """From the mail model's numbers to findings, reasons and advice."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
 from itertools import starmap
@@ -20,11 +21,20 @@ SECOND_HOME = 0.25
 
 
 class FindingBuilder:
-    def __init__(self, placements: Placements, corpus: Corpus, judgement: Judgement, reported: np.ndarray) -> None:
-        """reported: by placement, whether the judgement makes it a finding."""
+    def __init__(
+        self,
+        placements: Placements,
+        corpus: Corpus,
+        judgement: Judgement,
+        reported: np.ndarray,
+        overruled: np.ndarray | bool = False,
+        closed: Collection[str] = (),
+    ) -> None:
+        """reported: by placement, whether the judgement makes it a finding; overruled: whether a rule forbids that."""
         self._placements, self._corpus, self.judgement = placements, corpus, judgement
         # These are right whatever the model says.
-        self._settled = placements.shared | placements.kept
+        self._settled = placements.shared | placements.kept | overruled
+        self._closed = closed
         self._reported = reported & ~self._settled
         self._all_reported = np.flatnonzero(self._reported)
 
@@ -109,7 +119,9 @@ class FindingBuilder:
         homes = self.judgement.homes[placement]
         second = np.argsort(-homes, kind="stable")[1]
         folder = self._corpus.folder_of(self._corpus.rows[placement], self.judgement.topics[placement, second])
-        return (f"It may also belong in {folder}.",) if homes[second] >= SECOND_HOME else ()
+        return (
+            (f"It may also belong in {folder}.",) if homes[second] >= SECOND_HOME and folder not in self._closed else ()
+        )
 
     def stray_groups(self) -> list[list[int]]:
         """The numbers of strays that resemble each other."""
@@ -119,4 +131,5 @@ class FindingBuilder:
 
     def twins(self) -> list[Twins]:
         topics = self._corpus.topics
-        return [Twins((topics[a].name, topics[b].name), overlap) for a, b, overlap in self.judgement.twins]
+        pairs = [Twins((topics[a].name, topics[b].name), overlap) for a, b, overlap in self.judgement.twins]
+        return [pair for pair in pairs if not any(path in self._closed for path in pair.folders)]

@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from mailaudit.accounts.rulebook import RuleBook
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.cli import options
 from mailaudit.cli.options import OutputFormat, Scope
@@ -25,7 +26,7 @@ def autofile(
 ) -> None:
 
     works = scope.workspaces()
-    if resume and not (works := [work for work in works if work.account.auto_file != AutoFile.OFF]):
+    if resume and not (works := [work for work in works if _files(work)]):
         raise UsageError('Filing by itself is off. Set auto_file = "read" or "new" for the account.')
 
     def show(work: Workspace) -> None:
@@ -39,3 +40,10 @@ def autofile(
             print(one_line(f'{work.name}: auto_file = "{trial.auto_file}". {describe_trial(trial)} {trial.stopped}'))
 
     options.for_each(works, show)
+
+
+def _files(work: Workspace) -> bool:
+    if work.account.auto_file != AutoFile.OFF or not work.is_known():
+        return work.account.auto_file != AutoFile.OFF
+    with work.store() as store:
+        return any(rule.folder for rule in RuleBook(store).rules)

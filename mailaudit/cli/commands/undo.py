@@ -11,7 +11,7 @@ from mailaudit.findings.answer import describe_answer
 from mailaudit.plans import undo as job
 from mailaudit.plans.history import undoable_moves
 from mailaudit.plans.terminal import describe_move
-from mailaudit.views.plain import moment
+from mailaudit.views.plain import moment, one_line
 
 
 def undo(
@@ -19,7 +19,7 @@ def undo(
     ids: Ids = None,
     output: OutputFormat = Format.TABLE,
     batch: Annotated[
-        int | None, typer.Option(metavar="N", help="Any moves, deletions or answers, by their batch in `history`.")
+        int | None, typer.Option(metavar="N", help="Any moves, deletions, answers or rules, by batch in `history`.")
     ] = None,
     listing: Annotated[bool, typer.Option("--list", help="Show the moves that can be undone.")] = False,
     dry_run: DryRun = False,
@@ -55,5 +55,7 @@ def undo(
             else "Taken back"
         )
         print_lines((f"{verb}: {describe_answer(answer)}." for answer in undone.answers), "")
+    elif undone.rules:
+        print("\n".join(map(one_line, undone.rules)), file=sys.stdout if output == Format.TABLE else sys.stderr)
     elif not undone.has_folders:
         print(nothing, file=sys.stdout if output == Format.TABLE else sys.stderr)

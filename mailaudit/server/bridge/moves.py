@@ -107,10 +107,10 @@ def post_announcement(request: Request, asked: Announcement) -> Announced:
 
 @router.post("/undo")
 def post_undo(request: Request, asked: Undo) -> list[Moved] | list[Answer]:
-    """Takes back moves, or any batch of moves, deletions or answers, whoever made it."""
+    """Takes back moves, or any batch of moves, deletions, answers or rules, whoever made it."""
     handle = handle_of(request, asked.account)
     undone = undo(handle.counted, asked.ids, asked.batch, dry_run=asked.dry_run)
-    if not (undone.moved or undone.answers or undone.has_folders):
+    if not (undone.moved or undone.answers or undone.has_folders or undone.rules):
         raise UsageError("There is no move left to undo.")
     return learnt(handle, undone.moved) or undone.answers
 

@@ -17,7 +17,7 @@ from fastapi.staticfiles import StaticFiles
 from mailaudit.admin.addon import addon_directory
 from mailaudit.config import Config
 from mailaudit.errors import MailauditError, SourceError, StillLearning, UsageError, describe_fault
-from mailaudit.server.bridge import accounts, findings, moves, plans, questions, suggestions
+from mailaudit.server.bridge import accounts, find, findings, moves, plans, questions, rules, suggestions
 from mailaudit.server.bridge.guard import Guard
 from mailaudit.server.bridge.handle import AccountHandle
 
@@ -38,7 +38,7 @@ def bare_api() -> FastAPI:
         # Where OpenTelemetry is set up, it would export queries and exceptions, which may quote mail.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    for module in (accounts, suggestions, findings, moves, plans, questions):
+    for module in (accounts, suggestions, findings, moves, plans, questions, rules, find):
         app.include_router(module.router)
     return app
 

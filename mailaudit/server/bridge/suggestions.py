@@ -8,10 +8,14 @@ from pydantic import Base64Bytes, Field
 from starlette.concurrency import run_in_threadpool
 
 from mailaudit.accounts.lookup import lying_in
+from mailaudit.accounts.rulebook import RuleBook
 from mailaudit.errors import StillLearning, UsageError
 from mailaudit.filing.suggestions import BestFolder, JointSuggestions, OpenedMessage
+from mailaudit.learning.ruled import ruled
+from mailaudit.mail.message import Message
 from mailaudit.mail.reader import read_message
 from mailaudit.model.suggestion import Ranking
+from mailaudit.server.bridge.handle import AccountHandle
 from mailaudit.server.bridge.routing import Body, OneHandle, handle_of, new_router, numbers_of
 from mailaudit.views.row import AboutMail
 
@@ -44,7 +48,7 @@ async def suggest(request: Request, handle: OneHandle, count: Annotated[int, Que
     """The best folders for the raw message in the body. Its first megabyte is enough."""
     if not (raw := await request.body()):
         raise UsageError("The body is empty. Send one raw message.")
-    [ranking] = await run_in_threadpool(lambda: handle.model.suggest([read_message(raw)], count))
+    [ranking] = await run_in_threadpool(lambda: _ranked(handle, [read_message(raw)], count))
     return ranking
 
 
@@ -52,7 +56,7 @@ async def suggest(request: Request, handle: OneHandle, count: Annotated[int, Que
 def suggest_several(request: Request, asked: SuggestSeveral) -> JointSuggestions:
     """The best folders for each of these messages, and for all of them together."""
     handle = handle_of(request, asked.account)
-    rankings = handle.model.suggest(list(map(read_message, asked.messages)), asked.count)
+    rankings = _ranked(handle, list(map(read_message, asked.messages)), asked.count)
     return JointSuggestions(rankings, account=handle.work.name)
 
 
@@ -65,7 +69,7 @@ def suggest_mirrored(request: Request, asked: SuggestMirrored) -> list[BestFolde
         messages = list(store.messages.read(lying_in(store, asked.folder, asked.message_ids, asked.ids)))
     return [
         BestFolder(message.envelope, asked.folder, best, ranking.leave)
-        for message, ranking in zip(messages, handle.model.suggest(messages, 1), strict=True)
+        for message, ranking in zip(messages, _ranked(handle, messages, 1), strict=True)
         for best in ranking.suggestions
     ]
 
@@ -76,5 +80,18 @@ def get_message(handle: OneHandle, id_: Annotated[str, Query(alias="id")]) -> Op
     with handle.work.store() as store:
         [message], ranking = store.messages.read(numbers_of(handle, [id_])), Ranking(account=handle.work.name)
     with suppress(StillLearning):
-        [ranking] = handle.model.suggest([message], 4)
+        [ranking] = _ranked(handle, [message], 4)
     return OpenedMessage(message.envelope, message.text, message.problem, **vars(ranking))
+
+
+def _ranked(handle: AccountHandle, messages: list[Message], count: int) -> list[Ranking]:
+    """A rule answers also while there is no model."""
+    try:
+        return handle.model.suggest(messages, count)
+    except StillLearning:
+        with handle.work.store() as store:
+            book = RuleBook(store)
+        rankings = [ranking for message in messages if (ranking := ruled(book, message.envelope, handle.work.name))]
+        if len(rankings) < len(messages):
+            raise
+        return rankings

@@ -2,6 +2,7 @@
 
 from mailaudit.store.upgrade.notes import convert_notes
 from mailaudit.store.upgrade.texts import move_texts_into_blocks
+from mailaudit.store.upgrade.words import fill_the_index
 
 MIGRATIONS = [
     """
@@ -373,6 +374,26 @@ MIGRATIONS = [
         at REAL NOT NULL
     );
 
+    -- As in mailaudit.store.rules. A number is never given twice, since users type it.
+    CREATE TABLE rules (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        account INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
+        effect TEXT NOT NULL,
+        folder INTEGER REFERENCES folders ON DELETE CASCADE,
+        sender TEXT NOT NULL,
+        recipient TEXT NOT NULL,
+        list_id TEXT NOT NULL,
+        subject TEXT NOT NULL,
+        other INTEGER,
+        at REAL NOT NULL,
+        last_event INTEGER NOT NULL,
+        dropped INTEGER NOT NULL
+    );
+
+    -- As in mailaudit.store.words. A row's number is its message's.
+    CREATE VIRTUAL TABLE words USING fts5 (text, content = '', detail = none, columnsize = 0, tokenize = ascii);
+    CREATE INDEX messages_by_date ON messages (account, sent);
+
     -- As in mailaudit.store.record.
     CREATE TABLE records (
         account INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
@@ -384,4 +405,4 @@ MIGRATIONS = [
 ]
 
 # By format: what SQL cannot do. It follows the script, in the same transaction.
-CONVERSIONS = {6: [convert_notes, move_texts_into_blocks]}
+CONVERSIONS = {6: [convert_notes, move_texts_into_blocks, fill_the_index]}

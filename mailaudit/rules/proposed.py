@@ -1,11 +1,13 @@
-"""What became of each sender's and list's mail, and the habits that a server's filter could take over."""
+"""The rules that mailaudit proposes: habits, by what became of each sender's and list's mail, and quiet folders."""
 
 import logging
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from mailaudit.accounts.conditions import Conditions
 from mailaudit.accounts.labels import Labels
+from mailaudit.accounts.quiet import quiet_folders
+from mailaudit.accounts.rulebook import RuleBook
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.errors import FolderError
 from mailaudit.folders.names import system_use
@@ -15,14 +17,16 @@ from mailaudit.mail.reader import read_message
 from mailaudit.mishaps.suspects import suspect_mail
 from mailaudit.model.suggestion import LEAVE
 from mailaudit.plans.stays import NEW_SECONDS
-from mailaudit.rules.habits import DAY, Fate, FilingRule, Habit, find_habits, likely_owner
-from mailaudit.sources.base import decode_folder_name
+from mailaudit.rules.habits import DAY, Fate, Habit, find_habits, likely_owner
+from mailaudit.rules.listing import AS_ON_DISK, Spelling
+from mailaudit.rules.rows import Rule
 from mailaudit.store.account import AccountStore
+from mailaudit.store.rules import Effect
 from mailaudit.sync.exclusion import with_renamed_exclusions
 from mailaudit.sync.records import LastSync
 from mailaudit.sync.run import is_fetched
 from mailaudit.sync.trash import trash_among
-from mailaudit.views.row import as_datetime
+from mailaudit.views.plain import day
 
 log = logging.getLogger(__name__)
 
@@ -30,32 +34,48 @@ log = logging.getLogger(__name__)
 MOST_THROWN_AWAY = 5000
 
 
-@dataclass(frozen=True)
-class Spelling:
-    """How the server names the folders of mail on disk, which the disk does not tell."""
-
-    prefix: str = ""
-    separator: str = "/"
-
-    def of(self, path: str) -> str:
-        return self.prefix + path.replace("/", self.separator).removeprefix(self.prefix)
-
-
-def filing_rules(work: Workspace, spelling: Spelling) -> list[FilingRule]:
+def habits_as_rules(work: Workspace, spelling: Spelling) -> list[Rule]:
     """The longest record first. The caller has synced."""
     thrown_away, now = list(_thrown_away(work)), work.clock()
     with work.store() as store, store.locked():
-        labels, folders = Labels.read(store, work.account), [folder.folder for folder in store.folders.present()]
+        labels, names, book = Labels.read(store, work.account), spelling.names(store, work), RuleBook(store)
         fates, sent = _fates(store, labels, now)
     known = {_identity(fate.envelope) for fate in fates}
     fates += (Fate(_date(envelope, now), envelope, {}) for envelope in thrown_away if _identity(envelope) not in known)
     own = {envelope.sender for envelope in sent} or likely_owner(fate.envelope for fate in fates)
-    names = {
-        folder.path: spelling.of(folder.path) if work.account.mailbox else decode_folder_name(folder.name)
-        for folder in folders
-    }
     habits = find_habits(fates, labels.topics, own | {work.account.user.lower()}, now)
-    return [_row(habit, work.name, names[habit.folder]) for habit in habits]
+    return [_row(habit, work.name, names[habit.folder]) for habit in habits if _is_open(habit, book)]
+
+
+def folders_to_close(work: Workspace) -> list[Rule]:
+    """The longest quiet first."""
+    with work.store() as store, store.transaction(write=False):
+        quiet = sorted(quiet_folders(store, work.account).items(), key=lambda item: item[1])
+    return [
+        Rule(
+            None,
+            "mailaudit",
+            Effect.CLOSE,
+            f"Close {path}",
+            path,
+            "folder",
+            path,
+            record=f"Its newest mail is of {day(last)}.",
+            last=last,
+            account=work.name,
+        )
+        for path, last in quiet
+    ]
+
+
+def all_proposed(work: Workspace) -> list[Rule]:
+    return habits_as_rules(work, AS_ON_DISK) + folders_to_close(work)
+
+
+def _is_open(habit: Habit, book: RuleBook) -> bool:
+    """Whether the owner has said nothing about it."""
+    mail = Envelope("", list_id=habit.origin) if habit.is_list else Envelope("", sender=habit.origin)
+    return habit.folder not in book.closed_paths and not book.rule_for(mail)
 
 
 def _fates(store: AccountStore, labels: Labels, now: float) -> tuple[list[Fate], list[Envelope]]:
@@ -111,17 +131,25 @@ def _date(envelope: Envelope, now: float) -> float:
     return envelope.sent if envelope.sent and envelope.sent < now + DAY else 0
 
 
-def _row(habit: Habit, account: str, mailbox: str) -> FilingRule:
-    return {
-        "account": account,
-        "kind": "list" if habit.is_list else "sender",
-        "what": habit.origin,
-        "name": habit.name,
-        "folder": habit.folder,
-        "mailbox": mailbox,
-        "year": habit.year,
-        "filed": habit.filed,
-        "messages": habit.messages,
-        "first": as_datetime(habit.first),
-        "last": as_datetime(habit.last),
-    }
+def _row(habit: Habit, account: str, mailbox: str) -> Rule:
+    conditions = Conditions(list_id=habit.origin) if habit.is_list else Conditions(habit.origin)
+    return Rule(
+        None,
+        "mailaudit",
+        Effect.FILE,
+        f"Mail {conditions} goes into {habit.folder}",
+        habit.folder,
+        "list" if habit.is_list else "sender",
+        habit.origin,
+        sender=conditions.sender,
+        list_id=conditions.list_id,
+        record=f"You filed {habit.filed:,} of {habit.messages:,} there since {day(habit.first)}.",
+        mailbox=mailbox,
+        name=habit.name,
+        year=habit.year,
+        filed=habit.filed,
+        messages=habit.messages,
+        first=habit.first,
+        last=habit.last,
+        account=account,
+    )

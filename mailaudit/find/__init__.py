@@ -1,0 +1,1 @@
+"""Finding mail by its words, sender, folder, date or likeness, and gathering it."""
