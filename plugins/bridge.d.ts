@@ -21,16 +21,25 @@ export type Change =
   | "forgot"
   | "folder_made"
   | "folder_renamed"
-  | "folder_removed";
+  | "folder_removed"
+  | "folder_closed"
+  | "folder_opened"
+  | "rule_made"
+  | "rule_dropped";
+/**
+ * What a rule does.
+ */
+export type Effect = "file" | "leave" | "close" | "keep_sender" | "keep_pair";
 export type Role = "topic" | "inbox" | "workflow" | "time" | "system";
 export type Verdict = "ok" | "misfiled" | "stray";
-export type PlanKind = "sort" | "organise" | "split" | "merge" | "move";
+export type PlanKind = "sort" | "organise" | "split" | "merge" | "move" | "gather";
 export type PlanState = "waiting" | "cut_off" | "applied";
 
 export interface Schemas {
   AboutMail?: AboutMail;
   AccountStatus?: AccountStatus;
   Actor?: Actor;
+  AddRule?: AddRule;
   Announced?: Announced;
   Announcement?: Announcement;
   Answer?: Answer;
@@ -43,17 +52,24 @@ export interface Schemas {
   BarCount?: BarCount;
   Batch?: Batch;
   BestFolder?: BestFolder;
+  Body?: Body;
   Change?: Change;
+  ChangedRule?: ChangedRule;
   Cover?: Cover;
   Decision?: Decision;
   DropAnswers?: DropAnswers;
   EditPlan?: EditPlan;
+  Effect?: Effect;
   Entry?: Entry;
   Envelope?: Envelope;
   Estimate?: Estimate;
   Example?: Example;
   Failure?: Failure;
+  Find?: Find;
   FollowedFolder?: FollowedFolder;
+  FoundMail?: FoundMail;
+  FoundMessage?: FoundMessage;
+  GatherFound?: GatherFound;
   GiveAnswer?: GiveAnswer;
   Group?: Group;
   HTTPValidationError?: HTTPValidationError;
@@ -68,10 +84,13 @@ export interface Schemas {
   MoveGroup?: MoveGroup;
   Moved?: Moved;
   NamedAnswer?: NamedAnswer;
+  NamedFolder?: NamedFolder;
+  NamedRule?: NamedRule;
   OpenFinding?: OpenFinding;
   OpenFindings?: OpenFindings;
   OpenedMessage?: OpenedMessage;
   Organise?: Organise;
+  Passage?: Passage;
   Plan?: Plan;
   PlanKind?: PlanKind;
   PlanState?: PlanState;
@@ -80,6 +99,7 @@ export interface Schemas {
   QuestionAnswer?: QuestionAnswer;
   Ranking?: Ranking;
   Role?: Role;
+  Rule?: Rule;
   RunningScore?: RunningScore;
   SenderCount?: SenderCount;
   Session?: Session;
@@ -166,6 +186,32 @@ export interface RunningScore {
   bar: number | null;
   sure_share: number | null;
   sure_right: number | null;
+}
+export interface AddRule {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  into?: string | null;
+  /**
+   * In place of `into`: the mail is left alone
+   */
+  leave?: boolean;
+  /**
+   * An address, or @ and a domain
+   */
+  from?: string | null;
+  to?: string | null;
+  list?: string | null;
+  /**
+   * Words, each of which it holds
+   */
+  subject?: string | null;
+  create?: boolean;
+  /**
+   * Also if it matches nearly all mail
+   */
+  anyway?: boolean;
 }
 export interface Announced {
   batch: number;
@@ -298,6 +344,10 @@ export interface Batch {
   sources: string[];
   targets: string[];
   examples: AboutMail[];
+  /**
+   * Those that it made or dropped, or that filed its mail
+   */
+  rules: number[];
   account: string;
 }
 export interface BestFolder {
@@ -348,6 +398,91 @@ export interface Example {
   date: string | null;
   from: string;
   subject: string;
+}
+/**
+ * The body of a request. Bodies are a public interface.
+ */
+export interface Body {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+}
+/**
+ * One that has just been made or dropped.
+ */
+export interface ChangedRule {
+  /**
+   * Null if it is only proposed
+   */
+  rule: number | null;
+  by: "you" | "mailaudit";
+  does: Effect;
+  /**
+   * The rule as a sentence
+   */
+  text: string;
+  folder: string | null;
+  /**
+   * What `what` is
+   */
+  kind: "sender" | "list" | "recipient" | "subject" | "folder" | "answer";
+  /**
+   * Its first condition, a closed folder, or the other of a pair
+   */
+  what: string;
+  /**
+   * An address, or @ and a domain
+   */
+  from: string | null;
+  /**
+   * In To or Cc
+   */
+  to: string | null;
+  /**
+   * As in List-Id
+   */
+  list: string | null;
+  subject: string | null;
+  /**
+   * Of the rules that match a message, the lowest holds
+   */
+  order: number | null;
+  /**
+   * How many messages it has been about in the last 30 days
+   */
+  lately: number | null;
+  /**
+   * What it has done lately, or why it is proposed
+   */
+  record: string;
+  /**
+   * Why it does nothing at present
+   */
+  problem: string | null;
+  /**
+   * The folder's name in a Sieve script
+   */
+  mailbox: string | null;
+  name: string;
+  year: number | null;
+  filed: number | null;
+  messages: number | null;
+  first: string | null;
+  last: string | null;
+  /**
+   * For `undo`. Null if nothing had to change
+   */
+  batch: number | null;
+  /**
+   * How much stored mail it matches
+   */
+  matches: number;
+  /**
+   * How much of that a plan would move into its folder
+   */
+  to_gather: number;
+  account: string;
 }
 /**
  * What an answer would apply to.
@@ -545,6 +680,31 @@ export interface Failure {
    */
   detail: string;
 }
+export interface Find {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  /**
+   * A message has them all. They are text, and no query
+   */
+  words?: string;
+  /**
+   * An address, @ and a domain, or a name
+   */
+  from?: string;
+  folder?: string;
+  /**
+   * From that day on, as people type it
+   */
+  after?: string;
+  before?: string;
+  /**
+   * A message's id
+   */
+  like?: string;
+  limit?: number;
+}
 export interface FollowedFolder {
   account: string;
   /**
@@ -554,10 +714,110 @@ export interface FollowedFolder {
   messages: number;
   role: Role;
   why: string;
+  closed: boolean;
+  /**
+   * By command: its newest mail, if it might be closed
+   */
+  quiet_since: string | null;
   /**
    * The same with each level in modified UTF-7
    */
   encoded: string;
+}
+export interface FoundMail {
+  /**
+   * The newest first, or the most alike
+   */
+  messages: FoundMessage[];
+  /**
+   * Whether the limit has left some out
+   */
+  more: boolean;
+}
+export interface FoundMessage {
+  /**
+   * Where it is, which may be the trash. Null if it was deleted
+   */
+  folder: string | null;
+  /**
+   * All that hold it
+   */
+  folders: string[];
+  /**
+   * Whether it is at most in the trash or junk
+   */
+  deleted: boolean;
+  /**
+   * Null if it was there at the first sync
+   */
+  arrived: Passage | null;
+  /**
+   * Its moves, copies and deletions, the oldest first
+   */
+  moves: Passage[];
+  account: string;
+  /**
+   * Stays the same when the message moves
+   */
+  id: string;
+  /**
+   * Without angle brackets; empty if it has none
+   */
+  message_id: string;
+  date: string | null;
+  from: string;
+  subject: string;
+}
+/**
+ * One step of a message's way.
+ */
+export interface Passage {
+  kind: Change;
+  /**
+   * Null if it came from no folder
+   */
+  source: string | null;
+  /**
+   * Null if it was deleted, and not seen in the trash or junk
+   */
+  target: string | null;
+  /**
+   * When it was done, or when a sync saw it
+   */
+  at: string;
+  actor: Actor;
+  batch: number;
+  /**
+   * The rule that filed it
+   */
+  rule: number | null;
+  undone: boolean;
+}
+export interface GatherFound {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  /**
+   * A message has them all. They are text, and no query
+   */
+  words?: string;
+  /**
+   * An address, @ and a domain, or a name
+   */
+  from?: string;
+  folder?: string;
+  /**
+   * From that day on, as people type it
+   */
+  after?: string;
+  before?: string;
+  /**
+   * A message's id
+   */
+  like?: string;
+  into: string;
+  create?: boolean;
 }
 export interface GiveAnswer {
   /**
@@ -792,6 +1052,10 @@ export interface MessageEvent {
    */
   target: string | null;
   undone: boolean;
+  /**
+   * The rule that filed it
+   */
+  rule: number | null;
   account: string;
   /**
    * Stays the same when the message moves
@@ -901,6 +1165,20 @@ export interface Moved {
   date: string | null;
   from: string;
   subject: string;
+}
+export interface NamedFolder {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  folder: string;
+}
+export interface NamedRule {
+  /**
+   * Needed if there are several
+   */
+  account?: string | null;
+  rule: number;
 }
 /**
  * One that has been reported, and not answered.
@@ -1087,6 +1365,67 @@ export interface TargetCount {
   folder: string;
   sure: number;
   likely: number;
+}
+export interface Rule {
+  /**
+   * Null if it is only proposed
+   */
+  rule: number | null;
+  by: "you" | "mailaudit";
+  does: Effect;
+  /**
+   * The rule as a sentence
+   */
+  text: string;
+  folder: string | null;
+  /**
+   * What `what` is
+   */
+  kind: "sender" | "list" | "recipient" | "subject" | "folder" | "answer";
+  /**
+   * Its first condition, a closed folder, or the other of a pair
+   */
+  what: string;
+  /**
+   * An address, or @ and a domain
+   */
+  from: string | null;
+  /**
+   * In To or Cc
+   */
+  to: string | null;
+  /**
+   * As in List-Id
+   */
+  list: string | null;
+  subject: string | null;
+  /**
+   * Of the rules that match a message, the lowest holds
+   */
+  order: number | null;
+  /**
+   * How many messages it has been about in the last 30 days
+   */
+  lately: number | null;
+  /**
+   * What it has done lately, or why it is proposed
+   */
+  record: string;
+  /**
+   * Why it does nothing at present
+   */
+  problem: string | null;
+  /**
+   * The folder's name in a Sieve script
+   */
+  mailbox: string | null;
+  name: string;
+  year: number | null;
+  filed: number | null;
+  messages: number | null;
+  first: string | null;
+  last: string | null;
+  account: string;
 }
 export interface Session {
   token: string;

@@ -8,7 +8,6 @@ from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
 from mailaudit.errors import UsageError
-from mailaudit.mail.headers import PLAUSIBLE_YEARS
 
 _SPANS = {
     "d": relativedelta(days=1),
@@ -17,6 +16,7 @@ _SPANS = {
     "y": relativedelta(years=1),
 }
 _AGO = re.compile(r"(\d{1,4}|an?|one|last) ?(d|days?|w|weeks?|m|months?|y|years?)(?: ago)?")
+_YEARS = range(1971, 2200)
 _NAMED = {"today": "0d", "yesterday": "1d"}
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.年] ?(\d\d?)(?:[-/.月] ?(?:(\d\d?)日?)?)?)?年?")
 # Wherever dots stand between the numbers, the day comes first.
@@ -31,7 +31,7 @@ def start_of(typed: str, now: float) -> float:
     )
     readings: list[datetime] = []
     with suppress(ValueError, OverflowError):
-        readings = sorted(date for date in _readings(text[:100], today) if date.year >= PLAUSIBLE_YEARS.start - 10)
+        readings = sorted(date for date in _readings(text[:100], today) if date.year in _YEARS)
     if not readings:
         raise UsageError(f"{typed[:100]!r} is no date. Write it as 2025-03-01, “1 March 2025” or “2 years ago”.")
     if len(readings) > 1:

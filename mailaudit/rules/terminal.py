@@ -38,9 +38,7 @@ def rules_view(rules: Sequence[Rule]) -> Iterator[RenderableType]:
 
 
 def describe_made(rule: ChangedRule) -> list[str]:
-    lines = [
-        f"{'Made rule' if rule.batch else 'You have that already, as rule'} {rule.number}: {rule.text}."
-    ]
+    lines = [f"{'Made rule' if rule.batch else 'You have that already, as rule'} {rule.number}: {rule.text}."]
     lines += [rule.problem] * bool(rule.problem)
     lines.append(f"It matches {counted(rule.matches, 'message')} that you have already. Nothing was moved.")
     if rule.to_gather:

@@ -64,7 +64,15 @@ def test_every_kind_of_note_is_converted_and_a_torn_one_harms_no_other(tmp_path)
     inserts = [("INSERT OR REPLACE INTO notes SELECT id, ?, ? FROM accounts", note) for note in written.items()]
     with released_state(tmp_path, "format-5", *inserts) as store:
         records, damaged = store.records.read_all()
-    unreleased = {"configured in", "listed folders", "doubles", "forgetting", "traffic", "unfinished undo"}
+    unreleased = {
+        "ruled mail",
+        "configured in",
+        "listed folders",
+        "doubles",
+        "forgetting",
+        "traffic",
+        "unfinished undo",
+    }
     assert (damaged, {kind.stored_as for kind in records}) == ([], all_kinds().keys() - unreleased)
     assert records[WaitingMail] == WaitingMail(7, {"ab": (5.0, None)})
     assert records[AutoFiling] == AutoFiling(stopped=(3, 10), judged_from=4.0, told_batch=2)
