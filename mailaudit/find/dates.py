@@ -50,7 +50,8 @@ def _readings(text: str, today: datetime) -> set[datetime]:
     if text[:4].isdecimal():
         return {parser.parse(text.upper(), yearfirst=True)}
     # A number, a weekday or a time of day names no month.
-    if len({parser.parse(text, default=datetime(2000, month, 1), ignoretz=True).month for month in (1, 7)}) > 1:
+    months = {parser.parse(text, default=datetime(2000, month, 1), ignoretz=True).month for month in (1, 7)}
+    if len(months) > 1 or re.fullmatch(r"\d+(st|nd|rd|th|\.)?", text):
         return set()
     return {_the_last_time(text, today, day_first) for day_first in (True, False)}
 
