@@ -90,6 +90,7 @@ export interface Schemas {
   OpenFindings?: OpenFindings;
   OpenedMessage?: OpenedMessage;
   Organise?: Organise;
+  OriginCount?: OriginCount;
   Passage?: Passage;
   Plan?: Plan;
   PlanKind?: PlanKind;
@@ -953,6 +954,7 @@ export interface Question {
   date: string | null;
   from: string;
   subject: string;
+  list_id: string;
 }
 export interface SenderCount {
   name: string;
@@ -1293,6 +1295,14 @@ export interface Organise {
    */
   folder?: string | null;
 }
+export interface OriginCount {
+  folder: string;
+  /**
+   * Why these are not moved
+   */
+  stays: string | null;
+  messages: number;
+}
 export interface Plan {
   kind: PlanKind;
   made: string;
@@ -1348,6 +1358,10 @@ export interface Plan {
    * Of a plan to sort: the folder that would take most first
    */
   targets: TargetCount[];
+  /**
+   * Of a plan to gather: where its mail lies, what would move first
+   */
+  origins: OriginCount[];
   /**
    * Of a plan to sort: what each bar would move
    */

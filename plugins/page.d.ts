@@ -2,13 +2,13 @@
 type Drawn = import("preact").ComponentChildren;
 /** The steps of the Sort tab. */
 type StepName = "questions" | "sort" | "check" | "organise";
-type ViewName = "findings" | StepName | "history" | "rules";
+type ViewName = "findings" | StepName | "find" | "history" | "rules";
 
 type PlanView = "sort" | "organise";
 type Group = Plan["proposals"][number];
 
 /** One message in one folder. `to` is where the page proposes to move it. `ticked` is undefined if no plan can move it. */
-interface Item extends Placed, Partial<Pick<Entry, "confidence" | "sure" | "stays" | "unread" | "ticked" | "proposal" | "band">> { key: string; to?: string; evidence?: Finding }
+interface Item extends Placed, Partial<Pick<Entry, "confidence" | "sure" | "stays" | "unread" | "ticked" | "proposal" | "band">> { key: string; to?: string; evidence?: Finding; found?: Found }
 interface Addressed extends Item { to: string }
 
 interface Row {
@@ -119,7 +119,11 @@ interface Picker {
 interface CoverDialog { kind: "cover"; covers: Cover[]; confirm(): void }
 /** Without `confirm` there is nothing to say yes to, or not yet. */
 interface Confirmation { kind: "confirmation"; title: string; label: string; lines: { text: string; count?: number }[]; note?: string; offersCheck?: boolean; confirm?: () => void }
-type Dialog = Picker | Confirmation | CoverDialog | { kind: "keys" };
+interface RuleDialog { kind: "rule"; account: string; rule: NewRule; confirm(rule: NewRule): void }
+type Dialog = Picker | Confirmation | CoverDialog | RuleDialog | { kind: "keys" };
+
+/** `typed` is what the form holds, and `sent` what was last searched for. */
+interface Search { typed: Sought; sent?: Sought; likeWhat?: string; limit: number; revision: number; found?: import("./bridge").FoundMail; error?: Error }
 
 interface State {
   view: ViewName;
@@ -136,6 +140,10 @@ interface State {
   findings?: Findings;
   folders: ServerFolder[];
   rules?: Rule[];
+  proposed?: { account: string; at: number; rules?: Rule[]; error?: Error };
+  /** A rule that has just been made, and matches mail that lies elsewhere. */
+  toGather?: ChangedRule;
+  search: Search;
   history?: { account: string; batches: Batch[]; more: boolean };
   /** The messages of the batch in History's reading pane. */
   openedBatch?: { key: string; shown: number; mail?: MailEvent[]; error?: Error };

@@ -3,6 +3,7 @@
 import logging
 import sys
 
+from mailaudit.accounts.conditions import Conditions
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.cli.output import Format, print_lines, print_rows, print_view
 from mailaudit.cli.shared import choose
@@ -13,6 +14,8 @@ from mailaudit.questions.answer import answer
 from mailaudit.questions.ask import inquiry, next_questions
 from mailaudit.questions.rows import Inquiry, Question
 from mailaudit.questions.terminal import NOTHING_TO_ASK, describe_progress, question_view, questions_view
+from mailaudit.rules.change import add_rule
+from mailaudit.rules.terminal import describe_made
 from mailaudit.store.questions import Decision
 from mailaudit.views.message import text_view
 
@@ -51,9 +54,15 @@ def _take_answer(work: Workspace, standing: Inquiry, question: Question) -> bool
     last = next((given for given in standing.answers if not given.moved), None)
     keys = folders | ({"n": f"new folder {question.new_folder}"} if question.new_folder else {})
     keys |= {"o": "other folder", "l": "leave them", "d": "they don't belong together", "s": "skip"}
+    origin = question.envelope.origin
+    keys |= {"w": f"always file {origin} in {folders['1']}"} if origin and folders else {}
     key = choose(keys | ({"u": "take the last back"} if last else {}) | {"q": "stop"})
     if key == "u" and last:
         answer(work, last.envelope.id, None)
+    elif key == "w":
+        conditions = Conditions(list_id=origin) if question.envelope.list_id else Conditions(origin)
+        print_lines(describe_made(add_rule(work, conditions, folders["1"])), "")
+        answer(work, question.envelope.id, Decision.FOLDER, folders["1"])
     elif key in _REPLIES:
         answer(work, question.envelope.id, _REPLIES[key])
     elif into := _typed_folder() if key == "o" else question.new_folder if key == "n" else folders.get(key):

@@ -47,11 +47,11 @@ def _readings(text: str, today: datetime) -> set[datetime]:
         return {datetime(int(parts[1]), int(parts[2] or 1), int(parts[3] or 1))}
     if parts := _DOTTED.fullmatch(text):
         return {datetime(int(parts[3]), int(parts[2]), int(parts[1]))}
-    if text[:4].isdecimal():
+    if re.match(r"\d{4}", text):
         return {parser.parse(text.upper(), yearfirst=True)}
     # A number, a weekday or a time of day names no month.
     months = {parser.parse(text, default=datetime(2000, month, 1), ignoretz=True).month for month in (1, 7)}
-    if len(months) > 1 or re.fullmatch(r"\d+(st|nd|rd|th|\.)?", text):
+    if len(months) > 1:
         return set()
     return {_the_last_time(text, today, day_first) for day_first in (True, False)}
 

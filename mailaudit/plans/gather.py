@@ -41,9 +41,7 @@ def draft_gathering(
         if holders and not is_there:
             places[message] = origin
     spared = dict.fromkeys(closed, CLOSED) | {
-        folder.id: f"it is in {folder.folder.path}"
-        for folder in folders.values()
-        if system_use(folder.folder) in ("sent", "drafts")
+        folder.id: "you wrote it" for folder in folders.values() if system_use(folder.folder) in ("sent", "drafts")
     }
     single = {message: folder for message, folder in places.items() if folder}
     said = said_to_stay(store, Labels.read(store, work.account), single) if by_rule else {}

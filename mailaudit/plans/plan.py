@@ -118,6 +118,13 @@ class TargetCount(Row):
 
 
 @dataclass(frozen=True)
+class OriginCount(Row):
+    folder: str
+    stays: Annotated[TextOrNull, described("Why these are not moved")]
+    messages: int
+
+
+@dataclass(frozen=True)
 class BarCount(Row):
     bar: Annotated[float | None, described("The least confidence; null for the sure ones")]
     messages: int
@@ -185,6 +192,13 @@ class Plan(InAccount):
         bands = {group.name: Counter(entry.band for entry in group.entries) for group in self.proposals}
         counts = [TargetCount(name, count[Band.SURE], count[Band.LIKELY]) for name, count in sorted(bands.items())]
         return sorted((count for count in counts if count.sure or count.likely), key=lambda c: (-c.sure, -c.likely))
+
+    @computed_field(description="Of a plan to gather: where its mail lies, what would move first")
+    @property
+    def origins(self) -> list[OriginCount]:
+        entries = (entry for entry in self.entries if entry.ticked or entry.stays)
+        counts = Counter((entry.folder, entry.stays) for entry in (entries if self.kind == PlanKind.GATHER else ()))
+        return sorted((OriginCount(*key, count) for key, count in counts.most_common()), key=lambda c: bool(c.stays))
 
     @computed_field(description="Of a plan to sort: what each bar would move")
     @property

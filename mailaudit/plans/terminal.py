@@ -1,6 +1,5 @@
 """Plans and moves, for a terminal."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -74,7 +73,10 @@ def gathering_view(plan: Plan, most: int | None) -> Iterator[RenderableType]:
             f"Plan {plan.number} moves {counted(group.count, 'message')} into {name}.",
             "bold",
         )
-        for folder, count in Counter(entry.folder for entry in group.ticked).most_common():
-            yield cell(f"{count:,} from {folder}")
-        for why, count in Counter(entry.stays for entry in group.entries if entry.stays).most_common():
-            yield cell(f"{counted(count, 'message')} will stay: {why}.", "dim")
+        for origin in plan.origins:
+            told = (
+                f"in {origin.folder or 'several folders'} will stay: {origin.stays}"
+                if origin.stays
+                else f"from {origin.folder}"
+            )
+            yield cell(f"  {origin.messages:,} {told}", "dim")

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Annotated
 
+from pydantic import computed_field
+
 from mailaudit.model.suggestion import SETTLED_FROM
 from mailaudit.store.questions import Decision
 from mailaudit.views.row import AboutMail, InAccount, Mail, Row, TextOrNull, Time, described
@@ -27,6 +29,10 @@ class Question(AboutMail, InAccount):
     others: Annotated[list[Mail], described("A few other members, down to the least sure")]
     suggestions: Annotated[list[str], described("Likely folders; an earlier answer may have named a new one")]
     new_folder: Annotated[str | None, described("A name for a new folder")]
+
+    @computed_field
+    def list_id(self) -> str:
+        return self.envelope.list_id
 
 
 @dataclass(frozen=True)

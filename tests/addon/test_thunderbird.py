@@ -153,6 +153,29 @@ def test_a_move_is_learnt_before_the_next_question(desk):
 
 
 @pytest.mark.parametrize("desk", ["plain"], indirect=True)
+def test_a_rule_is_made_in_the_popup_and_gathers_what_it_matches(desk):
+    bird, sender = desk.bird, "Loft <news@pigeons.example>"
+    desk.user.add("INBOX", raw("Race day", sender=sender), raw("Ring numbers", sender=sender))
+    bird.show("INBOX", "Race day")
+    bird.press_button()
+    bird.wait_for("popup", "li b")
+    bird.xdotool("type", "Travel")
+    bird.wait_for("popup", "#always", "Always file news@pigeons.example in Travel")
+    bird.xdotool("key", "shift+Return")
+    bird.wait_for("popup", "#notice", "It matches 2 messages")
+    assert bird.texts("popup", "li b") == ["Move 2 messages to Travel"]
+    bird.xdotool("key", "y")
+    desk.wait_in("Travel", "Ring numbers")
+    [rule] = [rule for rule in desk.client.get("rules").json() if rule["does"] == "file"]
+    desk.mine.rows("undo")
+    desk.wait_in("INBOX", "Race day")
+    desk.mine.rows("rules", "drop", rule["rule"])
+    desk.user.add("INBOX", raw("Feed prices", sender=sender))
+    desk.client.post("sync?wait=true").raise_for_status()
+    desk.wait_in("INBOX", "Feed prices")
+
+
+@pytest.mark.parametrize("desk", ["plain"], indirect=True)
 def test_a_drag_is_shown_at_once_and_put_back_with_one_click(desk):
     bird, before = desk.bird, desk.user.without_uids()
     bird.chrome("Services.prefs.setBoolPref('alerts.useSystemBackend', false)")

@@ -43,7 +43,7 @@ def test_gather_everything_about_this_case(remote, user):
     before = user.subjects()
     assert "no folder 'Case'" in remote.run("find", "2024/117", "--into", "Case").err
     rows = remote.rows("find", "2024/117", "--into", "Case", "--create")
-    stays = {"INBOX": None, "Clients": None, "Sent": "it is in Sent", "Done": "its folder is closed"}
+    stays = {"INBOX": None, "Clients": None, "Sent": "you wrote it", "Done": "its folder is closed"}
     assert ({row["subject"]: row["stays"] for row in rows}, user.subjects()) == (stays, before)
     user.add("INBOX", raw("Later", "Case 2024/117 again."))
     remote.rows("apply", rows[0]["plan"])

@@ -11,6 +11,7 @@ import { alertToMishaps } from "./mishaps.js";
 const SPACE = "review";
 // The server has the move a moment after Thunderbird shows it.
 const SYNC_AFTER_MS = 2000;
+const MOVE_SECONDS = 7200;
 
 async function showCount() {
   /** @type {Findings} */
@@ -62,6 +63,14 @@ async function leave({ account, ids: numbers }) {
   });
 }
 
+/** @param {{account: string, plan: string, revision: number}} request */
+async function apply({ account, plan, revision }) {
+  /** @type {Moved[]} */
+  const moves = await ask("organise/apply", { account, plan, revision }, MOVE_SECONDS);
+  const failed = moves.find((moved) => moved.problem);
+  if (failed) throw new Error(t(failed.unconfirmed ? "notConfirmed" : "notMoved", failed.subject, failed.problem ?? ""));
+}
+
 /** @type {Record<string, (request: any, tabId: number) => Promise<unknown>>} */
 const REQUESTS = {
   // The popup closes at once, so it cannot make the move itself.
@@ -69,6 +78,7 @@ const REQUESTS = {
   createAndFile: async ({ accountId, path, ids }) => moveAll([{ ids, folderId: await createFolder(accountId, path) }]),
   sortEach: ({ ids }) => handOver(ids).then(openReview),
   leave,
+  apply,
   changed: showCount,
   review: openReview,
   banner: (_, tabId) => bannerFor(tabId),

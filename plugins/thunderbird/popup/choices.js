@@ -6,7 +6,7 @@ import { ask, settings } from "../common/settings.js";
 import { percent, t } from "../common/text.js";
 
 /** request: for the background script, which carries it out. moves: what it would move. */
-/** @typedef {{label: string, request: object, moves?: {count: number, to: string}, key?: string, chance?: string, reason?: string}} Choice */
+/** @typedef {{label: string, request: object, moves?: {count: number, to: string, folderId?: string}, key?: string, chance?: string, reason?: string}} Choice */
 
 const SUGGESTIONS = 3;
 const MATCHES = 8;
@@ -23,7 +23,7 @@ const idsOutside = (messages, folder) => messages.filter((message) => !folder ||
 /** @param {Header[]} messages @param {Destination} folder @returns {Choice[]} */
 function filingIn(messages, folder) {
   const ids = idsOutside(messages, folder);
-  return ids.length ? [{ label: folder.label, moves: { count: ids.length, to: folder.label }, request: { type: "file", moves: [{ ids, folderId: folder.id }] } }] : [];
+  return ids.length ? [{ label: folder.label, moves: { count: ids.length, to: folder.label, folderId: folder.id }, request: { type: "file", moves: [{ ids, folderId: folder.id }] } }] : [];
 }
 
 /** @param {Header[]} messages @param {string} accountId @param {Destination[]} folders @param {string} typed @returns {Choice[]} */

@@ -4,14 +4,17 @@ import { byId, h, translatePage } from "../common/dom.js";
 import { destinations } from "../common/folders.js";
 import { allOf, shownIn } from "../common/messages.js";
 import { showError } from "../common/notice.js";
+import { alwaysLabel } from "../common/rules.js";
 import { messages as counted, t } from "../common/text.js";
 import { matching, suggested } from "./choices.js";
+import { makeRule, sharedOrigin } from "./rule.js";
 
 /** @typedef {import("./choices.js").Choice} Choice */
 
 const search = byId("search", HTMLInputElement);
 const notice = byId("notice", HTMLElement);
 const list = byId("choices", HTMLElement);
+const always = byId("always", HTMLButtonElement);
 // A choice from the context menu is for the popup that opens right after it.
 const CHOSEN_MS = 5000;
 let isFiling = false;
@@ -61,6 +64,8 @@ async function offer(messages, accountId) {
   let selected = NOTHING;
   /** @type {Choice | undefined} the answer to the question before a large move */
   let yes;
+  /** @type {NewRule | undefined} what a rule would know these messages by */
+  let origin;
   const choices = () => (yes ? [yes] : search.value ? matching(messages, accountId, folders, search.value) : (suggestions ?? []));
 
   /** @param {Choice | undefined} choice */
@@ -74,7 +79,30 @@ async function offer(messages, accountId) {
     render();
   }
 
+  /** A rule is for the folder that is chosen, or else for the best one. */
+  const ruleTarget = () => (choices()[selected] ?? choices().find((choice) => choice.moves))?.moves;
+
+  async function tell() {
+    const folderId = ruleTarget()?.folderId;
+    if (!origin || !folderId || isFiling) return;
+    isFiling = true;
+    notice.replaceChildren(t("makingRule"));
+    try {
+      const { text, gather } = await makeRule(origin, accountId, folderId);
+      [origin, yes, selected] = [undefined, gather && { ...gather, key: YES }, NOTHING];
+      notice.replaceChildren(text);
+    } catch (error) {
+      showError(notice, error);
+    }
+    isFiling = false;
+    render();
+    search.focus();
+  }
+
   function render() {
+    const target = ruleTarget();
+    always.hidden = !origin || !target?.folderId;
+    always.replaceChildren(h("kbd", {}, "⇧⏎"), origin && target ? alwaysLabel(origin, target.to) : "");
     list.replaceChildren(...choices().map((choice, at) => item(choice, at, at === selected, () => take(choice))));
     if (!list.children.length && (search.value || !suggestions)) {
       list.append(h("p", { className: "quiet" }, t(search.value ? "noFolderMatches" : "asking")));
@@ -95,11 +123,14 @@ async function offer(messages, accountId) {
     if (step) selected = stepped(selected, step, choices().length);
     else if (yes && isYes(event)) take(yes, true);
     else if (numbered) take(choices().find((choice) => choice.key === event.key), true);
+    else if (event.key === "Enter" && event.shiftKey) tell();
     else if (event.key === "Enter" && !event.isComposing) take(choices()[selected], true);
     else return;
     event.preventDefault();
     render();
   };
+  always.onclick = tell;
+  sharedOrigin(messages, accountId).then((shared) => ((origin = shared), render()), () => {});
   render();
   try {
     const { choices, note } = await suggested(messages, accountId);

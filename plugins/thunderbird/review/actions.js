@@ -60,6 +60,7 @@ export class Outcome {
 /** @param {string} doing @param {Item[]} items @param {(outcome: Outcome) => Promise<string>} action says what it did */
 export function perform(doing, items, action, canBeUndone = true) {
   if (!waiting++) state.result = { texts: [], problems: [] };
+  state.toGather = undefined;
   for (const { key } of items) state.pending.add(key);
   state.working ??= { text: doing };
   const outcome = new Outcome();
@@ -135,11 +136,11 @@ export function move(items, how = {}) {
   });
 }
 
-/** @param {Moved} counted a row of the plan that was counted */
-export function merge({ account, plan, source: folder, target: into }) {
-  perform(t("merging", folder, into), [], async (outcome) => {
+/** A plan whose mail the page has counted, and not listed. @param {{account: string, plan: string | number | null, revision?: number}} counted @param {string} doing */
+export function applyCounted({ account, plan, revision }, doing) {
+  perform(doing, [], async (outcome) => {
     await outcome.attempt(account, [], async () => {
-      const rows = await ask("organise/apply", { account, plan }, MOVE_SECONDS);
+      const rows = await ask("organise/apply", { account, plan, revision }, MOVE_SECONDS);
       outcome.addMoves(rows);
       outcome.addBatch(account, rows);
     });
@@ -147,7 +148,7 @@ export function merge({ account, plan, source: folder, target: into }) {
   });
 }
 
-/** @param {Item[]} items @param {Rule["kind"]} kind */
+/** @param {Item[]} items @param {Answer["kind"]} kind */
 export function keep(items, kind = "message") {
   for (const { key } of items) state.failures.delete(key);
   perform(t("answering"), items, async (outcome) => {
@@ -161,15 +162,5 @@ export function keep(items, kind = "message") {
     }
     if (!outcome.count) return "";
     return kind === "message" ? t("keptThere", messages(outcome.count)) : t("rulesMade", outcome.count);
-  });
-}
-
-/** @param {Rule} rule */
-export function dropRule({ account, kind, folder, what }) {
-  perform(t("answering"), [], async (outcome) => {
-    await outcome.attempt(account, [], async () => {
-      outcome.addBatch(account, await ask("answers/drop", { account, rules: [{ kind, folder, what }] }));
-    });
-    return outcome.problems.length ? "" : t(outcome.undo.batches.length ? "ruleDropped" : "ruleWasGone");
   });
 }

@@ -1,11 +1,14 @@
 // What can be done with the selection. A command is both a button and a key.
 import { chosenBy } from "../common/choosing.js";
+import { alwaysLabel, originOf } from "../common/rules.js";
 import { messages, number, t } from "../common/text.js";
 import { keep } from "./actions.js";
 import { ask, host } from "./host.js";
 import { askToMove } from "./confirm.js";
+import { find } from "./search.js";
 import { cursor, goOn, isBulk, selectedByTicks, selection, shown } from "./selection.js";
-import { accountNote, complain, show, state, takesChanges } from "./state.js";
+import { accountNote, complain, show, state, takesChanges, turnToAccount } from "./state.js";
+import { addRule, composeRule } from "./telling.js";
 
 /** @param {Item} item */
 export const canMove = ({ account }) => Boolean(host.file) || takesChanges(account);
@@ -67,11 +70,27 @@ export function ruleCommand(kind) {
   return { id: `keep-${kind}`, key, label, inPane: true, run: items.length ? run : undefined };
 }
 
+/** @param {string} account @param {string | undefined} path */
+export const isOpenTopic = (account, path) => state.folders.some((known) => known.account === account && known.folder === path && known.role === "topic" && !known.closed);
+
+/** The folder is the one that the page shows for it, or else the one where it is filed, or else the best. @param {Item} item @param {Opened} message @returns {Command[]} */
+function tellingCommands({ account, id, subject, folder, to }, message) {
+  const origin = originOf(message.from, message.list_id);
+  const into = [to, folder, message.suggestions.at(0)?.folder].find((path) => isOpenTopic(account, path));
+  const findLike = () => (turnToAccount(account), find({ like: id }, subject || t("noSubject")));
+  return [
+    ...(origin && into ? [{ id: "always", key: "w", label: alwaysLabel(origin, into), run: () => addRule(account, { ...origin, into }) }] : []),
+    { id: "other-rule", label: t(origin && into ? "anotherRule" : "newRule"), run: () => composeRule(account, { ...origin, into }) },
+    { id: "find-alike", key: "l", label: t("findAlike"), run: findLike },
+  ].map((command) => ({ ...command, inPane: true }));
+}
+
 /** For the message in the reading pane. @returns {Command[]} */
 export function messageCommands() {
   const item = cursor()?.row.message;
   if (!item) return [];
-  const suggestions = state.opened?.key === item.key ? (state.opened.message?.suggestions ?? []) : [];
+  const message = state.opened?.key === item.key ? state.opened.message : undefined;
+  const suggestions = message?.suggestions ?? [];
   const { items: all, areTicked } = shown();
   const items = all.filter((other) => other.account === item.account && canMove(other));
   const several = areTicked ? t("moveTickedTo", number(items.length)) : t("moveToTitle", messages(items.length));
@@ -85,5 +104,5 @@ export function messageCommands() {
       return { id: `suggestion-${at + 1}`, key: String(at + 1), label: suggestion.folder, inPane: true, isBulk: areTicked, suggestion, heading, run };
     });
   if (host.open && item.folder) commands.push({ id: "open", key: "o", label: t("open"), inPane: true, run: () => host.open?.(item).catch(complain) });
-  return commands;
+  return message ? [...commands, ...tellingCommands(item, message)] : commands;
 }

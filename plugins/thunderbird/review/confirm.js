@@ -1,7 +1,7 @@
 // Every move starts here, so that a large one first says how many messages go where, and asks. So does a new plan.
 import { isLarge } from "../common/choosing.js";
 import { messages, someFolders, t } from "../common/text.js";
-import { merge, move, MOVE_SECONDS } from "./actions.js";
+import { applyCounted, move, MOVE_SECONDS } from "./actions.js";
 import { applyPlan } from "./apply.js";
 import { ask } from "./host.js";
 import { estimateOf, makePlan, waitingPlans } from "./plans.js";
@@ -66,7 +66,7 @@ export async function askToMerge(account, folder, into) {
     const counted = rows.filter((row) => !row.problem);
     if (rows.length && !counted.length) throw new Error(t("notMoved", rows[0].subject, rows[0].problem ?? ""));
     const lines = [{ text: `${accountNote(account)}${folder} → ${into}`, count: counted.length }];
-    Object.assign(dialog, rows.length ? confirmation("Move", counted.length, lines, () => merge(counted[0])) : { title: t("isEmpty", folder) });
+    Object.assign(dialog, rows.length ? confirmation("Move", counted.length, lines, () => applyCounted(counted[0], t("merging", folder, into))) : { title: t("isEmpty", folder) });
     redraw();
   } catch (error) {
     if (state.dialog !== dialog) return;

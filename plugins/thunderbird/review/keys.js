@@ -65,7 +65,7 @@ function meaningOf(event, target) {
   if (tab) return () => enterTab(tab.name);
   // Some keyboards need Shift for digits, but a capital letter is no command.
   if (shiftKey && /^\p{L}$/u.test(key)) return undefined;
-  const own = { x: () => tick(items), a: () => tick(allItems()), "?": () => show({ kind: "keys" }) }[key.toLowerCase()];
+  const own = { x: () => tick(items), a: () => tick(allItems()), "?": () => show({ kind: "keys" }), "/": () => enterTab("find") }[key.toLowerCase()];
   const command = commands().find((offered) => offered.key === key.toLowerCase());
   return own ?? (command?.run && (() => runOnce(command, event)));
 }

@@ -3,6 +3,7 @@ import { about } from "../common/bridge.js";
 import { loadQuestions } from "./answers.js";
 import { ask, host } from "./host.js";
 import { loadPlan } from "./plans.js";
+import { loadFound } from "./search.js";
 import { batchKey, rebuild, redraw, state } from "./state.js";
 
 const HISTORY_PAGE = 100;
@@ -44,6 +45,7 @@ async function loadStep(lazily) {
   const { view, selected } = state;
   // The first question can take a minute, and the rest of the page does not wait for it.
   if (view === "questions") loadQuestions();
+  if (view === "find" && !lazily) await loadFound();
   if (view === "organise") await loadPlan("organise", lazily);
   if (view === "check" || (view === "sort" && !selected)) await loadPlan("sort", lazily);
 }
@@ -60,7 +62,7 @@ export async function refresh({ lazily = false, older = false } = {}) {
     const [findings, folders, rules, history] = await Promise.all([
       ask("findings"),
       ask("folders"),
-      ask("answers"),
+      ask("rules"),
       state.view === "history" ? historyOf(shown) : undefined,
       loadStep(lazily && !state.trouble),
       loadUndoable(),

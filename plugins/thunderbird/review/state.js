@@ -11,7 +11,10 @@ const newList = () => ({ cursor: "", index: 0, drawnAt: 0, scroll: 0, ticks: new
 /** @returns {PlanTab} */
 const newTab = () => ({ isOpening: true, revision: 0, unsent: 0 });
 
-/** @type {Partial<Pick<State, "view" | "step" | "account" | "heap" | "planned" | "undos">>} */
+/** @returns {Search} */
+const newSearch = () => ({ typed: {}, limit: 100, revision: 0 });
+
+/** @type {Partial<Pick<State, "view" | "step" | "account" | "heap" | "planned" | "undos" | "search">>} */
 const beforeReload = JSON.parse(sessionStorage.getItem("page") ?? "{}");
 
 /** @type {State} */
@@ -21,10 +24,11 @@ export const state = {
   account: "",
   heap: "",
   undos: [],
+  search: newSearch(),
   ...beforeReload,
   revision: 0,
   folders: [],
-  lists: { findings: newList(), questions: newList(), sort: newList(), check: newList(), organise: newList(), history: newList(), rules: newList() },
+  lists: { findings: newList(), questions: newList(), sort: newList(), check: newList(), organise: newList(), find: newList(), history: newList(), rules: newList() },
   asking: { revision: 0 },
   sort: newTab(),
   organise: newTab(),
@@ -76,7 +80,7 @@ export function complain(error) {
 
 /** No plan or folder of one account is left standing under another's name. @param {string} account */
 export function turnToAccount(account) {
-  if (account !== state.account) Object.assign(state, { account, heap: "", asking: { revision: 0 }, sort: newTab(), organise: newTab(), selected: undefined });
+  if (account !== state.account) Object.assign(state, { account, heap: "", asking: { revision: 0 }, sort: newTab(), organise: newTab(), selected: undefined, search: newSearch() });
   remember();
 }
 
@@ -91,7 +95,8 @@ export function remember() {
   const isSmall = (/** @type {Edit} */ { plan, changes }) => plan && (changes.tick ?? changes.untick ?? []).length <= REMEMBERED_IDS;
   const undos = state.undos.filter(({ batches, filed, edit }) => (edit ? isSmall(edit) : batches.length && !filed.length)).slice(-REMEMBERED_UNDOS);
   const { view, step, account, heap, planned } = state;
-  sessionStorage.setItem("page", JSON.stringify({ view, step, account, heap, planned, undos }));
+  const search = { ...state.search, found: undefined, error: undefined };
+  sessionStorage.setItem("page", JSON.stringify({ view, step, account, heap, planned, undos, search }));
 }
 
 /** @param {string} account @param {string} folder @param {string} id */

@@ -13,7 +13,7 @@ export const nextToUndo = () => state.undos.findLast((done) => !state.undoing.ha
 export const isIntoTheTrash = ({ kind, sources, targets }) => ["removed", "folder_removed"].includes(kind) && sources.length > 0 && targets.length > 0;
 
 /** @param {Batch} batch */
-export const titleOf = (batch) => t(`did_${batch.kind}${isIntoTheTrash(batch) ? "_into" : ""}`, messages(batch.count), someFolders(batch.sources), someFolders(batch.targets));
+export const titleOf = (batch) => t(`did_${batch.kind}${isIntoTheTrash(batch) ? "_into" : ""}`, messages(batch.count), someFolders(batch.sources), someFolders(batch.targets), batch.rules.join(", "));
 
 /** @param {Batch} batch */
 export const movesIn = (batch) => (["moved", "put_back", "removed"].includes(batch.kind) ? batch.undoable : 0);
@@ -60,7 +60,7 @@ async function takeBack(outcome, done) {
   }
   for (const batch of done.batches) {
     await outcome.attempt(batch.account, [], async () => {
-      /** @type {(Moved | Rule)[]} */
+      /** @type {(Moved | Answer)[]} */
       const rows = await ask("undo", batch, MOVE_SECONDS).catch((error) => {
         if (isOver(error)) strike(batch);
         throw error;
@@ -68,7 +68,7 @@ async function takeBack(outcome, done) {
       const [moved, rules] = [rows.filter((row) => "target" in row), rows.filter((row) => "what" in row)];
       outcome.addMoves(moved);
       for (const rule of rules) state.selected?.answered.delete(keyOf(rule.account, rule.folder, rule.what));
-      // Without any row, an empty folder was taken back.
+      // Without any row, a rule or an empty folder was taken back.
       others += rows.length ? rules.length : 1;
       if (!(await isWorthAnotherTry(batch, moved))) strike(batch);
     });

@@ -6,9 +6,10 @@ import { h } from "../../vendor/preact.js";
 import { accountNote, redraw, show, state } from "../state.js";
 import { commandButton } from "./controls.js";
 import { members } from "./reader.js";
+import { drawRuleForm } from "./rule.js";
 
 const MOST_FOLDERS = 200;
-const KEYS = { "↑ ↓": "keysChoose", "→ ←": "keysUnfold", x: "keysTick", "⇧ ↑ ↓": "keysTickSeveral", a: "keysTickAll", "⏎": "keysRead", Esc: "keysBack", "1 2 3": "keysSuggestion", u: "keysUndo", "h q p c g": "keysSteps", "⇧ F S H R": "keysViews" };
+const KEYS = { "↑ ↓": "keysChoose", "→ ←": "keysUnfold", x: "keysTick", "⇧ ↑ ↓": "keysTickSeveral", a: "keysTickAll", "⏎": "keysRead", Esc: "keysBack", "1 2 3": "keysSuggestion", u: "keysUndo", "h q p c g": "keysSteps", "/": "keysFind", "⇧ F S G H R": "keysViews" };
 
 const HEAPS = ["inbox", "time"];
 
@@ -19,7 +20,7 @@ const closer = (label, autofocus = false) => h("button", { type: "button", autof
 /** @param {Picker} picker @returns {{label: string, folder: string, create?: boolean, aside?: string}[]} */
 function optionsOf({ account, without, typed, creates, also = [], first, isNaming, isHeap }) {
   const known = new Map(state.folders.filter((folder) => folder.account === account).map((folder) => [folder.folder, folder]));
-  const all = [...new Set([...known.keys(), ...also])].map((label) => ({ label, folder: label }));
+  const all = [...new Set([...known.keys(), ...also])].map((label) => ({ label, folder: label, aside: known.get(label)?.closed ? t("closed") : undefined }));
   const found = foldersMatching(all.filter(({ label }) => label !== without), typed);
   if (isHeap) {
     const isUnfiled = (/** @type {{folder: string}} */ { folder }) => Number(HEAPS.includes(known.get(folder)?.role ?? ""));
@@ -114,6 +115,7 @@ const drawKeys = () => [
 function contentOf(dialog, check) {
   if (dialog.kind === "picker") return drawPicker(dialog);
   if (dialog.kind === "confirmation") return drawConfirmation(dialog, check);
+  if (dialog.kind === "rule") return drawRuleForm(dialog);
   return dialog.kind === "cover" ? drawCovers(dialog) : drawKeys();
 }
 

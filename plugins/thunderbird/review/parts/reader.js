@@ -1,5 +1,5 @@
 // The reading pane. All of a message is drawn as text, so nothing in it can load or run.
-import { byline, day, explain, number, percent, t } from "../../common/text.js";
+import { byline, day, explain, moment, number, percent, t } from "../../common/text.js";
 import { h } from "../../vendor/preact.js";
 import { accountNote, state } from "../state.js";
 import { commandButton } from "./controls.js";
@@ -39,6 +39,17 @@ function evidence(item, message) {
   );
 }
 
+/** @param {Passage} step */
+export const byWhom = ({ actor, rule }) => (rule ? t("byRule", rule) : t(`by_${actor}`));
+
+/** How it came to be where it is. @param {Found} found */
+function way({ arrived, moves }) {
+  const steps = [...(arrived ? [arrived] : []), ...moves].map((step) =>
+    h("li", {}, t(`way_${step.kind}${step.kind === "removed" && step.target ? "_into" : ""}`, step.source ?? "", step.target ?? ""), h("span", { class: "quiet" }, ` ${[moment(step.at), byWhom(step), step.undone && t("isUndone")].filter(Boolean).join(" · ")}`)),
+  );
+  return h("div", { id: "way", class: "evidence" }, steps.length ? h("ul", {}, steps) : h("p", {}, t("neverMoved")));
+}
+
 /** @param {Command[]} commands @param {Opened | undefined} message */
 function suggestions(commands, message) {
   const heading = commands.find((command) => command.heading)?.heading;
@@ -61,6 +72,7 @@ export function drawMessage(item, commands) {
   return [
     h("h2", { dir: "auto" }, item.subject || t("noSubject")),
     h("p", { class: "quiet" }, [item.from, day(item.date), item.folder && t("isIn", accountNote(item.account) + item.folder)].filter(Boolean).join(" · ")),
+    item.found && way(item.found),
     evidence(item, message),
     suggestions(commands, message),
     others.length > 0 && h("div", { class: "row lesser" }, others.map((command) => commandButton(command))),

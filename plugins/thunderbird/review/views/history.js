@@ -9,7 +9,7 @@ import { accountNote, hasSeveralAccounts, redraw, state } from "../state.js";
 import { isIntoTheTrash, titleOf } from "../undo.js";
 import { whyEmpty } from "./rows.js";
 
-const REVERSIBLE = ["moved", "put_back", "kept", "forgot", "folder_renamed"];
+const REVERSIBLE = ["moved", "put_back", "kept", "forgot", "folder_renamed", "folder_closed", "folder_opened", "rule_made", "rule_dropped"];
 const SHOWN_AT_FIRST = 100;
 const SHOWN_MORE = 1000;
 
@@ -25,7 +25,7 @@ function standing(batch) {
 /** @param {MailEvent} event */
 function member(event) {
   const route = [event.source, event.target].filter(Boolean).join(" → ");
-  const about = [byline(event), route, event.undone && t("isUndone")].filter(Boolean).join(" · ");
+  const about = [byline(event), route, event.rule && t("byRule", event.rule), event.undone && t("isUndone")].filter(Boolean).join(" · ");
   return h("li", { dir: "auto" }, event.subject || t("noSubject"), h("span", { class: "quiet" }, ` ${about}`));
 }
 

@@ -1,10 +1,12 @@
 // The views, and going from one to another.
-import { t } from "../../common/text.js";
+import { messages, t } from "../../common/text.js";
 import { messageCommands } from "../commands.js";
 import { refresh } from "../load.js";
 import { askToUndo } from "../confirm.js";
-import { rebuild, remember, state } from "../state.js";
+import { rebuild, remember, state, takesChanges } from "../state.js";
 import { describe, nextToUndo, skip } from "../undo.js";
+import { gatherByRule } from "../telling.js";
+import { find } from "./find.js";
 import { findings } from "./findings.js";
 import { history } from "./history.js";
 import { rules } from "./rules.js";
@@ -15,12 +17,13 @@ import { questions } from "./sort/questions.js";
 import { hasSteps, isStep, stepCommands } from "./sort/steps.js";
 
 /** @type {Record<ViewName, View>} */
-const VIEWS = { findings, questions, sort, check, organise, history, rules };
+const VIEWS = { findings, questions, sort, check, organise, find, history, rules };
 
 /** @type {{name: ViewName, title: string, key: string, count?: View["count"]}[]} */
 export const TABS = [
   { name: "findings", title: "tabFindings", key: "F", count: findings.count },
   { name: "sort", title: "tabSort", key: "S" },
+  { name: "find", title: "tabFind", key: "G" },
   { name: "history", title: "tabHistory", key: "H" },
   { name: "rules", title: "tabRules", key: "R", count: rules.count },
 ];
@@ -52,9 +55,15 @@ function undoCommands(hasKey) {
   return done || state.working ? commands : [];
 }
 
+/** @returns {Command[]} */
+function gatherOffer() {
+  const rule = state.toGather;
+  return rule && takesChanges(rule.account) ? [{ id: "gather-now", label: t("gatherNow", messages(rule.to_gather)), inResult: true, run: () => gatherByRule(rule) }] : [];
+}
+
 /** The first with a key is the one that it runs. @returns {Command[]} */
 export function commands() {
   if (!state.accounts) return [];
   const own = view().commands();
-  return [...own, ...(hasSteps() ? stepCommands(enter) : []), ...messageCommands(), ...undoCommands(!own.some((command) => command.key === "u"))];
+  return [...own, ...(hasSteps() ? stepCommands(enter) : []), ...messageCommands(), ...gatherOffer(), ...undoCommands(!own.some((command) => command.key === "u"))];
 }

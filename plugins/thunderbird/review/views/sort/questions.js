@@ -1,17 +1,30 @@
 // A question about a group of the heap's mail, the answers so far, and how much they have settled.
+import { alwaysLabel, originOf } from "../../../common/rules.js";
 import { byline, day, explain, messages, number, t } from "../../../common/text.js";
 import { h } from "../../../vendor/preact.js";
 import { giveAnswer, inWords, takeBackAnswer } from "../../answers.js";
-import { pickFolder } from "../../commands.js";
+import { isOpenTopic, pickFolder } from "../../commands.js";
 import { commandButton, progress } from "../../parts/controls.js";
 import { bodyText, fromTheTop, members } from "../../parts/reader.js";
 import { state } from "../../state.js";
+import { addRule, composeRule } from "../../telling.js";
 import { whyEmpty } from "../rows.js";
 
 const MOST_SUGGESTIONS = 9;
 
 /** @param {string} path */
 const exists = (path) => state.folders.some(({ account, folder }) => account === state.account && folder === path);
+
+/** One click answers with the best folder, and makes that the rule for its sender. @param {string} account @param {Question} question @returns {Command} */
+function ruleCommand(account, question) {
+  const [origin, [into]] = [originOf(question.from, question.list_id), question.suggestions];
+  if (!origin || !isOpenTopic(account, into)) return { id: "other-rule", key: "w", label: t("newRule"), isLesser: true, run: () => composeRule(account, { ...origin }) };
+  const run = () => {
+    giveAnswer(question, "folder", into);
+    addRule(account, { ...origin, into });
+  };
+  return { id: "always", key: "w", label: alwaysLabel(origin, into), isLesser: true, run };
+}
 
 /** @param {Questions} questions @param {Question} question @returns {Command[]} */
 function answerCommands({ account, folder, answers }, question) {
@@ -29,6 +42,7 @@ function answerCommands({ account, folder, answers }, question) {
     { id: "answer-leave", key: "k", label: t(count > 1 ? "leaveThem" : "leave"), isLesser: true, run: () => giveAnswer(question, "leave") },
     { id: "answer-apart", key: "d", label: t("notTogether"), isLesser: true, run: count > 1 ? () => giveAnswer(question, "apart") : undefined },
     { id: "answer-skip", key: "s", label: t("skip"), isLesser: true, run: () => giveAnswer(question, "skip") },
+    ruleCommand(account, question),
   ];
   return commands.map((command) => ({ ...command, inPane: true, isBulk: true }));
 }
