@@ -23,6 +23,7 @@ _PYTHON_CHARSETS = {
 # Both extend ASCII, and text in other charsets next to never fits them.
 _UNMISTAKABLE = ("utf-8", "iso2022")
 _HALF_CHARACTERS = re.compile("[\0\ud800-\udfff]")
+_PLAIN = re.compile(rb"[\t\r\n -<>-~]*")  # most headers: ASCII without a =
 _ENCODED_WORD = rb"=\?[\w*:.-]+\?[bBqQ]\?[^?]*\?="
 _ENCODED_WORDS = re.compile(rb"(%s(?:\s*%s)*)" % (_ENCODED_WORD, _ENCODED_WORD))
 
@@ -89,6 +90,8 @@ def _header_charset(header: bytes, text_charset: str | None) -> str:
 
 def decode_words(header: bytes, text_charset: str | None = None) -> str:
     """A header's value on one line, with its RFC 2047 words decoded."""
+    if _PLAIN.fullmatch(header, 0, MAX_HEADER_BYTES):
+        return " ".join(header[:MAX_HEADER_BYTES].decode().split())
     pieces = _ENCODED_WORDS.split(header[:MAX_HEADER_BYTES])
     charset = _header_charset(b" ".join(pieces[::2]), text_charset)
     text = "".join(_decode_run(piece) if at % 2 else _decoded(piece, charset) for at, piece in enumerate(pieces))

@@ -37,8 +37,8 @@ def read_envelope(headers: Mapping[str, str], charset: str | None, budget: Budge
         address = address if "@" in address else ""
     recipients = _recipients(value)
     # Of a long list of recipients, the start is usually all that is kept.
-    used_whole = headers.keys() - ({"to", "cc"} if len(recipients) == MAX_RECIPIENTS else set())
-    if any(len(headers[name]) > MAX_HEADER_BYTES for name in used_whole if not name.startswith("content-")):
+    cut = {name for name, written in headers.items() if len(written) > MAX_HEADER_BYTES and name[:8] != "content-"}
+    if cut - ({"to", "cc"} if len(recipients) == MAX_RECIPIENTS else set()):
         budget.note(f"it has a header of more than {MAX_HEADER_BYTES:,} characters")
     sent, utc_offset = _time_and_offset(value("date"))
     ancestors = list(dict.fromkeys(_BRACKETED.findall(value("references") + value("in-reply-to"))))

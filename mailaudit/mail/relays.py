@@ -42,6 +42,8 @@ ORIGINAL_REPLY_TO = ("x-anonaddy-original-reply-to-header", "duck-original-reply
 _SIMPLELOGIN = "x-simplelogin-type"
 RELAY_HEADERS = (*DELIVERY_HEADERS, *_ORIGINAL_FROM, *ORIGINAL_REPLY_TO, _HIDE_MY_EMAIL, _SIMPLELOGIN)
 
+_DELIVERING = frozenset((*DELIVERY_HEADERS, _HIDE_MY_EMAIL))
+
 _SIMPLELOGIN_DOMAINS = ("simplelogin.co", "simplelogin.com", "simplelogin.fr", "passmail.net", "passmail.com")
 _APPLE_DOMAINS = ("icloud.com", "privaterelay.appleid.com")
 
@@ -63,6 +65,8 @@ _VIA = re.compile(r"[\[( ]via \S")
 
 def delivered_to(headers: Collection[str], header: Header) -> tuple[str, ...]:
     """headers: the names of those that the message has."""
+    if _DELIVERING.isdisjoint(headers):
+        return ()
     values = [_apple_field("p", header), *(header(name) for name in DELIVERY_HEADERS if name in headers)]
     found = _DELIVERED.findall(_NO_DELIVERY.sub("", " ".join(values)[:_LOOKED_AT].lower()))
     lasting = (_TOKEN_AS_TAG.sub("", _without_srs(address) or address) for address in found)
