@@ -165,7 +165,7 @@ class OnlineModel:
             with self.lock:
                 self._add(store, block, messages)
         tables, rows = self.model.tables, self.rows_of(numbers)
-        was_filed = np.isin(rows, self._rows_in(range(LEAVE + 1, len(self._loaded.columns))))
+        was_filed = np.diff(tables.members[rows][:, LEAVE + 1 :].indptr) > 0
         is_proof = np.array([lesson.is_proof for lesson in lessons.values()])
         is_proof &= ~was_filed | (was_filed.sum() <= MOST_CORRECTIONS)
         is_unfiled = np.array([lesson.is_unfiled for lesson in lessons.values()])

@@ -203,9 +203,10 @@ class Model:
     def _place(self, rows: np.ndarray, homes: sp.csr_array, is_unfiled: np.ndarray) -> None:
         self.tables.refile(rows, homes)
         self.svm.learn(rows, self.tables.mail.terms[rows], homes)
-        flags = self.unfiled.rows.copy()
-        flags[rows] = is_unfiled
-        self.unfiled = Unfiled(self.tables, flags)
+        if (self.unfiled.rows[rows] != is_unfiled).any():
+            flags = self.unfiled.rows.copy()
+            flags[rows] = is_unfiled
+            self.unfiled = Unfiled(self.tables, flags)
 
     def _by_topic(self, evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
         """The ranker's chances, and the evidence. A topic that is no candidate has the last one's chance."""

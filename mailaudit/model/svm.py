@@ -7,6 +7,7 @@ from mailaudit.model.term_table import TermTable
 
 # A message's own topic is pushed up to 1, and so many of its rivals down to 0.
 RIVALS, LONGEST_STEP, SHORTEST_STEP = 4, 1.5, 0.03
+SPARE_ROWS = 2000
 STEP = np.dtype([("topic", np.int32), ("length", np.float32)])
 
 
@@ -28,7 +29,9 @@ class Svm:
 
     def learn(self, rows: np.ndarray, terms: sp.csr_array, homes: sp.csr_array) -> None:
         """In the order given, and in place of what these rows taught before. homes: (rows, topics)."""
-        self.steps = np.pad(self.steps, ((0, max(0, rows.max() + 1 - len(self.steps))), (0, 0)))
+        # Those of a restored model are mapped from a file.
+        if rows.max() >= len(self.steps) or not self.steps.flags.writeable:
+            self.steps = np.pad(self.steps, ((0, max(0, rows.max() + SPARE_ROWS - len(self.steps))), (0, 0)))
         if self.steps[rows]["length"].any():
             self.weights.add(terms, -self._as_matrix(rows, homes.shape[1]))
             self.steps[rows] = 0

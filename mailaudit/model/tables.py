@@ -67,13 +67,17 @@ class _Timeline(NamedTuple):
 
     def adding(self, keys: np.ndarray, days: np.ndarray, rows: np.ndarray) -> "_Timeline":
         positions, rows = (keys * _DAYS + days)[keys != NO_KEY], rows[keys != NO_KEY]
+        if not len(rows):
+            return self
         order = np.argsort(positions, kind="stable")
         at = np.searchsorted(self.positions, positions[order])
         return _Timeline(np.insert(self.positions, at, positions[order]), np.insert(self.rows, at, rows[order]))
 
     def without(self, rows: np.ndarray) -> "_Timeline":
+        if not len(rows):
+            return self
         kept = ~np.isin(self.rows, rows)
-        return self if kept.all() else _Timeline(self.positions[kept[:-1]], self.rows[kept])
+        return _Timeline(self.positions[kept[:-1]], self.rows[kept])
 
 
 class EvidenceTables:
@@ -103,20 +107,22 @@ class EvidenceTables:
         self.mail, old = mail, self.members
         ends = np.pad(old.indptr, (0, len(mail) - old.shape[0]), "edge")
         self.term_table.widen(topics)
-        self._take(sp.csr_array((old.data, old.indices, ends), (len(mail), topics)), np.zeros(0, int))
+        self.members = sp.csr_array((old.data, old.indices, ends), (len(mail), topics))
+        self.masses, self.sizes = (np.pad(sums, (0, topics - len(sums))) for sums in (self.masses, self.sizes))
 
     def refile(self, rows: np.ndarray, homes: sp.csr_array) -> None:
         """homes: (rows, topics), in place of what they had."""
         mail, members = self.mail, self.members
-        change = sp.csr_array(homes - members[rows])
-        cells = self.term_table.add(mail.holding(rows), change).tocoo()
-        np.add.at(self.term_totals, cells.row, cells.data)
+        before, terms = members[rows], mail.holding(rows)
+        change, leaving = sp.csr_array(homes - before), rows[np.diff(before.indptr) > 0]
+        self.term_table.add(terms, change)
+        np.add.at(self.term_totals, terms.indices, np.repeat(change.sum(axis=1), np.diff(terms.indptr)))
         filed = rows[np.diff(homes.indptr) > 0]
         self._timelines = [
-            timeline.without(rows).adding(keys[filed], mail.days[filed], filed)
+            timeline.without(leaving).adding(keys[filed], mail.days[filed], filed)
             for timeline, keys in zip(self._timelines, mail.keys.T, strict=True)
         ]
-        self._arrivals = self._arrivals.without(rows)
+        self._arrivals = self._arrivals.without(leaving)
         self._take(members + membership(rows, np.arange(len(rows)), (len(mail), len(rows))) @ change, filed)
 
     def _take(self, members: sp.csr_array, new: np.ndarray) -> None:
