@@ -1,4 +1,4 @@
-"""Work in other processes: to use both cores, and so that it cannot slow the daemon or leave it large."""
+"""Work in other processes: to use every core, and so that it cannot slow the daemon or leave it large."""
 
 import ctypes
 import gc
@@ -20,9 +20,17 @@ from mailaudit.errors import MailauditError, describe_fault
 T = TypeVar("T")
 
 _BELOW_NORMAL_PRIORITY_CLASS = 0x4000
+# Each core that is used takes memory, and beyond these the one writer of the state cannot keep up.
+MOST_CORES = 8
 
 stopped = threading.Event()
 _starting = threading.Lock()
+
+
+def cores() -> int:
+    """At least two, so that waiting for the disk overlaps with work."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(max(usable, 2), MOST_CORES)
 
 
 class Worker:
@@ -42,11 +50,12 @@ class Worker:
 
 
 class Pool(ExitStack):
-    """Two processes if the work is large enough to pay for starting them, and otherwise this one."""
+    """A process for each core if the work is large enough to pay for starting them, and otherwise this one."""
 
     def __init__(self, large: bool) -> None:
         super().__init__()
-        self._pool = ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), _prepare, (0,)) if large else None
+        self.size, spawn = cores() if large else 1, multiprocessing.get_context("spawn")
+        self._pool = ProcessPoolExecutor(self.size, spawn, _prepare, (0,)) if large else None
         if self._pool:
             self.callback(self._pool.shutdown, cancel_futures=True)
 
@@ -62,7 +71,7 @@ class Pool(ExitStack):
         pending: deque[Future[T]] = deque()
         for item in items:
             pending.append(self.submit(function, item))
-            if len(pending) > 3:
+            if len(pending) > self.size + 1:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
 

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 from mailaudit.config import Embedding
 from mailaudit.embed.base import Documents, Shape
-from mailaudit.embed.cores import on_two_cores
+from mailaudit.embed.cores import on_all_cores
 from mailaudit.embed.nearest import unit_rows
 from mailaudit.embed.ragged import in_blocks
 from mailaudit.embed.vocabulary import commonest_columns
@@ -57,14 +57,14 @@ class Lsa:
 
 
 def _by_slabs(multiply: Callable[[np.ndarray], np.ndarray], dense: np.ndarray, rows: int) -> np.ndarray:
-    """A few columns at a time stay in the processor's cache, and let both cores work."""
+    """A few columns at a time stay in the processor's cache, and let all cores work."""
     product = np.empty((rows, dense.shape[1]), np.float32)
 
     def fill(first: int) -> None:
         slab = slice(first, first + _SLAB)
         product[:, slab] = multiply(np.ascontiguousarray(dense[:, slab], np.float32))
 
-    on_two_cores(fill, range(0, dense.shape[1], _SLAB))
+    on_all_cores(fill, range(0, dense.shape[1], _SLAB))
     return product
 
 
@@ -82,7 +82,7 @@ def _leading_axes(weights: sp.csr_array, dimensions: int) -> tuple[np.ndarray, n
 def _orthonormal(tall: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The left singular vectors and their values, largest first, without those lost in rounding."""
     blocks = in_blocks(tall, 4096)
-    gram = sum(on_two_cores(lambda block: (wide := block.astype(np.float64)).T @ wide, blocks))
+    gram = sum(on_all_cores(lambda block: (wide := block.astype(np.float64)).T @ wide, blocks))
     squares, rotation = np.linalg.eigh(gram)
     kept = np.flatnonzero(squares > 1e-11 * squares[-1])[::-1]
     values = np.sqrt(squares[kept])

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mailaudit.embed.cores import on_two_cores
+from mailaudit.embed.cores import on_all_cores
 
 _BLOCK_CELLS = 4 << 20
 ABSENT = -1
@@ -38,7 +38,7 @@ def nearest(queries: np.ndarray, items: np.ndarray, k: int, own: np.ndarray | No
             cosines[present, own[block][present]] = ABSENT_COSINE
         found.rows[block, :width], found.cosines[block, :width] = largest(cosines, width)
 
-    on_two_cores(search, range(0, len(queries), step))
+    on_all_cores(search, range(0, len(queries), step))
     found.rows[found.cosines == ABSENT_COSINE] = ABSENT
     return found
 

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from mailaudit.embed.base import Shape
-from mailaudit.embed.cores import on_two_cores
+from mailaudit.embed.cores import on_all_cores
 from mailaudit.embed.packed import Counts
 from mailaudit.embed.phrases import Phrasebook
 from mailaudit.mail.boilerplate import split_off
@@ -50,7 +50,7 @@ class Recipe:
             scales = lengths / np.sqrt(squares * ((squares > 0) @ lengths**2)[:, None] + 1e-20)
             weights[span] = plain * scales.ravel()[cell]
 
-        on_two_cores(weigh_from, range(0, counts.shape[0], _WEIGHED_AT_ONCE))
+        on_all_cores(weigh_from, range(0, counts.shape[0], _WEIGHED_AT_ONCE))
         return sp.csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
 
 

@@ -40,7 +40,7 @@ def mine_phrasebook(store: AccountStore, numbers: list[int]) -> Phrasebook:
 
 def warm_up(pool: Pool, recipe: Recipe) -> None:
     """Has the processes start and import."""
-    for _ in range(2):
+    for _ in range(pool.size):
         pool.submit(_count, recipe, Phrasebook({}).to_array().tobytes(), [])
 
 

@@ -11,7 +11,7 @@ from mailaudit.accounts.lookup import origin_of
 from mailaudit.accounts.rulebook import RuleBook
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.accounts.years import Years
-from mailaudit.embed.cores import on_two_cores
+from mailaudit.embed.cores import on_all_cores
 from mailaudit.embed.nearest import ABSENT
 from mailaudit.learning.guide import Guide
 from mailaudit.learning.online import OnlineModel, up_to_date
@@ -55,7 +55,7 @@ class Suggester:
             guide, blocks = online.guide(store), online.asked_in_blocks(store, np.array(numbers, int))
             paths = guide.paths if guide and any_folder else {}
             while some := list(islice(blocks, 4)):
-                predicted = on_two_cores(lambda block: self._predicted(guide, *block), some)
+                predicted = on_all_cores(lambda block: self._predicted(guide, *block), some)
                 for (block, _), answers in zip(some, predicted, strict=True):
                     for at, envelope in enumerate(StoredEnvelopes(store, block)):
                         found[int(block[at])] = self._ranking(answers, at, envelope, 1, paths)

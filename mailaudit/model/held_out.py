@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import scipy.sparse as sp
 
-from mailaudit.embed.cores import on_two_cores
+from mailaudit.embed.cores import on_all_cores
 from mailaudit.embed.nearest import ABSENT, Neighbours
 from mailaudit.embed.ragged import in_blocks
 from mailaudit.model.corpus import Corpus
@@ -121,7 +121,7 @@ def fit_ranker(corpus: Corpus) -> Ranker:
         usable = is_proof[holdout.placements] & (corpus.tables.sizes[corpus.labels[holdout.placements]] > 1)
         chosen = np.sort(rng.permutation(np.flatnonzero(usable))[: min(most, usable.sum() * most // TRAINING_MESSAGES)])
         chosen = chosen[np.argsort(corpus.labels[holdout.placements[chosen]], kind="stable")]
-        parts += on_two_cores(partial(holdout.evidence, corpus), blocks(corpus, chosen))
+        parts += on_all_cores(partial(holdout.evidence, corpus), blocks(corpus, chosen))
     if not parts:
         return Ranker.untrained()
     evidence = Evidence.joined(parts)
@@ -141,7 +141,7 @@ def score_topics(corpus: Corpus, holdout: Holdout, ranker: Ranker) -> TopicScore
 
     # Messages of one topic share most of their terms, which keeps each block's table small.
     order = np.lexsort((holdout.groups, corpus.labels[holdout.placements]))
-    columns, places = zip(*on_two_cores(weigh, blocks(corpus, order)), strict=True), np.argsort(order)
+    columns, places = zip(*on_all_cores(weigh, blocks(corpus, order)), strict=True), np.argsort(order)
     return TopicScores(*(np.concatenate(parts)[places] for parts in columns))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from mailaudit.embed.cores import on_two_cores
+from mailaudit.embed.cores import on_all_cores
 from mailaudit.embed.nearest import ABSENT
 from mailaudit.embed.packed import ROWS_AT_ONCE, Terms
 from mailaudit.embed.ragged import cells_of, in_blocks
@@ -85,6 +85,10 @@ class EvidenceTables:
 
     members: (n, topics), the weight of each message in each topic; a row of zeros gives no evidence.
     """
+
+    members: sp.csr_array
+    masses: np.ndarray
+    sizes: np.ndarray
 
     def __init__(
         self,
@@ -185,7 +189,7 @@ def _term_table(mail: MessageArrays, members: sp.csr_array, rows: np.ndarray) ->
         topics = np.unique((own := members[block]).indices)
         return topics, own[:, topics].T.tocsr() @ mail.holding(block)
 
-    topics, parts = zip(*on_two_cores(part, in_blocks(by_topic, 2 * ROWS_AT_ONCE) or [rows]), strict=True)
+    topics, parts = zip(*on_all_cores(part, in_blocks(by_topic, 2 * ROWS_AT_ONCE) or [rows]), strict=True)
     table = sp.vstack(parts, format="csr")
     del parts
     table = table.T.tocsr()

@@ -17,8 +17,8 @@ from mailaudit.workers import Pool
 
 log = logging.getLogger(__name__)
 
-# So many messages keep both workers busy, however small the folders. A large one counts as several.
-IN_FLIGHT, BYTES_A_MESSAGE = 2000, 64 << 10
+# So many messages keep a worker busy, however small the folders. A large one counts as several.
+IN_FLIGHT, BYTES_A_MESSAGE = 1000, 64 << 10
 # A sender's clock may be ahead of the server's by this much.
 CLOCK_SLACK_SECONDS = 2 * 86400
 # Times before 1981 come from clocks that were never set.
@@ -57,7 +57,8 @@ class Intake:
             _FetchedMail(folder, stubs, lowest_known, self._pool.submit(_as_rows, fetched), then, weight)
         )
         while self._batches and (
-            sum(batch.weight for batch in self._batches) > IN_FLIGHT or self._batches[0].messages.done()
+            sum(batch.weight for batch in self._batches) > IN_FLIGHT * max(2, self._pool.size)
+            or self._batches[0].messages.done()
         ):
             self._store_one()
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from mailaudit.embed.cores import on_two_cores
+from mailaudit.embed.cores import on_all_cores
 from mailaudit.embed.nearest import ABSENT, Neighbours, largest, unit_rows
 from mailaudit.embed.packed import Vectors
 from mailaudit.embed.ragged import bounds_of, cells_of, in_blocks
@@ -86,7 +86,7 @@ def search_all(
         )
 
     for start in range(0, len(groups), _GROUPS_AT_ONCE):
-        on_two_cores(search, part := groups[start : start + _GROUPS_AT_ONCE])
+        on_all_cores(search, part := groups[start : start + _GROUPS_AT_ONCE])
         advance(sum(map(len, part)))
 
 
@@ -104,7 +104,7 @@ def seeds_of(index: Any) -> np.ndarray:
             near = index.get_nns_by_item(item, SEEDS, SEARCH_K)
             seeds[item, : len(near)] = near
 
-    on_two_cores(ask, in_blocks(np.arange(len(seeds)), 1024))
+    on_all_cores(ask, in_blocks(np.arange(len(seeds)), 1024))
     return seeds
 
 
@@ -124,7 +124,7 @@ def _groups(vectors: Vectors) -> list[np.ndarray]:
 
     def nearest_centres(some: Vectors, centres: np.ndarray) -> np.ndarray:
         blocks = in_blocks(np.arange(len(some)), 1024)
-        return np.concatenate(on_two_cores(lambda block: (some[block] @ centres.T).argmax(axis=1), blocks))
+        return np.concatenate(on_all_cores(lambda block: (some[block] @ centres.T).argmax(axis=1), blocks))
 
     cells = (np.arange(len(sample)), nearest_centres(sample, centres))
     members = sp.csr_array((np.ones(len(sample), np.float32), cells), (len(sample), len(centres)))

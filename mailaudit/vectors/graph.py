@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mailaudit.embed.cores import on_two_cores
+from mailaudit.embed.cores import on_all_cores
 from mailaudit.embed.nearest import ABSENT, ABSENT_COSINE, Neighbours, merged, nearest
 from mailaudit.embed.packed import ROWS_AT_ONCE, Vectors
 from mailaudit.embed.ragged import in_blocks
@@ -65,4 +65,4 @@ def _admit(newcomers: np.ndarray, others: np.ndarray, vectors: Vectors, lists: N
             Neighbours(lists.rows[reached], lists.cosines[reached]), offered, k
         )
 
-    on_two_cores(offer, in_blocks(others, ROWS_AT_ONCE))
+    on_all_cores(offer, in_blocks(others, ROWS_AT_ONCE))

@@ -10,7 +10,7 @@ from mailaudit.audit.judging import rates
 from mailaudit.audit.judging.baseline import FolderBaseline
 from mailaudit.audit.judging.decision import COLUMNS, Fault, likelihood_ratios
 from mailaudit.audit.judging.restraint import catch_alls, is_about_something_else, named_in_subject
-from mailaudit.embed.cores import on_two_cores
+from mailaudit.embed.cores import on_all_cores
 from mailaudit.embed.nearest import ABSENT
 from mailaudit.embed.packed import ROWS_AT_ONCE
 from mailaudit.model.corpus import Corpus
@@ -178,7 +178,7 @@ def _weighed(
         for name, column in vars(_standing(corpus, baseline, own, held_out)).items():
             getattr(standing, name)[block] = column
 
-    on_two_cores(weigh, np.split(order, cuts[1:]))
+    on_all_cores(weigh, np.split(order, cuts[1:]))
     return signs, standing
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from mailaudit.embed.cores import on_two_cores
+from mailaudit.embed.cores import on_all_cores
 from mailaudit.embed.packed import ROWS_AT_ONCE
 from mailaudit.embed.ragged import in_blocks
 from mailaudit.model.corpus import Corpus
@@ -64,4 +64,4 @@ def _support(corpus: Corpus) -> np.ndarray:
         weights = np.square(np.square(cosines.clip(0))) * votes[near]
         return (weights * (topic_of[near] == corpus.labels[block, None])).sum(axis=1) / (weights.sum(axis=1) + 1e-6)
 
-    return np.concatenate(on_two_cores(share, in_blocks(np.arange(len(corpus.rows)), ROWS_AT_ONCE)))
+    return np.concatenate(on_all_cores(share, in_blocks(np.arange(len(corpus.rows)), ROWS_AT_ONCE)))

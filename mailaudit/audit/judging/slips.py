@@ -6,7 +6,7 @@ from itertools import count
 import numpy as np
 import scipy.sparse as sp
 
-from mailaudit.embed.cores import on_two_cores
+from mailaudit.embed.cores import on_all_cores
 from mailaudit.embed.nearest import ABSENT
 from mailaudit.embed.packed import ROWS_AT_ONCE
 from mailaudit.embed.ragged import in_blocks
@@ -81,4 +81,4 @@ def _recent_use(corpus: Corpus) -> np.ndarray:
         here = members[rows.ravel(), np.repeat(corpus.labels[block], rows.shape[1])].reshape(rows.shape)
         return (weights * here).sum(axis=1) / ((weights * masses[rows]).sum(axis=1) + 0.3)
 
-    return np.concatenate(on_two_cores(shares, in_blocks(np.arange(len(corpus.rows)), ROWS_AT_ONCE)))
+    return np.concatenate(on_all_cores(shares, in_blocks(np.arange(len(corpus.rows)), ROWS_AT_ONCE)))

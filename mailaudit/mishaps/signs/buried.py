@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from mailaudit.embed.cores import on_two_cores
+from mailaudit.embed.cores import on_all_cores
 from mailaudit.embed.nearest import ABSENT
 from mailaudit.embed.packed import ROWS_AT_ONCE
 from mailaudit.embed.ragged import in_blocks
@@ -51,7 +51,7 @@ def buried_runs(corpus: Corpus, movable: np.ndarray, dismissed: set[int]) -> lis
     """
     search, taken, runs = GapSearch(corpus, movable), set[int](), []
     gaps = {key: gap for gap in search.gaps() if (key := search.key(*gap)) not in dismissed}
-    looked_at = zip(gaps, on_two_cores(lambda gap: search.run_in(*gap), list(gaps.values())), strict=True)
+    looked_at = zip(gaps, on_all_cores(lambda gap: search.run_in(*gap), list(gaps.values())), strict=True)
     found = {key: run for key, run in looked_at if run and run.chance >= REPORT_FROM}
     dismissed.update(gaps.keys() - found.keys())
     for run in sorted(found.values(), key=lambda run: -run.chance):
@@ -168,4 +168,4 @@ def _best_other_topic(corpus: Corpus) -> np.ndarray:
         winners[owners[wins]] = votes.indices[wins]
         return winners
 
-    return np.concatenate(on_two_cores(best, in_blocks(np.arange(len(corpus.rows)), ROWS_AT_ONCE)))
+    return np.concatenate(on_all_cores(best, in_blocks(np.arange(len(corpus.rows)), ROWS_AT_ONCE)))
