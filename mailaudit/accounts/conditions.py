@@ -49,11 +49,10 @@ class Conditions:
         parts = (self.sender, self.recipient, self.list_id, self.subject)
         return parts.count(""), sum(address.startswith("@") for address in parts[:2])
 
-    def is_same(self, other: "Conditions") -> bool:
-        mine, others = (
-            (both.sender, both.recipient, both.list_id, set(both.subject.lower().split())) for both in (self, other)
-        )
-        return mine == others
+    @cached_property
+    def key(self) -> tuple[str, str, str, frozenset[str]]:
+        """Equal for those that say the same."""
+        return self.sender, self.recipient, self.list_id, frozenset(self.subject.lower().split())
 
     def match(self, envelope: Envelope) -> bool:
         return (

@@ -1,5 +1,6 @@
 """What the owner's rules say about a message or a folder. Every job asks here before it asks the model."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -38,6 +39,8 @@ class RuleBook:
         self.closed: dict[int, StoredRule] = {}  # by folder
         self.closed_paths: set[str] = set()
         self.rules: list[MailRule] = []  # the first that matches holds
+        # Their places in that list, by sender, domain or list; or under "".
+        self._places: defaultdict[str, list[int]] = defaultdict(list)
         if not (standing := store.rules.standing()):
             return
         folders, now_is = store.folders.ever(), store.folders.successors()
@@ -54,14 +57,18 @@ class RuleBook:
                 problem = f"{path} is gone" if is_gone else f"{path} is closed" if target in self.closed else ""
             self.rules.append(MailRule(rule.id, conditions_of(rule), target, path, problem, rule.last_event))
         self.rules.sort(key=lambda rule: (rule.conditions.breadth, -rule.number))
+        for place, mail_rule in enumerate(self.rules):
+            self._places[mail_rule.conditions.sender or mail_rule.conditions.list_id].append(place)
 
     def __bool__(self) -> bool:
         return bool(self.rules or self.closed)
 
     def rule_for(self, envelope: Envelope) -> MailRule | None:
-        if envelope.is_digest:
+        if not self.rules or envelope.is_digest:
             return None
-        return next((rule for rule in self.rules if rule.conditions.match(envelope)), None)
+        origins = {"", envelope.sender, f"@{envelope.sender.rpartition('@')[2]}", envelope.list_id}
+        places = sorted(place for origin in origins for place in self._places.get(origin, ()))
+        return next((self.rules[place] for place in places if self.rules[place].conditions.match(envelope)), None)
 
     def why_it_stays(self, envelope: Envelope, folder: int) -> str:
         if folder in self.closed:

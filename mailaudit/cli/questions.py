@@ -55,19 +55,25 @@ def _take_answer(work: Workspace, standing: Inquiry, question: Question) -> bool
     keys = folders | ({"n": f"new folder {question.new_folder}"} if question.new_folder else {})
     keys |= {"o": "other folder", "l": "leave them", "d": "they don't belong together", "s": "skip"}
     origin = question.envelope.origin
-    keys |= {"w": f"always file {origin} in {folders['1']}"} if origin and folders else {}
+    keys |= {"w": f"always file {origin} in {folders.get('1', '…')}"} if origin else {}
     key = choose(keys | ({"u": "take the last back"} if last else {}) | {"q": "stop"})
     if key == "u" and last:
         answer(work, last.envelope.id, None)
     elif key == "w":
-        conditions = Conditions(list_id=origin) if question.envelope.list_id else Conditions(origin)
-        print_lines(describe_made(add_rule(work, conditions, folders["1"])), "")
-        answer(work, question.envelope.id, Decision.FOLDER, folders["1"])
+        _always(work, question, folders.get("1") or _typed_folder())
     elif key in _REPLIES:
         answer(work, question.envelope.id, _REPLIES[key])
     elif into := _typed_folder() if key == "o" else question.new_folder if key == "n" else folders.get(key):
         answer(work, question.envelope.id, Decision.FOLDER, into)
     return key != "q"
+
+
+def _always(work: Workspace, question: Question, into: str) -> None:
+    envelope = question.envelope
+    if into:
+        conditions = Conditions(list_id=envelope.list_id) if envelope.list_id else Conditions(envelope.sender)
+        print_lines(describe_made(add_rule(work, conditions, into, create=True)), "")
+        answer(work, envelope.id, Decision.FOLDER, into)
 
 
 def _typed_folder() -> str:

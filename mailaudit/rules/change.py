@@ -41,7 +41,7 @@ def add_rule(
         with store.transaction():
             book, batch = RuleBook(store), None
             target = None if into is None else _target(store, work, book, into)
-            same = [rule for rule in book.rules if rule.conditions.is_same(conditions)]
+            same = [rule for rule in book.rules if rule.conditions.key == conditions.key]
             if same and same[0].folder == target:
                 number = same[0].number
             elif len(book.rules) >= MOST_RULES:

@@ -137,7 +137,7 @@ def _named(row: Rule) -> Rule:
 
 
 def _problem(rule: MailRule, earlier: list[MailRule], obstacle: str) -> str:
-    if first := next((other for other in earlier if other.conditions.is_same(rule.conditions)), None):
+    if first := next((other for other in earlier if other.conditions.key == rule.conditions.key), None):
         return f"It does nothing, since rule {first.number} comes first and is about the same mail."
     why = rule.folder and (rule.problem or obstacle)
     return f"It files nothing, since {why}." if why else ""

@@ -103,7 +103,7 @@ def test_what_is_typed_is_text_in_any_script(local, mail):
         "\udcff": [],
     }
     assert {typed: sorted(found(local, "--no-sync", typed)) for typed in expected} == expected
-    assert [local.run("find", *words).code for words in ([], [" "], ["a" * 2000])] == [2, 2, 2]
+    assert [local.run("find", *words).code for words in ([], ["a", "--from", ""], ["a" * 2000])] == [2, 2, 2]
 
 
 def test_by_sender_date_and_likeness(local, mail, letters):

@@ -104,6 +104,14 @@ def test_a_question_without_a_folder_settles_nothing_and_is_not_asked_again(heap
     assert [row["suggested"] for row in heap.plan()] == before
 
 
+def test_one_key_makes_a_rule_of_an_answer_and_its_mail_is_not_asked_about_again(heap):
+    [first] = heap.questions(1)
+    assert "Made rule 1" in heap.pressing("wq", "--questions", 1, typed=["Neu"]).out
+    [rule] = [row for row in heap.mine.rows("rules") if row["by"] == "you"]
+    assert rule["folder"] == [*first["suggestions"], "Neu"][0] and rule["what"] in first["from"] + first["list_id"]
+    assert not [row for row in heap.questions(30) if rule["what"] in row["from"] + row["list_id"]]
+
+
 def test_a_flagged_message_is_not_asked_about(heap):
     for path in heap.files.values():
         path.rename(path.with_name(path.name.partition(":")[0] + ":2,FS"))

@@ -6,6 +6,7 @@ import pytest
 from mailaudit.accounts.labels import Labels
 from mailaudit.config import Account
 from mailaudit.demo.mailbox import generate
+from mailaudit.find.search import Wanted, search
 from mailaudit.findings.open import open_findings
 from mailaudit.findings.records import LastAudit
 from mailaudit.learning.lessons import lessons_of
@@ -80,6 +81,21 @@ def test_every_note_becomes_a_sound_record(answered, remote):
         records, damaged = store.records.read_all()
     assert (damaged, records[LastAudit].proposals[0].name) == ([], answered["advice"][0]["name"])
     assert remote.query("SELECT name FROM sqlite_schema WHERE name IN ('notes', 'texts')") == []
+
+
+def test_upgraded_mail_is_found_and_leaves_the_index_whole(answered, remote):
+    with open_account(remote.state, "work") as store:
+        numbers = list(store.search.newest_first())
+        for number, message in zip(numbers[::20], store.messages.read(numbers[::20]), strict=True):
+            assert number in search(
+                store, Wanted(f"{message.envelope.subject} {message.text[:200].rpartition(' ')[0]}")
+            )
+    # The sync reads some of it anew.
+    remote.sync()
+    with open_account(remote.state, "work") as store:
+        store.erase()
+        store.database.execute("CREATE VIRTUAL TABLE temp.left_over USING fts5vocab (main, words, row)")
+        assert len(numbers) > 100 and store.database.column("SELECT term FROM left_over") == []
 
 
 @pytest.mark.parametrize("release", WITH_A_PLAN, ids=lambda directory: directory.name)

@@ -1,4 +1,5 @@
 import logging
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -24,11 +25,13 @@ log = logging.getLogger(__name__)
 def find(
     scope: Scope,
     words: Annotated[list[str] | None, typer.Argument(metavar="[WORDS...]", help="A message has them all.")] = None,
-    sender: Annotated[str, typer.Option("--from", metavar="ADDRESS", help="Or @DOMAIN, or a name.")] = "",
-    folder: Annotated[str, typer.Option("--in", metavar="FOLDER", help="Only mail that lies there.")] = "",
-    after: Annotated[str, typer.Option(metavar="DATE", help="From that day on, as 2025-03-01 or “3 weeks ago”.")] = "",
-    before: Annotated[str, typer.Option(metavar="DATE", help="Before that day.")] = "",
-    like: Annotated[str, typer.Option(metavar="ID", help="Mail that is like this message.")] = "",
+    sender: Annotated[str | None, typer.Option("--from", metavar="ADDRESS", help="Or @DOMAIN, or a name.")] = None,
+    folder: Annotated[str | None, typer.Option("--in", metavar="FOLDER", help="Only mail that lies there.")] = None,
+    after: Annotated[
+        str | None, typer.Option(metavar="DATE", help="From that day on, as 2025-03-01 or “3 weeks ago”.")
+    ] = None,
+    before: Annotated[str | None, typer.Option(metavar="DATE", help="Before that day.")] = None,
+    like: Annotated[str | None, typer.Option(metavar="ID", help="Mail that is like this message.")] = None,
     limit: Annotated[
         int | None, typer.Option(min=1, max=10**9, metavar="N", help=f"List so many. A table has {IN_A_TABLE}.")
     ] = None,
@@ -41,14 +44,17 @@ def find(
 ) -> None:
     if into is None and (create or apply):
         raise UsageError("--create and --apply are for a plan. Name its folder with --into.")
-    works, typed = scope.workspaces(), " ".join(words or ())
-    Wanted(typed, sender, folder, after, before, like).check(works[0].clock())
+    given = (" ".join(words) if words else None, sender, folder, after, before, like)
+    # A script's empty variable must not widen what a plan moves.
+    if any(typed is not None and not typed.strip() for typed in given):
+        raise UsageError("The words, or an option, are empty. Fill that in, or leave it out.")
+    works, wanted = scope.workspaces(), Wanted(*(typed or "" for typed in given))
+    wanted.check(works[0].clock())
     if like:
         work, _ = locate(works, like := ids_of(works, [like])[0])
-        works = [work]
+        works, wanted = [work], replace(wanted, like=like)
     if into is not None or folder:
         works = [only_one(works)]
-    wanted = Wanted(typed, sender, folder, after, before, like)
 
     def show(work: Workspace) -> None:
         if apply:
