@@ -1,5 +1,6 @@
 """Which messages a search finds. It works from the mirror."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -11,7 +12,7 @@ from mailaudit.find.dates import start_of
 from mailaudit.find.likeness import mail_like
 from mailaudit.mail.message import Envelope, Message
 from mailaudit.store.account import AccountStore
-from mailaudit.store.words import all_of, in_order
+from mailaudit.store.words import all_of, folded, in_order
 from mailaudit.views.plain import day
 
 MOST_CHARACTERS = 1000
@@ -58,7 +59,7 @@ def search(store: AccountStore, wanted: Wanted) -> Iterator[int]:
     if alike is not None:
         found = filter(set(found).__contains__, alike)
     # The index knows no order, so the text is read for what was typed without a space, such as 2024/117.
-    phrases = [f" {' '.join(words)} " for words in map(in_order, wanted.words.split()) if len(words) > 1]
+    phrases = [words for words in map(in_order, wanted.words.split()) if len(words) > 1]
     while numbers := list(islice(found, _AT_ONCE)):
         if address:
             senders = zip(numbers, store.messages.envelopes(numbers), strict=True)
@@ -79,8 +80,12 @@ def _is_from(envelope: Envelope, address: str) -> bool:
     return is_address_in(address, (envelope.sender, envelope.writer))
 
 
-def _has_all(message: Message, phrases: list[str]) -> bool:
+def _has_all(message: Message, phrases: list[list[str]]) -> bool:
     envelope = message.envelope
     headers = (envelope.subject, envelope.author, envelope.writer, envelope.list_id, *envelope.recipients)
-    text = f" {' '.join(in_order(' '.join((*headers, *envelope.attachments, message.text))))} "
-    return all(phrase in text for phrase in phrases)
+    text = folded(" ".join((*headers, *envelope.attachments, message.text)))
+    # This rules most out, and is far quicker than splitting the text.
+    if not all(re.search(r"[\W_]*".join(words), text) for words in phrases):
+        return False
+    spaced = f" {' '.join(in_order(text))} "
+    return all(f" {' '.join(words)} " in spaced for words in phrases)

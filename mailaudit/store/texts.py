@@ -68,7 +68,17 @@ def delete_mail(database: Database, condition: str, *arguments: object) -> int:
     """Deletes the messages that meet it, and leaves nothing of their texts. Returns how many they were."""
     with database.transaction():
         if numbers := database.column(f"SELECT id FROM messages WHERE {condition}", *arguments):
-            words.remove(database.connection, Texts(database).as_indexed(numbers))
+            _take_out_of_the_index(database, numbers)
             database.execute("DELETE FROM messages WHERE id IN (SELECT value FROM json_each(?))", (as_list(numbers),))
         Texts(database).scrub()
     return len(numbers)
+
+
+def _take_out_of_the_index(database: Database, numbers: list[int]) -> None:
+    """To take a message out costs as much as to put one in, so it begins afresh if fewer would remain."""
+    if 2 * len(numbers) <= database.value("SELECT count(*) FROM messages"):
+        words.remove(database.connection, Texts(database).as_indexed(numbers))
+    else:
+        remaining = set(database.column("SELECT id FROM messages")).difference(numbers)
+        words.clear(database.connection)
+        words.add(database.connection, Texts(database).as_indexed(list(remaining)))

@@ -83,5 +83,9 @@ def remove(connection: sqlite3.Connection, mail: Iterable[tuple[int, str]]) -> N
     connection.executemany("INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)", mail)
 
 
+def clear(connection: sqlite3.Connection) -> None:
+    connection.execute("INSERT INTO words (words) VALUES ('delete-all')")
+
+
 def purge(connection: sqlite3.Connection) -> None:
     connection.execute("INSERT INTO words (words) VALUES ('optimize')")

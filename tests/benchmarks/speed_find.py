@@ -17,8 +17,9 @@ import numpy as np
 from mailaudit.store.account import open_account
 from mailaudit.store.database import FILE_NAME
 from mailaudit.store.upgrade.words import fill_the_index
+from mailaudit.store.words import clear
 from mailaudit.views.plain import day
-from speed_live import installed, running, usage
+from speed_live import installed, running
 from support.server import wait_until
 
 ASKED = 100
@@ -58,13 +59,24 @@ def print_cost(state, scratch):
         whole, index = database.execute(query).fetchone()
         database.execute("VACUUM INTO ?", (str(scratch / "copy.db"),))
     with closing(sqlite3.connect(scratch / "copy.db")) as copy:
-        copy.execute("INSERT INTO words (words) VALUES ('delete-all')")
+        clear(copy)
         began = time.process_time()
         fill_the_index(copy)
         copy.commit()
     rest = whole - index
     print(f"The index adds {index / 1e6:.0f} MB to the database's {rest / 1e6:.0f} MB: {index / rest:.0%}.")
     print(f"Filling it takes {time.process_time() - began:.0f} s of CPU.")
+
+
+def cpu_of(pid):
+    """In milliseconds, of its threads that are alive."""
+    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e6
+
+
+def print_times(kind, times):
+    """times: (by the clock, the daemon's CPU) of each search."""
+    figures = np.percentile(times, [50, 95], axis=0).T.ravel()
+    print(f"| {kind} | {' | '.join(f'{figure:.0f}' for figure in figures)} |", flush=True)
 
 
 def main():
@@ -77,17 +89,17 @@ def main():
         kinds, times, alike = searches(state), [], []
         with running(mine) as (pid, client):
             wait_until(lambda: client.get("status").json()["accounts"][0]["ready"], "it has learnt", 1200)
-            print("| Search | Median, ms | p95, ms | CPU, mean, ms |\n|---|---|---|---|")
+            print("| Search, in ms | Median | p95 | CPU, median | CPU, p95 |\n|---|---|---|---|---|")
             for kind, asked in kinds.items():
-                cpu, own = usage(pid)[1], []
+                own = []
                 for body in asked:
-                    began = time.perf_counter()
+                    cpu, began = cpu_of(pid), time.perf_counter()
                     found = client.post("find", json=body).raise_for_status().json()["messages"]
-                    own.append(1000 * (time.perf_counter() - began))
+                    own.append((1000 * (time.perf_counter() - began), cpu_of(pid) - cpu))
                     alike += [[row["folder"] == found[0]["folder"] for row in found[1:11]]] if "like" in body else []
-                cpu, times = 1000 * (usage(pid)[1] - cpu) / len(own), times + own
-                print(f"| {kind} | {np.median(own):.0f} | {np.percentile(own, 95):.0f} | {cpu:.0f} |", flush=True)
-        print(f"| All | {np.median(times):.0f} | {np.percentile(times, 95):.0f} | |")
+                print_times(kind, own)
+                times += own
+        print_times("All", times)
         same = np.mean([is_same for rows in alike for is_same in rows])
         print(f"{np.mean(list(map(bool, alike))):.0%} have like mail; of the first ten, {same:.0%} share its folder.")
 

@@ -93,9 +93,17 @@ def test_upgraded_mail_is_found_and_leaves_the_index_whole(answered, remote):
     # The sync reads some of it anew.
     remote.sync()
     with open_account(remote.state, "work") as store:
-        store.erase()
-        store.database.execute("CREATE VIRTUAL TABLE temp.left_over USING fts5vocab (main, words, row)")
-        assert len(numbers) > 100 and store.database.column("SELECT term FROM left_over") == []
+        # One at a time, since the index is simply emptied when most of its mail goes.
+        for number in (numbers := list(store.search.newest_first()))[1:]:
+            store.messages.drop([number])
+        [last] = store.messages.read(numbers[:1])
+        store.database.execute("CREATE VIRTUAL TABLE temp.left_over USING fts5vocab (main, words, instance)")
+        left = store.database.column("SELECT doc FROM left_over")
+        assert (
+            len(numbers) > 100
+            and set(left) == {numbers[0]}
+            and list(search(store, Wanted(last.envelope.subject))) == numbers[:1]
+        )
 
 
 @pytest.mark.parametrize("release", WITH_A_PLAN, ids=lambda directory: directory.name)
