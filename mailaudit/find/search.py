@@ -59,7 +59,7 @@ def search(store: AccountStore, wanted: Wanted) -> Iterator[int]:
     if alike is not None:
         found = filter(set(found).__contains__, alike)
     # The index knows no order, so the text is read for what was typed without a space, such as 2024/117.
-    phrases = [words for words in map(in_order, wanted.words.split()) if len(words) > 1]
+    phrases = [words for words in map(in_order, re.split(r"[\s'’]", wanted.words)) if len(words) > 1]
     while numbers := list(islice(found, _AT_ONCE)):
         if address:
             senders = zip(numbers, store.messages.envelopes(numbers), strict=True)

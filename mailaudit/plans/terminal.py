@@ -79,4 +79,4 @@ def gathering_view(plan: Plan, most: int | None) -> Iterator[RenderableType]:
                 if origin.stays
                 else f"from {origin.folder}"
             )
-            yield cell(f"  {origin.messages:,} {told}", "dim")
+            yield cell(f"{origin.messages:,} {told}", "dim")

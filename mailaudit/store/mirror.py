@@ -11,6 +11,8 @@ from mailaudit.store.texts import delete_mail
 
 # Long enough for mail to come back from the trash, or a server from a bad week.
 KEEP_DEPARTED_SECONDS = 30 * 86400
+# Forgetting rewrites the index of words, so what is due within this time goes together.
+FORGET_EVERY_SECONDS = 6 * 3600
 # A client without MOVE copies first. The original may go this much later.
 KEEP_COPIED_SECONDS = 86400
 
@@ -170,6 +172,7 @@ class Mirror:
     def forget_the_long_gone(self, now: float) -> None:
         """Mail in the trash is not gone yet."""
         own, long_ago = f"folder IN {OWN_FOLDERS} AND message NOT IN {_TRASHED}", now - KEEP_DEPARTED_SECONDS
+        long_ago += -long_ago % FORGET_EVERY_SECONDS
         if delete_mail(
             self._db,
             f"id IN (SELECT message FROM departures WHERE {own} GROUP BY 1 HAVING max(at) < ?) AND {_NOWHERE}",

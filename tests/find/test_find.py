@@ -106,7 +106,9 @@ def test_what_is_typed_is_text_in_any_script(local, mail):
     assert [local.run("find", *words).code for words in ([], ["a", "--from", ""], ["a" * 2000])] == [2, 2, 2]
 
 
-def test_by_sender_date_and_likeness(local, mail, letters):
+@pytest.mark.parametrize("few", [0, 2000], ids=["by date", "by lookup"])
+def test_by_sender_date_and_likeness(local, mail, letters, monkeypatch, few):
+    monkeypatch.setattr("mailaudit.store.search.FEW", few)
     for letter in letters[::4]:
         deliver(mail / letter.folder, letter.raw)
     day = datetime(2025, 3, 1).timestamp()

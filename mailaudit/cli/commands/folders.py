@@ -27,9 +27,9 @@ def folders(
     scope: Scope,
     action: Annotated[
         FolderAction | None,
-        typer.Argument(metavar="[close|open FOLDER]", help="A closed folder is not suggested, and its mail stays."),
+        typer.Argument(metavar="ACTION", help="A closed folder is not suggested, and its mail stays."),
     ] = None,
-    folder: Annotated[str | None, typer.Argument(metavar="", hidden=True)] = None,
+    folder: Annotated[str | None, typer.Argument(metavar="FOLDER", help="The one to close or open.")] = None,
     output: OutputFormat = Format.TABLE,
 ) -> None:
     if action:

@@ -64,9 +64,9 @@ def rules(
     new: NewRule,
     listing: RuleListing,
     action: Annotated[
-        RuleAction | None, typer.Argument(metavar="[add|drop N|gather N]", help="gather plans to file older mail too.")
+        RuleAction | None, typer.Argument(metavar="ACTION", help="gather makes a plan for the older mail of a rule.")
     ] = None,
-    number: Annotated[int | None, typer.Argument(metavar="", hidden=True)] = None,
+    number: Annotated[int | None, typer.Argument(metavar="N", help="For drop and gather: the rule.")] = None,
     apply: Annotated[bool, typer.Option("--apply", help="For gather: carry out the plan, as one batch.")] = False,
     output: OutputFormat = Format.TABLE,
     yes: Yes = False,
