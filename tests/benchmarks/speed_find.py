@@ -38,7 +38,7 @@ def searches(state):
             for kind, asked in {
                 "One word": {"words": chance.choice(words)},
                 "Three words": {"words": " ".join(chance.sample(words, 3))},
-                "Words that are joined, as in 2024/117": {"words": chance.choice(joined)[:100]},
+                "Parts that are joined, as in 2024/117": {"words": chance.choice(joined)[:100]},
                 "A sender": {"from": envelope.sender},
                 "A folder": {"folder": paths[folder]},
                 "Before a date": {"before": day(envelope.sent)},
