@@ -12,10 +12,12 @@ from mailaudit.mail.message import Envelope
 from mailaudit.rules.habits import DAY
 from mailaudit.rules.rows import Rule
 from mailaudit.sources.base import decode_folder_name
+from mailaudit.sources.imap.quirks import PROTON_ROOT
 from mailaudit.store.account import AccountStore
 from mailaudit.store.answers import AnswerKind, StoredAnswer
 from mailaudit.store.events import Event, State
 from mailaudit.store.rules import Effect, StoredRule
+from mailaudit.sync.records import ListedFolders
 from mailaudit.views.plain import counted
 
 LATELY_DAYS = 30
@@ -31,10 +33,13 @@ class Spelling:
 
     def names(self, store: AccountStore, work: Workspace) -> dict[str, str]:
         """By path."""
+        listed = store.records.get(ListedFolders).paths or []
+        # Proton Bridge puts this in front on the user's computer. Proton's own filters do not know it.
+        added = f"{PROTON_ROOT}/" if "Starred" in listed and PROTON_ROOT not in listed else ""
         return {
             folder.path: self.prefix + folder.path.replace("/", self.separator).removeprefix(self.prefix)
             if work.account.mailbox
-            else decode_folder_name(folder.name)
+            else decode_folder_name(folder.name).removeprefix(added)
             for folder in (stored.folder for stored in store.folders.present())
         }
 

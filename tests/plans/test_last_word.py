@@ -68,6 +68,9 @@ def test_sort_leaves_what_was_taken_back_kept_flagged_or_rescued(mine, user):
         "107": "you brought it back from the trash, junk or an excluded folder",
     }
     assert [row["subject"][-3:] for row in mine.rows("sort") if row["unread"] and not row["stays"]] == ["106"]
+    # Two of this sender's were taken back, so the others reach no bar.
+    ids = {number: mine.id_of(f"Your statement {number}") for number in range(100, 108)}
+    assert [number for number, id_ in ids.items() if mine.run("sort", "--tick", id_).code == 0] == [103, 106]
     mine.rows("sort", "--apply", "--bar", 0.01)
     assert sorted(numbers(user, "INBOX")) == [100, 101, 102, 104, 105, 107]
 

@@ -411,3 +411,11 @@ def test_a_large_folder_is_asked_only_for_what_has_changed(remote, user, proxy, 
     assert not searches_after(lambda: user.mark_deleted("A", "SUBJECT", "m2"))
     assert searches_after(lambda: user.delete("A", "SUBJECT", "m3"))
     assert searches_after(lambda: user.renumber("A"))
+
+
+@pytest.mark.parametrize(("beside", "name"), [("Starred", "Tax"), ("Other", "Folders/Tax")], ids=["Proton", "any"])
+def test_a_script_names_a_folder_as_proton_does(remote, user, beside, name):
+    user.add("Folders/Tax", raw())
+    user.add(beside)
+    remote.rows("rules", "add", "--from", "@tax.example", "--into", "Folders/Tax")
+    assert f'fileinto "{name}";' in remote.run("rules", "--sieve").out
