@@ -24,9 +24,9 @@ if errorlevel 1 echo Annoy could not be built, so mailaudit will search exactly.
 .venv\Scripts\mailaudit.exe demo %*
 if errorlevel 1 exit /b 1
 echo.
-echo Next, your own mail, in "%CD%":
-echo   .venv\Scripts\mailaudit audit --mailbox PATH    - mail on disk
-echo   .venv\Scripts\mailaudit setup                   - an account on a server
+echo Next, in "%CD%":
+echo   .venv\Scripts\mailaudit start         - opens the page, where you add your account
+echo   .venv\Scripts\mailaudit demo --web    - that page, on the fictional mailbox
 exit /b 0
 
 :no_python

@@ -114,6 +114,10 @@ class AccountSource(NamedTuple):
     path: str = ""
 
 
+def setting_name(written: str) -> str:
+    return written.lower().replace("-", "_")
+
+
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True, hide_input_in_errors=True)
 
@@ -124,7 +128,7 @@ class Section(BaseModel):
             return table
         settings: dict[str, Any] = {}
         for written, value in table.items():
-            key = written.lower().replace("-", "_")
+            key = setting_name(written)
             if key == "password":
                 raise ValueError("passwords do not go in this file; use password_command or the keyring")
             if key not in cls.model_fields:
@@ -143,6 +147,7 @@ class Account(Section):
     user: str = ""
     security: Annotated[Literal["tls", "starttls"] | None, AnyCase] = None
     password_command: str = ""
+    password_file: FilePath | None = None
     ca_file: FilePath | None = None
     oauth: Annotated[Literal["google", "microsoft"] | None, AnyCase] = None
     client_id: str = ""
@@ -168,6 +173,8 @@ class Account(Section):
             raise ValueError("'auto_file' needs `writable = true` for mail on disk")
         if self.oauth and not (self.client_id or self.password_command):
             raise ValueError("oauth needs your 'client_id', or a 'password_command' that prints an access token")
+        if self.password_file and (self.password_command or self.oauth):
+            raise ValueError("'password_file' goes with neither 'password_command' nor 'oauth'")
         if self.tenant and self.oauth != "microsoft":
             raise ValueError("'tenant' is for `oauth = \"microsoft\"`")
         if self.tenant and self.oauth_endpoint:
@@ -291,7 +298,8 @@ def load_config(path: Path) -> Config:
         return parse_config(path.read_text("utf-8-sig"), path)
     except FileNotFoundError:
         raise UsageError(
-            f"There is no configuration at {path}. Run `mailaudit setup`, or read mail on disk with --mailbox PATH."
+            f"There is no configuration at {path}. Run `mailaudit start` or `mailaudit setup`, "
+            "or read mail on disk with --mailbox PATH."
         ) from None
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check --config.") from None

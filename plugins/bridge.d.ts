@@ -1,12 +1,12 @@
 // Generated from the bridge's OpenAPI description by `npm run types`.
 
+export type AutoFile = "off" | "read" | "new";
 export type Actor = "owner" | "mailaudit" | "automatic" | "server";
 /**
  * What "it is fine there" is about.
  */
 export type AnswerKind = "message" | "sender" | "pair";
 export type Decision = "folder" | "leave" | "apart" | "skip";
-export type AutoFile = "off" | "read" | "new";
 export type Band = "sure" | "likely" | "no_idea";
 /**
  * The kinds of event.
@@ -37,6 +37,7 @@ export type PlanState = "waiting" | "cut_off" | "applied";
 
 export interface Schemas {
   AboutMail?: AboutMail;
+  AccountSettings?: AccountSettings;
   AccountStatus?: AccountStatus;
   Actor?: Actor;
   AddRule?: AddRule;
@@ -45,18 +46,25 @@ export interface Schemas {
   Answer?: Answer;
   AnswerKind?: AnswerKind;
   AnswerQuestion?: AnswerQuestion;
+  AnswerSetup?: AnswerSetup;
   ApplyPlan?: ApplyPlan;
   Ask?: Ask;
   AutoFile?: AutoFile;
   Band?: Band;
   BarCount?: BarCount;
-  Batch?: Batch;
+  BeginSetup?: BeginSetup;
   BestFolder?: BestFolder;
   Body?: Body;
   Change?: Change;
+  ChangeAccount?: ChangeAccount;
+  ChangeSettings?: ChangeSettings;
   ChangedRule?: ChangedRule;
+  Client?: Client;
+  Confirm?: Confirm;
   Cover?: Cover;
+  CurrentSettings?: CurrentSettings;
   Decision?: Decision;
+  Disconnect?: Disconnect;
   DropAnswers?: DropAnswers;
   EditPlan?: EditPlan;
   Effect?: Effect;
@@ -66,6 +74,7 @@ export interface Schemas {
   Example?: Example;
   Failure?: Failure;
   Find?: Find;
+  FolderChoice?: FolderChoice;
   FollowedFolder?: FollowedFolder;
   FoundMail?: FoundMail;
   FoundMessage?: FoundMessage;
@@ -73,6 +82,9 @@ export interface Schemas {
   GiveAnswer?: GiveAnswer;
   Group?: Group;
   HTTPValidationError?: HTTPValidationError;
+  HeapCount?: HeapCount;
+  HistoryRow?: HistoryRow;
+  Home?: Home;
   Inquiry?: Inquiry;
   Intent?: Intent;
   JointSuggestion?: JointSuggestion;
@@ -98,12 +110,17 @@ export interface Schemas {
   Proposal?: Proposal;
   Question?: Question;
   QuestionAnswer?: QuestionAnswer;
+  QuestionsAhead?: QuestionsAhead;
   Ranking?: Ranking;
+  Reading?: Reading;
+  RemoveAccount?: RemoveAccount;
   Role?: Role;
   Rule?: Rule;
   RunningScore?: RunningScore;
   SenderCount?: SenderCount;
   Session?: Session;
+  SetupQuestion?: SetupQuestion;
+  SetupStep?: SetupStep;
   Sort?: Sort;
   Split?: Split;
   Status?: Status;
@@ -116,6 +133,7 @@ export interface Schemas {
   ValidationError?: ValidationError;
   Verdict?: Verdict;
   Working?: Working;
+  Worklist?: Worklist;
 }
 export interface AboutMail {
   /**
@@ -129,6 +147,35 @@ export interface AboutMail {
   date: string | null;
   from: string;
   subject: string;
+}
+export interface AccountSettings {
+  account: string;
+  /**
+   * Its user and server, or its path
+   */
+  where: string;
+  on_disk: boolean;
+  movable: boolean;
+  auto_file: AutoFile;
+  /**
+   * As of the last sync
+   */
+  folders: FolderChoice[];
+  /**
+   * The entries of `exclude` that match none of them
+   */
+  unmatched: string[];
+}
+export interface FolderChoice {
+  folder: string;
+  /**
+   * By its own name. The folders below it are then left out too
+   */
+  excluded: boolean;
+  /**
+   * An entry of `exclude` with * or ?, which covers it
+   */
+  pattern: string | null;
 }
 export interface AccountStatus {
   account: string;
@@ -169,6 +216,22 @@ export interface AccountStatus {
    * Whether the account is learnt. Early suggestions may come before
    */
   ready: boolean;
+  /**
+   * How far a first or large sync has got
+   */
+  reading: Reading | null;
+  /**
+   * If signing in again might mend its problem: its name for `setup`
+   */
+  sign_in_as: string | null;
+  /**
+   * Its path. A move may name it, though it is not followed
+   */
+  trash: string | null;
+  /**
+   * Every folder's path, also of those that are not followed
+   */
+  listed: string[];
   ok: boolean;
   /**
    * How many of the findings are mishaps
@@ -187,6 +250,12 @@ export interface RunningScore {
   bar: number | null;
   sure_share: number | null;
   sure_right: number | null;
+}
+export interface Reading {
+  folder: string;
+  done: number;
+  total: number;
+  seconds_left: number | null;
 }
 export interface AddRule {
   /**
@@ -270,6 +339,13 @@ export interface AnswerQuestion {
    */
   into?: string | null;
 }
+export interface AnswerSetup {
+  /**
+   * Its id
+   */
+  question: string;
+  answer: string | number | string[];
+}
 export interface ApplyPlan {
   /**
    * Needed if there are several
@@ -322,34 +398,12 @@ export interface BarCount {
    */
   wrong: number | null;
 }
-/**
- * Events that belong together, as the user reads them.
- */
-export interface Batch {
+export interface BeginSetup {
   /**
-   * What `undo` knows it by
+   * One to sign in to again
    */
-  batch: number;
-  at: string;
-  actor: Actor;
-  kind: Change;
-  count: number;
-  /**
-   * How many of its events can still be undone
-   */
-  undoable: number;
-  /**
-   * How many of its moves have no known outcome yet
-   */
-  unconfirmed: number;
-  sources: string[];
-  targets: string[];
-  examples: AboutMail[];
-  /**
-   * Those that it made or dropped, or that filed its mail
-   */
-  rules: number[];
-  account: string;
+  account?: string | null;
+  on_disk?: boolean;
 }
 export interface BestFolder {
   /**
@@ -400,14 +454,28 @@ export interface Example {
   from: string;
   subject: string;
 }
-/**
- * The body of a request. Bodies are a public interface.
- */
 export interface Body {
   /**
    * Needed if there are several
    */
   account?: string | null;
+}
+export interface ChangeAccount {
+  account: string;
+  auto_file?: AutoFile | null;
+  /**
+   * Folders to leave out. What is stored of them is erased
+   */
+  exclude?: string[];
+  /**
+   * Folders, or entries of `exclude`, to leave out no longer
+   */
+  include?: string[];
+}
+export interface ChangeSettings {
+  deliver?: ("imap" | "smtp" | "none") | null;
+  at?: string | null;
+  autostart?: boolean | null;
 }
 /**
  * One that has just been made or dropped.
@@ -485,6 +553,18 @@ export interface ChangedRule {
   to_gather: number;
   account: string;
 }
+export interface Client {
+  id: number;
+  name: string;
+  created: string;
+}
+export interface Confirm {
+  /**
+   * One of `connecting` in the status
+   */
+  code: string;
+  allow: boolean;
+}
 /**
  * What an answer would apply to.
  */
@@ -514,6 +594,36 @@ export interface Answer1 {
    */
   batch: number | null;
   account: string;
+}
+/**
+ * Those in force.
+ */
+export interface CurrentSettings {
+  /**
+   * Null if the daemon goes by none, so that nothing can be changed
+   */
+  file: string | null;
+  accounts: AccountSettings[];
+  deliver: "imap" | "smtp" | "none";
+  /**
+   * Where delivery by SMTP goes; empty unless the file has set that up
+   */
+  smtp_to: string;
+  /**
+   * The time of the daily audit and digest
+   */
+  at: string;
+  /**
+   * Whether the daemon starts at sign-in
+   */
+  autostart: boolean;
+  /**
+   * What is paired
+   */
+  clients: Client[];
+}
+export interface Disconnect {
+  client: number;
 }
 export interface DropAnswers {
   /**
@@ -876,6 +986,84 @@ export interface ValidationError {
   type: string;
   input?: unknown;
   ctx?: {};
+}
+export interface HeapCount {
+  folder: string;
+  is_inbox: boolean;
+  messages: number;
+  /**
+   * How many a new plan to sort it would tick
+   */
+  ready: number;
+}
+export interface HistoryRow {
+  /**
+   * What `undo` knows it by
+   */
+  batch: number;
+  at: string;
+  actor: Actor;
+  kind: Change;
+  count: number;
+  /**
+   * How many of its events can still be undone
+   */
+  undoable: number;
+  /**
+   * How many of its moves have no known outcome yet
+   */
+  unconfirmed: number;
+  sources: string[];
+  targets: string[];
+  examples: AboutMail[];
+  /**
+   * Those that it made or dropped, or that filed its mail
+   */
+  rules: number[];
+  /**
+   * Of answers: the senders, or the other folders of the pairs
+   */
+  about: string[];
+  account: string;
+}
+export interface Home {
+  account: string;
+  /**
+   * Null before the first sync is through, and until it is counted
+   */
+  worklist: Worklist | null;
+  /**
+   * The worklist is missing or behind. Ask again for the next
+   */
+  counting: boolean;
+  /**
+   * Why it could not be counted
+   */
+  problem: string;
+  /**
+   * While there is no worklist: unfiled mail with a likely folder
+   */
+  newest: BestFolder[];
+  /**
+   * How many messages it has filed by itself in 24 hours, with those by rules
+   */
+  filed: number;
+}
+export interface Worklist {
+  heaps: HeapCount[];
+  /**
+   * About the heap with the most mail that is not ready
+   */
+  questions: QuestionsAhead | null;
+}
+export interface QuestionsAhead {
+  folder: string;
+  unsettled: number;
+  /**
+   * How many of those ten answers would be likely to settle
+   */
+  more: number;
+  first: AboutMail;
 }
 /**
  * Where the questions about one folder stand.
@@ -1380,6 +1568,9 @@ export interface TargetCount {
   sure: number;
   likely: number;
 }
+export interface RemoveAccount {
+  account: string;
+}
 export interface Rule {
   /**
    * Null if it is only proposed
@@ -1444,6 +1635,38 @@ export interface Rule {
 export interface Session {
   token: string;
 }
+export interface SetupQuestion {
+  /**
+   * The answer is a text, a text, the index of a choice, or the folders to leave out
+   */
+  kind: "text" | "secret" | "choice" | "folders";
+  text: string;
+  default: string | number | null;
+  choices: string[];
+  folders: FolderChoice[];
+  id: string;
+}
+export interface SetupStep {
+  stage: "none" | "working" | "asking" | "failed" | "done";
+  /**
+   * How many have been given
+   */
+  answers: number;
+  /**
+   * Since the last answer
+   */
+  news: string[];
+  problem: string;
+  question: SetupQuestion | null;
+  /**
+   * A page on which the owner is to give consent
+   */
+  link: string;
+  /**
+   * Its name, once it is done
+   */
+  account: string;
+}
 export interface Sort {
   /**
    * Needed if there are several
@@ -1468,6 +1691,15 @@ export interface Split {
 export interface Status {
   version: string;
   accounts: AccountStatus[];
+  /**
+   * Why the configuration file is not in force; empty if it is
+   */
+  settings_problem: string;
+  /**
+   * The codes of the clients that ask for a token
+   */
+  connecting: string[];
+  demo: boolean;
 }
 export interface SuggestMirrored {
   /**

@@ -2,7 +2,7 @@
 type Drawn = import("preact").ComponentChildren;
 /** The steps of the Sort tab. */
 type StepName = "questions" | "sort" | "check" | "organise";
-type ViewName = "findings" | StepName | "find" | "history" | "rules";
+type ViewName = "home" | "setup" | "settings" | "findings" | StepName | "find" | "history" | "rules";
 
 type PlanView = "sort" | "organise";
 type Group = Plan["proposals"][number];
@@ -64,6 +64,8 @@ interface View {
   tools?(): Drawn;
   banner?(): Drawn;
   card?(commands: Command[]): Card;
+  /** One column, in place of the list and the reading pane. */
+  sheet?(): Drawn;
   note?(): string | undefined;
   making?(): Working | undefined;
   enter?(): unknown;
@@ -114,6 +116,8 @@ interface Picker {
   /** Unfiled mail comes first, and each folder with its size. `first` names the default, which is chosen as "". */
   isHeap?: boolean;
   first?: string;
+  /** The trash is among the folders. */
+  bins?: boolean;
   choose(folder: string, create: boolean): void;
 }
 interface CoverDialog { kind: "cover"; covers: Cover[]; confirm(): void }
@@ -124,6 +128,9 @@ type Dialog = Picker | Confirmation | CoverDialog | RuleDialog | { kind: "keys" 
 
 /** `typed` is what the form holds, and `sent` what was last searched for. */
 interface Search { typed: Sought; sent?: Sought; likeWhat?: string; limit: number; revision: number; found?: import("./bridge").FoundMail; error?: Error }
+
+/** `refusal`: why the last request was not taken. `leftOut`: the ticks of the question about folders. */
+interface Setup { step?: SetupStep; how: { account?: string; on_disk?: boolean }; refusal: string; isSending: boolean; leftOut: Set<string> }
 
 interface State {
   view: ViewName;
@@ -137,6 +144,12 @@ interface State {
   revision: number;
   /** As the daemon last gave them; undefined until it has. */
   accounts?: AccountStatus[];
+  daemon?: Omit<DaemonStatus, "accounts">;
+  homes?: Home[];
+  settings?: DaemonSettings;
+  /** By account and folder: ticks in the settings that are not saved yet. */
+  leavingOut: Map<string, Map<string, boolean>>;
+  setup: Setup;
   findings?: Findings;
   folders: ServerFolder[];
   rules?: Rule[];

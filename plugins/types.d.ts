@@ -1,10 +1,15 @@
 // What the add-on's parts share. bridge.d.ts is generated: see generate-types.js.
 type AccountStatus = import("./bridge").AccountStatus;
-type Batch = import("./bridge").Batch;
+type AccountSettings = import("./bridge").AccountSettings;
+type Batch = import("./bridge").HistoryRow;
 type Cover = import("./bridge").Cover;
+type DaemonSettings = import("./bridge").CurrentSettings;
+type DaemonStatus = import("./bridge").Status;
 type Entry = import("./bridge").Entry;
 type Finding = import("./bridge").OpenFinding;
 type Findings = import("./bridge").OpenFindings;
+type FolderChoice = import("./bridge").FolderChoice;
+type Home = import("./bridge").Home;
 type JointSuggestions = import("./bridge").JointSuggestions;
 type Mail = import("./bridge").AboutMail;
 type MailEvent = import("./bridge").MessageEvent;
@@ -22,6 +27,8 @@ type NewRule = Omit<import("./bridge").AddRule, "account">;
 type Sought = Omit<import("./bridge").Find, "account" | "limit">;
 type Found = import("./bridge").FoundMessage;
 type Passage = import("./bridge").Passage;
+type SetupQuestion = import("./bridge").SetupQuestion;
+type SetupStep = import("./bridge").SetupStep;
 type Twins = import("./bridge").Twins;
 type Unfiled = import("./bridge").BestFolder;
 type ServerFolder = import("./bridge").FollowedFolder;

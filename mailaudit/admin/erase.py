@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mailaudit.accounts.configured import how_to_erase
 from mailaudit.accounts.workspace import Workspace
+from mailaudit.admin.setup.own_files import is_own_password_file
 from mailaudit.errors import SignInError
 from mailaudit.sources.auth.secrets import delete_secret, keyring_entry
 from mailaudit.store.account import AccountStore, overwrite
@@ -22,6 +23,7 @@ class Erasure:
     stored: list[str]  # the names under which the state holds it
     secret: str = ""  # its entry in the keyring
     needs_the_keyring: bool = False
+    password_file: Path | None = None  # one that setup wrote
 
 
 def of_workspace(work: Workspace) -> Erasure:
@@ -29,7 +31,9 @@ def of_workspace(work: Workspace) -> Erasure:
     own, account = work.stored(), work.account
     stored = [same.name for same in stored_accounts(work.state) if same == own or same.source == account.source]
     secret = keyring_entry(account.user, account.host) if account.host else ""
-    return Erasure(work.state, work.name, stored, secret, not account.password_command)
+    file = account.password_file
+    own_file = file if file and work.config_file and is_own_password_file(file, work.config_file) else None
+    return Erasure(work.state, work.name, stored, secret, not (account.password_command or file), own_file)
 
 
 def of_former_account(state: Path, name: str, configured: Sequence[Workspace]) -> Erasure | None:
@@ -67,11 +71,14 @@ def erase(erasure: Erasure) -> bool:
         # An earlier run may have got no further than the rows.
         with open_database(state) as database:
             overwrite(database)
+    had_a_file = False
+    if erasure.password_file and (had_a_file := erasure.password_file.exists()):
+        erasure.password_file.unlink()
     try:
-        return bool(erasure.secret) and delete_secret(erasure.secret)
+        return (bool(erasure.secret) and delete_secret(erasure.secret)) or had_a_file
     except SignInError:
         if erasure.needs_the_keyring:
             raise SignInError(
                 "The state is erased, but the keyring is missing or locked. Unlock it and run erase again."
             ) from None
-        return False
+        return had_a_file

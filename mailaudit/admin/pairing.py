@@ -1,16 +1,18 @@
 """Letting clients use the bridge."""
 
 from pathlib import Path
+from typing import Literal
 
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
+from mailaudit.admin.served import served_by_the_daemon
 from mailaudit.config import Config, default_config_file, load_config
 from mailaudit.errors import MailauditError, UsageError
 from mailaudit.store import tokens
-from mailaudit.store.daemon_lock import daemon_is_running
 
 # The address passes through the browser's command line and history, so its token is soon traded for another.
 LINK_SECONDS, SESSION_SECONDS = 300, 12 * 3600
+_SWITCHED_OFF = "The bridge is switched off. Remove `enabled = false` under [bridge]."
 
 
 class Pairing(TypedDict):
@@ -33,16 +35,21 @@ def unpair(state: Path, client: int) -> None:
         raise UsageError(f"There is no pairing {client}. `mailaudit pair --list` shows them.")
 
 
-def review_link(config: Path | None, state: Path) -> str:
-    port = _port(config)
-    if not daemon_is_running(state):
-        raise MailauditError("The daemon serves the review page, and is not running. Start it with `mailaudit run`.")
-    return f"http://127.0.0.1:{port}/review/review.html#{tokens.issue_token(state, 'Browser', LINK_SECONDS)}"
+def page_link(state: Path, view: Literal["home", "findings"]) -> str:
+    if not (served := served_by_the_daemon(state)):
+        raise MailauditError("The daemon serves the page, and is not running. `mailaudit start` starts it.")
+    if not served.port:
+        raise UsageError(served.problem or _SWITCHED_OFF)
+    query, token = "?home" * (view == "home"), tokens.issue_token(state, "Browser", LINK_SECONDS)
+    return f"http://127.0.0.1:{served.port}/review/review.html{query}#{token}"
+
+
+def is_link(client: tokens.Client) -> bool:
+    return bool(client.expires and client.expires - client.created < LINK_SECONDS + 1)
 
 
 def start_session(state: Path, client: tokens.Client) -> str:
-    is_link = client.expires and client.expires - client.created < SESSION_SECONDS - 1
-    if not is_link or not tokens.revoke(state, client.id):
+    if not is_link(client) or not tokens.revoke(state, client.id):
         raise UsageError("This token is not for trading. Use it as it is.")
     return tokens.issue_token(state, client.name, SESSION_SECONDS)
 
@@ -52,5 +59,5 @@ def _port(config: Path | None) -> int:
     file = config or default_config_file()
     bridge = (load_config(file) if config or file.exists() else Config()).bridge
     if not bridge.enabled:
-        raise UsageError("The bridge is switched off. Remove `enabled = false` under [bridge].")
+        raise UsageError(_SWITCHED_OFF)
     return bridge.port

@@ -72,8 +72,8 @@ def former_accounts(works: Sequence[Workspace]) -> list[str]:
     ]
 
 
-def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Health:
-    """daemon: whether the daemon itself is asking."""
+def status(work: Workspace, schedule: Schedule, *, daemon: bool = False, is_reading: bool = False) -> Health:
+    """daemon: whether the daemon itself is asking. is_reading: mail is coming in, whatever came of the last sync."""
     result = Health(work.name, daemon or daemon_is_running(work.state))
     if not work.is_known():
         result.problems.append("It has never been synced. Run `mailaudit sync`, or start the service.")
@@ -95,10 +95,15 @@ def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Heal
         )
         result.obstacle = audited.obstacle
         result.score = records.get(LastScore).score
-        result.auto_file, result.needs_folders = work.account.auto_file, needs_folders(store, work.account)
+        # In the middle of the first sync, the folders may only not have been read yet.
+        result.auto_file, result.needs_folders = (
+            work.account.auto_file,
+            bool(synced.at) and needs_folders(store, work.account),
+        )
         result.auto_filed = filed_today(store, work.account, store.now()) if result.auto_file != AutoFile.OFF else 0
         stopped = why_stopped(store, work.account, store.now())
         problems, started = in_order(records.get(Problems)), records.get(DaemonTimes).started
+        problems = [problem for problem in problems if not (is_reading and problem.activity in ("sync", "watch"))]
         waiting, renamed = synced.moves_waiting, renamed_exclusions(store, work.account)
         idle = idle_patterns(work.account, records.get(ListedFolders).paths, renamed.values())
         twice = describe_doubles(store, found) if (found := doubles(store, store.now())) else ""
@@ -133,8 +138,8 @@ def status(work: Workspace, schedule: Schedule, *, daemon: bool = False) -> Heal
     ]
     result.problems += filter(None, (twice, stopped))
     if started and not result.daemon:
-        result.problems.append("The daemon is not running. Start the service, or run `mailaudit run`.")
-    elif started and not problems and result.next_audit:
+        result.problems.append("The daemon is not running. Run `mailaudit start`, or `mailaudit run`.")
+    elif started and not (problems or is_reading) and result.next_audit:
         due = min((result.last_sync or 0) + 60 * schedule.sync_minutes, result.next_audit)
         if work.clock() > max(due, started) + OVERDUE_SECONDS:
             result.problems.append(

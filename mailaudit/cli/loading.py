@@ -15,8 +15,9 @@ from mailaudit.cli.output import be_verbose
 
 # In the order of --help. Each is the function of that name in its module under commands/.
 COMMANDS = {
+    "start": "Start mailaudit in the background, and open its page. All else can be done there.",
     "demo": "Audit, sort and watch over a fictional mailbox. Leaves nothing behind.",
-    "setup": "Add an account, or sign in to one again: test it, store its secret, and write the configuration.",
+    "setup": "Add an account, or sign in to one again, without the page: test it, and store it with its secret.",
     "audit": "Sync, then list misfiled and stray mail, surest first.",
     "review": "Audit, then walk through the findings, one key each.",
     "explain": "Show why a message is, or is not, a finding.",

@@ -4,7 +4,7 @@ import io
 import json
 import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator, Sized
 from contextlib import contextmanager
 from datetime import datetime
 from enum import StrEnum
@@ -14,6 +14,7 @@ from rich import progress
 from rich.console import Console, RenderableType
 
 from mailaudit.errors import UsageError
+from mailaudit.progress import Advance
 from mailaudit.views.plain import inert, one_line
 from mailaudit.views.row import as_row
 
@@ -89,10 +90,10 @@ def print_view(view: Iterable[RenderableType]) -> None:
 
 
 @contextmanager
-def progress_bar(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+def progress_bar(description: str, total: int | None) -> Iterator[Advance]:
     log.debug("%s%s", description, "" if total is None else f": {total:,}")
     if not sys.stderr.isatty() or total == 0:
-        yield lambda steps: None
+        yield lambda steps, folder="": None
         return
 
     counts = (
@@ -101,4 +102,4 @@ def progress_bar(description: str, total: int | None) -> Iterator[Callable[[int]
     columns = [progress.TextColumn("{task.description}"), progress.BarColumn(), *counts]
     with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
         task = bars.add_task(description, total=total)
-        yield lambda steps: bars.advance(task, steps)
+        yield lambda steps, folder="": bars.advance(task, steps)

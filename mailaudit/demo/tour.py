@@ -32,14 +32,14 @@ class Demo:
 
     def drag(self) -> None:
         """As a slip of the mouse would."""
-        for letter in [letter for letter in self._letters if letter.folder == DRAGGED_FROM and _is_plain(letter)][
+        for letter in [letter for letter in self._letters if letter.folder == DRAGGED_FROM and is_plain(letter)][
             -DRAGGED:
         ]:
             self._file(letter).rename(self._file(replace(letter, folder=DRAGGED_TO)))
 
     def add_a_heap(self) -> None:
         """More mail of the same kinds, which nobody has filed."""
-        self._write([replace(letter, folder=HEAP) for letter in generate(1) if _is_plain(letter)][:HEAP_SIZE])
+        self._write([replace(letter, folder=HEAP) for letter in generate(1) if is_plain(letter)][:HEAP_SIZE])
 
     def _write(self, letters: list[Letter]) -> None:
         for letter in letters:
@@ -50,7 +50,7 @@ class Demo:
         return self._root / letter.folder / f"{letter.message_id}.eml"
 
 
-def _is_plain(letter: Letter) -> bool:
+def is_plain(letter: Letter) -> bool:
     return letter.fault == Verdict.OK and letter.folder not in ("INBOX", "Sent")
 
 

@@ -2,12 +2,11 @@
 
 import logging
 from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from mailaudit.errors import FolderError, SourceError
 from mailaudit.folders.folder import FolderStatus, Key
-from mailaudit.progress import Progress
+from mailaudit.progress import READING_MAIL, Advance, Progress
 from mailaudit.sources.base import MessageStub
 from mailaudit.store.account import AccountStore
 from mailaudit.store.folders import StoredFolder
@@ -23,7 +22,7 @@ log = logging.getLogger(__name__)
 
 BATCH = 500
 # A large first sync starts with a few from each folder, from which the daemon can already suggest.
-LARGE, FIRST_ROUND = 10_000, 4000
+LARGE, FIRST_ROUND = 5000, 4000
 # From this many new messages on, they are read in other processes.
 MANY = 1500
 BATCH_BYTES = 64 << 20
@@ -84,7 +83,7 @@ class Fetcher:
     def _fetch(self, folders: list[StoredFolder]) -> None:
         queue = deque(pending for stored in folders if (pending := self._compare(stored)))
         total = sum(len(pending.keys) for pending in queue)
-        with self._progress("Reading mail", total) as advance, Pool(total >= MANY) as pool:
+        with self._progress(READING_MAIL, total) as advance, Pool(total >= MANY) as pool:
             # What the first sync finds has not just arrived.
             intake = Intake(self._store, pool, None if self._is_first else self._now)
             try:
@@ -123,12 +122,13 @@ class Fetcher:
         lowest = min(valid, default=0)
         return PendingFetch(stored, listing.uidvalidity, status, missing, lowest if isinstance(lowest, int) else 0)
 
-    def _take_all(self, queue: deque[PendingFetch], intake: Intake, advance: Callable[[int], None]) -> None:
+    def _take_all(self, queue: deque[PendingFetch], intake: Intake, advance: Advance) -> None:
         """A batch from each folder in turn, so that the newest mail of all comes first."""
         is_large = self._is_first and sum(len(run.keys) for run in queue) > LARGE
         small = [min(BATCH, max(5, FIRST_ROUND // len(queue)))] * len(queue) if is_large else []
         while queue and not self._allowance.is_spent():
             pending = queue.popleft()
+            advance(0, pending.stored.folder.path)
             try:
                 advance(self._take_batch(pending, small.pop() if small else BATCH, intake))
             except FolderError as error:

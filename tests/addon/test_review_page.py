@@ -479,7 +479,7 @@ def test_a_daemon_that_stops_answering_is_named_and_nothing_is_claimed(review, k
     review.press(key)
     result, problems = review.outcome()
     assert result == "" and "may or may not have been done" in problems and review[".line"].count() == count
-    expect(review["#notice"]).to_contain_text("daemon does not answer")
+    expect(review["#notice"]).to_contain_text("does not answer")
     review.page.unroute_all()
     expect(review[".line"]).to_have_count(count - 1)
     review.press("Shift+H")
@@ -555,6 +555,61 @@ def test_an_accessibility_checker_finds_nothing(review, size, scheme):
         check()
     review["#undo"].click()
     review.outcome()
+
+
+def test_mail_can_be_binned_and_the_trash_is_not_offered_as_a_new_folder(review):
+    review.user.add("Trash", raw("old"))
+    arrived(review)
+    review.start_afresh()
+    slip = slips(review)[0]
+    review.choose(slip["subject"])
+    expect(review["#suggestion-1"]).to_be_visible()
+    assert review["#reader"].inner_text().count("%") == 1
+    review.press("v")
+    review.type("trash")
+    expect(review["#folders li"]).to_have_text(["Trash the trash"])
+    review.press("Enter")
+    assert review.outcome() == ("Moved 1 message to Trash.", "")
+    assert moves_since(review, review.before) == {slip["message_id"]: "Trash"}
+    review.press("u")
+    assert review.outcome()[0].startswith("Undone")
+
+
+def test_a_deleted_message_does_not_fail_a_keep_and_history_names_the_sender(review):
+    review.user.add("INBOX", raw("Short-lived"))
+    sync(review)
+    gone, slip = review.mine.id_of("Short-lived"), slips(review)[0]
+    review.user.delete("INBOX", "SUBJECT", "Short-lived")
+    sync(review)
+    [kept] = review.client.post("answers", json={"ids": [gone, slip["id"]], "keep": "sender"}).json()
+    review.open("history")
+    expect(review.row("Said that mail is fine")).to_contain_text(kept["what"])
+    review.client.post("undo", json={"batch": kept["batch"]}).raise_for_status()
+
+
+def test_at_a_phones_width_the_target_shows_and_back_returns_to_the_list(review):
+    review.page.set_viewport_size(PHONE)
+    assert review[".route .target"].evaluate_all(
+        "all => all.length && all.every(one => one.scrollWidth <= one.clientWidth + 1)"
+    )
+    review.choose(slips(review)[0]["subject"])
+    expect(review["#text"]).to_be_visible()
+    review.page.go_back()
+    expect(review["#list"]).to_be_visible()
+
+
+def test_a_plan_of_an_empty_folder_gives_way_when_mail_comes(review):
+    with review.user.client() as client:
+        client.create_folder("Todo")
+    arrived(review)
+    review.client.post("sort", json={"folder": "Todo"}).raise_for_status()
+    review.start_afresh()
+    review.go_to("sort")
+    expect(review["#empty"]).to_have_text("Todo is empty.")
+    review.user.add("Todo", review.unfiled.pop().raw)
+    arrived(review)
+    review.page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(review["#note"]).to_contain_text("1 message")
 
 
 def test_mail_and_folders_come_back_from_the_trash(review):

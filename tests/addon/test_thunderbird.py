@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pytest
 
-from mailaudit.admin.addon import addon_directory
+from mailaudit.admin.addon import addon_directory, pack_addon
 from mailaudit.demo.mailbox import generate
 from support.browser import places_of
 from support.command import mailaudit
@@ -49,7 +49,7 @@ def new_desk(directory, letters, prefix="", *, is_on_disk=False):
         account = f'[accounts.work]\nmailbox = "{server.home(user)}"\n' if is_on_disk else user.section(directory)
         with (
             bridged(configurer(directory), account) as (mine, client),
-            Thunderbird(directory / "tb", user) as bird,
+            Thunderbird(directory / "tb", user, pack_addon(mine.pairing["port"])) as bird,
             ExitStack() as daemons,
         ):
             bird.pair(mine.pairing["code"])
@@ -344,7 +344,8 @@ def test_filing_with_one_key_and_undoing_it(desk):
     )
     bird.show("INBOX", bank)
     bird.press_button()
-    assert bird.wait_for("popup", "li b") == ["Büro/Rechnungen 2024", "Leave it"]
+    assert bird.wait_for("popup", "li b")[:2] == ["Büro/Rechnungen 2024", "Leave it"]
+    assert set(bird.texts("popup", "li .quiet")[1:]) <= {"Recent"}
     assert re.fullmatch(r"9\d% sure", bird.texts("popup", "li b + span")[0])
     bird.xdotool("key", "1")
     desk.wait_in("Büro/Rechnungen 2024", bank)
@@ -387,7 +388,7 @@ def test_filing_with_one_key_and_undoing_it(desk):
     desk.mine.process.wait()
     bird.show("INBOX", bank)
     bird.press_button()
-    bird.wait_for("popup", "#notice", "mailaudit run")
+    bird.wait_for("popup", "#notice", "mailaudit start")
     bird.xdotool("type", "buro rech")
     bird.xdotool("key", "Return")
     desk.wait_in("Büro/Rechnungen 2024", bank)

@@ -94,6 +94,10 @@ def test_where_namespaces_are_forbidden_it_runs_without_and_says_so(mine, system
 def test_the_unit_may_write_the_state_and_a_writable_maildir(mine, mail, systemctl):
     mine.run("service", "start")
     assert settings(systemctl.unit, "ReadWritePaths") == [f"-{mine.state}", f"-{mail}", "-%h/.gnupg"]
+    # The configuration's directory too, unless it holds the home directory, as it did here.
+    (own := mail.with_name("settings")).mkdir()
+    mine.run("service", "start", "--config", mine.options[1].rename(own / "config.toml"))
+    assert f"-{own}" in settings(systemctl.unit, "ReadWritePaths")
 
 
 def test_the_unit_by_hand_makes_and_may_write_the_default_state(monkeypatch):

@@ -5,12 +5,14 @@ import pty
 import subprocess
 import time
 import urllib.request
+from unittest.mock import patch
 
 import pytest
 
 from mailaudit.admin.setup.presets import preset_for
 from mailaudit.config import load_config
-from support.mail import raw
+from support.dialogue import answering
+from support.mail import deliver, raw
 from support.oauth import OAuthProvider
 from support.proxy import Cut
 from support.server import PASSWORD
@@ -67,6 +69,26 @@ def test_without_a_working_keyring_it_says_what_to_do(configure, where, monkeypa
     mine = configure("")
     outcome = mine.run_apart("setup", *where, "--secret-stdin", stdin=PASSWORD)
     assert (outcome.code, "LoadCredential" in outcome.err, mine.options[1].read_text()) == (1, True, "")
+
+
+def test_at_a_terminal_a_failure_names_an_option_or_offers_the_next_step(configure, where, user):
+    mine, untrusting = configure(""), where[:-2]
+    assert "--password-command" in mine.run("setup", *where).err
+    assert "give --ca-file" in mine.run("setup", *untrusting, "--password-command", f"echo {PASSWORD}").err
+    with patch("typer.prompt", side_effect=["2", PASSWORD, "3"]):
+        done = answering(mine, ["y"], "setup", *untrusting, "--exclude", "Tax", "--no-service")
+    account = load_config(mine.options[1]).accounts["work"]
+    assert (done.code, account.exclude, mine.sync()["fetched"]) == (0, ("Tax",), 0)
+    assert account.password_file.exists() and mine.run("erase", "--yes").code == 0
+    assert not account.password_file.exists()
+
+
+def test_mail_on_disk_is_set_up_and_an_answer_is_listed_with_its_subject(configure, mail):
+    deliver(mail / "Tax", raw("Receipt"))
+    mine = configure("")
+    assert mine.run("setup", "--mailbox", mail).code == 0 and mine.sync()["fetched"] == 1
+    mine.run("keep", mine.id_of("Receipt"))
+    assert "is fine in Tax (“Receipt”)" in mine.run("keep", "--list").out
 
 
 def test_providers_are_known_by_address():

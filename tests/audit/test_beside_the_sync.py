@@ -36,7 +36,7 @@ def paused(job, work, step):
         if description == step:
             reached.set()
             assert released.wait(60), "what ran beside it was held up"
-        yield lambda steps: None
+        yield lambda *steps: None
 
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(job, replace(work, progress=progress))

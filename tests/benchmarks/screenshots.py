@@ -10,6 +10,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from mailaudit.admin.addon import pack_addon
 from mailaudit.demo.mailbox import generate
 from support.dovecot import Dovecot
 from support.running import bridged, configurer
@@ -67,7 +68,9 @@ def main():
 
             with (
                 bridged(configurer(directory), user.section(directory)) as (mine, client),
-                Thunderbird(directory / "thunderbird", user, dark=theme == "dark") as bird,
+                Thunderbird(
+                    directory / "thunderbird", user, pack_addon(mine.pairing["port"]), dark=theme == "dark"
+                ) as bird,
             ):
 
                 def shoot(screen, theme=theme, bird=bird):

@@ -51,7 +51,7 @@ from mailaudit.store import database
 
 @contextlib.contextmanager
 def bar(description, total):
-    yield lambda steps: description.startswith(sys.argv[2]) and os._exit(9)
+    yield lambda *steps: description.startswith(sys.argv[2]) and os._exit(9)
 
 database.MIGRATIONS += ["CREATE TABLE newer (id)", "CREATE TABLE newest (id)"]
 with database.open_database(pathlib.Path(sys.argv[1]), bar):

@@ -45,7 +45,7 @@ def places_of(user, criteria="ALL"):
 
 class Review:
     def __init__(self, browser, url, **options):
-        self.page, self.requests, self.faults = browser.new_page(**{"viewport": WIDE} | options), [], []
+        self.page, self.requests, self.faults = browser.new_context(**{"viewport": WIDE} | options).new_page(), [], []
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.faults.append(error))
         self.page.goto(url)

@@ -12,7 +12,6 @@ from marionette_driver.addons import Addons
 from marionette_driver.errors import JavascriptException, ScriptTimeoutException
 from marionette_driver.marionette import Marionette
 
-from mailaudit.admin.addon import pack_addon
 from support.server import free_port, is_listening, wait_until
 
 ADDON = "addon@mailaudit.invalid"
@@ -80,15 +79,18 @@ def preferences(user, port, dark):
 
 
 class Thunderbird(ExitStack):
-    def __init__(self, directory, user, dark=False):
+    BUTTON = f"tabmail.currentAboutMessage.document.getElementById('{WIDGET}-messageDisplayAction-toolbarbutton')"
+
+    def __init__(self, directory, user, addon, dark=False):
+        """addon: packed for the port of the test's own daemon, which it asks as soon as it is installed."""
         super().__init__()
-        self._directory, self._user, self._dark = directory, user, dark
+        self._directory, self._user, self._addon, self._dark = directory, user, addon, dark
 
     def __enter__(self):
         try:
             self._launch()
             self._sign_in()
-            (self._directory / "addon.xpi").write_bytes(pack_addon())
+            (self._directory / "addon.xpi").write_bytes(self._addon)
             Addons(self._marionette).install(str(self._directory / "addon.xpi"))
         except BaseException:
             self.close()
@@ -186,7 +188,7 @@ class Thunderbird(ExitStack):
     def xdotool(self, *arguments):
         subprocess.run(["xdotool", *map(str, arguments)], env=self.env, check=True)
 
-    def point_at(self, element, button=1, down=0.5):
+    def point_at(self, element, button=1, down=0.5, key=None):
         """A real click on the element that this expression gives, that share of its height down."""
         locate = (
             f"const one = {element}, box = one.getBoundingClientRect(), frame = one.ownerDocument.defaultView;"
@@ -200,18 +202,20 @@ class Thunderbird(ExitStack):
             return before == self.chrome(locate) and before
 
         x, y = wait_until(at_rest, "it has stopped moving")
-        self.xdotool("mousemove", round(x), round(y), "click", button)
+        click = ["keydown", key, "click", button, "keyup", key] if key else ["click", button]
+        self.xdotool("mousemove", round(x), round(y), *click)
 
     def focus_page(self):
         """Thunderbird gives an add-on's tab the keyboard only after a click in it. Its top edge is bare."""
         self.point_at("tabmail.currentTabInfo.browser", down=0.003)
 
     def pair(self, code):
-        wait_until(lambda: self.page("options", "document.activeElement.id == 'code'"), "the options are open")
+        self.wait_for("options", "#asked b", " ")
         self.focus_page()
+        self.page("options", "document.querySelector('details').open = true")
         self.page("options", f"Object.assign(document.getElementById('code'), {{value: {json.dumps(code)}}}).focus()")
         self.xdotool("key", "Return")
-        self.wait_for("options", "#paired", "Paired")
+        self.wait_for("options", "#paired", "Connected")
 
     def show(self, path, *subjects):
         """Selects the messages with these subjects."""
@@ -231,13 +235,17 @@ class Thunderbird(ExitStack):
             return true;"""
         wait_until(lambda: self.chrome(select, *subjects), "the folder shows the messages")
 
+    def button_label(self):
+        return self.chrome(f"return {self.BUTTON}?.getAttribute('label')")
+
     def press_button(self):
-        button = f"tabmail.currentAboutMessage.document.getElementById('{WIDGET}-messageDisplayAction-toolbarbutton')"
+        """With Shift, which opens the popup also when the button names a folder."""
+        button = self.BUTTON
         wait_until(lambda: self.chrome(f"return {button}?.getBoundingClientRect().width > 0"), "the button is shown")
         wait_until(
             lambda: self.page("", "document.readyState == 'complete' && document.body.innerText"), "it is loaded"
         )
-        self.point_at(button)
+        self.point_at(button, key="shift")
 
     def open_review(self):
         self.point_at(f"document.getElementById('{WIDGET}-spacesButton-review')")

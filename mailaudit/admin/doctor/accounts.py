@@ -29,7 +29,7 @@ def server(account: Account) -> Iterator[CheckResult]:
         if account.oauth and not account.password_command:
             secret = access_token(account, renew=True)
         else:
-            secret = password_for(account.user, account.host, account.password_command)
+            secret = password_for(account.user, account.host, account.password_command, account.password_file)
         extensions, folders = probe(account, secret)
     except MailauditError as error:
         # The server's own words may repeat it.
@@ -37,7 +37,9 @@ def server(account: Account) -> Iterator[CheckResult]:
         yield CheckResult("server", "skipped", "It needs the sign-in.")
         return
     where = f"{account.host}:{account.imap_port} over {'STARTTLS' if account.starttls else 'TLS'}"
-    source = "password_command" if account.password_command else "the keyring"
+    source = (
+        "password_command" if account.password_command else "password_file" if account.password_file else "the keyring"
+    )
     yield CheckResult("sign-in", "ok", f"{where}, with {'a token' if account.oauth else 'the password'} from {source}.")
     yield from _abilities(extensions, folders)
 

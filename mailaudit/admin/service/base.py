@@ -16,8 +16,14 @@ class Manager(Protocol):
     def is_enabled(self) -> bool:
         """Whether it will start at the next sign-in."""
 
-    def install(self, config: Path, writable: list[Path]) -> None:
-        """Starts it too. writable: what the daemon may change besides its state."""
+    def enable(self, config: Path, writable: list[Path]) -> None:
+        """For the next sign-in. writable: what the daemon may change besides its state."""
+
+    def disable(self) -> None:
+        """A daemon that is running goes on."""
+
+    def start(self) -> None:
+        """Once it is enabled."""
 
     def has_failed(self) -> bool:
         """Whether the last start is known to have come to nothing."""

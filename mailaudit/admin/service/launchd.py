@@ -28,11 +28,16 @@ class Launchd:
     def is_enabled(self) -> bool:
         return not re.search(r'"mailaudit" => (true|disabled)', ask("launchctl", "print-disabled", self._domain).stdout)
 
-    def install(self, config: Path, writable: list[Path]) -> None:
+    def enable(self, config: Path, writable: list[Path]) -> None:
         command = [sys.executable, "-P", "-m", "mailaudit", "run", "--supervise", "--config", str(config)]
         self._file.parent.mkdir(parents=True, exist_ok=True)
         self._file.write_bytes(launchd_file([*command, "--state", str(self._state)], self._state))
         tell("launchctl", "enable", self._job)
+
+    def disable(self) -> None:
+        tell("launchctl", "disable", self._job)
+
+    def start(self) -> None:
         tell("launchctl", "bootstrap", self._domain, str(self._file))
 
     def has_failed(self) -> bool:

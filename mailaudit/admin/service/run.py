@@ -49,7 +49,8 @@ def install_service(config: Path, directory: Path) -> str:
     directory.mkdir(mode=0o700, parents=True, exist_ok=True)
     stop_service(directory)
     manager = _manager(directory)
-    manager.install(config, writable)
+    manager.enable(config, writable)
+    manager.start()
     while not _comes_up(manager, directory):
         if not manager.start_another_way():
             raise MailauditError(
@@ -57,6 +58,15 @@ def install_service(config: Path, directory: Path) -> str:
                 f"See {manager.log} for the cause, and then run `mailaudit service start`."
             )
     return manager.place
+
+
+def start_at_sign_in(config: Path, directory: Path, wanted: bool) -> None:
+    """For the daemon itself, which goes on as it is."""
+    manager = _manager(directory.absolute())
+    if wanted:
+        manager.enable(config.absolute(), _written_to(config))
+    elif manager.is_installed():
+        manager.disable()
 
 
 def stop_service(directory: Path) -> bool:
@@ -85,11 +95,10 @@ def _manager(directory: Path) -> Manager:
 
 
 def _written_to(config: Path) -> list[Path]:
-    return [
-        account.mailbox
-        for account in load_config(config).accounts.values()
-        if account.mailbox and account.takes_changes
-    ]
+    accounts, directory = load_config(config).accounts.values(), config.resolve().parent
+    # For the settings on the page, but not at the price of the whole home directory.
+    settings = [] if Path.home().resolve().is_relative_to(directory) else [directory]
+    return settings + [account.mailbox for account in accounts if account.mailbox and account.takes_changes]
 
 
 def _comes_up(manager: Manager, directory: Path) -> bool:

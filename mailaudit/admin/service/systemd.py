@@ -1,5 +1,6 @@
 """Linux: a unit of the user's systemd."""
 
+import errno
 import logging
 import re
 import sys
@@ -32,9 +33,15 @@ class Systemd:
     def is_enabled(self) -> bool:
         return not ask(*_SYSTEMCTL, "is-enabled", "mailaudit").returncode
 
-    def install(self, config: Path, writable: list[Path]) -> None:
+    def enable(self, config: Path, writable: list[Path]) -> None:
         command = [sys.executable, "-P", "-m", "mailaudit", "run", "--config", str(config), "--state", str(self._state)]
-        self._start(systemd_unit(command, self._state, writable))
+        self._write(systemd_unit(command, self._state, writable))
+
+    def disable(self) -> None:
+        tell(*_SYSTEMCTL, "disable", "mailaudit")
+
+    def start(self) -> None:
+        tell(*_SYSTEMCTL, "restart", "mailaudit")
 
     def has_failed(self) -> bool:
         return self._property("SubState") in ("failed", "auto-restart", "dead")
@@ -44,7 +51,8 @@ class Systemd:
         if self._property("ExecMainStatus") not in _NO_NAMESPACE or not _NEEDS_A_NAMESPACE.search(unit):
             return False
         log.warning("This system allows services no user namespace, so the service's writes cannot be confined.")
-        self._start(_NEEDS_A_NAMESPACE.sub("#", unit).encode())
+        self._write(_NEEDS_A_NAMESPACE.sub("#", unit).encode())
+        self.start()
         return True
 
     def stop(self) -> None:
@@ -55,10 +63,15 @@ class Systemd:
         self._file.unlink()
         ask(*_SYSTEMCTL, "daemon-reload")
 
-    def _start(self, unit: bytes) -> None:
-        self._file.parent.mkdir(parents=True, exist_ok=True)
-        self._file.write_bytes(unit)
-        for words in ("daemon-reload", "enable mailaudit", "restart mailaudit"):
+    def _write(self, unit: bytes) -> None:
+        try:
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            self._file.write_bytes(unit)
+        except OSError as error:
+            # The service may not write the unit that it runs under, but may switch it on again.
+            if error.errno != errno.EROFS or not self.is_installed():
+                raise
+        for words in ("daemon-reload", "enable mailaudit"):
             tell(*_SYSTEMCTL, *words.split())
 
     def _property(self, name: str) -> str:

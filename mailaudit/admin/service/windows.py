@@ -32,7 +32,7 @@ class RunKey:
         approval = _read(_APPROVED)
         return not (isinstance(approval, bytes) and approval and approval[0] & 1)
 
-    def install(self, config: Path, writable: list[Path]) -> None:
+    def enable(self, config: Path, writable: list[Path]) -> None:
         if "WindowsApps" in Path(sys.base_prefix).parts:
             raise MailauditError(
                 "The Microsoft Store's Python writes to a registry of its own, which Windows does not read at sign-in. "
@@ -50,6 +50,12 @@ class RunKey:
         with winreg.CreateKey(winreg.HKEY_CURRENT_USER, _RUN) as key:
             winreg.SetValueEx(key, _NAME, 0, winreg.REG_SZ, command)
         _delete(_APPROVED)
+
+    def disable(self) -> None:
+        self.remove()
+
+    def start(self) -> None:
+        command = str(_read(_RUN))
         nowhere, apart = subprocess.DEVNULL, subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
         self._process = subprocess.Popen(
             command, stdin=nowhere, stdout=nowhere, stderr=nowhere, cwd=Path.home(), creationflags=apart

@@ -4,19 +4,19 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
+from mailaudit.admin.config_file import Settings
 from mailaudit.admin.setup.dialogue import Dialogue
 from mailaudit.admin.setup.lookup import confirmed_server
 from mailaudit.admin.setup.presets import preset_at, preset_for
 from mailaudit.config import Account
 from mailaudit.errors import UsageError
-from mailaudit.sources.discovery.server import Server, host_name
+from mailaudit.folders.folder import Folder
+from mailaudit.sources.discovery.server import Server, host_name, port_number
 from mailaudit.sources.discovery.thunderbird import ThunderbirdAccount, thunderbird_accounts
 from mailaudit.sources.local.source import LocalSource
+from mailaudit.sources.opening import profile_parts
 from mailaudit.sync.run import is_fetched
-
-Settings = dict[str, Any]
 
 
 @dataclass
@@ -69,7 +69,34 @@ class Locator:
             ca_file = Path(named["ca_file"]) if "ca_file" in named else None
             if server := confirmed_server(address, domain, named.get("user", ""), ca_file, self.user):
                 return _server_settings(server)
-        return {"host": self.user.text("IMAP server", "--host", f"imap.{domain}" if domain else None)}
+        return typed_server(self.user, f"imap.{domain}" if domain else None)
+
+    def on_disk(self) -> Settings:
+        while True:
+            typed = self.user.text("Where the mail is: a Maildir, an mbox file, or a directory of such", "--mailbox")
+            try:
+                # A file manager copies a path with quotes.
+                path = Path(typed.strip("\"'")).expanduser()
+                if not path.is_absolute():
+                    raise UsageError("Give the whole path, or one that starts with ~.")
+                folders_on_disk(path)
+                break
+            except (UsageError, RuntimeError, ValueError, OSError) as error:
+                self.user.warn(str(error) if isinstance(error, UsageError) else "That is no path on this computer.")
+        is_maildir = any(next(path.glob(f"{levels}cur"), None) for levels in ("", "*/"))
+        question = "May mailaudit move this mail when you ask it to? Otherwise it only reads."
+        return {"mailbox": str(path)} | ({"writable": self.user.agrees(question, False)} if is_maildir else {})
+
+
+def typed_server(user: Dialogue, default: str | None) -> Settings:
+    """A port may follow its name."""
+    typed = user.text("IMAP server", "--host", default)
+    host, _, port = typed.rpartition(":")
+    return {"host": host, "port": port_number(port)} if typed.count(":") == 1 and port_number(port) else {"host": typed}
+
+
+def folders_on_disk(mailbox: Path) -> list[Folder]:
+    return [folder for part in profile_parts(mailbox) or [mailbox] for folder in LocalSource(part).folders()]
 
 
 def _holds_mail(directory: Path) -> bool:

@@ -11,10 +11,13 @@ class ServerPreset:
     port: int = 993
     oauth: str | None = None
     note: str = ""
+    optional_oauth: str | None = None  # in place of a password
 
 
 _PRESETS = {
-    "gmail.com googlemail.com": ServerPreset("imap.gmail.com", note=f"{_APP_PASSWORD} Or use --oauth google."),
+    "gmail.com googlemail.com": ServerPreset(
+        "imap.gmail.com", note=f"{_APP_PASSWORD} Or use OAuth.", optional_oauth="google"
+    ),
     "outlook.com hotmail.com live.com msn.com outlook.de hotmail.co.uk hotmail.de hotmail.fr": ServerPreset(
         "outlook.office365.com",
         oauth="microsoft",
@@ -32,7 +35,7 @@ _PRESETS = {
     "posteo.de posteo.net": ServerPreset("posteo.de"),
     "mailbox.org": ServerPreset("imap.mailbox.org"),
     "proton.me protonmail.com pm.me": ServerPreset(
-        "127.0.0.1", 1143, note="Use Proton Bridge's password, and give the certificate that it exports with --ca-file."
+        "127.0.0.1", 1143, note="Use Proton Bridge's password. Its certificate is its own, so you have to trust it."
     ),
 }
 _OTHER_NAMES = {

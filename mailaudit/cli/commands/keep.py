@@ -1,14 +1,16 @@
+from collections.abc import Iterator
 from typing import Annotated
 
 import typer
 
+from mailaudit.accounts.workspace import Workspace
 from mailaudit.cli import options
 from mailaudit.cli.ids import Ids, ids_of
 from mailaudit.cli.options import Only, OutputFormat, Scope
 from mailaudit.cli.output import Format, print_lines, print_rows
 from mailaudit.errors import UsageError
 from mailaudit.findings import keep as job
-from mailaudit.findings.answer import describe_answer
+from mailaudit.findings.answer import Answer, describe_answer
 from mailaudit.findings.lookup import locate_all
 from mailaudit.store.answers import AnswerKind
 
@@ -48,6 +50,19 @@ def keep(
         print_rows(answer for answers in given.values() for answer in answers)
     else:
         lines = (
-            f"{'Taken back: ' * forget}{describe_answer(answer)}." for answers in given.values() for answer in answers
+            f"{'Taken back: ' * forget}{line}." for work in works for line in _in_words(work, given.get(work.name, []))
         )
         print_lines(lines, "There are no answers yet.")
+
+
+def _in_words(work: Workspace, answers: list[Answer]) -> Iterator[str]:
+    """A message's id alone tells nothing."""
+    if not answers:
+        return
+    with work.store() as store:
+        for answer in answers:
+            numbers = store.messages.starting_with(answer.what) if answer.kind == AnswerKind.MESSAGE else []
+            subjects = [
+                f" (“{envelope.subject}”)" for envelope in store.messages.envelopes(numbers[:1]) if envelope.subject
+            ]
+            yield describe_answer(answer) + "".join(subjects)

@@ -1,16 +1,16 @@
 import logging
-import webbrowser
 from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from mailaudit.accounts.workspace import Workspace
-from mailaudit.admin.pairing import review_link
+from mailaudit.admin.pairing import page_link
 from mailaudit.audit.run import audit
 from mailaudit.cli import options
 from mailaudit.cli.options import Scope
 from mailaudit.cli.output import print_heading, print_view
+from mailaudit.cli.page import open_page
 from mailaudit.cli.shared import catch_up, choose
 from mailaudit.errors import MailauditError
 from mailaudit.findings import keep as answers
@@ -46,10 +46,7 @@ def review(
 ) -> None:
 
     if web:
-        url = review_link(scope.config, scope.state_dir)
-        log.info("This address works once, within five minutes:")
-        print(url, flush=True)
-        webbrowser.open(url)
+        open_page(page_link(scope.state_dir, "findings"))
         return
     works = scope.workspaces()
 

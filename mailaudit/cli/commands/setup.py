@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from mailaudit.admin.exclusions import FolderChoice
 from mailaudit.admin.health import ORGANISE
 from mailaudit.admin.service import run as service
 from mailaudit.admin.setup.locate import Locator
@@ -39,8 +40,10 @@ class Security(StrEnum):
 
 
 class _Questions:
-    def __init__(self, prompts: bool, secret_on_stdin: bool) -> None:
-        self.prompts, self._secret_on_stdin = prompts, secret_on_stdin
+    redirects_secrets = True
+
+    def __init__(self, prompts: bool, secret_on_stdin: bool, exclude: Sequence[str]) -> None:
+        self.prompts, self._secret_on_stdin, self._exclude = prompts, secret_on_stdin, exclude
 
     def text(self, question: str, option: str, default: str | None = None) -> str:
         if not self.prompts:
@@ -65,6 +68,12 @@ class _Questions:
         while (answer := typer.prompt(question, numbers[default], err=True).strip(" .")) not in numbers:
             self.tell(f"Answer with a number from 1 to {len(choices)}.")
         return numbers.index(answer)
+
+    def leave_out(self, folders: Sequence[FolderChoice]) -> Sequence[str]:
+        return [*(choice.folder for choice in folders if choice.excluded), *self._exclude]
+
+    def warn(self, problem: str) -> None:
+        log.warning("%s", problem)
 
     def tell(self, news: str) -> None:
         log.info("%s", news)
@@ -107,6 +116,10 @@ def setup(
         str | None, typer.Option(help="The directory id of a Microsoft app for one organisation.")
     ] = None,
     device: Annotated[bool, typer.Option("--device", help="Give consent on another device (Microsoft).")] = False,
+    mailbox: options.Mailbox = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="FOLDER", help="Never read this folder. May be repeated.")
+    ] = None,
     auto_file: Annotated[
         AutoFile | None, typer.Option(case_sensitive=False, help="File sure mail by itself: once read, or when new.")
     ] = None,
@@ -114,7 +127,7 @@ def setup(
     prompts: Annotated[bool, typer.Option(help="Ask for what is missing, if there is a terminal.")] = True,
 ) -> None:
 
-    ask, file = _Questions(prompts and sys.stdin.isatty(), secret_stdin), config or default_config_file()
+    ask, file = _Questions(prompts and sys.stdin.isatty(), secret_stdin, exclude or []), config or default_config_file()
     given = {
         "user": user,
         "host": host,
@@ -125,6 +138,7 @@ def setup(
         "client_id": client_id,
         "ca_file": str(ca_file.absolute()) if ca_file else None,
         "password_command": password_command,
+        "mailbox": str(mailbox.absolute()) if mailbox else None,
         "auto_file": auto_file and auto_file.value,
     }
     name, added, folders = add_account(file, account, address, given, Locator(ask, thunderbird, lookup), device=device)
@@ -152,7 +166,7 @@ def _offer_service(file: Path, state: Path, wanted: bool | None, ask: _Questions
     elif service.state(state).running:
         print("A daemon is running. If it was started with this file, it takes up the change by itself.")
     else:
-        print("Next: `mailaudit audit`, or `mailaudit service start` to run it in the background.")
+        print("Next: `mailaudit start` opens the page, and `mailaudit audit` lists misfiled mail here.")
 
 
 def _offer_auto_file(file: Path, state: Path | None, name: str) -> None:

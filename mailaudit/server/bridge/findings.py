@@ -14,6 +14,7 @@ from mailaudit.server.bridge.routing import (
     new_router,
     numbers_of,
 )
+from mailaudit.store.account import AccountStore
 from mailaudit.store.answers import AnswerKind
 
 router = new_router()
@@ -55,10 +56,10 @@ def get_answers(handles: Handles) -> list[Answer]:
 
 @router.post("/answers")
 def post_answer(request: Request, asked: GiveAnswer) -> list[Answer]:
-    """Says that these messages are fine where they are."""
+    """Says that these messages are fine where they are. Those that have been deleted since are passed over."""
     handle = handle_of(request, asked.account)
     with handle.work.store() as store:
-        return keep(store, numbers_of(handle, asked.ids), asked.keep, forget=asked.forget)
+        return keep(store, _still_there(store, numbers_of(handle, asked.ids)), asked.keep, forget=asked.forget)
 
 
 @router.post("/answers/cover")
@@ -66,7 +67,7 @@ def post_answer_cover(request: Request, asked: GiveAnswer) -> list[Cover]:
     """What that answer would cover. It changes nothing."""
     handle = handle_of(request, asked.account)
     with handle.work.store() as store:
-        return covers(store, numbers_of(handle, asked.ids), asked.keep)
+        return covers(store, _still_there(store, numbers_of(handle, asked.ids)), asked.keep)
 
 
 @router.post("/answers/drop")
@@ -74,3 +75,8 @@ def post_answer_drop(request: Request, asked: DropAnswers) -> list[Answer]:
     """Takes these answers back, as one batch. Returns those that were in force."""
     with handle_of(request, asked.account).work.store() as store:
         return drop(store, (Answer(named.kind, named.folder, named.what) for named in asked.rules))
+
+
+def _still_there(store: AccountStore, numbers: list[int]) -> list[int]:
+    """If none is, all are handed on, to be refused."""
+    return [number for number in numbers if store.mirror.folders_holding([number])] or numbers

@@ -1,6 +1,9 @@
 """Lets a request through only if it is for this host, from no other web page, with a token, and within limits."""
 
 import logging
+import os
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 from starlette.concurrency import run_in_threadpool
@@ -8,6 +11,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from mailaudit.admin.pairing import is_link
 from mailaudit.mail.mime import MAX_MESSAGE_BYTES
 from mailaudit.store.tokens import clients
 
@@ -62,6 +66,10 @@ class Guard:
             if not known:
                 return 401, "The token is missing, wrong or revoked. `mailaudit pair` gives a new one."
             scope.setdefault("state", {})["client"] = known[0]
+        # Other users can read a link in the browser's command line.
+        is_open = scope["path"].startswith("/connect") or (scope["path"].startswith("/api") and is_link(known[0]))
+        if is_open and await run_in_threadpool(_is_another_user, scope):
+            return 403, "This is another user's mailaudit."
         # The server reads no more than the stated length.
         if "transfer-encoding" in headers:
             return 411, "Send the body with a Content-Length."
@@ -74,6 +82,19 @@ class Guard:
             limits = f"{MAX_REQUESTS} requests, with {MAX_BYTES_AT_ONCE >> 20} MB between them"
             return 429, f"The bridge takes {limits}, at a time. Try again in a moment."
         return None
+
+
+def _is_another_user(scope: Scope) -> bool:
+    """Only Linux tells. Root can read the state anyway."""
+    if sys.platform != "linux":
+        return False
+    ends = [f"{scope[end][1]:04X}" for end in ("client", "server")]
+    owners = set()
+    for table in ("tcp", "tcp6"):
+        with suppress(OSError):
+            rows = map(str.split, Path("/proc/net", table).read_text().splitlines()[1:])
+            owners |= {int(row[7]) for row in rows if [row[1][-4:], row[2][-4:]] == ends}
+    return bool(owners - {0, os.getuid()})
 
 
 def _size(scope: Scope) -> int:

@@ -1,10 +1,12 @@
-"""What the bridge needs from the daemon, for each account."""
+"""What the bridge needs from the daemon."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
 from mailaudit.accounts.workspace import Workspace
+from mailaudit.admin.worklist import Worklist
 from mailaudit.mail.message import Message
 from mailaudit.model.suggestion import Ranking
 from mailaudit.server.bridge.progress import ProgressCount
@@ -13,6 +15,10 @@ from mailaudit.server.bridge.progress import ProgressCount
 class Suggests(Protocol):
     @property
     def ready(self) -> bool: ...
+
+    @property
+    def answers(self) -> bool:
+        """Whether there is a model to ask, if only an early one."""
 
     def refresh(self) -> None: ...
 
@@ -27,13 +33,37 @@ class Suggests(Protocol):
     def suggest(self, messages: Sequence[Message], count: int) -> list[Ranking]: ...
 
 
+class Counted(NamedTuple):
+    worklist: Worklist | None
+    is_behind: bool
+    problem: str
+
+
+class Counts(Protocol):
+    def look(self) -> Counted:
+        """Returns at once."""
+
+
+class Daemon(Protocol):
+    state: Path
+    file: Path | None  # the configuration, if the page may change it
+    is_demo: bool
+    settings_problem: str
+
+    def follow_settings(self) -> None: ...
+
+    def take_up_afresh(self, name: str) -> None: ...
+
+
 @dataclass(frozen=True)
 class AccountHandle:
     work: Workspace
     model: Suggests
+    worklist: Counts
     sync_now: Callable[[], None]
     sync_soon: Callable[[], None]
     audit_soon: Callable[[], None]
+    reading: ProgressCount
     progress: ProgressCount = field(default_factory=ProgressCount)
 
     @property

@@ -14,7 +14,10 @@ from mailaudit.plans.move import Route, move, routes_of
 from mailaudit.plans.moved import Moved
 from mailaudit.plans.undo import undo
 from mailaudit.server.bridge.routing import MAX_IDS, Body, Handles, OneHandle, handle_of, learnt, new_router, numbers_of
-from mailaudit.views.row import Row
+from mailaudit.store.account import AccountStore
+from mailaudit.store.answers import AnswerKind
+from mailaudit.store.events import ANSWERS
+from mailaudit.views.row import Row, described
 
 router = new_router()
 
@@ -61,6 +64,11 @@ class Working(Row):
 @dataclass(frozen=True)
 class Announced(Row):
     batch: int
+
+
+@dataclass(frozen=True)
+class HistoryRow(Batch):
+    about: Annotated[list[str], described("Of answers: the senders, or the other folders of the pairs")]
 
 
 @router.post("/moves")
@@ -121,9 +129,19 @@ def get_history(
     limit: Annotated[int, Query(ge=1, le=1000)] = 30,
     before: Annotated[int | None, Query(ge=1, lt=1 << 63, description="The last batch of the page before")] = None,
     arrivals: bool = False,
-) -> list[Batch]:
+) -> list[HistoryRow]:
     """Who changed what, the latest first."""
-    return history(handle.work, limit, before, arrivals=arrivals)
+    batches = history(handle.work, limit, before, arrivals=arrivals)
+    with handle.work.store() as store:
+        return [HistoryRow(**vars(batch), about=_answered_in(store, batch)) for batch in batches]
+
+
+def _answered_in(store: AccountStore, batch: Batch) -> list[str]:
+    if batch.kind not in ANSWERS:
+        return []
+    paths, details = store.folders.paths(), (event.detail for event in store.events.of_batch(batch.number))
+    named = (paths[d["what"]] if d["keep"] == AnswerKind.PAIR else d["what"] for d in details if "what" in d)
+    return list(dict.fromkeys(named))
 
 
 @router.get("/history/messages")

@@ -1,7 +1,13 @@
-"""How far the moves that a client has asked for have got."""
+"""How far a sync, or the moves that a client has asked for, have got."""
 
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Iterator
 from contextlib import contextmanager
+
+from mailaudit.progress import Advance
+
+# Before this the pace says little.
+PACE_AFTER_SECONDS = 2
 
 
 class ProgressCount:
@@ -9,14 +15,22 @@ class ProgressCount:
 
     def __init__(self) -> None:
         self.done = self.total = 0
+        self.task = self.folder = ""
+        self._began = self._advanced = 0.0
 
     @contextmanager
-    def __call__(self, description: str, total: int | None) -> Iterator[Callable[[int], None]]:
-        def advance(steps: int) -> None:
-            self.done += steps
+    def __call__(self, description: str, total: int | None) -> Iterator[Advance]:
+        def advance(steps: int, folder: str = "") -> None:
+            self.done, self.folder, self._advanced = self.done + steps, folder or self.folder, time.monotonic()
 
-        self.done, self.total = 0, total or 0
+        self.task, self.folder, self.done, self.total = description, "", 0, total or 0
+        self._began = self._advanced = time.monotonic()
         try:
             yield advance
         finally:
-            self.done = self.total = 0
+            self.task, self.done, self.total = "", 0, 0
+
+    @property
+    def seconds_left(self) -> int | None:
+        done, total, taken = self.done, self.total, self._advanced - self._began
+        return round(taken * max(0, total - done) / done) if done and taken >= PACE_AFTER_SECONDS else None

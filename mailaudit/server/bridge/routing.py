@@ -10,7 +10,7 @@ from typing_extensions import TypedDict  # pydantic needs this one before Python
 from mailaudit.errors import UsageError
 from mailaudit.findings.lookup import locate_all
 from mailaudit.plans.moved import Moved
-from mailaudit.server.bridge.handle import AccountHandle
+from mailaudit.server.bridge.handle import AccountHandle, Daemon
 from mailaudit.views.row import described
 
 
@@ -38,16 +38,22 @@ def new_router() -> APIRouter:
     )
 
 
-class Body(BaseModel):
+class BodyOfNoAccount(BaseModel):
     """The body of a request. Bodies are a public interface."""
 
     model_config = ConfigDict(extra="forbid")
 
+
+class Body(BodyOfNoAccount):
     account: str | None = Field(None, description="Needed if there are several")
 
 
+def daemon_of(request: Request) -> Daemon:
+    return request.app.state.daemon
+
+
 def handles_of(request: Request, account: str | None = None) -> list[AccountHandle]:
-    request.app.state.follow_settings()
+    daemon_of(request).follow_settings()
     handles: dict[str, AccountHandle] = request.app.state.handles
     if account is not None and account not in handles:
         raise UsageError(f"There is no account {account!r}. Choose from: {', '.join(handles)}.")
@@ -55,7 +61,9 @@ def handles_of(request: Request, account: str | None = None) -> list[AccountHand
 
 
 def handle_of(request: Request, account: str | None = None) -> AccountHandle:
-    handle, *others = handles_of(request, account)
+    if not (handles := handles_of(request, account)):
+        raise UsageError("There is no account yet. Add one on the page that `mailaudit start` opens.")
+    handle, *others = handles
     if others:
         raise UsageError("There are several accounts. Name one in `account`.")
     return handle

@@ -6,7 +6,6 @@ import mimetypes
 import socket
 import threading
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI, Request
@@ -15,11 +14,24 @@ from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
 from mailaudit.admin.addon import addon_directory
+from mailaudit.admin.connecting import Connecting
 from mailaudit.config import Config
 from mailaudit.errors import MailauditError, SourceError, StillLearning, UsageError, describe_fault
-from mailaudit.server.bridge import accounts, find, findings, moves, plans, questions, rules, suggestions
+from mailaudit.server.bridge import (
+    accounts,
+    connections,
+    find,
+    findings,
+    home,
+    moves,
+    plans,
+    questions,
+    rules,
+    settings,
+    suggestions,
+)
 from mailaudit.server.bridge.guard import Guard
-from mailaudit.server.bridge.handle import AccountHandle
+from mailaudit.server.bridge.handle import AccountHandle, Daemon
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +50,7 @@ def bare_api() -> FastAPI:
         # Where OpenTelemetry is set up, it would export queries and exceptions, which may quote mail.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    for module in (accounts, suggestions, findings, moves, plans, questions, rules, find):
+    for module in (accounts, home, settings, connections, suggestions, findings, moves, plans, questions, rules, find):
         app.include_router(module.router)
     return app
 
@@ -46,24 +58,24 @@ def bare_api() -> FastAPI:
 class Bridge:
     """It listens from when it is made until it is closed."""
 
-    def __init__(self, handles: Sequence[AccountHandle], config: Config, follow_settings: Callable[[], None]) -> None:
-        self.port, self._app = config.bridge.port, _build_app(handles[0].work.state, config)
-        self._app.state.follow_settings = follow_settings
+    def __init__(self, handles: Sequence[AccountHandle], config: Config, daemon: Daemon) -> None:
+        self.port, self._app = config.bridge.port, _build_app(daemon, config)
         self.update(handles, config)
         self.close = _serve(self._app, self.port)
 
     def update(self, handles: Sequence[AccountHandle], config: Config) -> None:
         self._app.state.handles = {handle.work.name: handle for handle in handles}
-        self._app.state.schedule = config.schedule
+        self._app.state.config = config
 
 
-def _build_app(state: Path, config: Config) -> FastAPI:
+def _build_app(daemon: Daemon, config: Config) -> FastAPI:
     app = bare_api()
-    app.state.directory = state
-    app.add_middleware(Guard, port=config.bridge.port, state=app.state.directory)
+    app.state.daemon, app.state.connecting, app.state.setup = daemon, Connecting(daemon.state), None
+    app.include_router(connections.open_router)
+    app.add_middleware(Guard, port=config.bridge.port, state=daemon.state)
     for kind in (MailauditError, RequestValidationError, Exception):
         app.add_exception_handler(kind, _explain)
-    app.get("/", include_in_schema=False)(lambda: RedirectResponse("/review/review.html"))
+    app.get("/", include_in_schema=False)(lambda: RedirectResponse("/review/review.html?home"))
     # Other programs change these in Windows' registry, and a browser runs no script that is served as plain text.
     for suffix, kind_of_file in _FILE_TYPES.items():
         mimetypes.add_type(kind_of_file, suffix)
@@ -88,8 +100,8 @@ def _explain(request: Request, error: Exception) -> JSONResponse:
 
 
 class _QuietServer(uvicorn.Server):
-    def __init__(self, settings: uvicorn.Config) -> None:
-        super().__init__(settings)
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
         self.closing = asyncio.Event()
 
     async def main_loop(self) -> None:
@@ -102,7 +114,10 @@ def _serve(app: FastAPI, port: int) -> Callable[[], object]:
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError:
-        raise UsageError(f"Port {port} is taken. Under [bridge], set another port, or enabled = false.") from None
+        raise UsageError(
+            f"Port {port} is taken. Choose another with `mailaudit start --port N`, "
+            "or set enabled = false under [bridge]."
+        ) from None
     # Without this, each answer on a kept connection waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # Its tracebacks might quote mail.

@@ -32,6 +32,8 @@ from mailaudit.filing.backlog import look_for_a_backlog
 from mailaudit.findings.finding import by_thread
 from mailaudit.mail.message import Message
 from mailaudit.model.suggestion import Ranking
+from mailaudit.progress import Advance
+from mailaudit.server.bridge.progress import ProgressCount
 from mailaudit.server.daemon.timetable import ScheduledJob
 from mailaudit.sources.auth.secrets import NoKeyringYet
 from mailaudit.sources.imap.watch import LASTING_SECONDS, mailbox_events
@@ -67,6 +69,7 @@ class AccountLoop:
         self.during_sync: Callable[[], None] = lambda: None
         self.after_sync: Callable[[], None] = lambda: None
         self.ask: Ask = lambda messages: [Ranking()] * len(messages)
+        self.reading = ProgressCount()
         self.others: Sequence[AccountLoop] = ()
         self._sync_job, self._audit_job, self._night_job = (
             ScheduledJob(scheduler, run) for run in (self.run_sync, self.run_audit, self.run_night)
@@ -313,13 +316,15 @@ class AccountLoop:
             note_failure(store, activity, message, needs_user=needs_user)
 
     @contextmanager
-    def _stoppable(self, description: str, total: int | None) -> Iterator[Callable[[int], None]]:
-        def advance(steps: int) -> None:
+    def _stoppable(self, description: str, total: int | None) -> Iterator[Advance]:
+        def advance(steps: int, folder: str = "") -> None:
             if self._stop.is_set():
                 raise Stopping
+            count(steps, folder)
             self.during_sync()
 
-        yield advance
+        with self.reading(description, total) as count:
+            yield advance
 
 
 def _count_findings(work: Workspace) -> int:

@@ -10,7 +10,10 @@ from functools import partial
 from mailaudit.accounts.problems import note_failure, note_success
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.admin.records import DaemonTimes, ServedBridge
+from mailaudit.admin.served import Served, note_served
+from mailaudit.admin.settings import configured_as
 from mailaudit.admin.status import LAST_GOOD_SETTINGS
+from mailaudit.config import path_as_name
 from mailaudit.errors import MailauditError, UsageError, describe_fault
 from mailaudit.server.bridge.handle import AccountHandle
 from mailaudit.server.bridge.server import Bridge
@@ -18,6 +21,7 @@ from mailaudit.server.daemon.account_loop import AccountLoop
 from mailaudit.server.daemon.model_host import ModelHost
 from mailaudit.server.daemon.settings import SettingsFile
 from mailaudit.server.daemon.timetable import new_scheduler
+from mailaudit.server.daemon.worklist_host import WorklistHost
 from mailaudit.sources.imap.kept import KeptConnection
 from mailaudit.sources.opening import open_mover, open_source
 
@@ -32,7 +36,12 @@ class _RunningAccount:
     connection: KeptConnection
     loop: AccountLoop
     host: ModelHost
+    worklist: WorklistHost
     handle: AccountHandle
+
+    @property
+    def parts(self) -> list[AccountLoop | ModelHost | WorklistHost]:
+        return [self.loop, self.host, self.worklist]
 
     def retire(self) -> bool:
         """Returns whether it leaves an audit undone."""
@@ -45,10 +54,11 @@ class Accounts:
     def __init__(self, file: SettingsFile) -> None:
         self._file, self._changing = file, threading.Lock()
         self._members: list[_RunningAccount] = []
-        self._retired: list[AccountLoop | ModelHost] = []
+        self._retired: list[AccountLoop | ModelHost | WorklistHost] = []
         self._bridge: Bridge | None = None
         self._reload_at: float | None = None
-        self._has_stopped = False
+        self._has_stopped, self.settings_problem = False, ""
+        self.state, self.file, self.is_demo = file.settings.state, file.settings.editable, file.settings.is_demo
         # It warns of every run that finds another waiting already.
         logging.getLogger("apscheduler").setLevel(logging.ERROR)
         self._scheduler = new_scheduler()
@@ -71,8 +81,23 @@ class Accounts:
                 self._reload_at = time.monotonic() + RELOAD_AGAIN_SECONDS
                 self._note_a_bad_edit(f"{message.rstrip('.')}. {LAST_GOOD_SETTINGS}", is_news=not is_due)
             else:
-                self._reload_at = None
+                self._reload_at, self.settings_problem = None, ""
                 log.info("The changed configuration is in force.")
+
+    def take_up_afresh(self, name: str) -> None:
+        """After a sign-in, which may have left the file as it was. Its next try would be minutes away."""
+        before = self._members
+        self.follow_settings()
+        with self._changing:
+            config = self._file.settings.config
+            for member in self._members:
+                if configured_as(config, member.configured.name) == name:
+                    with member.loop.work.store() as store:
+                        note_success(store, "sync")
+                    if member in before:
+                        self._retire(member, [])
+            if not self._has_stopped:
+                self._take_up_the_settings()
 
     def forget(self) -> None:
         """Drops what is held in memory of mail that any process has forgotten."""
@@ -95,7 +120,7 @@ class Accounts:
     def finish(self, seconds: float) -> bool:
         """Returns whether all work has ended in time."""
         deadline = time.monotonic() + seconds
-        parts = [*self._retired, *(member.loop for member in self._members), *(member.host for member in self._members)]
+        parts = [*self._retired, *(part for member in self._members for part in member.parts)]
         return all(part.has_finished(deadline - time.monotonic()) for part in parts)
 
     def _take_up_the_settings(self) -> None:
@@ -119,7 +144,7 @@ class Accounts:
         if member.configured in works:
             return False
         self._members = [other for other in self._members if other is not member]
-        self._retired = [*(part for part in self._retired if not part.has_finished()), member.loop, member.host]
+        self._retired = [*(part for part in self._retired if not part.has_finished()), *member.parts]
         return member.retire()
 
     def _hire(self, configured: Workspace) -> _RunningAccount:
@@ -135,8 +160,9 @@ class Accounts:
         loop.during_sync, loop.after_sync, loop.ask = host.mail_came, host.refresh, host.rank
         loop.follow_settings = self.follow_settings
         threading.Thread(target=loop.watch, daemon=True).start()
-        handle = AccountHandle(work, host, loop.sync_now, loop.sync_soon, loop.audit_soon)
-        return _RunningAccount(configured, kept, loop, host, handle)
+        worklist = WorklistHost(work)
+        handle = AccountHandle(work, host, worklist, loop.sync_now, loop.sync_soon, loop.audit_soon, loop.reading)
+        return _RunningAccount(configured, kept, loop, host, worklist, handle)
 
     def _open_bridge(self) -> None:
         """The daemon goes on without it if its port is taken."""
@@ -148,9 +174,11 @@ class Accounts:
                 self._bridge = None
         if config.bridge.enabled and not self._bridge:
             try:
-                self._bridge = Bridge(handles, config, self.follow_settings)
+                self._bridge = Bridge(handles, config, self)
             except UsageError as error:
                 log.error("%s", problem := str(error))
+        file = path_as_name(self.file) if self.file else ""
+        note_served(self.state, Served(self._bridge.port if self._bridge else None, problem, file))
         for work in (handle.work for handle in handles):
             served = ServedBridge(config.bridge.port, work.embedding.model_dump_json())
             with work.store() as store:
@@ -161,6 +189,7 @@ class Accounts:
                     note_failure(store, "bridge", problem, needs_user=True)
 
     def _note_a_bad_edit(self, message: str, *, is_news: bool) -> None:
+        self.settings_problem = message
         if is_news:
             log.error("%s", message)
         for member in self._members:

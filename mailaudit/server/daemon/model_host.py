@@ -51,6 +51,10 @@ class ModelHost:
     def ready(self) -> bool:
         return (online := self._online) is not None and online.has_topics
 
+    @property
+    def answers(self) -> bool:
+        return (online := self._early or self._online) is not None and online.has_topics
+
     def refresh(self) -> None:
         self._stale.set()
 

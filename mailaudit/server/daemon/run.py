@@ -3,9 +3,11 @@
 import logging
 import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from mailaudit.admin.records import ServedBridge
+from mailaudit.admin.served import forget_served
 from mailaudit.errors import MailauditError
 from mailaudit.server.daemon.accounts import Accounts
 from mailaudit.server.daemon.settings import SettingsFile
@@ -24,16 +26,18 @@ JUMP_SECONDS = 30
 GRACE_SECONDS = 3
 
 
-def run(file: SettingsFile) -> None:
-    stop, state = stop_on_signals(), file.settings.works[0].state
+def run(file: SettingsFile, when_ready: Callable[[], object] = lambda: None) -> None:
+    stop, state = stop_on_signals(), file.settings.state
     # While one connection stays open, the others need not each put the log back into the database.
     with open_database(state) as database, sole_daemon(state):
         # An earlier daemon's port may be anyone's by now.
         remove_everywhere(database, ServedBridge)
+        forget_served(state)
         register = Register(database)
         readings, accounts, looked = register.readings(), Accounts(file), time.time()
         log.info("Running. The audit is at %s each day.", f"{file.settings.config.schedule.at:%H:%M}")
         with ready_daemon(state):
+            when_ready()
             while not stops_within(LOOK_SECONDS, stop, state):
                 accounts.follow_settings()
                 # The jobs report a state that cannot be used.
@@ -46,9 +50,10 @@ def run(file: SettingsFile) -> None:
                 looked = wall
 
         accounts.stop()
+        forget_served(state)
         stop_all_workers()
         finished = accounts.finish(GRACE_SECONDS)
         log.info("Stopped.")
-        if not finished:
+        if not finished and not file.settings.is_demo:
             # A thread is waiting on a silent server. The state is safe at every point.
             os._exit(0)

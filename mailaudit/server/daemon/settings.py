@@ -16,6 +16,9 @@ STILL_SECONDS = 0.3
 class Settings:
     config: Config
     works: list[Workspace]
+    state: Path
+    editable: Path | None = None  # the file, if all of its accounts are served
+    is_demo: bool = False
 
 
 class SettingsFile:

@@ -1,4 +1,4 @@
-"""Passwords, from a command or the keyring."""
+"""Passwords, from a command, a file or the keyring."""
 
 import codecs
 import re
@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import nullcontext, suppress
+from pathlib import Path
 from secrets import token_hex
 from typing import TYPE_CHECKING, TypeVar
 
@@ -37,7 +38,13 @@ T = TypeVar("T")
 _keyring_lock = threading.RLock() if sys.platform == "win32" else nullcontext()
 
 
-class NoKeyringYet(SignInError):
+class KeyringFailed(SignInError):
+    def __init__(self, cause: str) -> None:
+        self.cause = cause
+        super().__init__(f"{cause} {_WITHOUT_A_KEYRING}")
+
+
+class NoKeyringYet(KeyringFailed):
     """None is running. At the start of a session, one may be about to."""
 
 
@@ -45,9 +52,11 @@ def keyring_entry(user: str, host: str) -> str:
     return f"{user}@{host}"
 
 
-def password_for(user: str, host: str, command: str) -> str:
+def password_for(user: str, host: str, command: str, file: Path | None = None) -> str:
     if command:
         return run_password_command(command)
+    if file:
+        return _first_line(file)
     password = read_secret(keyring_entry(user, host))
     if password is None:
         raise SignInError(
@@ -55,6 +64,17 @@ def password_for(user: str, host: str, command: str) -> str:
             f"or `keyring set {SERVICE} {keyring_entry(user, host)}`, or set password_command."
         )
     return password
+
+
+def _first_line(file: Path) -> str:
+    try:
+        with file.open(encoding="utf-8-sig") as lines:
+            if password := lines.readline(1 << 16).removesuffix("\n"):
+                return password
+        why = "its first line is empty"
+    except (OSError, UnicodeDecodeError) as error:
+        why = getattr(error, "strerror", "it is not UTF-8")
+    raise SignInError(f"Cannot read the password in {file}: {why}. Mend that file, or sign in again.")
 
 
 def run_password_command(command: str) -> str:
@@ -108,7 +128,7 @@ def write_secret(entry: str, secret: str) -> None:
             _delete(service, entry)
         # Some backends accept a secret and store nothing.
         if read_secret(entry) != secret:
-            raise SignInError(f"The keyring did not keep the secret. {_WITHOUT_A_KEYRING}")
+            raise KeyringFailed("The keyring did not keep the secret.")
 
 
 def delete_secret(entry: str) -> bool:
@@ -168,5 +188,6 @@ def _ask_keyring(call: Callable[["KeyringBackend"], T]) -> T:
     try:
         return answer.result(DEADLINE_SECONDS)
     except Exception as error:
-        kind = NoKeyringYet if isinstance(error, NoKeyringError) else SignInError
-        raise kind(f"The keyring is missing or locked ({type(error).__name__}). {_WITHOUT_A_KEYRING}") from None
+        if isinstance(error, NoKeyringError):
+            raise NoKeyringYet("The keyring is missing: no program that keeps passwords is running.") from None
+        raise KeyringFailed(f"The keyring is missing or locked ({type(error).__name__}).") from None

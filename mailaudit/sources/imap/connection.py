@@ -16,6 +16,7 @@ from mailaudit.config import Account
 from mailaudit.errors import ConnectionLost, FolderError, SignInError, SourceError, Throttled
 from mailaudit.sources.auth.secrets import password_for
 from mailaudit.sources.imap import internals
+from mailaudit.sources.imap.certificate import UntrustedCertificate
 from mailaudit.sources.imap.quirks import Quirks
 from mailaudit.sources.imap.words import Listener
 from mailaudit.sources.tls import tls_context
@@ -71,7 +72,7 @@ def _signed_in(account: Account, secret: str | None, *, renew: bool = False) -> 
         from mailaudit.sources.auth.oauth import access_token  # noqa: PLC0415 (only for OAuth)
 
         secret = access_token(account, renew=renew)
-    secret = secret or password_for(account.user, account.host, account.password_command)
+    secret = secret or password_for(account.user, account.host, account.password_command, account.password_file)
     log.debug(
         "Connecting to %s:%d with %s.", account.host, account.imap_port, "STARTTLS" if account.starttls else "TLS"
     )
@@ -100,22 +101,18 @@ def _open(account: Account, context: ssl.SSLContext) -> IMAPClient:
         if account.starttls:
             client.starttls(context)
     except ssl.SSLCertVerificationError as error:
-        raise SignInError(
-            f"The certificate of {where} is not trusted: {error.verify_message.rstrip('.')}. No password was sent. "
-            "Check the host name; for a private certificate authority, set ca_file."
-        ) from None
+        raise UntrustedCertificate(where, error) from None
     except CapabilityError:
         raise SignInError(f"{where} offers no STARTTLS, so no password was sent. Use its TLS port, 993.") from None
     except ssl.SSLError:
-        raise SourceError(f'{where} does not speak TLS. Check the port, or set security = "starttls".') from None
+        raise SourceError(
+            f"{where} does not speak TLS. Check the port; its security may have to be starttls."
+        ) from None
     except (socket.gaierror, UnicodeError):
         raise SourceError(f"Cannot find the server {account.host}. Check its name and your network.") from None
     except (OSError, imaplib.IMAP4.error) as error:
         _raise_if_about_the_account(account, error)
-        raise SourceError(
-            f"Cannot reach {where}: {getattr(error, 'strerror', None) or _words(error)}. "
-            "Check the host, port and your network."
-        ) from None
+        raise SourceError(f"Cannot reach {where}: {_words(error)}. Check the host, port and your network.") from None
     # A command may be written in two pieces, and the second would wait for the server's delayed ACK.
     client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     client.normalise_times = False
@@ -218,7 +215,9 @@ def talking_to(account: Account) -> Iterator[None]:
 
 
 def _words(error: Exception) -> str:
-    return one_line(str(error))[:200]
+    if isinstance(error, TimeoutError):
+        return "it gave no answer in time"
+    return one_line(re.sub(r" ?\(?_ssl\.c:\d+[):]?", "", getattr(error, "strerror", None) or str(error)))[:200]
 
 
 def _raise_if_about_the_account(account: Account, error: Exception) -> None:

@@ -6,6 +6,7 @@ import { allOf, idOf, moveAll } from "../common/messages.js";
 import { ask } from "../common/settings.js";
 import { explain, t } from "../common/text.js";
 import { bannerFor, keepShown, moveShown } from "./banner.js";
+import { fileAsOffered, offerToFile, openButtonsPopup } from "./button.js";
 import { alertToMishaps } from "./mishaps.js";
 
 const SPACE = "review";
@@ -49,8 +50,13 @@ async function install() {
 async function openSuggestions(chosen) {
   await messenger.storage.session.set({ chosen: chosen && { at: Date.now(), ids: chosen.map((header) => header.id) } });
   // The message's own button is not shown for several messages, or with the message pane closed.
-  if (!(await messenger.messageDisplayAction.openPopup())) await messenger.action.openPopup();
+  if (!(await openButtonsPopup(await activeTab()))) await messenger.action.openPopup();
 }
+
+const activeTab = async () => (await messenger.tabs.query({ active: true, currentWindow: true }))[0]?.id ?? -1;
+
+/** @param {number} tabId */
+const fileOrSuggest = async (tabId) => (await fileAsOffered(tabId)) || openSuggestions();
 
 /** Tells the daemon that they are fine where they are. @param {{account: string, ids: number[]}} request */
 async function leave({ account, ids: numbers }) {
@@ -89,7 +95,9 @@ const REQUESTS = {
 messenger.runtime.onMessage.addListener((request, sender) =>
   REQUESTS[request.type](request, sender.tab?.id ?? -1).catch((error) => ({ error: explain(error) })),
 );
-messenger.commands.onCommand.addListener(() => openSuggestions());
+messenger.commands.onCommand.addListener(async (name) => (name === "file" ? fileOrSuggest(await activeTab()) : openSuggestions()));
+messenger.messageDisplayAction.onClicked.addListener((tab, click) => (click?.modifiers.length ? openSuggestions() : fileOrSuggest(tab.id ?? -1)));
+messenger.messageDisplay.onMessagesDisplayed.addListener((tab) => offerToFile(tab.id ?? -1));
 messenger.menus.onClicked.addListener(async (info) => openSuggestions(info.selectedMessages && (await allOf(info.selectedMessages))));
 messenger.notifications.onClicked.addListener(openReview);
 messenger.messages.onMoved.addListener(syncSoon);

@@ -1,5 +1,5 @@
 // The daemon's API.
-import { inThunderbird, t } from "./text.js";
+import { inThunderbird, plainly, t } from "./text.js";
 
 export class BridgeError extends Error {
   /**
@@ -12,6 +12,15 @@ export class BridgeError extends Error {
     this.status = status;
     this.needsOptions = needsOptions;
   }
+}
+
+/** Where the daemon's own sentences stand. Text from mail is left as it is. */
+const SENTENCES = ["obstacle", "problem", "problems", "settings_problem", "advice"];
+
+/** @param {string} key @param {unknown} value */
+function withoutMarks(key, value) {
+  if (!SENTENCES.includes(key)) return value;
+  return typeof value === "string" ? plainly(value) : Array.isArray(value) ? value.map(plainly) : value;
 }
 
 /**
@@ -29,11 +38,11 @@ export async function call(pairing, path, body, seconds = 120) {
     headers: { Authorization: `Bearer ${pairing.token}`, "Content-Type": raw ? "message/rfc822" : "application/json" },
     body: raw ? body : JSON.stringify(body),
     signal: AbortSignal.timeout(1000 * seconds),
-  }).catch(() => {
-    throw new BridgeError(t("daemonDown"));
+  }).catch((error) => {
+    throw new BridgeError(error.name === "TimeoutError" ? t("daemonStuck", seconds) : t("daemonDown"));
   });
   if (response.status === 401) throw unpaired;
-  const answer = await response.json().catch(() => {
+  const answer = await response.text().then((text) => JSON.parse(text, text.includes("`") ? withoutMarks : undefined)).catch(() => {
     throw new BridgeError(t("daemonDown"));
   });
   if (!response.ok) throw new BridgeError(response.status === 502 ? t("serverFailed", answer.detail) : answer.detail, response.status);

@@ -18,3 +18,6 @@ export const chosenBy = (typed) => (wordsOf(typed).length ? 0 : NOTHING);
 
 /** After an arrow key. @param {number} at @param {number} step @param {number} count of options */
 export const stepped = (at, step, count) => Math.min(count - 1, Math.max(0, at + step));
+
+/** A weak guess whose only reason is that there is none. @param {{folder: string, confidence: number, reason: string | null}} suggestion */
+export const isPadding = ({ folder, confidence, reason }) => confidence < 0.5 && reason === `Little points to ${folder}.`;

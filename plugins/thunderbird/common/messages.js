@@ -1,5 +1,6 @@
 // Finding and moving messages in Thunderbird. Its numeric ids do not outlast a move, so none is kept.
 import { destinationsOf, knownDestinations } from "./folders.js";
+import { noteRecent } from "./recent.js";
 import { ask, settings } from "./settings.js";
 import { explain, t } from "./text.js";
 
@@ -52,6 +53,8 @@ export async function moveAll(moves, isUserAction = true) {
   await Promise.race([announce(moves).catch(() => {}), new Promise((resolve) => setTimeout(resolve, ANNOUNCE_MS))]);
   const hasOptions = parseInt((await messenger.runtime.getBrowserInfo()).version) >= MOVE_OPTIONS_SINCE;
   for (const { ids, folderId } of moves) await (hasOptions ? messenger.messages.move(ids, folderId, { isUserAction }) : messenger.messages.move(ids, folderId));
+  // The move is made, and must not be reported as failed.
+  if (isUserAction) await noteRecent(moves.map((move) => move.folderId)).catch(() => {});
 }
 
 /** @param {{ids: number[], folderId: string}[]} moves */

@@ -32,6 +32,14 @@ export const day = (date) => (date ? DAY.format(new Date(date)) : "");
 /** @param {string} date */
 export const moment = (date) => MOMENT.format(new Date(date));
 
+/** @param {string} date */
+export function ago(date) {
+  const minutes = Math.floor((Date.now() - Date.parse(date)) / 60_000);
+  if (minutes < 1) return t("justNow");
+  const [count, unit] = minutes < 120 ? [minutes, "minute"] : minutes < 2880 ? [minutes / 60, "hour"] : [minutes / 1440, "day"];
+  return new Intl.RelativeTimeFormat(t("language")).format(-Math.floor(count), /** @type {Intl.RelativeTimeFormatUnit} */ (unit));
+}
+
 /** @param {number} count */
 export const number = (count) => count.toLocaleString();
 
@@ -47,5 +55,8 @@ export const author = (mail) => mail.from.replace(/ <[^<]*>$/, "");
 /** @param {Mail} mail */
 export const byline = (mail) => [author(mail), day(mail.date)].filter(Boolean).join(" · ");
 
+/** The daemon marks commands and settings as for a terminal. @param {string} text */
+export const plainly = (text) => text.replace(/`([^`]+)`/g, "“$1”");
+
 /** @param {unknown} error */
-export const explain = (error) => (error instanceof Error ? error.message : String(error));
+export const explain = (error) => plainly(error instanceof Error ? error.message : String(error));

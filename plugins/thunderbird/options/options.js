@@ -1,10 +1,15 @@
 import { call } from "../common/bridge.js";
 import { byId, h, translatePage } from "../common/dom.js";
+import { PORT } from "../common/port.js";
 import { save, settings } from "../common/settings.js";
 import { explain, t } from "../common/text.js";
+import { askForToken, stopAsking } from "./asking.js";
 
 const code = byId("code", HTMLInputElement);
 const notice = byId("notice", HTMLElement);
+const asked = byId("asked", HTMLElement);
+const again = byId("ask", HTMLButtonElement);
+const LOOPBACK = { origins: ["http://127.0.0.1/*"] };
 
 /**
  * Thunderbird tells add-ons no host or login, only addresses, so this is a guess that the user can correct.
@@ -38,23 +43,42 @@ async function connect(pairing) {
   });
   byId("accounts", HTMLElement).replaceChildren(...rows);
   byId("mapping", HTMLElement).hidden = false;
+  asked.hidden = again.hidden = true;
   byId("paired", HTMLElement).textContent = t("paired", status.version);
   messenger.runtime.sendMessage({ type: "changed" });
+}
+
+/** It must be asked for while the click is still being handled. */
+async function getPermission() {
+  const granted = await messenger.permissions.request(LOOPBACK).catch(() => messenger.permissions.contains(LOOPBACK));
+  if (!granted) throw new Error(t("needsPermission"));
 }
 
 async function pair() {
   const [, port, token] = code.value.trim().match(/^(\d{1,5})-([\w-]{20,})$/) ?? [];
   if (!token) throw new Error(t("badCode"));
-  const loopback = { origins: ["http://127.0.0.1/*"] };
-  // It must be asked for while the click is still being handled.
-  const granted = await messenger.permissions.request(loopback).catch(() => messenger.permissions.contains(loopback));
-  if (!granted) throw new Error(t("needsPermission"));
+  await getPermission();
   await connect({ port: Number(port), token });
+  stopAsking();
   code.value = "";
 }
 
+/** @param {number} port */
+async function askToConnect(port) {
+  again.hidden = true;
+  notice.replaceChildren();
+  const pairing = await askForToken(port, (shown) => {
+    asked.querySelector("b")?.replaceChildren(shown);
+    asked.hidden = false;
+  }).finally(() => (asked.hidden = true));
+  if (pairing) await connect(pairing);
+}
+
 /** @param {unknown} error */
-const complain = (error) => notice.replaceChildren(explain(error));
+function complain(error) {
+  notice.replaceChildren(explain(error));
+  again.hidden = false;
+}
 
 translatePage();
 code.placeholder = code.ariaLabel = t("pairingCode");
@@ -64,4 +88,7 @@ byId("pairing", HTMLFormElement).onsubmit = (event) => {
   pair().catch(complain);
 };
 const { pairing } = await settings();
-if (pairing) connect(pairing).catch(complain);
+again.onclick = () => getPermission().then(() => askToConnect(PORT)).catch(complain);
+if (pairing) connect(pairing).catch((error) => (error.status === 401 ? askToConnect(pairing.port) : Promise.reject(error))).catch(complain);
+else if (await messenger.permissions.contains(LOOPBACK)) askToConnect(PORT).catch(complain);
+else again.hidden = false;

@@ -1,6 +1,8 @@
 // What the popup offers: suggestions from the daemon, and folders that match typed text.
 import { BridgeError } from "../common/bridge.js";
+import { isPadding } from "../common/choosing.js";
 import { knownDestinations } from "../common/folders.js";
+import { recentFolders } from "../common/recent.js";
 import { foldersMatching, newFolderName } from "../common/search.js";
 import { ask, settings } from "../common/settings.js";
 import { percent, t } from "../common/text.js";
@@ -9,6 +11,7 @@ import { percent, t } from "../common/text.js";
 /** @typedef {{label: string, request: object, moves?: {count: number, to: string, folderId?: string}, key?: string, chance?: string, reason?: string}} Choice */
 
 const SUGGESTIONS = 3;
+const RECENT_KEYS = ["5", "6", "7"];
 const MATCHES = 8;
 const MOST_ASKED = 50;
 // Below this a folder is no suggestion, and its reason mere filler.
@@ -32,6 +35,13 @@ export function matching(messages, accountId, folders, typed) {
   const path = newFolderName(folders, typed);
   const made = { label: t("createFolder", path), moves: { count: messages.length, to: path }, request: { type: "createAndFile", accountId, path, ids: idsOutside(messages) } };
   return [...found.slice(0, MATCHES), ...(path ? [made] : [])];
+}
+
+/** Those that are not offered already. @param {Header[]} messages @param {Destination[]} folders @param {Choice[]} offered @returns {Promise<Choice[]>} */
+export async function recent(messages, folders, offered) {
+  const ids = (await recentFolders()).filter((id) => !offered.some((choice) => choice.moves?.folderId === id));
+  const choices = ids.flatMap((id) => folders.filter((folder) => folder.id === id)).flatMap((folder) => filingIn(messages, folder));
+  return choices.slice(0, RECENT_KEYS.length).map((choice, at) => ({ ...choice, key: RECENT_KEYS[at], reason: t("recent") }));
 }
 
 /** @param {Header} message @param {number} bytes @returns {Promise<string>} */
@@ -66,7 +76,8 @@ export async function suggested(messages, accountId) {
     const reason = asked.length > 1 ? t("suggestedForSome", best_for, asked.length) : alone;
     const sure = asked.length === messages.length && each.every(({ suggestions: [first] }) => first?.sure && first.folder === path);
     const chance = sure ? t("sure", percent(confidence)) : percent(confidence);
-    return folder && confidence >= FAINTEST ? filingIn(messages, folder).map((choice) => ({ ...choice, label: path, chance, reason })) : [];
+    const hasGrounds = each.some(({ suggestions }) => suggestions.some((suggestion) => suggestion.folder === path && !isPadding(suggestion)));
+    return folder && hasGrounds && confidence >= FAINTEST ? filingIn(messages, folder).map((choice) => ({ ...choice, label: path, chance, reason })) : [];
   });
   /** @type {Choice[]} */
   const choices = ranked.slice(0, SUGGESTIONS).map((choice, at) => ({ ...choice, key: String(at + 1) }));

@@ -6,7 +6,7 @@ import { allOf, shownIn } from "../common/messages.js";
 import { showError } from "../common/notice.js";
 import { alwaysLabel } from "../common/rules.js";
 import { messages as counted, t } from "../common/text.js";
-import { matching, suggested } from "./choices.js";
+import { matching, recent, suggested } from "./choices.js";
 import { makeRule, sharedOrigin } from "./rule.js";
 
 /** @typedef {import("./choices.js").Choice} Choice */
@@ -119,7 +119,7 @@ async function offer(messages, accountId) {
   search.onkeydown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     // A digit pressed before the suggestions are there must neither file nor start a search.
-    const numbered = !search.value && /^[0-4]$/.test(event.key);
+    const numbered = !search.value && /^[0-7]$/.test(event.key);
     if (step) selected = stepped(selected, step, choices().length);
     else if (yes && isYes(event)) take(yes, true);
     else if (numbered) take(choices().find((choice) => choice.key === event.key), true);
@@ -134,10 +134,10 @@ async function offer(messages, accountId) {
   render();
   try {
     const { choices, note } = await suggested(messages, accountId);
-    suggestions = choices;
+    suggestions = [...choices, ...(await recent(messages, folders, choices))];
     if (!yes) notice.replaceChildren(note);
   } catch (error) {
-    suggestions = [];
+    suggestions = await recent(messages, folders, []);
     if (!yes) showError(notice, error);
   }
   render();

@@ -2,7 +2,7 @@
 import { BridgeError } from "../common/bridge.js";
 import { explain, messages, t } from "../common/text.js";
 import { ask, host } from "./host.js";
-import { refresh } from "./load.js";
+import { refresh, STATUS_SECONDS } from "./load.js";
 import { inTurn } from "./queue.js";
 import { accountNote, keyOf, rebuild, redraw, remember, state, takesChanges } from "./state.js";
 
@@ -92,7 +92,10 @@ export function perform(doing, items, action, canBeUndone = true) {
 
 /** @param {Working} working */
 async function showProgress(working) {
-  const [meter] = await ask("moves/progress", undefined, 5).catch(() => []);
+  const [meter] = await ask("moves/progress", undefined, STATUS_SECONDS).then(
+    (meters) => ((state.trouble = undefined), meters),
+    (error) => (state.working === working && error.status === 0 && (state.trouble = error), []),
+  );
   Object.assign(working, { done: meter?.done, total: meter?.total });
   redraw();
 }
@@ -152,15 +155,27 @@ export function applyCounted({ account, plan, revision }, doing) {
 export function keep(items, kind = "message") {
   for (const { key } of items) state.failures.delete(key);
   perform(t("answering"), items, async (outcome) => {
+    const before = state.findings;
     for (const [account, own] of Map.groupBy(items, (item) => item.account)) {
       await outcome.attempt(account, own, async () => {
         const rules = await ask("answers", { account, ids: own.map((item) => item.id), keep: kind });
         for (const { key } of own) state.selected?.answered.add(key);
         outcome.addBatch(account, rules);
-        outcome.count += kind === "message" ? own.length : rules.length;
+        const kept = new Set(rules.map((/** @type {Answer} */ rule) => rule.what));
+        outcome.count += kind === "message" ? own.filter((item) => kept.has(item.id)).length : rules.length;
       });
     }
     if (!outcome.count) return "";
-    return kind === "message" ? t("keptThere", messages(outcome.count)) : t("rulesMade", outcome.count);
+    if (kind !== "message") return t("rulesMade", outcome.count);
+    const [gone, others] = [outcome.problems.length ? 0 : items.length - outcome.count, await goneBesides(before, items)];
+    return [t("keptThere", messages(outcome.count)), gone && t("deletedSince", messages(gone)), others && t("othersWentToo", others)].filter(Boolean).join(" ");
   });
+}
+
+/** How many other findings an answer has settled. @param {Findings | undefined} before @param {Item[]} items */
+async function goneBesides(before, items) {
+  /** @type {Findings | undefined} */
+  const after = await ask("findings").catch(() => before);
+  const known = new Set([...items, ...(after?.findings ?? [])].map(({ account, id }) => `${account} ${id}`));
+  return before?.findings.filter(({ account, id }) => !known.has(`${account} ${id}`)).length ?? 0;
 }

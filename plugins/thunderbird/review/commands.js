@@ -1,5 +1,5 @@
 // What can be done with the selection. A command is both a button and a key.
-import { chosenBy } from "../common/choosing.js";
+import { chosenBy, isPadding } from "../common/choosing.js";
 import { alwaysLabel, originOf } from "../common/rules.js";
 import { messages, number, t } from "../common/text.js";
 import { keep } from "./actions.js";
@@ -40,7 +40,7 @@ export function pickCommand() {
     if (items.some((item) => item.account !== account)) return complain(t("oneAccountAtATime"));
     const without = items.every((item) => item.folder === folder) ? folder : "";
     const title = selectedByTicks().length ? t("moveTickedTo", number(items.length)) : t("moveToTitle", messages(items.length));
-    pickFolder({ title, account, without, creates: takesChanges(account), choose: (to, create) => moveTo(items, to, create) });
+    pickFolder({ title, account, without, creates: takesChanges(account), bins: takesChanges(account), choose: (to, create) => moveTo(items, to, create) });
   };
   return { id: "pick", key: "v", label: t("moveTo"), run: items.length ? run : undefined };
 }
@@ -59,7 +59,7 @@ export function keepCommand(label) {
 export function ruleCommand(kind) {
   const { items: all, areTicked } = shown();
   const message = cursor()?.row.message;
-  const items = all.filter((item) => (areTicked || item.key === message?.key) && (kind !== "pair" || item.to));
+  const items = all.filter((item) => (areTicked || item.key === message?.key) && (kind === "pair" ? item.to : item.from));
   const run = async () => {
     const byAccount = [...Map.groupBy(items, (item) => item.account)];
     const asked = byAccount.map(([account, own]) => ask("answers/cover", { account, ids: own.map((item) => item.id), keep: kind }));
@@ -97,7 +97,7 @@ export function messageCommands() {
   const heading = items.length > 1 ? several : t("moveItTo");
   /** @type {Command[]} */
   const commands = suggestions
-    .filter((suggestion) => suggestion.folder !== item.folder && suggestion.confidence >= 0.01)
+    .filter((suggestion) => suggestion.folder !== item.folder && suggestion.confidence >= 0.01 && (suggestion.folder === item.to || !isPadding(suggestion)))
     .slice(0, 3)
     .map((suggestion, at) => {
       const run = items.length ? () => moveTo(items, suggestion.folder) : undefined;

@@ -17,12 +17,16 @@ async function thunderbird() {
 async function browser() {
   const port = Number(location.port);
   const offered = location.hash.slice(1);
-  history.replaceState(null, "", location.pathname);
+  history.replaceState(null, "", location.pathname + location.search);
   addEventListener("hashchange", () => location.reload());
   const session = offered && (await call({ port, token: offered }, "session", {}).catch(() => undefined));
-  if (session) sessionStorage.setItem("token", session.token);
-  const token = sessionStorage.getItem("token");
-  return { pairing: async () => (token ? { port, token } : undefined), changed() {} };
+  // For every tab of this browser.
+  if (session) localStorage.setItem("token", session.token);
+  const pairing = async () => {
+    const token = localStorage.getItem("token");
+    return token ? { port, token } : undefined;
+  };
+  return { pairing, changed() {} };
 }
 
 await loadStrings();

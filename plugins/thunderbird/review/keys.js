@@ -49,7 +49,8 @@ function inTheList({ key, shiftKey }) {
 /** @param {KeyboardEvent} event @param {Element} target @returns {(() => unknown) | undefined} */
 function meaningOf(event, target) {
   const { key, shiftKey, repeat } = event;
-  const isTyping = target.matches("input[type=text], select");
+  const isTyping = target.matches("input:is([type=text], [type=password], [type=time]), select");
+  if (state.view === "setup" || (view().sheet && (isTyping || !/^[\p{L}?/]$/u.test(key)))) return undefined;
   if (key === "Escape" && repeat) return undefined;
   if (key === "Escape" || (key === "Enter" && target.id === "name")) return target.id === "list" ? () => tick(selectedByTicks(), false) : () => turnTo(false);
   if (isTyping) return undefined;

@@ -1,16 +1,21 @@
 // Bringing the state up to date. What cannot be fetched stays as it was, and the page says why.
 import { about } from "../common/bridge.js";
+import { explain } from "../common/text.js";
 import { loadQuestions } from "./answers.js";
 import { ask, host } from "./host.js";
 import { loadPlan } from "./plans.js";
 import { loadFound } from "./search.js";
-import { batchKey, rebuild, redraw, state } from "./state.js";
+import { beginSetup, loadSetup } from "./setup.js";
+import { batchKey, rebuild, redraw, state, statusOf, turnToAccount } from "./state.js";
 
 const HISTORY_PAGE = 100;
 const UNDO_PAGE = 20;
 const POLL_MS = 15_000;
 const POLL_SOON_MS = 2000;
+const POLL_READING_MS = 700;
+export const STATUS_SECONDS = 10;
 let latest = 0;
+let loadedFor = "";
 
 /** @param {number} count @returns {Promise<NonNullable<State["history"]>>} */
 async function historyOf(count, account = state.account) {
@@ -40,9 +45,10 @@ async function loadUndoable() {
   }
 }
 
-/** @param {boolean} lazily */
-async function loadStep(lazily) {
+/** @param {boolean} lazily @param {AccountStatus[]} accounts */
+async function loadStep(lazily, accounts) {
   const { view, selected } = state;
+  if (view !== "find" && !accounts.find((status) => status.account === state.account)?.last_sync) return;
   // The first question can take a minute, and the rest of the page does not wait for it.
   if (view === "questions") loadQuestions();
   if (view === "find" && !lazily) await loadFound();
@@ -50,25 +56,68 @@ async function loadStep(lazily) {
   if (view === "check" || (view === "sort" && !selected)) await loadPlan("sort", lazily);
 }
 
+/** Without what changes all through a sync. @param {AccountStatus[] | undefined} accounts */
+const gist = (accounts) => JSON.stringify(accounts?.map((status) => (status.last_sync && !status.reading ? status : [status.account, status.last_sync, status.problems])));
+
+/** @param {boolean} hasNews @param {AccountStatus[]} accounts */
+async function loadSheet(hasNews, accounts) {
+  const { view, homes } = state;
+  const isWaiting = !homes || homes.some((home) => !home.worklist || home.counting);
+  if (view === "home" && (hasNews || isWaiting)) state.homes = await ask("home", undefined, 30);
+  if (view === "settings" || (view === "home" && hasNews)) state.settings = await ask("settings", undefined, 30);
+  if (view !== "setup") return;
+  await loadSetup();
+  if (state.setup.step?.stage !== "none" || state.setup.isSending || state.view !== "setup") return;
+  // It has been ended elsewhere, or not begun.
+  if (accounts.length) state.view = "home";
+  else await beginSetup();
+}
+
+/** What was said of a daemon that was away, or of a mailbox as it no longer is. @param {AccountStatus | undefined} before */
+function dropOutdated(before) {
+  const [now, { trouble, result }] = [statusOf(), state];
+  if (trouble) {
+    result.problems = result.problems.filter((problem) => problem !== explain(trouble));
+    if (state.opened?.error) state.opened = undefined;
+    if (state.openedBatch?.error) state.openedBatch = undefined;
+  }
+  const hasChanged = before?.account === now?.account && (before?.messages !== now?.messages || before?.problems.length !== now?.problems.length);
+  for (const tab of [state.sort, state.organise]) {
+    if (tab.error ? trouble || hasChanged : hasChanged && tab.plan?.messages === 0) Object.assign(tab, { isOpening: !tab.making, error: undefined });
+  }
+}
+
 /** @param {{lazily?: boolean, older?: boolean}} how lazily: only if the status has changed; older: with more history */
 export async function refresh({ lazily = false, older = false } = {}) {
   const mine = lazily ? latest : ++latest;
   try {
-    /** @type {{accounts: AccountStatus[]}} */
-    const { accounts } = await ask("status", undefined, 30);
-    if (lazily && !state.trouble && JSON.stringify(accounts) === JSON.stringify(state.accounts)) return await loadStep(true);
-    if (!accounts.some((status) => status.account === state.account)) state.account = accounts[0].account;
+    /** @type {DaemonStatus} */
+    const { accounts, ...daemon } = await ask("status", undefined, STATUS_SECONDS);
+    if (mine !== latest && lazily) return;
+    const [before, hasNews] = [statusOf(), !lazily || Boolean(state.trouble) || gist(accounts) !== loadedFor];
+    if (!accounts.length) state.view = "setup";
+    state.account ||= accounts[0]?.account ?? "";
+    if (accounts.length && !accounts.some((status) => status.account === state.account)) turnToAccount(accounts[0].account);
+    // The first drawing waits for the rest, which it would else show as empty.
+    if (mine === latest && (state.accounts || !accounts.length)) Object.assign(state, { accounts, daemon });
+    dropOutdated(before);
+    if (!hasNews) {
+      await Promise.all([loadSheet(false, accounts), loadStep(true, accounts)]);
+      return redraw();
+    }
     const shown = (state.history?.batches.length ?? 0) + Number(older);
     const [findings, folders, rules, history] = await Promise.all([
       ask("findings"),
       ask("folders"),
       ask("rules"),
       state.view === "history" ? historyOf(shown) : undefined,
-      loadStep(lazily && !state.trouble),
+      loadStep(lazily && !state.trouble, accounts),
       loadUndoable(),
+      loadSheet(true, accounts),
     ]);
     if (mine !== latest) return;
-    Object.assign(state, { accounts, findings, folders, rules, history, trouble: undefined });
+    Object.assign(state, { accounts, daemon, findings, folders, rules, history, trouble: undefined });
+    loadedFor = gist(accounts);
     host.changed();
   } catch (error) {
     if (mine === latest) state.trouble = /** @type {Error} */ (error);
@@ -78,15 +127,17 @@ export async function refresh({ lazily = false, older = false } = {}) {
 
 export function keepFresh() {
   let last = Date.now();
+  const isReading = () => state.accounts?.some((status) => status.reading || !(status.last_sync || status.problems.length));
   const poll = async () => {
-    const isDue = state.trouble || state.auditing || Date.now() - last > POLL_MS;
+    const isWatched = ["home", "settings", "setup"].includes(state.view) || state.daemon?.connecting.length;
+    const isDue = state.trouble || state.auditing || isWatched || isReading() || Date.now() - last > POLL_MS;
     if (isDue && !document.hidden && !state.working && !state.editing) {
       await refresh({ lazily: true });
       last = Date.now();
     }
-    setTimeout(poll, POLL_SOON_MS);
+    setTimeout(poll, isReading() ? POLL_READING_MS : POLL_SOON_MS);
   };
-  setTimeout(poll, POLL_SOON_MS);
+  setTimeout(poll, POLL_READING_MS);
   document.addEventListener("visibilitychange", () => document.hidden || state.working || refresh());
   // From a terminal beside the page, where the plan may have been edited.
   addEventListener("focus", () => state.working || refresh({ lazily: true }));

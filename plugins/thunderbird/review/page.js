@@ -7,8 +7,12 @@ import { commandButton, progress } from "./parts/controls.js";
 import { drawDialog } from "./parts/dialogs.js";
 import { drawList, focusList, placeList } from "./parts/list.js";
 import { drawMessage } from "./parts/reader.js";
+import { whyUnread } from "./parts/reading.js";
+import { notePlace } from "./places.js";
 import { allItems, canTick, cursor, lines, tick, ticked, tickOf } from "./selection.js";
-import { redraw, show, state } from "./state.js";
+import { confirmConnection } from "./settings.js";
+import { beginSetup } from "./setup.js";
+import { redraw, show, state, statusOf } from "./state.js";
 import { commands, enterTab, TABS, view } from "./views/index.js";
 import { drawSteps, hasSteps, isStep } from "./views/sort/steps.js";
 
@@ -21,7 +25,7 @@ function header() {
     const properties = { id: `tab-${name}`, "aria-current": current, "aria-keyshortcuts": `Shift+${key}`, onClick: () => enterTab(name) };
     return h("button", properties, t(title), Boolean(total) && h("span", { class: "count" }, number(total ?? 0)));
   });
-  return h("header", {}, h("h1", {}, "mailaudit"), h("nav", {}, tabs), commandButton({ id: "keys", key: "?", label: t("keys"), run: () => show({ kind: "keys" }) }));
+  return h("header", {}, h("h1", {}, "mailaudit"), state.accounts?.length !== 0 && [h("nav", {}, tabs), commandButton({ id: "keys", key: "?", label: t("keys"), run: () => show({ kind: "keys" }) })]);
 }
 
 function troubles() {
@@ -29,9 +33,26 @@ function troubles() {
   const options = trouble instanceof BridgeError && trouble.needsOptions && h("button", { onClick: () => messenger.runtime.openOptionsPage() }, t("openOptions"));
   const told = trouble
     ? [h("p", {}, explain(trouble), accounts.length > 0 && ` ${t("shownIsOld")}`, options)]
-    : accounts.flatMap(({ account, problems }) => problems.map((problem) => h("p", {}, `${account}: ${problem}`)));
+    : [state.daemon?.settings_problem && h("p", {}, state.daemon.settings_problem), state.view !== "setup" && accounts.map(problemsOf), state.daemon?.connecting.map(requestToConnect)];
   return h("div", { id: "notice", class: "notice", role: "alert" }, told);
 }
+
+/** @param {AccountStatus} status */
+function problemsOf({ account, problems, sign_in_as }) {
+  const signIn = sign_in_as !== null && h("button", { type: "button", onClick: () => beginSetup({ account: sign_in_as }) }, t("signInAgain"));
+  return problems.filter((problem) => problem !== state.daemon?.settings_problem).map((problem, at) => h("p", {}, `${account}: ${problem}`, at === 0 && signIn));
+}
+
+/** It never takes the focus, so no key that was meant for something else answers it. @param {string} code */
+const requestToConnect = (code) =>
+  h(
+    "p",
+    { key: code, class: "connecting" },
+    `${t("asksToConnect")} `,
+    h("b", {}, code),
+    h("button", { type: "button", class: "primary", onClick: () => confirmConnection(code, true) }, t("connect")),
+    h("button", { type: "button", onClick: () => confirmConnection(code, false) }, t("refuse")),
+  );
 
 /** Right beside the buttons, which never scroll away. @param {Command[]} all */
 function result(all) {
@@ -97,7 +118,11 @@ const drawCard = ({ head, main, side }) =>
 export function drawPage() {
   const all = commands();
   const buttons = all.filter((command) => !(command.inPane || command.inTools || command.inSteps || command.inResult)).map((command) => commandButton(command));
-  const card = view().card?.(all);
+  const [status, { sheet, title }] = [statusOf(), view()];
+  // Before that, nothing can be said of its folders.
+  const unread = hasSteps() && status && !status.last_sync && { main: h("p", { id: "empty", class: "empty" }, whyUnread(status)) };
+  const card = unread || view().card?.(all);
+  const panes = () => (card ? drawCard(card) : h("div", { key: "panes", id: "panes" }, listPane(all), readingPane(all)));
   const page = [
     header(),
     h(
@@ -106,7 +131,7 @@ export function drawPage() {
       troubles(),
       state.accounts && hasSteps() && drawSteps(all),
       h("div", { id: "actions", class: "row" }, h("div", { class: "row", role: "group", "aria-label": t("actions") }, buttons), result(all)),
-      card ? drawCard(card) : h("div", { key: "panes", id: "panes" }, listPane(all), readingPane(all)),
+      sheet ? h("div", { key: state.view, id: "sheet", role: "region", tabIndex: 0, "aria-label": t(title) }, state.accounts ? sheet() : !state.trouble && h("p", { class: "empty" }, t("asking"))) : panes(),
     ),
     state.dialog && drawDialog(state.dialog, all),
   ];
@@ -118,4 +143,5 @@ export function drawPage() {
     dialog.querySelector("input")?.select();
   }
   placeList();
+  notePlace();
 }

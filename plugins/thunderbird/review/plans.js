@@ -91,7 +91,7 @@ export async function loadPlan(view, lazily = false) {
   const items = plan && (lazily && tab.plan && fits(plan, tab.plan) ? tab.plan.items : await itemsOf(plan));
   // An edit or a later answer has overtaken this one.
   if (revision !== tab.revision || tab !== state[view]) return;
-  const isVoid = !plan || (view === "sort" && !plan.edited && (!items.length || plan.obstacle || isOutdated(plan)));
+  const isVoid = !plan || !plan.messages || (view === "sort" && !plan.edited && (!items.length || plan.obstacle || isOutdated(plan)));
   if (tab.isOpening && isVoid) return void makePlan(view, view);
   put(view, tab, plan && { ...plan, items });
   tab.isOpening = false;

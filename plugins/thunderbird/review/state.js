@@ -19,7 +19,7 @@ const beforeReload = JSON.parse(sessionStorage.getItem("page") ?? "{}");
 
 /** @type {State} */
 export const state = {
-  view: "findings",
+  view: location.search === "?home" ? "home" : "findings",
   step: "questions",
   account: "",
   heap: "",
@@ -28,7 +28,9 @@ export const state = {
   ...beforeReload,
   revision: 0,
   folders: [],
-  lists: { findings: newList(), questions: newList(), sort: newList(), check: newList(), organise: newList(), find: newList(), history: newList(), rules: newList() },
+  setup: { how: {}, refusal: "", isSending: false, leftOut: new Set() },
+  leavingOut: new Map(),
+  lists: { home: newList(), setup: newList(), settings: newList(), findings: newList(), questions: newList(), sort: newList(), check: newList(), organise: newList(), find: newList(), history: newList(), rules: newList() },
   asking: { revision: 0 },
   sort: newTab(),
   organise: newTab(),
@@ -111,4 +113,6 @@ export const hasSeveralAccounts = () => (state.accounts?.length ?? 0) > 1;
 export const accountNote = (...accounts) => (hasSeveralAccounts() && accounts.length ? `${accounts.join(", ")}: ` : "");
 
 /** @param {string} account */
-export const takesChanges = (account) => Boolean(state.accounts?.find((status) => status.account === account)?.movable);
+export const takesChanges = (account) => Boolean(statusOf(account)?.movable);
+
+export const statusOf = (account = state.account) => state.accounts?.find((status) => status.account === account);

@@ -1,15 +1,15 @@
 // The folder picker, the question before a large move, what a rule would cover, and the list of keys.
 import { chosenBy, isYes, NOTHING, stepped, YES } from "../../common/choosing.js";
-import { foldersMatching, newFolderName } from "../../common/search.js";
+import { foldersMatching, newFolderName, wordsOf } from "../../common/search.js";
 import { messages, number, t } from "../../common/text.js";
 import { h } from "../../vendor/preact.js";
-import { accountNote, redraw, show, state } from "../state.js";
+import { accountNote, redraw, show, state, statusOf } from "../state.js";
 import { commandButton } from "./controls.js";
 import { members } from "./reader.js";
 import { drawRuleForm } from "./rule.js";
 
 const MOST_FOLDERS = 200;
-const KEYS = { "↑ ↓": "keysChoose", "→ ←": "keysUnfold", x: "keysTick", "⇧ ↑ ↓": "keysTickSeveral", a: "keysTickAll", "⏎": "keysRead", Esc: "keysBack", "1 2 3": "keysSuggestion", u: "keysUndo", "h q p c g": "keysSteps", "/": "keysFind", "⇧ F S G H R": "keysViews" };
+const KEYS = { "↑ ↓": "keysChoose", "→ ←": "keysUnfold", x: "keysTick", "⇧ ↑ ↓": "keysTickSeveral", a: "keysTickAll", "⏎": "keysRead", Esc: "keysBack", "1 2 3": "keysSuggestion", u: "keysUndo", "h q p c g": "keysSteps", "/": "keysFind", "⇧ O F S G H R E": "keysViews" };
 
 const HEAPS = ["inbox", "time"];
 
@@ -18,16 +18,18 @@ const close = () => show(undefined);
 const closer = (label, autofocus = false) => h("button", { type: "button", autofocus, onClick: close }, label);
 
 /** @param {Picker} picker @returns {{label: string, folder: string, create?: boolean, aside?: string}[]} */
-function optionsOf({ account, without, typed, creates, also = [], first, isNaming, isHeap }) {
+function optionsOf({ account, without, typed, creates, also = [], first, isNaming, isHeap, bins }) {
+  const { trash = null, listed = [] } = statusOf(account) ?? {};
   const known = new Map(state.folders.filter((folder) => folder.account === account).map((folder) => [folder.folder, folder]));
   const all = [...new Set([...known.keys(), ...also])].map((label) => ({ label, folder: label, aside: known.get(label)?.closed ? t("closed") : undefined }));
+  if (bins && trash && !known.has(trash)) all.push({ label: trash, folder: trash, aside: t("theTrash") });
   const found = foldersMatching(all.filter(({ label }) => label !== without), typed);
   if (isHeap) {
     const isUnfiled = (/** @type {{folder: string}} */ { folder }) => Number(HEAPS.includes(known.get(folder)?.role ?? ""));
     const heaps = (typed ? found : found.toSorted((a, b) => isUnfiled(b) - isUnfiled(a))).slice(0, MOST_FOLDERS);
     return [...(first && !typed ? [{ label: first, folder: "" }] : []), ...heaps.map((heap) => ({ ...heap, aside: messages(known.get(heap.folder)?.messages ?? 0) }))];
   }
-  const name = creates && newFolderName(all, typed);
+  const name = creates && newFolderName([...all, ...listed.map((label) => ({ label }))], typed);
   const made = name ? [{ label: t("createFolder", name), folder: name, create: true }] : [];
   return isNaming ? [...made, ...found.slice(0, MOST_FOLDERS)] : [...found.slice(0, MOST_FOLDERS), ...made];
 }
@@ -62,7 +64,7 @@ function drawPicker(picker) {
       { id: "folders", role: "listbox", tabIndex: 0, "aria-label": t("folder") },
       options.map((option, at) => h("li", { id: `folder-${at}`, role: "option", "aria-selected": at === picker.at, onClick: () => choose(at) }, option.label, option.aside && h("span", { class: "quiet" }, ` ${option.aside}`))),
     ),
-    !options.length && h("p", { class: "quiet" }, t("noFolderMatches")),
+    !options.length && h("p", { class: "quiet" }, t(picker.creates && wordsOf(picker.typed).length ? "notFollowed" : "noFolderMatches")),
     h("div", { class: "row" }, closer(t("cancel")), picker.at === NOTHING && h("span", { class: "quiet" }, t("pickerHelp"))),
   ];
 }

@@ -52,7 +52,7 @@ function drawRow({ row, parent, at, of }, index) {
       h(
         "span",
         {},
-        h("span", { class: "quiet", dir: "auto" }, row.line, row.target && h("span", { class: "target" }, row.target)),
+        row.target ? h("span", { class: "quiet route" }, h("span", { dir: "auto" }, row.line), h("span", { class: "target" }, ` → ${row.target}`)) : h("span", { class: "quiet", dir: "auto" }, row.line),
         h("span", { class: failure ? "failure" : "quiet" }, isPending ? t("rowPending") : failure || row.badge),
       ),
     ),

@@ -5,6 +5,8 @@ import { accountNote, state } from "../state.js";
 import { commandButton } from "./controls.js";
 
 const MOST_MEMBERS = 100;
+// The daemon keeps 32,000 characters, less any spaces at the end.
+const CUT_FROM = 31_990;
 
 /** @param {Mail[]} mail @param {number} total */
 export const members = (mail, total = mail.length) =>
@@ -50,15 +52,16 @@ function way({ arrived, moves }) {
   return h("div", { id: "way", class: "evidence" }, steps.length ? h("ul", {}, steps) : h("p", {}, t("neverMoved")));
 }
 
-/** @param {Command[]} commands @param {Opened | undefined} message */
-function suggestions(commands, message) {
+/** A finding or a plan has its own figure, which answers another question. Two would seem to disagree. @param {Item} item @param {Command[]} commands @param {Opened | undefined} message */
+function suggestions(item, commands, message) {
+  const hasVerdict = Boolean(item.to || item.evidence);
   const heading = commands.find((command) => command.heading)?.heading;
   const buttons = commands.flatMap((command) => {
     const { suggestion } = command;
     const chance = suggestion && (suggestion.sure ? t("sure", percent(suggestion.confidence)) : percent(suggestion.confidence));
-    return chance ? [commandButton(command, h("span", { class: "quiet" }, chance))] : [];
+    return chance ? [commandButton(command, !hasVerdict && h("span", { class: "quiet" }, chance))] : [];
   });
-  const leaves = message?.suggestions.every((suggestion) => suggestion.confidence < message.leave) && state.view === "sort";
+  const leaves = !hasVerdict && message?.suggestions.every((suggestion) => suggestion.confidence < message.leave) && state.view === "sort";
   return [
     h("div", { class: "row offers" }, buttons.length > 0 && h("span", { class: "quiet" }, heading), buttons),
     leaves && h("p", { class: "quiet" }, t("leaveIt", percent(message?.leave ?? 0))),
@@ -74,7 +77,7 @@ export function drawMessage(item, commands) {
     h("p", { class: "quiet" }, [item.from, day(item.date), item.folder && t("isIn", accountNote(item.account) + item.folder)].filter(Boolean).join(" · ")),
     item.found && way(item.found),
     evidence(item, message),
-    suggestions(commands, message),
+    suggestions(item, commands, message),
     others.length > 0 && h("div", { class: "row lesser" }, others.map((command) => commandButton(command))),
     error && h("p", { class: "notice" }, explain(error)),
     message && [
@@ -82,6 +85,7 @@ export function drawMessage(item, commands) {
       message.attachments.length > 0 && h("p", { class: "quiet" }, t("attachments", message.attachments.join(", "))),
       message.problem && h("p", { class: "notice" }, t("readInPart", message.problem)),
       bodyText(message.text),
+      message.text.length >= CUT_FROM && h("p", { class: "notice" }, t("textIsCut")),
     ],
   ];
 }

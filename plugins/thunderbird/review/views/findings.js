@@ -26,7 +26,7 @@ function rows() {
       key,
       items: [lead, ...items.filter((item) => item !== lead)],
       children: items.length > 1 ? () => items.map(messageRow) : undefined,
-      line: `${accountNote(lead.account)}${lead.folder} → ${lead.to ? "" : t("fitsNoFolder")}`,
+      line: `${accountNote(lead.account)}${lead.folder}${lead.to ? "" : ` → ${t("fitsNoFolder")}`}`,
       target: lead.to,
     };
     const { mishap } = lead;

@@ -44,9 +44,16 @@ function messagesOf(batch) {
   ];
 }
 
+/** The rules, senders or messages that it is about. @param {Batch} batch */
+function whatAbout({ account, rules, about, kind, examples }) {
+  const ruled = rules.map((rule) => [t("byRule", rule), state.rules?.find((own) => own.account === account && own.rule === rule)?.text].filter(Boolean).join(": "));
+  const subjects = ["kept", "forgot"].includes(kind) && !about.length ? examples.map((mail) => mail.subject) : [];
+  return [...ruled, ...about, ...subjects].filter(Boolean).slice(0, 3);
+}
+
 /** @param {Batch} batch @returns {Row} */
 function row(batch) {
-  const [title, line] = [titleOf(batch), t(`by_${batch.actor}`)];
+  const [title, line] = [titleOf(batch), [...whatAbout(batch), t(`by_${batch.actor}`)].join(" · ")];
   const pane = () => [
     h("h2", {}, accountNote(batch.account) + title),
     h("p", { class: "evidence" }, [line, moment(batch.at), standing(batch)].filter(Boolean).join(" · ")),

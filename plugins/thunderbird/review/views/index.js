@@ -9,7 +9,10 @@ import { gatherByRule } from "../telling.js";
 import { find } from "./find.js";
 import { findings } from "./findings.js";
 import { history } from "./history.js";
+import { home } from "./home.js";
 import { rules } from "./rules.js";
+import { settings } from "./settings.js";
+import { setup } from "./setup.js";
 import { check } from "./sort/check.js";
 import { organise } from "./sort/folders.js";
 import { sort } from "./sort/plan.js";
@@ -17,21 +20,24 @@ import { questions } from "./sort/questions.js";
 import { hasSteps, isStep, stepCommands } from "./sort/steps.js";
 
 /** @type {Record<ViewName, View>} */
-const VIEWS = { findings, questions, sort, check, organise, find, history, rules };
+const VIEWS = { home, setup, settings, findings, questions, sort, check, organise, find, history, rules };
 
 /** @type {{name: ViewName, title: string, key: string, count?: View["count"]}[]} */
 export const TABS = [
+  { name: "home", title: "tabHome", key: "O" },
   { name: "findings", title: "tabFindings", key: "F", count: findings.count },
   { name: "sort", title: "tabSort", key: "S" },
   { name: "find", title: "tabFind", key: "G" },
   { name: "history", title: "tabHistory", key: "H" },
   { name: "rules", title: "tabRules", key: "R", count: rules.count },
+  { name: "settings", title: "tabSettings", key: "E" },
 ];
 
 export const view = () => VIEWS[state.view];
 
 /** @param {ViewName} name */
-async function enter(name) {
+export async function enter(name) {
+  if (view().sheet && !state.working) state.result = { texts: [], problems: [] };
   Object.assign(state, { view: name, reading: false });
   if (isStep()) state.step = /** @type {StepName} */ (name);
   remember();
@@ -63,7 +69,8 @@ function gatherOffer() {
 
 /** The first with a key is the one that it runs. @returns {Command[]} */
 export function commands() {
-  if (!state.accounts) return [];
+  // An Undo beside “Saved” would seem to be about the setting.
+  if (!state.accounts?.length || view().sheet) return [];
   const own = view().commands();
   return [...own, ...(hasSteps() ? stepCommands(enter) : []), ...messageCommands(), ...gatherOffer(), ...undoCommands(!own.some((command) => command.key === "u"))];
 }

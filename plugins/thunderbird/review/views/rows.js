@@ -1,6 +1,7 @@
 // What several views make their rows of.
 import { author, day, percent, t } from "../../common/text.js";
-import { state } from "../state.js";
+import { whyUnread } from "../parts/reading.js";
+import { accountNote, state } from "../state.js";
 
 /** @param {Item} item @returns {Row} */
 export const messageRow = (item) => ({
@@ -16,6 +17,7 @@ export const messageRow = (item) => ({
 /** An empty list says nothing about a mailbox that could not be read. @param {string} otherwise @param {string} [account] */
 export function whyEmpty(otherwise, account) {
   const accounts = state.accounts?.filter((status) => !account || status.account === account) ?? [];
-  if (accounts.some((status) => !status.last_sync)) return t("notReadYet");
+  const unread = accounts.find((status) => !status.last_sync);
+  if (unread) return accountNote(unread.account) + whyUnread(unread);
   return state.trouble || accounts.some((status) => status.problems.length) ? t("emptyButStale") : otherwise;
 }
