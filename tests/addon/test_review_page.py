@@ -589,9 +589,13 @@ def test_a_deleted_message_does_not_fail_a_keep_and_history_names_the_sender(rev
 
 def test_at_a_phones_width_the_target_shows_and_back_returns_to_the_list(review):
     review.page.set_viewport_size(PHONE)
-    assert review[".route .target"].evaluate_all(
-        "all => all.length && all.every(one => one.scrollWidth <= one.clientWidth + 1)"
-    )
+    # A fraction of a pixel is enough for an ellipsis.
+    is_whole = """one => {
+        const text = document.createRange();
+        text.selectNodeContents(one);
+        return text.getBoundingClientRect().width <= one.getBoundingClientRect().width + 0.001;
+    }"""
+    assert review[".route .target"].evaluate_all(f"all => all.length && all.every({is_whole})")
     review.choose(slips(review)[0]["subject"])
     expect(review["#text"]).to_be_visible()
     review.page.go_back()
