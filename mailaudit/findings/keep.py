@@ -1,6 +1,6 @@
 """The user's word that something is fine where it is."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from mailaudit.accounts.lookup import folder_named
@@ -8,7 +8,6 @@ from mailaudit.errors import UsageError
 from mailaudit.findings.answer import Answer, Cover
 from mailaudit.findings.stored import Reported, unanswered
 from mailaudit.mail.message import ID_LENGTH
-from mailaudit.mishaps.deletions import FEWEST_OF_A_FOLDER
 from mailaudit.mishaps.mishap import Cause
 from mailaudit.store.account import AccountStore
 from mailaudit.store.answers import AnswerKind, StoredAnswer
@@ -94,20 +93,7 @@ def _answers_for(
             for folder in folders & trash
             if kind == AnswerKind.MESSAGE and message in misdelivered
         ]
-    if kind == AnswerKind.MESSAGE and trash:
-        asked += _clearings(store, messages)
     return list(dict.fromkeys(asked)), alongside
-
-
-def _clearings(store: AccountStore, messages: Sequence[int]) -> list[StoredAnswer]:
-    """A folder that the owner has cleared out on purpose will be cleared out again."""
-    wanted, now_is, folders = set(messages), store.folders.successors(), store.folders.ever()
-    pairs = Counter(
-        StoredAnswer(member.folder, AnswerKind.PAIR, now_is[member.home])
-        for member in store.mishaps.members()
-        if member.cause == Cause.TRASH and member.message in wanted and folders[member.folder].present
-    )
-    return [pair for pair, count in pairs.items() if count >= FEWEST_OF_A_FOLDER and folders[pair.subject].present]
 
 
 def _reach(store: AccountStore, answer: StoredAnswer) -> int:

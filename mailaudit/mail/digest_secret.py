@@ -9,6 +9,9 @@ from mailaudit.mail.message import HASHED_SECRET, Message
 
 # Hexadecimal, so that it survives any change of case.
 _SECRET = re.compile(r"mailaudit-[0-9a-f]{24}", re.IGNORECASE)
+# A client that quotes it may break the line anywhere.
+_BREAK = r"(?: ?\r?\n[> \t]{0,40})?"
+_WRAPPED = re.compile(rf"{_BREAK.join('mailaudit-')}(?:{_BREAK}[0-9a-f]){{24}}", re.IGNORECASE)
 
 
 def new_secret() -> str:
@@ -26,7 +29,9 @@ def hashes_of_secrets_in(text: str) -> list[str]:
 
 def masked(text: str) -> str:
     # Most text has none, and this test is far quicker than the search.
-    return _SECRET.sub(lambda found: hashed(found[0]), text) if "mailaudit-" in text.lower() else text
+    if "mailaudit" not in text.lower():
+        return text
+    return _WRAPPED.sub(lambda found: hashed(re.sub(r"[>\s]", "", found[0])), text)
 
 
 def without_secrets(message: Message) -> Message:
@@ -34,7 +39,7 @@ def without_secrets(message: Message) -> Message:
     envelope = message.envelope
     named = (envelope.message_id, envelope.subject, *envelope.references, *envelope.attachments, message.text)
     people = (envelope.writer, envelope.reply_to, *envelope.delivered_to)
-    if "mailaudit-" not in " ".join(named + people).lower():
+    if "mailaudit" not in " ".join(named + people).lower():
         return message
     envelope = replace(
         envelope,

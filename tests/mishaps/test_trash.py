@@ -315,13 +315,18 @@ def test_it_teaches_its_old_folder_until_it_is_kept_and_then_that_folder_may_be_
     assert reported(owner) and taught() == ["Tax"]
     kept = remote.rows("keep", owner.rows[0]["id"])
     assert (reported(owner), taught()) == ([], [])
-    assert [(row["kind"], row["what"]) for row in kept if row["kind"] != "message"] == [("pair", "Tax")]
+    assert {row["kind"] for row in kept} == {"message"}
     remote.rows("undo", "--batch", kept[0]["batch"])
     assert reported(owner) == [(10, "Trash", "Tax")]
     remote.rows("keep", owner.rows[0]["id"])
     owner.empty("Trash")
     clock.advance(days=7)
+    # One deletion that was meant says nothing about the next.
     owner.drag("Tax", "Trash", 10)
+    assert reported(owner) == [(10, "Trash", "Tax")]
+    remote.rows("keep", owner.rows[0]["id"], "--pair")
+    clock.advance(days=7)
+    owner.drag("Tax", "Trash", 8)
     owner.drag("Choir", "Trash", 9)
     assert reported(owner) == [(9, "Trash", "Choir")]
 
