@@ -8,6 +8,7 @@ from mailaudit.accounts.configured import how_to_erase, left_behind
 from mailaudit.accounts.labels import needs_folders
 from mailaudit.accounts.problems import in_order
 from mailaudit.accounts.records import Problems
+from mailaudit.accounts.rulebook import RuleBook
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.admin.health import Health
 from mailaudit.admin.patterns import idle_patterns
@@ -107,6 +108,7 @@ def status(work: Workspace, schedule: Schedule, *, daemon: bool = False, is_read
         waiting, renamed = synced.moves_waiting, renamed_exclusions(store, work.account)
         idle = idle_patterns(work.account, records.get(ListedFolders).paths, renamed.values())
         twice = describe_doubles(store, found) if (found := doubles(store, store.now())) else ""
+        idle_rules = [rule for rule in RuleBook(store).rules if rule.folder and rule.problem]
     # A connection that is down fails the sync and the watch alike; once says it.
     result.problems = [
         f"The {problem.activity} has been failing since {moment(problem.since)}. {problem.message}"
@@ -135,6 +137,10 @@ def status(work: Workspace, schedule: Schedule, *, daemon: bool = False, is_read
         f"{path} is not read, because it seems to be the excluded folder {old} under a new name. Add it to `exclude`; "
         f"or, to have it read, take {old} out of `exclude`."
         for path, old in renamed.items()
+    ]
+    result.advice += [
+        f"Rule {rule.number} files nothing, since {rule.problem}. `mailaudit rules drop {rule.number}` drops it."
+        for rule in idle_rules
     ]
     result.problems += filter(None, (twice, stopped))
     if started and not result.daemon:

@@ -61,7 +61,7 @@ class Task:
     reply: str
     verb: Verb | None = None
     item: DigestItem | None = None  # None for an undo of what was filed
-    target: int | None = None
+    target: int | str | None = None  # a path, if it is a proposed folder that the move is to make
     tries: int = 0
     batch: int | None = None  # of the reply's moves
     after: int = 0  # its events come after this one

@@ -16,7 +16,8 @@ _COLOURS = {Grade.YES: "green", Grade.PARTLY: "yellow", Grade.NO: "red", Grade.U
 
 def card_view(card: Card) -> Iterator[RenderableType]:
     yield cell(
-        f"{card.account}: {counted(card.messages, 'filed message')}, {counted(card.findings, 'finding')} as it stands."
+        f"{card.account}: {counted(card.messages, 'filed message')}. Out of place: {card.findings:,}, counting each "
+        "message of a thread, and none of a mishap."
     )
     verdicts = Table.grid(Column(), Column(overflow="fold"), padding=(0, 1))
     for ruling in rulings(card):

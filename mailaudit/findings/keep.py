@@ -80,7 +80,8 @@ def _answers_for(
             raise UsageError(f"{envelope.id} is no longer in any folder.")
         subject: str | int = envelope.fingerprint
         if kind == AnswerKind.SENDER:
-            subject = envelope.sender or envelope.sender_name
+            if not (subject := envelope.sender or envelope.sender_name):
+                raise UsageError(f"{envelope.id} names no sender. Keep the message itself.")
         elif kind == AnswerKind.PAIR:
             if not (other := store.findings.suggestion_for(message)):
                 raise UsageError(f"{envelope.id} is not reported as misfiled. Name the folders with --folders A B.")

@@ -303,3 +303,14 @@ def test_a_reply_brings_a_folder_back_from_the_trash_and_another_undoes_that(rem
     phone.say("undo 1")
     assert phone.moved() == {}
     assert [row.split()[:2] for row in receipts(phone.next_digest())] == [["✓", "Moved"], ["✓", "Undone:"]]
+
+
+@pytest.mark.in_memory
+def test_a_reply_makes_the_folder_that_was_proposed_and_no_other(phone, remote):
+    [proposal] = (row for row in remote.rows("advice") if row["kind"] == "new_folder")
+    members = {message["id"] for message in proposal["messages"]}
+    first, second, *_ = (number for number, row in phone.items.items() if row["id"] in members)
+    phone.say(f"move {phone.slips[0]} to Nowhere")
+    phone.say(f"move {first}, {second} to {proposal['name'].upper()}")
+    assert phone.moved() == dict.fromkeys((first, second), proposal["name"])
+    assert sum(f"to {proposal['name']}." in row for row in receipts(phone.next_digest())) == 2

@@ -125,3 +125,10 @@ def test_a_finding_goes_when_its_two_folders_become_one(audited, remote, user, f
     assert left
     assert slip["id"] not in {finding.envelope.id for finding in left}
     assert not any(finding.suggested in (finding.folder, gone) for finding in left)
+
+
+def test_a_message_without_a_sender_has_none_to_keep(local, mail):
+    deliver(mail / "Tax", b"Subject: Nobody's\n\nA note.\n")
+    local.sync()
+    refused = local.run("keep", local.id_of("Nobody''s"), "--sender")
+    assert refused.code == 2 and "names no sender" in refused.err and local.rows("keep", "--list") == []

@@ -155,6 +155,7 @@ def test_a_rule_says_that_its_folder_is_gone_and_spares_flagged_mail(remote, use
     assert "files nothing, since Shop is gone" in remote.run("sync").err
     assert user.subjects() == {"INBOX": ["flagged", "new"], "Other": ["other"]}
     assert own(remote)[0]["problem"] == "It files nothing, since Shop is gone."
+    assert any("files nothing, since Shop is gone" in advice for advice in remote.status()["advice"])
     assert destinations(remote.run("rules", "--sieve").out, [raw(sender=SHOP)]) == [["INBOX"]]
 
 

@@ -139,6 +139,6 @@ class Installation:
             return database.column(sql)
 
     def dump(self):
-        tables = self.query("SELECT name FROM sqlite_master WHERE type = 'table'")
+        tables = self.query("SELECT name FROM sqlite_master WHERE type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL %'")
         with open_database(self.state) as database:
             return {table: database.execute(f"SELECT * FROM {table}").fetchall() for table in tables}

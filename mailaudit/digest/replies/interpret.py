@@ -13,6 +13,7 @@ from mailaudit.digest.replies.reading import MOST_LINES, Reply
 from mailaudit.digest.replies.return_path import as_items
 from mailaudit.digest.replies.sent_digests import ANSWERABLE_DAYS, SentDigests
 from mailaudit.findings.finding import by_thread
+from mailaudit.findings.open import proposals
 from mailaudit.findings.stored import unanswered
 from mailaudit.folders.names import folded
 from mailaudit.mail.message import Envelope
@@ -105,7 +106,7 @@ class _Reading:
         return not (items and task.item) or task.item.id in items
 
     def _task(
-        self, verb: Verb, item: DigestItem | None, target: int | None = None, events: tuple[int, ...] = ()
+        self, verb: Verb, item: DigestItem | None, target: int | str | None = None, events: tuple[int, ...] = ()
     ) -> Task:
         return replace(self._blank, verb=verb, item=item, target=target, events=list(events), kept=[])
 
@@ -148,8 +149,8 @@ class _Reading:
             raise _Unclear(f"{'Several findings have' if found else 'No finding has'} the ID {name}.")
         return found[0]
 
-    def _folder(self, typed: str) -> int:
-        """By its path, or by as much of its end as only one folder has."""
+    def _folder(self, typed: str) -> int | str:
+        """By its path, or by as much of its end as only one folder has. A proposed folder has no id yet."""
         ids = {folder.folder.path: folder.id for folder in self._store.folders.present()}
         if not (wanted := folded(bare := spellings(typed)[-1])) and typed not in ids:
             raise _Unclear("A folder's name must follow the “to”.")
@@ -163,6 +164,8 @@ class _Reading:
                 return ids[matches[0]]
             if matches:
                 raise _Unclear(f"It could mean {' or '.join(matches[:3])}.")
+        if proposed := next((new.name for new in proposals(self._store) if folded(new.name) == wanted), None):
+            return proposed
         by_end = {end: path for path in ids for end in _ends_of(path)}
         close = "".join(f" Did you mean {by_end[end]}?" for end in difflib.get_close_matches(wanted, by_end, 1))
         raise _Unclear(f"No folder that mailaudit reads has that name.{close}")

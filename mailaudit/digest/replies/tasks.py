@@ -136,7 +136,7 @@ class _TaskRunner:
             Route(number, item.folder, targets[listed]) for listed, number in waiting.items() if listed not in stale
         ]
         try:
-            results = move(self._work, routes, batch=task.batch) if routes else []
+            results = move(self._work, routes, batch=task.batch, create=isinstance(task.target, str)) if routes else []
         finally:
             self._note_moves()
         _raise_if_unconfirmed(results)
@@ -147,7 +147,8 @@ class _TaskRunner:
         for event in (event for event in events if event.moves_a_folder):
             arrived |= {envelope.fingerprint for envelope in store.messages.envelopes(mail_of_folder(store, event))}
         moved = len(arrived & targets.keys())
-        homes = " and ".join(sorted({paths[fingerprint] for fingerprint in targets.values() if fingerprint}))
+        named = {target if isinstance(target, str) else paths[target] for target in targets.values() if target}
+        homes = " and ".join(sorted(named))
         why = next((moved.problem for moved in results if moved.problem), _STALE if stale else "")
         if moved >= len(targets):
             self.end(f"Moved {item.title} from {paths[item.folder]} to {homes}.", is_done=True)
