@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import scipy.sparse as sp
 
+from mailaudit.embed.growing import SortedTable
 from mailaudit.embed.ragged import cells_of, in_blocks
 
 _COUNT_BITS = 8
@@ -26,13 +27,11 @@ class TermIndex:
 
     def __init__(self, hashes: np.ndarray) -> None:
         """hashes: by column."""
-        self._columns = np.argsort(hashes).astype(np.int32)
-        self._sorted = hashes[self._columns]
+        self._columns = SortedTable(hashes, np.arange(len(hashes), dtype=np.int32), 0)
 
     def find(self, hashes: np.ndarray) -> np.ndarray:
         """Column 0 for those that it lacks."""
-        at = np.searchsorted(self._sorted, hashes).clip(max=len(self._sorted) - 1)
-        return np.where(self._sorted[at] == hashes, self._columns[at], 0)
+        return self._columns.find(hashes)
 
     def adopt(self, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The column of each, and which of them have got new ones, in the order of those."""
@@ -40,10 +39,7 @@ class TermIndex:
         columns[order] = self.find(hashes[order])
         new = np.flatnonzero(columns == 0)[: MOST_TERMS - len(self._columns)]
         columns[new] = len(self._columns) + np.arange(len(new))
-        by_hash = new[np.argsort(hashes[new])]
-        places = np.searchsorted(self._sorted, hashes[by_hash])
-        self._sorted = np.insert(self._sorted, places, hashes[by_hash])
-        self._columns = np.insert(self._columns, places, columns[by_hash])
+        self._columns.add(hashes[new], columns[new])
         return columns, new
 
 

@@ -1,6 +1,7 @@
 """Rows of different lengths, laid end to end in one array."""
 
 import numpy as np
+import scipy.sparse as sp
 
 
 def cells_of(bounds: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray | slice, np.ndarray]:
@@ -18,3 +19,9 @@ def bounds_of(lengths: np.ndarray) -> np.ndarray:
 
 def in_blocks(items: np.ndarray, size: int) -> list[np.ndarray]:
     return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def narrowed(matrix: sp.csr_array) -> tuple[sp.csr_array, np.ndarray]:
+    """With only the columns that it uses, and which those are. SciPy's products take time for every column."""
+    used, columns = np.unique(matrix.indices, return_inverse=True)
+    return sp.csr_array((matrix.data, columns.astype(np.int32), matrix.indptr), (matrix.shape[0], len(used))), used

@@ -40,7 +40,7 @@ def said_to_stay(store: AccountStore, labels: Labels, places: Mapping[int, int])
 
 def corrections(store: AccountStore, labels: Labels, messages: Collection[int]) -> set[int]:
     """Those that mailaudit filed by itself, and the owner has taken back. Archiving and merging only tidy up."""
-    now_is, found = store.folders.successors(), set()
+    now_is, found = store.folders.successors() if messages else {}, set()
     for message, events in store.events.placings_of(messages).items():
         filings = [event for event in events if (event.kind, event.actor) == (Change.MOVED, Actor.AUTOMATIC)]
         if not filings or (last := events[-1]) == filings[-1] or last.kind == Change.ARRIVED:

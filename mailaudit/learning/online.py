@@ -14,6 +14,7 @@ import numpy as np
 from mailaudit.accounts.labels import Labels
 from mailaudit.accounts.records import RolesByMail
 from mailaudit.accounts.workspace import Workspace
+from mailaudit.embed.growing import GrowingArray, SortedTable
 from mailaudit.embed.nearest import ABSENT
 from mailaudit.embed.ragged import in_blocks
 from mailaudit.learning.build import Loaded, build, build_early, days_of, homes_of, lexicon_of, restored, topics_of
@@ -56,8 +57,9 @@ class OnlineModel:
         facts = loaded.facts
         self.build, self.changes = facts["build"], 0
         self._event, self._suspects, self._reviewed, self._folders = facts["event"], facts["suspects"], facts["at"], 0
-        self._by_number = np.argsort(loaded.numbers)
-        self._sorted = loaded.numbers[self._by_number]
+        mail = self.model.tables.mail
+        self._rows = SortedTable(loaded.numbers, np.arange(len(mail), dtype=np.int32), ABSENT)
+        self._numbers, self._days, self._keys = map(GrowingArray, (loaded.numbers, mail.days, mail.keys))
         self._guide: Guide | None = None
         self._guided_at, self._changes_when_guided = ("", 0, 0), 0
         self._name(Labels.read(store, work.account))
@@ -66,7 +68,7 @@ class OnlineModel:
     @property
     def numbers(self) -> np.ndarray:
         """By row."""
-        return self._loaded.numbers
+        return self._numbers.array
 
     @property
     def columns(self) -> list[int]:
@@ -90,8 +92,7 @@ class OnlineModel:
 
     def rows_of(self, numbers: Sequence[int] | np.ndarray) -> np.ndarray:
         """ABSENT for those that it does not have."""
-        at = np.searchsorted(self._sorted, numbers).clip(max=len(self._sorted) - 1)
-        return np.where(self._sorted[at] == numbers, self._by_number[at], ABSENT)
+        return self._rows.find(np.asarray(numbers, np.int64))
 
     def asked(self, store: AccountStore, messages: Sequence[Message]) -> Asked:
         """For messages that it does not have."""
@@ -233,24 +234,13 @@ class OnlineModel:
         return news
 
     def _add(self, store: AccountStore, numbers: np.ndarray, messages: list[Message]) -> None:
-        loaded, mail, traits = (
-            self._loaded,
-            self.model.tables.mail,
-            _traits_of(store, [message.envelope for message in messages]),
-        )
+        loaded, traits = self._loaded, _traits_of(store, [message.envelope for message in messages])
         loaded.search.add(loaded.reader.add(messages))
-        keys = np.vstack([mail.keys, loaded.ties.adopt(traits, self._known_keys(traits))])
-        self.model.make_room(
-            MessageArrays(np.append(mail.days, days_of(traits, self.work.clock())), keys, loaded.reader.weights),
-            len(loaded.columns),
-        )
-        order = np.argsort(numbers)
-        at = np.searchsorted(self._sorted, numbers[order])
-        self._sorted, self._by_number = (
-            np.insert(self._sorted, at, numbers[order]),
-            np.insert(self._by_number, at, len(loaded.numbers) + order),
-        )
-        loaded.numbers = np.append(loaded.numbers, numbers)
+        days = self._days.extended(days_of(traits, self.work.clock()))
+        keys = self._keys.extended(loaded.ties.adopt(traits, self._known_keys(traits)))
+        self.model.make_room(MessageArrays(days, keys, loaded.reader.weights), len(loaded.columns))
+        self._rows.add(numbers, len(self.numbers) + np.arange(len(numbers)))
+        self._numbers.extended(numbers)
 
     def _known_keys(self, traits: Traits) -> np.ndarray:
         """Without thread headers, a reply follows the nearest message on its subject."""

@@ -91,9 +91,8 @@ class Model:
 
     def neighbours(self, asked: Asked) -> tuple[Neighbours, Neighbours]:
         """Among the labelled mail, and among the unfiled."""
-        is_labelled = np.diff(self.tables.members.indptr) > 0
         return (
-            self.search.nearest(asked.vectors, is_labelled, asked.rows, MAIL.neighbours),
+            self.search.nearest(asked.vectors, self.tables.is_filed, asked.rows, MAIL.neighbours),
             self.search.nearest(asked.vectors, self.unfiled.rows, asked.rows, unfiled.NEAREST),
         )
 
@@ -172,7 +171,7 @@ class Model:
         """mail: as before, with any new rows last. They teach nothing yet."""
         self.tables.make_room(mail, topics)
         self.svm.weights.widen(topics)
-        self.unfiled.rows = np.pad(self.unfiled.rows, (0, len(mail) - len(self.unfiled.rows)))
+        self.unfiled.rows = np.append(self.unfiled.rows, np.zeros(len(mail) - len(self.unfiled.rows), bool))
 
     def learn(
         self,
@@ -186,7 +185,7 @@ class Model:
 
         homes: (rows, topics), with weights. is_proof: whether each is to be asked about first, for the record.
         """
-        if self.tables.members[rows].nnz:
+        if self.tables.is_filed[rows].any():
             self._place(rows, sp.csr_array(homes.shape, dtype=np.float32), is_unfiled)
             self.record.drop(rows)
         proof = np.flatnonzero(is_proof & (np.diff(homes.indptr) > 0))

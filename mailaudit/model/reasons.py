@@ -36,8 +36,7 @@ class ReasonBuilder:
         """envelopes: by row. query: holds that one message."""
         self._tables, self._topics, self._envelopes, self._query = tables, topics, envelopes, query
         rows, cosines = query.allowed(query.neighbours.rows)[0], query.neighbours.cosines[0]
-        has_vote = tables.members.indptr[rows + 1] > tables.members.indptr[rows]
-        alike = np.flatnonzero((rows != ABSENT) & has_vote & (cosines >= ALIKE_FROM))
+        alike = np.flatnonzero((rows != ABSENT) & tables.is_filed[rows] & (cosines >= ALIKE_FROM))
         self._near, self._cosines = rows[alike], cosines[alike]
         self._homes = tables.members[self._near].toarray() > 0
 
@@ -87,7 +86,9 @@ class ReasonBuilder:
         found: list[tuple[np.ndarray, str]] = []
         for tie, words in TIE_WORDS.items():
             if self._query.mail.keys[0, TIES.index(tie)] != NO_KEY:
-                rows = np.setdiff1d(self._tables.all_tied(tie, self._query.mail), self._query.left_out.indices)
+                rows = self._tables.all_tied(tie, self._query.mail)
+                # Not setdiff1d, which is slow for the whole of a large list.
+                rows = np.sort(rows[~np.isin(rows, self._query.left_out.indices)])
                 if not any(np.array_equal(rows, earlier) for earlier, _ in found):
                     found.append((rows, words))
         return [(self._tables.members[rows].indices, len(rows), words) for rows, words in found]

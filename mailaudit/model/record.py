@@ -79,7 +79,8 @@ class Record:
         if len(self.answers) < FEWEST_ANSWERS:
             return None
         lowest = float(np.interp(home_share, HOME_SHARES, LOWEST_BARS))
-        reaching = np.sort(self.answers[self.answers["confidence"] >= lowest], order="confidence")[::-1]
+        confidences = self.answers["confidence"]
+        reaching = self.answers.take(np.argsort(-confidences)[: np.count_nonzero(confidences >= lowest)])
         allowed = MOST_WRONG * np.arange(1, len(reaching) + 1)
         holds = np.cumsum(~reaching["is_right"]) <= allowed + TOLERATED + np.sqrt(allowed)
         if holds[-1:].all():

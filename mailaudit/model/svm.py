@@ -3,6 +3,7 @@
 import numpy as np
 import scipy.sparse as sp
 
+from mailaudit.embed.ragged import narrowed
 from mailaudit.model.term_table import TermTable
 
 # A message's own topic is pushed up to 1, and so many of its rivals down to 0.
@@ -37,7 +38,8 @@ class Svm:
             self.steps[rows] = 0
         if not homes.nnz:
             return
-        margins, likeness = self.weights.times(terms), (terms @ terms.T).toarray()
+        own_terms = narrowed(terms)[0]
+        margins, likeness = self.weights.times(terms), (own_terms @ own_terms.T).toarray()
         for at in np.flatnonzero(np.diff(homes.indptr)).tolist():
             own, first = homes.indices[homes.indptr[at] : homes.indptr[at + 1]], homes.indptr[at]
             # A correction is pushed further, and what mailaudit filed unseen less far.

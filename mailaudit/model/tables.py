@@ -1,13 +1,13 @@
 """Mail as arrays, and the tables that say what is filed where."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 
 from mailaudit.embed.cores import on_all_cores
+from mailaudit.embed.growing import GrowingArray, SortedTable
 from mailaudit.embed.nearest import ABSENT
 from mailaudit.embed.packed import ROWS_AT_ONCE, Terms
 from mailaudit.embed.ragged import cells_of, in_blocks
@@ -59,25 +59,9 @@ class Lexicon:
     names: dict[str, sp.csr_array]  # see name_words
 
 
-class _Timeline(NamedTuple):
-    """Rows by key, and then by date."""
-
-    positions: np.ndarray = np.zeros(0)
-    rows: np.ndarray = np.array([ABSENT], np.int32)  # the extra last cell maps ABSENT to itself
-
-    def adding(self, keys: np.ndarray, days: np.ndarray, rows: np.ndarray) -> "_Timeline":
-        positions, rows = (keys * _DAYS + days)[keys != NO_KEY], rows[keys != NO_KEY]
-        if not len(rows):
-            return self
-        order = np.argsort(positions, kind="stable")
-        at = np.searchsorted(self.positions, positions[order])
-        return _Timeline(np.insert(self.positions, at, positions[order]), np.insert(self.rows, at, rows[order]))
-
-    def without(self, rows: np.ndarray) -> "_Timeline":
-        if not len(rows):
-            return self
-        kept = ~np.isin(self.rows, rows)
-        return _Timeline(self.positions[kept[:-1]], self.rows[kept])
+def _positions(keys: np.ndarray, days: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """In a timeline, which has rows by key and then by date; and the rows that have one."""
+    return (keys * _DAYS + days)[keys != NO_KEY], rows[keys != NO_KEY]
 
 
 class EvidenceTables:
@@ -85,10 +69,6 @@ class EvidenceTables:
 
     members: (n, topics), the weight of each message in each topic; a row of zeros gives no evidence.
     """
-
-    members: sp.csr_array
-    masses: np.ndarray
-    sizes: np.ndarray
 
     def __init__(
         self,
@@ -98,78 +78,90 @@ class EvidenceTables:
         counted: tuple[sp.csr_array, np.ndarray] | None = None,
     ) -> None:
         """counted: the term table and its totals, if they have been worked out before."""
-        self.mail, self.lexicon = mail, lexicon
-        rows = np.flatnonzero(np.diff(members.indptr))
+        self.mail, self.members, self.lexicon = mail, members, lexicon
+        self._growing = [GrowingArray(part) for part in (members.data, members.indices, members.indptr)]
+        self.masses, self.sizes = members.sum(axis=0), _sizes(members)
+        self.is_filed = np.diff(members.indptr) > 0
+        rows = np.flatnonzero(self.is_filed)
         self.term_table = TermTable(counted[0] if counted else _term_table(mail, members, rows))
         self.term_totals = counted[1] if counted else self.term_table.settle().sum(axis=1)
-        self._timelines = [_Timeline().adding(keys[rows], mail.days[rows], rows) for keys in mail.keys.T]
-        self._arrivals = _Timeline()
-        self._take(members, rows)
+        *self._timelines, self._arrivals = (
+            SortedTable(*entries, ABSENT) for entries in self._entries(rows, members[rows])
+        )
+
+    @property
+    def last_day(self) -> float:
+        timeline = self._timelines[TIES.index("any")]
+        return self.mail.days[timeline.values_at(np.array([len(timeline) - 1]))].max(initial=0) if timeline else 0
 
     def make_room(self, mail: MessageArrays, topics: int) -> None:
         """mail: as before, with any new rows last."""
-        self.mail, old = mail, self.members
-        ends = np.pad(old.indptr, (0, len(mail) - old.shape[0]), "edge")
+        self.mail, new = mail, len(mail) - len(self.is_filed)
         self.term_table.widen(topics)
-        self.members = sp.csr_array((old.data, old.indices, ends), (len(mail), topics))
+        self._replace_members(len(self.is_filed), sp.csr_array((new, topics), dtype=np.float32))
+        self.is_filed = np.append(self.is_filed, np.zeros(new, bool))
         self.masses, self.sizes = (np.pad(sums, (0, topics - len(sums))) for sums in (self.masses, self.sizes))
 
     def refile(self, rows: np.ndarray, homes: sp.csr_array) -> None:
         """homes: (rows, topics), in place of what they had."""
-        mail, members = self.mail, self.members
-        before, terms = members[rows], mail.holding(rows)
-        change, leaving = sp.csr_array(homes - before), rows[np.diff(before.indptr) > 0]
+        before, terms = self.members[rows], self.mail.holding(rows)
+        change = sp.csr_array(homes - before)
         self.term_table.add(terms, change)
         np.add.at(self.term_totals, terms.indices, np.repeat(change.sum(axis=1), np.diff(terms.indptr)))
-        filed = rows[np.diff(homes.indptr) > 0]
-        self._timelines = [
-            timeline.without(leaving).adding(keys[filed], mail.days[filed], filed)
-            for timeline, keys in zip(self._timelines, mail.keys.T, strict=True)
-        ]
-        self._arrivals = self._arrivals.without(leaving)
-        self._take(members + membership(rows, np.arange(len(rows)), (len(mail), len(rows))) @ change, filed)
+        leaving, self.is_filed[rows] = rows[self.is_filed[rows]], np.diff(homes.indptr) > 0
+        for timeline, entries in zip((*self._timelines, self._arrivals), self._entries(rows, homes), strict=True):
+            timeline.remove(leaving)
+            timeline.add(*entries)
+        self.masses, self.sizes = self.masses + change.sum(axis=0), self.sizes + _sizes(homes) - _sizes(before)
+        # What is filed is mostly new, and so in one of the last rows.
+        later = self.members[(first := rows.min()) :]
+        spread = membership(rows - first, np.arange(len(rows)), (later.shape[0], len(rows)))
+        self._replace_members(first, later + spread @ change)
 
-    def _take(self, members: sp.csr_array, new: np.ndarray) -> None:
-        self.members, self.masses = members, members.sum(axis=0)
-        self.sizes = np.bincount(members.indices, minlength=members.shape[1])
-        self.last_day = self.mail.days[np.diff(members.indptr) > 0].max(initial=0)
-        homes = members[new]
-        rows = np.repeat(new, np.diff(homes.indptr))
-        self._arrivals = self._arrivals.adding(homes.indices, self.mail.days[rows], rows)
+    def _replace_members(self, first: int, later: sp.csr_array) -> None:
+        """From this row on."""
+        (data, indices, ends), cells = self._growing, self.members.indptr[first]
+        parts = (
+            data.extended(later.data, cells),
+            indices.extended(later.indices, cells),
+            ends.extended(cells + later.indptr, first),
+        )
+        self.members = sp.csr_array(parts, (first + later.shape[0], later.shape[1]))
+
+    def _entries(self, rows: np.ndarray, homes: sp.csr_array) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For the timeline of each tie, and then for that of the topics."""
+        mail, filed = self.mail, rows[np.diff(homes.indptr) > 0]
+        yield from (_positions(keys[filed], mail.days[filed], filed) for keys in mail.keys.T)
+        placed = np.repeat(rows, np.diff(homes.indptr))
+        yield _positions(homes.indices, mail.days[placed], placed)
 
     def tied(self, tie: str, keys: np.ndarray, days: np.ndarray) -> np.ndarray:
         """(queries, 2 * TIED_EACH_SIDE): the rows with the same key that are nearest in time, or ABSENT."""
         column = TIES.index(tie)
-        positions, rows = self._timelines[column]
-        keys = keys[:, column]
-        at = np.searchsorted(positions, keys * _DAYS + days)[:, None] + np.arange(-TIED_EACH_SIDE, TIED_EACH_SIDE)
-        found = rows[np.where((at >= 0) & (at < len(positions)), at, ABSENT)]
+        timeline, keys = self._timelines[column], keys[:, column]
+        middles = timeline.count_below(keys * _DAYS + days)
+        found = timeline.values_at(middles[:, None] + np.arange(-TIED_EACH_SIDE, TIED_EACH_SIDE))
         return np.where((found != ABSENT) & (self.mail.keys[found, column] == keys[:, None]), found, ABSENT)
 
     def all_tied(self, tie: str, query: MessageArrays) -> np.ndarray:
         """Every row with the same key as this one message."""
-        positions, rows = self._timelines[TIES.index(tie)]
-        first, stop = np.searchsorted(positions, (query.keys[0, TIES.index(tie)] + np.arange(2)) * _DAYS)
-        return rows[first:stop]
+        timeline, key = self._timelines[TIES.index(tie)], query.keys[0, TIES.index(tie)]
+        return timeline.values_at(np.arange(*timeline.count_below((key + np.arange(2)) * _DAYS)))
 
     def count_tied(self, tie: str, keys: np.ndarray) -> np.ndarray:
-        positions = self._timelines[TIES.index(tie)].positions
-        return positions.searchsorted((keys + 1) * _DAYS) - positions.searchsorted(keys * _DAYS)
+        return _between(self._timelines[TIES.index(tie)], keys * _DAYS, (keys + 1) * _DAYS)
 
     def filed_within(self, days: np.ndarray, within: float) -> np.ndarray:
-        positions = self._timelines[TIES.index("any")].positions
-        return positions.searchsorted(days + within) - positions.searchsorted(days - within)
+        return _between(self._timelines[TIES.index("any")], days - within, days + within)
 
     def filed_after(self, days: np.ndarray) -> np.ndarray:
-        positions = self._timelines[TIES.index("any")].positions
-        return len(positions) - positions.searchsorted(days, "right")
+        timeline = self._timelines[TIES.index("any")]
+        return len(timeline) - timeline.count_below(np.nextafter(days, np.inf))
 
     def arrivals(self, topics: np.ndarray, days: np.ndarray, within: float) -> np.ndarray:
         """How many messages of each topic are dated within so many days."""
         centre = topics * _DAYS + days
-        return self._arrivals.positions.searchsorted(centre + within) - self._arrivals.positions.searchsorted(
-            centre - within
-        )
+        return _between(self._arrivals, centre - within, centre + within)
 
     def votes(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """(queries, topics): the weights of the listed rows, summed by topic."""
@@ -179,6 +171,14 @@ class EvidenceTables:
         places = np.repeat(present.nonzero()[0] * shape[1], counts) + members.indices[cells]
         sums = np.bincount(places, np.repeat(weights[present], counts) * members.data[cells], shape[0] * shape[1])
         return sums.reshape(shape).astype(np.float32)
+
+
+def _between(timeline: SortedTable, start: np.ndarray, stop: np.ndarray) -> np.ndarray:
+    return timeline.count_below(stop) - timeline.count_below(start)
+
+
+def _sizes(members: sp.csr_array) -> np.ndarray:
+    return np.bincount(members.indices, minlength=members.shape[1])
 
 
 def _term_table(mail: MessageArrays, members: sp.csr_array, rows: np.ndarray) -> sp.csr_array:

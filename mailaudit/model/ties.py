@@ -7,6 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
+from mailaudit.embed.growing import SortedTable
 from mailaudit.embed.ragged import bounds_of, cells_of
 from mailaudit.mail.message import Envelope
 from mailaudit.mail.subjects import bare_subject, is_reply
@@ -103,20 +104,15 @@ class _Keys:
     """From hashes to keys."""
 
     def __init__(self, hashes: np.ndarray, keys: np.ndarray) -> None:
-        self._hashes, firsts = np.unique(np.append(hashes, 0), return_index=True)
-        self._keys = np.append(np.where(hashes, keys, NO_KEY), NO_KEY)[firsts].astype(np.int32)
-
-    def find(self, hashes: np.ndarray) -> np.ndarray:
-        at = np.searchsorted(self._hashes, hashes).clip(max=len(self._hashes) - 1)
-        return np.where(self._hashes[at] == hashes, self._keys[at], NO_KEY)
+        distinct, firsts = np.unique(hashes, return_index=True)
+        self._keys = SortedTable(distinct[distinct != 0], keys[firsts[distinct != 0]], NO_KEY)
+        self.find = self._keys.find
 
     def add(self, hashes: np.ndarray, keys: np.ndarray) -> None:
         """One that has a key keeps it."""
         new, firsts = np.unique(hashes, return_index=True)
         is_new = (self.find(new) == NO_KEY) & (new != 0)
-        at = np.searchsorted(self._hashes, new[is_new])
-        self._hashes = np.insert(self._hashes, at, new[is_new])
-        self._keys = np.insert(self._keys, at, keys[firsts[is_new]])
+        self._keys.add(new[is_new], keys[firsts[is_new]])
 
 
 class Ties:
