@@ -109,8 +109,10 @@ class TopicScores:
 
     def summed(self, groups: np.ndarray, shape: tuple[int, int]) -> sp.csr_array:
         """(groups, topics)"""
-        cells = (np.repeat(groups, self.topics.shape[1]), self.topics.ravel())
-        return sp.csr_array((self.chances.ravel(), cells), shape=shape)
+        each = np.arange(len(groups) + 1)
+        cells = (self.chances.ravel(), self.topics.ravel(), each * self.topics.shape[1])
+        grouping = sp.csc_array((np.ones(len(groups)), groups, each), (shape[0], len(groups))).tocsr()
+        return (grouping @ sp.csr_array(cells, (len(groups), shape[1]))).sorted_indices()
 
 
 def fit_ranker(corpus: Corpus) -> Ranker:
@@ -152,12 +154,12 @@ def pooled(corpus: Corpus, scores: TopicScores, holdout: Holdout) -> TopicScores
     def mean(values: np.ndarray) -> np.ndarray:
         return (np.bincount(groups, values) / sizes)[groups]
 
-    own = np.exp(mean(np.log(scores.chances[:, 0] + 1e-12)))
+    own = np.exp(mean(np.log(scores.chances[:, 0].clip(1e-12, 1))))
     # The candidates of the group's first message, which states the subject, serve for all.
     by_date = np.lexsort((corpus.mail.days[corpus.rows[holdout.placements]], groups))
     topics = scores.topics[by_date[np.cumsum(sizes) - sizes]][groups]
     totals = scores.summed(groups, (len(sizes), len(corpus.topics)))[np.repeat(groups, topics.shape[1]), topics.ravel()]
-    scale = (1 - own) / (1 - mean(scores.chances[:, 0]) + 1e-9) / sizes[groups]
+    scale = (1 - own) / (1 - mean(scores.chances[:, 0])).clip(1e-9) / sizes[groups]
     chances = totals.reshape(topics.shape) * scale[:, None]
     chances[:, 0] = own
     return TopicScores(topics, chances, mean(scores.familiarity), scores.use)

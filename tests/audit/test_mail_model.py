@@ -54,6 +54,19 @@ def test_a_whole_thread_in_the_wrong_place_is_one_finding(local, mail, tidy):
     assert f"and {len(thread) - 1} more in its thread" in local.run("audit").out
 
 
+@pytest.mark.parametrize("others", [0, 1e-9, 1e-8, 3e-8])
+def test_chances_that_round_to_one_do_not_silence_the_audit(local, mail, tidy, monkeypatch, others):
+    def rounded(*arguments):
+        scores = score_topics(*arguments)
+        scores.chances[scores.chances[:, 0] > 0.9] = [1] + [others] * (scores.chances.shape[1] - 1)
+        return scores
+
+    score_topics, thread = score_cache.score_topics, longest_thread(of(tidy, "Clients/Harbour Books"))
+    monkeypatch.setattr(score_cache, "score_topics", rounded)
+    write_maildirs(mail, refiled(tidy, thread, "Travel"))
+    assert {row["message_id"] for row in local.rows("audit")} == {letter.message_id for letter in thread}
+
+
 def test_copies_do_not_vouch_for_each_other(local, mail, tidy):
     write_maildirs(mail, tidy)
     original = of(generate(seed=1), "Money/Bank")[0]

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mailaudit.audit.judging import rates
-from mailaudit.audit.judging.baseline import FolderBaseline
+from mailaudit.audit.judging.baseline import FolderBaseline, homes_of
 from mailaudit.audit.judging.decision import COLUMNS, Fault, likelihood_ratios
 from mailaudit.audit.judging.restraint import catch_alls, is_about_something_else, named_in_subject
 from mailaudit.embed.cores import on_all_cores
@@ -185,7 +185,7 @@ def _weighed(
 def _standing(corpus: Corpus, baseline: FolderBaseline, scores: TopicScores, holdout: Holdout) -> Standing:
     labels = corpus.labels[holdout.placements]
     own, others = baseline.split(scores, labels)
-    homes = others / np.maximum(1 - own, others.sum(axis=1))[:, None]
+    homes = homes_of(own, others)
     best = np.argsort(-homes, axis=1, kind="stable")[:, :2]
     near, cosines = holdout.neighbours(corpus, SIMILAR)
 
@@ -197,10 +197,15 @@ def _standing(corpus: Corpus, baseline: FolderBaseline, scores: TopicScores, hol
     here, there, second = map(similar_in, (labels, *best_topics.T))
     two_homes = np.take_along_axis(homes, best, 1).sum(axis=1) >= TWO_HOMES
     has_company = (here >= COMPANY) & (2 * here >= there)
-    is_named = named_in_subject(corpus, holdout.placements, np.column_stack([labels, best_topics[:, 0]]))
+    excused = (corpus.tables.sizes[labels] < SMALLEST_FOLDER) | has_company
+    if len(rest := np.flatnonzero(~excused)):
+        is_named = named_in_subject(
+            corpus, holdout.placements[rest], np.column_stack([labels, best_topics[:, 0]])[rest]
+        )
+        excused[rest] = is_named[:, 0] & ~is_named[:, 1]
     return Standing(
         topics=scores.topics,
         homes=homes,
         is_wanted=(2 * there >= SIMILAR) | (two_homes & (there > 0) & (there + second >= SOME)),
-        excused=(corpus.tables.sizes[labels] < SMALLEST_FOLDER) | has_company | (is_named[:, 0] & ~is_named[:, 1]),
+        excused=excused,
     )
