@@ -22,6 +22,8 @@ T = TypeVar("T")
 _BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 # Each core that is used takes memory, and beyond these the one writer of the state cannot keep up.
 MOST_CORES = 8
+# A pool gives way a little, since the process that feeds it must not wait for a core. Windows has no step so small.
+_POOL_NICENESS = 3
 
 stopped = threading.Event()
 _starting = threading.Lock()
@@ -55,7 +57,7 @@ class Pool(ExitStack):
     def __init__(self, large: bool) -> None:
         super().__init__()
         self.size, spawn = cores() if large else 1, multiprocessing.get_context("spawn")
-        self._pool = ProcessPoolExecutor(self.size, spawn, _prepare, (0,)) if large else None
+        self._pool = ProcessPoolExecutor(self.size, spawn, _prepare, (_POOL_NICENESS,)) if large else None
         if self._pool:
             self.callback(self._pool.shutdown, cancel_futures=True)
 
@@ -74,6 +76,13 @@ class Pool(ExitStack):
             if len(pending) > self.size + 1:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
+
+
+def give_back_memory() -> None:
+    """The C library of Linux keeps what has been freed, which is much after a first sync, a fit or an old model."""
+    gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def stop_all_workers() -> None:
@@ -104,7 +113,7 @@ def _prepare(niceness: int) -> None:
     logging.getLogger("mailaudit").setLevel(logging.WARNING)
     if sys.platform != "win32":
         os.nice(niceness)
-    elif niceness:
+    elif niceness > _POOL_NICENESS:
         this_process = ctypes.c_void_p(-1)
         ctypes.windll.kernel32.SetPriorityClass(this_process, _BELOW_NORMAL_PRIORITY_CLASS)
 

@@ -17,7 +17,8 @@ class Vocabulary:
 
     def __init__(self, terms: Iterable[str] = (UNKNOWN,)) -> None:
         self._columns: defaultdict[str, int] = defaultdict(None, zip(terms, itertools.count()))
-        self._columns.default_factory = self._columns.__len__
+        # Not the dict's own __len__: that cycle would keep every vocabulary until the rare collection of garbage.
+        self._columns.default_factory = itertools.count(len(self._columns)).__next__
 
     def __len__(self) -> int:
         return len(self._columns)

@@ -28,7 +28,7 @@ from mailaudit.vectors import graph
 from mailaudit.vectors.forest import grown
 from mailaudit.vectors.installed import can_keep_an_index
 from mailaudit.vectors.space import Space
-from mailaudit.workers import Pool
+from mailaudit.workers import Pool, give_back_memory
 
 log = logging.getLogger(__name__)
 
@@ -132,7 +132,7 @@ class _Learner:
         self.draft, self.fitted = cache.draft(cached), fitted
         self._kind = embedder_class(work.embedding.embedder)
         self._book = Phrasebook.from_array(cached.array("phrases")) if cached else Phrasebook({})
-        self._is_large = fitted > SAMPLE and not recipe.exact
+        self._is_large, self._has_fitted = fitted > SAMPLE and not recipe.exact, not cached
 
     def fit(self, numbers: np.ndarray) -> None:
         draft, recipe = self.draft, self._recipe
@@ -175,24 +175,34 @@ class _Learner:
         if np.array_equal(live, was_live):
             return
         rows = np.flatnonzero(live)
-        index = functools.cache(partial(grown, _vectors(draft).only(rows)))
+        self._tidy_up()
+        keeps_an_index = not self._recipe.exact and can_keep_an_index()
+        index = functools.cache(partial(self._grown_index, rows, keeps_an_index))
         with self._work.progress("Finding neighbours", len(rows)) as advance:
             lists, fault = graph.updated(_lists(draft), was_live, _vectors(draft), live, advance, index)
         beside_the_index = len(np.setdiff1d(rows, draft.array("indexed"))) if "indexed" in draft.files else 0
-        if not self._recipe.exact and (fault == "" or beside_the_index > MOST_BESIDE) and can_keep_an_index():
-            self._keep_index(index(), rows)
+        if keeps_an_index and (fault == "" or beside_the_index > MOST_BESIDE):
+            index().unload()
+            draft.put("index", np.memmap(draft.directory / "index", np.uint8, "r"))
+            draft.put("indexed", rows.astype(np.int32))
         if fault is not None:
             self._store.records.put(IndexFault(fault))
         draft.put("live", live)
         draft.put("neighbours", lists.rows)
         draft.put("cosines", lists.cosines.astype(np.float16) if self._is_large else lists.cosines)
+        del lists
+        self._tidy_up()
 
-    def _keep_index(self, index: Any, rows: np.ndarray) -> None:
-        file = self.draft.directory / "index"
-        index.save(str(file))
-        index.unload()
-        self.draft.put("index", np.fromfile(file, np.uint8))
-        self.draft.put("indexed", rows.astype(np.int32))
+    def _tidy_up(self) -> None:
+        if self._is_large and self._has_fitted:
+            give_back_memory()
+
+    def _grown_index(self, rows: np.ndarray, is_kept: bool) -> Any:
+        """It is saved at once, since the search unloads it."""
+        index = grown(_vectors(self.draft).only(rows))
+        if is_kept:
+            index.save(str(self.draft.directory / "index"))
+        return index
 
     def _count(self, numbers: np.ndarray, pool: Pool) -> None:
         add_counts(self.draft, self._read("Counting words", numbers), self._recipe, self._book, pool)

@@ -71,8 +71,11 @@ def grown(vectors: Vectors) -> Any:
 def search_all(
     vectors: Vectors, rows: np.ndarray, index: Any, found: Neighbours, advance: Callable[[int], None]
 ) -> None:
-    """Fills in the lists of these rows, from among themselves. index: of these rows."""
-    links, groups = _both_ways(seeds_of(index)), _groups(vectors.only(rows))
+    """Fills in the lists of these rows, from among themselves. index: of these rows. It is unloaded."""
+    seeds = seeds_of(index)
+    index.unload()
+    links, groups = _both_ways(seeds), _groups(vectors.only(rows))
+    del seeds
 
     def linked(members: np.ndarray) -> np.ndarray:
         return links.indices[cells_of(links.indptr, members)[0]]

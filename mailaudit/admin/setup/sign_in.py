@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from mailaudit.admin.setup.dialogue import Dialogue
 from mailaudit.admin.setup.draft import AccountDraft
@@ -11,7 +12,7 @@ from mailaudit.admin.setup.own_files import keep_certificate, keep_password
 from mailaudit.config import STARTTLS_PORTS, Account
 from mailaudit.errors import SignInError, SourceError
 from mailaudit.folders.folder import Folder
-from mailaudit.sources.auth import oauth, secrets
+from mailaudit.sources.auth import secrets
 from mailaudit.sources.imap.certificate import UntrustedCertificate, certificate_of
 from mailaudit.sources.imap.connection import connect
 from mailaudit.sources.imap.source import ImapSource
@@ -30,7 +31,7 @@ class SignIn:
         """device: whether OAuth's consent is given on another one."""
         self._draft, self._user, self._device = draft, user, device
         self._password = self._client_secret = ""
-        self._token: oauth.Token = {}
+        self._token: dict[str, Any] = {}
         self._in_a_file = bool(self._account.password_file)
 
     @property
@@ -67,7 +68,9 @@ class SignIn:
         self._password = self._password or self._user.secret(f"Password of {account.user} at {account.host}")
         return self._password
 
-    def _consent(self, account: Account) -> oauth.Token:
+    def _consent(self, account: Account) -> dict[str, Any]:
+        from mailaudit.sources.auth import oauth  # noqa: PLC0415 (17 MB in every daemon)
+
         user, sends = self._user, self._draft.config().digest.smtp_oauth == self._draft.name
         self._client_secret = user.secret("Client secret") if account.oauth == "google" else ""
         uses: list[oauth.Use] = ["imap", "smtp"] if sends else ["imap"]
@@ -79,7 +82,9 @@ class SignIn:
 
     def _keep(self, account: Account) -> None:
         if self._token:
-            oauth.store_grant(account, self._token, self._client_secret)
+            from mailaudit.sources.auth.oauth import store_grant  # noqa: PLC0415 (17 MB in every daemon)
+
+            store_grant(account, self._token, self._client_secret)
         elif self._password and self._in_a_file:
             self._draft.settings["password_file"] = keep_password(self._draft.file, account, self._password)
         elif self._password:

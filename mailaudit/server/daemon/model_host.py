@@ -18,7 +18,7 @@ from mailaudit.model.suggestion import Ranking
 from mailaudit.plans.announced import await_announced
 from mailaudit.store.account import AccountStore
 from mailaudit.sync.records import LastSync
-from mailaudit.workers import Worker, stopped
+from mailaudit.workers import Worker, give_back_memory, stopped
 
 log = logging.getLogger(__name__)
 
@@ -196,11 +196,15 @@ class ModelHost:
                 self._calm.set()
 
     def _keep_fresh(self) -> None:
+        last = None
         while not self._is_retired:
             self._stale.wait()
             self._stale.clear()
             with self._reporting():
                 self.catch_up()
+                if (loaded := self._online and self._online.build) != last:
+                    last = loaded
+                    give_back_memory()
                 # The old model answers, and goes on learning, until the new one is there.
                 if (online := self._online) and online.changes > online.stale_after:
                     online.changes = 0
