@@ -55,6 +55,7 @@ def is_inside_its_use(folder: Folder) -> bool:
     return folder.special_use.startswith(INSIDE) or (not folder.special_use and len(levels_of(folder.path)) > 1)
 
 
+@lru_cache(maxsize=4096)
 def levels_of(path: str) -> tuple[str, ...]:
     """Below the inbox or another root. Programs that copy mail to disk may join those levels with dots."""
     rest = without_root(re.sub(r"(?i)^inbox[./](?=[^/])", "", path))

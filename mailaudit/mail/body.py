@@ -8,7 +8,7 @@ from mailaudit.mail.budget import MAX_TEXT_BYTES, Budget
 from mailaudit.mail.decoding import charset_of, decode, decode_words
 from mailaudit.mail.html import visible_text
 from mailaudit.mail.noise import without_noise
-from mailaudit.mail.part import MAX_PART_BYTES, SUPERSEDED_HEADER, UNFETCHED_HEADER, Part
+from mailaudit.mail.part import MAX_PART_BYTES, SUPERSEDED_HEADER, UNFETCHED_HEADER, Part, is_readable
 
 MAX_TEXT_CHARS = 32_000
 MAX_ATTACHMENT_NAMES = 50
@@ -22,10 +22,6 @@ _GUESSING_COSTS = 1 << 10
 _TELLING_BYTES = 16 << 10
 _SOFT_BREAK = re.compile(r" (?:\r\n?|\n)")
 _ENRICHED_MARKUP = re.compile(r"<param>[^<]*</param>|</?[\w-]{1,60}>", re.IGNORECASE)
-
-
-def is_readable(content_type: str, disposition: str | None) -> bool:
-    return disposition != "attachment" and content_type in ("text/plain", "text/html", "text/enriched")
 
 
 def message_text(root: Part, budget: Budget) -> str:

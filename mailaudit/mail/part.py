@@ -25,6 +25,10 @@ _NOT_ENCODED = ("", "7bit", "8bit", "binary")
 _NOT_ASCII = bytes(range(128, 256))
 
 
+def is_readable(content_type: str, disposition: str | None) -> bool:
+    return disposition != "attachment" and content_type in ("text/plain", "text/html", "text/enriched")
+
+
 class _Fields(email.message.Message):
     def get_param(self, *args: Any, **options: Any) -> Any:
         value = super().get_param(*args, **options)

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import compress
+from itertools import chain, compress
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from mailaudit.mail.message import DIGEST_DOMAIN, HASHED_SECRET, Envelope, Message
@@ -17,6 +18,7 @@ _FIELDS = (
     "text_hash, writer, utc_offset, delivered_to, reply_to"
 )
 _PLACES = ", ".join("?" * len(_FIELDS.split()))
+_INDEXED_HEADERS = itemgetter(*map(_FIELDS.split(", ").index, words.HEADERS.split(", ")))
 _READ_AT_ONCE = 1000
 IS_DIGEST = f"(instr(messages.subject, '{HASHED_SECRET}') OR instr(message_id || ancestors, '{DIGEST_DOMAIN}'))"
 
@@ -35,6 +37,10 @@ class Rows(NamedTuple):
             packed(message.text.encode() for message in messages),
             list(map(_indexed, messages)),
         )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Rows"]) -> "Rows":
+        return cls(*(list(chain.from_iterable(lists)) for lists in zip(*parts, strict=True)))
 
 
 class Messages:
@@ -197,8 +203,7 @@ class Messages:
 
 
 def _indexed(message: Message) -> str:
-    row = dict(zip(_FIELDS.split(", "), _to_row(message.envelope), strict=True))
-    return words.indexed(*(row[header] for header in words.HEADERS.split(", ")), message.text)
+    return words.indexed(*_INDEXED_HEADERS(_to_row(message.envelope)), message.text)
 
 
 def _to_row(envelope: Envelope) -> tuple[Any, ...]:

@@ -9,12 +9,11 @@ from itertools import groupby, takewhile
 from mailaudit.digest.replies import asides
 from mailaudit.digest.replies.orders import orders_in, plain
 from mailaudit.mail import mime
-from mailaudit.mail.body import is_readable
 from mailaudit.mail.budget import Budget
 from mailaudit.mail.decoding import decode, decode_words, octets
 from mailaudit.mail.digest_secret import hashes_of_secrets_in, masked
 from mailaudit.mail.html import visible_text
-from mailaudit.mail.part import Part
+from mailaudit.mail.part import Part, is_readable
 
 MOST_LINES = 50
 _LINES_LOOKED_AT = 1000

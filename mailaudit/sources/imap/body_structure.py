@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from mailaudit.mail.body import is_readable
 from mailaudit.mail.mime import MAX_DEPTH, whole_lines
-from mailaudit.mail.part import MAX_PART_BYTES, UNFETCHED_HEADER
+from mailaudit.mail.part import MAX_PART_BYTES, UNFETCHED_HEADER, is_readable
 from mailaudit.mail.wrappers import bytes_wanted
 
 MAX_TEXT_PARTS = 20
