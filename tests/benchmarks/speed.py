@@ -13,7 +13,6 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -36,6 +35,9 @@ class Cost(NamedTuple):
     seconds: float
     gigabytes: float
 
+    def __str__(self):
+        return f"{self.seconds:,.1f} s and {self.gigabytes:.2f} GB"
+
 
 def resident_bytes(pid):
     """Of a process and all that it has started, with mapped files. What they share counts for each."""
@@ -57,8 +59,9 @@ def run(*command):
     return Cost(time.perf_counter() - began, peak / 1e9)
 
 
-def typical(costs):
-    return Cost(*map(median, zip(*costs, strict=True)))
+def typical(runs):
+    """Each run is a tuple of costs."""
+    return [Cost(*map(median, zip(*costs, strict=True))) for costs in zip(*runs, strict=True)]
 
 
 class Subject:
@@ -66,7 +69,7 @@ class Subject:
 
     def __init__(self, source, directory):
         self.directory, self.mailbox, self.state = directory, directory / "mail", directory / "state"
-        self.mailbox.mkdir(parents=True)
+        self.mailbox.mkdir()
         self.add(source)
         (directory / "big.toml").write_text(f'[accounts.big]\nmailbox = "{self.mailbox}"\n')
 
@@ -102,60 +105,36 @@ class Table:
     def __init__(self, options, scratch):
         self._options, self._scratch = options, scratch
 
-    @cached_property
-    def _small(self):
-        subject = Subject(self._options.small, self._scratch / "small")
-        return typical(subject.first_audit() for _ in range(REPEATS))
-
-    @cached_property
-    def _large(self):
-        subject = Subject(self._options.large, self._scratch / "large")
-        return subject, subject.first_audit()
-
     def _directory(self, name):
         return Path(tempfile.mkdtemp(prefix=name, dir=self._scratch))
 
     def small(self):
-        ours, floor = self._small.seconds, run(sys.executable, FLOOR, self._options.small).seconds
-        peer = run(*shlex.split(self._options.peer), "audit", "--mailbox", self._options.small).seconds
-        measured = f"{peer / ours:.1f} ×: {ours:.1f} s against {peer:.0f} s. Floor {floor:.1f} s"
-        yield "First audit, 10,000", "≥ 10 × as fast as the peer", measured
+        small, peer = self._options.small, shlex.split(self._options.peer)
+        subject = Subject(small, self._directory("small"))
+        ours, theirs, floor = typical(
+            (subject.first_audit(), run(*peer, "audit", "--mailbox", small), run(sys.executable, FLOOR, small))
+            for _ in range(REPEATS)
+        )
+        ratio = f"{theirs.seconds / ours.seconds:.1f} times as fast as the peer's {theirs.seconds:.0f} s"
+        yield "First audit, 10,000", f"{ours}; {ratio}. Floor {floor.seconds:.1f} s"
 
     def large(self):
-        (subject, first), floor = self._large, run(sys.executable, FLOOR, self._options.large).seconds
-        measured = f"{first.seconds / self._small.seconds:.1f} ×: {first.seconds:.0f} s; {first.gigabytes:.2f} GB"
-        yield (
-            "First audit, 100,000",
-            "≤ 11 × that; ≤ 0.9 GB",
-            f"{measured}; recall@30 {subject.recall():.3f}. Floor {floor:.0f} s",
-        )
-        subject.add(self._options.more)
-        later = subject.audit().seconds
-        yield "Audit after 200 new, at 100,000", "≤ 4% of the first", f"{later / first.seconds:.1%}: {later:.1f} s"
+        large, runs = self._options.large, []
+        for _ in range(REPEATS):
+            first = (subject := Subject(large, self._directory("large"))).first_audit()
+            subject.add(self._options.more)
+            runs.append((first, subject.audit()))
+        (first, later), floor = typical(runs), run(sys.executable, FLOOR, large).seconds
+        yield "First audit, 100,000", f"{first}; recall@30 {subject.recall():.3f}. Floor {floor:.0f} s"
+        yield "Audit after 200 new, at 100,000", f"{later}; {later.seconds / first.seconds:.1%} of the first"
         yield from subject.live_rows("100,000")
         size = sum(path.stat().st_size for path in subject.state.rglob("*"))
-        yield "State on disk, at 100,000", "≤ 400 MB", f"{size / 1e6:.0f} MB"
-        soon = speed_live.first_suggestion(self._options.large, self._directory("first"))
-        yield (
-            "First useful suggestion, at 100,000",
-            "≤ 10% of the first sync and audit",
-            f"{soon / first.seconds:.0%}: {soon:.1f} s",
-        )
-        yield (
-            "`sort` of 20,000 beside 80,000",
-            "≤ 60 s",
-            f"{speed_live.sort_seconds(self._options.large, self._directory('sort')):.0f} s",
-        )
+        yield "State on disk, at 100,000", f"{size / 1e6:.0f} MB"
+        yield from speed_live.starting_rows(large, self._directory("starting"))
 
     def huge(self):
-        subject = Subject(self._options.huge, self._scratch / "huge")
-        first = subject.first_audit()
-        measured = f"{first.seconds / self._large[1].seconds:.1f} ×: {first.seconds:,.0f} s; {first.gigabytes:.2f} GB"
-        yield (
-            "First audit, 1,000,000",
-            "≤ 13 × the 100,000; ≤ 4 GB; recall@30 ≥ 0.9",
-            f"{measured}; {subject.recall():.3f}",
-        )
+        subject = Subject(self._options.huge, self._directory("huge"))
+        yield "First audit, 1,000,000", f"{subject.first_audit()}; recall@30 {subject.recall():.3f}"
         yield from subject.live_rows("1,000,000")
 
     def syncs(self):
@@ -169,8 +148,7 @@ class Table:
                 (folder := source / f"T{number * count // len(files):04}x/cur").mkdir(parents=True, exist_ok=True)
                 (folder / f"{number}:2,S").hardlink_to(file)
             peaks.append(Subject(source, self._directory("split")).first_audit().gigabytes)
-        measured = f"{peaks[1] / peaks[0]:.2f} ×: {peaks[1]:.2f} GB against {peaks[0]:.2f} GB"
-        yield "10,000 messages in 2,000 folders", "≤ 1.3 × the memory of 20 folders", measured
+        yield "First audit, 10,000 in 2,000 folders", f"{peaks[1]:.2f} GB, against {peaks[0]:.2f} GB in 20 folders"
 
 
 def main():
@@ -181,7 +159,7 @@ def main():
     parser.add_argument("--peer", required=True)
     parser.add_argument("--only", choices=parts, nargs="+", default=parts)
     options = parser.parse_args()
-    print("| Work | Target | Measured |\n|---|---|---|")
+    print("| Work | Measured |\n|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         table = Table(options, Path(scratch))
         for part in options.only:

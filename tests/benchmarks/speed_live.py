@@ -6,12 +6,12 @@ PYTHONPATH=tests python tests/benchmarks/speed_live.py MAILDIR
 import itertools
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -33,7 +33,7 @@ from mailaudit.sync.run import sync
 from support.command import Installation
 from support.server import free_port, is_listening, wait_until
 
-ASKED, FILED, ANSWERED, REST_SECONDS = 300, 100, 50, 20
+ASKED, FILED, REST_SECONDS = 300, 100, 20
 # A larger account is not audited again.
 AUDITED_UP_TO = 200_000
 # Suggestions are useful once so many of these held-back messages have their own topic among their three.
@@ -76,6 +76,12 @@ def usage(pid):
     fields = [Path(f"/proc/{folder}/stat").read_text().rpartition(")")[2].split() for folder in _family(pid)]
     pages, ticks = sum(int(field[21]) for field in fields), sum(int(tick) for field in fields for tick in field[11:15])
     return pages * os.sysconf("SC_PAGESIZE") / 1e6, ticks / os.sysconf("SC_CLK_TCK")
+
+
+def _mapped_megabytes(pid, state):
+    """Resident parts of the state's files, which the system takes back when it needs the memory."""
+    found = re.findall(r"^\w+-\w+ (.*)\n(?:.*\n)*?Rss: +(\d+)", Path(f"/proc/{pid}/smaps").read_text(), re.MULTILINE)
+    return sum(int(size) for mapping, size in found if str(state) in mapping) * 1024 / 1e6
 
 
 def _files_by_folder(mailbox):
@@ -132,7 +138,7 @@ def _learning_after_the_sync(mailbox, state, files):
 
 
 def rows(mailbox: Path, state: Path, scratch: Path, label: str):
-    """(work, target, measured). The account "big" is synced and audited. Mail is added to it, and taken out again."""
+    """(work, measured). The account "big" is synced and audited. Mail is added to it, and taken out again."""
     files, mine = some_files(mailbox, lambda total: ASKED), installed(mailbox, state, scratch)
     # Under another Message-ID, so that they count as new mail.
     messages = itertools.cycle([b"Message-ID: <new@example.org>\n" + file.read_bytes() for file in files])
@@ -167,20 +173,14 @@ def rows(mailbox: Path, state: Path, scratch: Path, label: str):
         time.sleep(3)
         began = usage(pid)[1]
         time.sleep(REST_SECONDS)
-        megabytes, ended = usage(pid)
-    cache = sum(file.stat().st_size for file in state.glob("*/*/model/*")) / 1e6
-    double = "At most double"
-    yield f"Suggestion, 95th percentile, at {label}", double if is_huge else "≤ 20 ms", measured
+        (megabytes, ended), mapped = usage(pid), _mapped_megabytes(pid, state)
+    busy = (ended - began) / REST_SECONDS
+    alone = np.percentile(_learning_after_the_sync(mailbox, state, files[:FILED]), 95)
+    yield f"A suggestion, at {label}", measured
+    yield f"Learning a filed message, at {label}", f"{alone:.0f} ms; {np.percentile(learning, 95):.0f} ms with its sync"
     yield (
-        f"A filed message learnt, 95th percentile, at {label}",
-        double if is_huge else "≤ 50 ms",
-        f"{np.percentile(learning, 95):.0f} ms with the rescan of the Maildir; "
-        f"{np.percentile(_learning_after_the_sync(mailbox, state, files[:FILED]), 95):.0f} ms without",
-    )
-    yield (
-        f"The paired daemon at rest, all its processes, at {label}",
-        "" if is_huge else "≤ 300 MB, and no CPU",
-        f"{megabytes:.0f} MB; {(ended - began) / REST_SECONDS:.2%} of a core; the model is {cache:.0f} MB on disk",
+        f"The paired daemon at rest, at {label}",
+        f"{megabytes - mapped:.0f} MB, and {mapped:.0f} MB of mapped files; {busy:.2%} of a core",
     )
 
 
@@ -210,7 +210,7 @@ def first_suggestion(large: Path, scratch: Path) -> float:
                 time.sleep(0.5)
 
 
-def _heaped(large, directory, share):
+def heaped(large, directory, share):
     """A copy with a random share of its mail in an Archive, and how many messages that is."""
     mailbox = linked_copy(large, directory / "mail")
     heap = some_files(mailbox, lambda total: int(share * total))
@@ -220,61 +220,31 @@ def _heaped(large, directory, share):
     return mailbox, len(heap)
 
 
-def question_rows(large: Path, scratch: Path):
-    """For half of the mail in an Archive, through a daemon that has learnt the account."""
+def starting_rows(large: Path, scratch: Path):
+    yield "First useful suggestion, from an empty state", f"{first_suggestion(large, scratch):.1f} s"
     with tempfile.TemporaryDirectory(dir=scratch) as name:
-        mailbox, size = _heaped(large, Path(name), 0.5)
-        mine = installed(mailbox, Path(name) / "state", Path(name))
-        with running(mine) as (pid, client), ThreadPoolExecutor(1) as pool:
-
-            def recorded(kind):
-                with open_account(mine.state, "big") as store:
-                    return store.records.get(kind)
-
-            def timed(route, **asked):
-                began = time.perf_counter()
-                question = client.post(route, json={"folder": "Archive", **asked}).raise_for_status().json()["question"]
-                return question, time.perf_counter() - began
-
-            wait_until(lambda: client.get("status").json()["accounts"][0]["last_audit"], "it is audited", 1200)
-            wait_until(lambda: recorded(Backlog).sought, "the audit's process is through", 1200)
-            asking, peak = pool.submit(timed, "questions"), 0
-            while not wait([asking], 0.1).done:
-                with suppress(OSError):
-                    peak = max(peak, usage(pid)[0])
-            (question, first), later = asking.result(), []
-            for number in range(ANSWERED):
-                into = question["suggestions"][0] if question["suggestions"] and number % 2 else f"New {number}"
-                question, seconds = timed("questions/answer", id=question["id"], answer="folder", into=into)
-                later.append(seconds)
-            after = usage(pid)[0]
-    yield f"The first question about {size:,} messages", f"{first:.1f} s; {peak:.0f} MB in all the daemon's processes"
-    yield f"Each of the next {ANSWERED}", f"{np.median(later):.2f} s, and {max(later):.2f} s at most; {after:.0f} MB"
-
-
-def sort_seconds(large: Path, scratch: Path) -> float:
-    """For a random fifth of the mail in an Archive, after a sync."""
-    with tempfile.TemporaryDirectory(dir=scratch) as name:
-        mailbox, size = _heaped(large, Path(name), 0.2)
+        mailbox, size = heaped(large, Path(name), 0.2)
         mine = Installation(Path(name) / "state", "--mailbox", mailbox)
         assert mine.spawn("sync", stdout=subprocess.DEVNULL).wait() == 0
-        began = time.perf_counter()
-        process = mine.spawn("sort", "Archive", "--format", "jsonl", stdout=subprocess.PIPE)
-        lines = process.communicate()[0].splitlines()
-        seconds = time.perf_counter() - began
-        assert process.returncode == 0
-        assert len(lines) > 0.9 * size
-        return seconds
+        first, again = (_sort_seconds(mine, size) for _ in range(2))
+    yield f"`sort` of {size:,}", f"{again:.0f} s; {first:.0f} s if it must first learn the account"
+
+
+def _sort_seconds(mine, size):
+    began = time.perf_counter()
+    process = mine.spawn("sort", "Archive", "--format", "jsonl", stdout=subprocess.PIPE)
+    lines = process.communicate()[0].splitlines()
+    assert process.returncode == 0
+    assert len(lines) > 0.9 * size
+    return time.perf_counter() - began
 
 
 def main(large):
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        print(f"First useful suggestion: {first_suggestion(large, scratch):.1f} s", flush=True)
-        print(f"sort: {sort_seconds(large, scratch):.1f} s", flush=True)
         mailbox = linked_copy(large, scratch / "mail")
         assert installed(mailbox, scratch / "state", scratch).spawn("audit", stdout=subprocess.DEVNULL).wait() == 0
-        for row in rows(mailbox, scratch / "state", scratch, large.name):
+        for row in (*rows(mailbox, scratch / "state", scratch, large.name), *starting_rows(large, scratch)):
             print(*row, sep=" | ")
 
 

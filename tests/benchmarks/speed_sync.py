@@ -4,6 +4,8 @@ PYTHONPATH=tests python tests/benchmarks/speed_sync.py MAILDIR
 """
 
 import asyncio
+import email
+import imaplib
 import shutil
 import statistics
 import subprocess
@@ -64,32 +66,55 @@ def seconds(*command):
     return time.perf_counter() - began
 
 
+def floor(user):
+    """The seconds that imaplib takes to fetch every message, and those that the email package takes to parse them."""
+    began, parsing = time.perf_counter(), 0.0
+    with user.client() as client:
+        names = [name for flags, _, name in client.list_folders() if b"\\Noselect" not in flags]
+    with imaplib.IMAP4("127.0.0.1", user.server.plain_port) as imap:
+        imap.login(user.name, user.password)
+        for name in names:
+            is_empty = imap.select(f'"{name}"', readonly=True)[1] == [b"0"]
+            replies = [] if is_empty else imap.fetch("1:*", "BODY.PEEK[]")[1]
+            fetched = time.perf_counter()
+            for _, raw in replies[::2]:
+                email.message_from_bytes(raw)
+            parsing += time.perf_counter() - fetched
+    return time.perf_counter() - began - parsing, parsing
+
+
 def rows(large: Path, scratch: Path):
-    """(work, target, measured)"""
+    """(work, measured)"""
     with Dovecot() as server:
         user, near, config = server.new_user(), scratch / "near", scratch / "imap.toml"
         shutil.copytree(large, server.home(user))
         server.own(server.home(user))
         folders = list(server.home(user).rglob("cur"))
         messages = sum(len(list(folder.iterdir())) for folder in folders)
-        near.mkdir()
         (scratch / "mbsyncrc").write_text(mbsync_settings(user, near) + "Sync Pull\n")
         config.write_text(user.section(scratch))
         # Dovecot indexes on first sight, which neither should pay for.
         seconds("doveadm", "-c", server.root / "dovecot.conf", "fetch", "-u", user.name, "size.virtual", "all")
         mbsync = ["mbsync", "-q", "-c", scratch / "mbsyncrc", "all"]
         sync = [sys.executable, "-m", "mailaudit", "sync", "--config", config, "--state", scratch / "imap"]
-        for work, target, runs in ((f"First `sync`, {messages:,}", 2, 1), ("`sync` with nothing new", 1.2, 5)):
-            times = [(seconds(*mbsync), seconds(*sync)) for _ in range(runs)]
-            peer, ours = map(statistics.median, zip(*times, strict=True))
-            yield work, f"≤ {target} × mbsync", f"{ours / peer:.1f} ×: {ours:.2f} s against {peer:.2f} s"
+        firsts = []
+        for _ in range(3):
+            for copy in (near, scratch / "imap"):
+                shutil.rmtree(copy, ignore_errors=True)
+            near.mkdir()
+            firsts.append((seconds(*mbsync), seconds(*sync), *floor(user)))
+        peer, ours, fetching, parsing = map(statistics.median, zip(*firsts, strict=True))
+        measured = f"{ours:.1f} s; {ours / peer:.1f} times mbsync's {peer:.1f} s"
+        yield f"First `sync`, {messages:,}", f"{measured}. Floor {fetching:.1f} s to fetch and {parsing:.1f} s to parse"
+        peer, ours = map(statistics.median, zip(*((seconds(*mbsync), seconds(*sync)) for _ in range(9)), strict=True))
+        yield "`sync` with nothing new", f"{ours:.2f} s; {ours / peer:.1f} times mbsync's {peer:.2f} s"
         for hidden, how in ((b"", ""), (b" LIST-STATUS", ", without LIST-STATUS")):
             with FarProxy(server) as proxy:
                 proxy.hidden = hidden
                 config.write_text(user.section(scratch, port=proxy.port))
                 took = seconds(*sync)
-            measured = f"{proxy.round_trips} after the greeting, for {len(folders)} folders: {took:.1f} s"
-            yield f"The same 50 ms away{how}", "≤ 15 round trips", measured
+            measured = f"{took:.1f} s; {proxy.round_trips} round trips after the greeting, for {len(folders)} folders"
+            yield f"The same 50 ms away{how}", measured
 
 
 if __name__ == "__main__":
