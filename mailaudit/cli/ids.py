@@ -18,5 +18,4 @@ Ids = Annotated[
 
 
 def ids_of(works: list[Workspace], names: list[str] | None) -> list[str]:
-
     return as_ids(works, [read_message(read_file(name)).envelope if name == "-" else name for name in names or ()])

@@ -83,7 +83,6 @@ def write_private(path: Path, content: bytes) -> None:
 
 
 def print_view(view: Iterable[RenderableType]) -> None:
-
     console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else PIPED_WIDTH)
     for part in view:
         console.print(part)

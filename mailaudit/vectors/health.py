@@ -56,7 +56,6 @@ def search_with_annoy(
 
 
 def _try_annoy() -> None:
-
     random, kinds = np.random.default_rng(0), np.arange(2000) // 50
     points = random.normal(size=(40, 32))[kinds] + random.normal(scale=0.3, size=(2000, 32))
     try:

@@ -21,7 +21,6 @@ def addon(
     config: ConfigFile = None,
     state: StateDir = None,
 ) -> None:
-
     write_private(output, pack_addon(read_config(config or default_config_file()).bridge.port))
     log.info(
         "In Thunderbird: Add-ons and Themes, the gear, Install Add-on From File. "

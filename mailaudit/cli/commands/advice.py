@@ -13,7 +13,6 @@ def advice(
     scope: Scope,
     output: OutputFormat = Format.TABLE,
 ) -> None:
-
     works = scope.workspaces()
 
     def show(work: Workspace) -> None:

@@ -26,7 +26,6 @@ def audit(
     everything: Everything = False,
     embedder: EmbedderChoice = None,
 ) -> None:
-
     works = scope.workspaces(embedder)
 
     def audit_one(work: Workspace) -> None:

@@ -24,7 +24,6 @@ def autofile(
         typer.Option("--resume", help="Start again after it has stopped itself, or take over from another machine."),
     ] = False,
 ) -> None:
-
     works = scope.workspaces()
     if resume and not (works := [work for work in works if _files(work)]):
         raise UsageError('Filing by itself is off. Set auto_file = "read" or "new" for the account.')

@@ -59,7 +59,6 @@ def _serve() -> None:
 
 
 def _go_on(shown: Demo) -> None:
-
     work = shown.work
     _announce(f"mailaudit sort {HEAP}: where does a heap of unfiled mail belong?")
     shown.add_a_heap()
@@ -75,5 +74,4 @@ def _go_on(shown: Demo) -> None:
 
 
 def _announce(title: str) -> None:
-
     print_view(["", Rule(title, align="left"), ""])

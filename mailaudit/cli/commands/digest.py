@@ -23,7 +23,6 @@ def digest(
         Path | None, typer.Option(metavar="FILE", help="Write it to an .html, .eml or .txt file, and deliver nothing.")
     ] = None,
 ) -> None:
-
     settings, works = scope.settings(), scope.workspaces()
     if settings.digest.deliver == "none" and not preview:
         raise UsageError('The configuration has deliver = "none". Change that, or use --preview FILE.')

@@ -20,7 +20,6 @@ def doctor(
     scope: Scope,
     output: OutputFormat = Format.TABLE,
 ) -> None:
-
     rows: list[Check] = []
     for row in examine(scope.config, scope.state_dir, scope.account, scope.mailbox):
         if output == Format.JSONL:

@@ -13,7 +13,6 @@ def erase(
     scope: Scope,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
 ) -> None:
-
     directory = scope.state_dir
     try:
         works = replace(scope, account=None).workspaces()

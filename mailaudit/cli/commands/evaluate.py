@@ -29,7 +29,6 @@ def evaluate(
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page with charts and a map.")] = None,
     embedder: EmbedderChoice = None,
 ) -> None:
-
     cards: dict[str, Card | str] = {}
 
     def show(work: Workspace) -> None:

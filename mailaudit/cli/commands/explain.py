@@ -24,7 +24,6 @@ def explain(
     id_: Annotated[str, typer.Argument(metavar="ID", help="Or a Message-ID, or - for a message on stdin.")],
     output: OutputFormat = Format.TABLE,
 ) -> None:
-
     works = scope.workspaces()
     message = read_message(read_file(id_)) if id_ == "-" else None
     try:

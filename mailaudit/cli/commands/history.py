@@ -21,7 +21,6 @@ def history(
         int | None, typer.Option(metavar="N", min=1, max=(1 << 63) - 1, help="List the messages of this batch.")
     ] = None,
 ) -> None:
-
     works = scope.workspaces()
     if batch:
         _show_batch(works, batch, output)

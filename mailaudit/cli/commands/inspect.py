@@ -9,7 +9,6 @@ from mailaudit.views.row import as_row
 def inspect(
     files: MessageFiles, config: ConfigFile = None, state: StateDir = None, output: OutputFormat = Format.TABLE
 ) -> None:
-
     with files_in(files, one_message=False) as read:
         for file, raw in read:
             message = read_message(raw)

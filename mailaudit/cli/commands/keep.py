@@ -30,7 +30,6 @@ def keep(
     listing: Annotated[bool, typer.Option("--list", help="Show the answers given so far.")] = False,
     only: Only = False,
 ) -> None:
-
     if sum(map(bool, (sender, pair, folders, listing))) > 1:
         raise UsageError("Choose one of --sender, --pair, --folders and --list.")
     works, given = scope.workspaces(), {}

@@ -20,7 +20,6 @@ def merge(
     dry_run: DryRun = False,
     yes: Yes = False,
 ) -> None:
-
     work = scope.only_workspace()
     plan = plan_merge(work, source, target)
     ask_if_large(lambda: len(plan.ticked), yes=yes or dry_run or plan.state == PlanState.CUT_OFF)

@@ -27,7 +27,6 @@ def move(
     dry_run: DryRun = False,
     yes: Yes = False,
 ) -> None:
-
     if proposal and ids:
         raise UsageError("Give either IDs or --proposal.")
     works = scope.workspaces()

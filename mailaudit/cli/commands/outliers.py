@@ -16,7 +16,6 @@ def outliers(
     limit: Annotated[int, typer.Option(min=1, help="How many to list.")] = 20,
     everything: Annotated[bool, typer.Option("--all", help="List every message of the folder.")] = False,
 ) -> None:
-
     catch_up(work := scope.only_workspace())
     found = job.outliers(work, folder, None if everything else limit)
     if output == Format.JSONL:

@@ -25,7 +25,6 @@ def pair(
     listing: Annotated[bool, typer.Option("--list", help="Show what is paired.")] = False,
     revoke: Annotated[int | None, typer.Option(metavar="N", help="End a pairing, by its number in --list.")] = None,
 ) -> None:
-
     state = options.state_dir(state)
     if revoke is not None:
         pairing.unpair(state, revoke)

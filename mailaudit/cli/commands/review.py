@@ -44,7 +44,6 @@ def review(
     scope: Scope,
     web: Annotated[bool, typer.Option("--web", help="Open the daemon's review page in a browser instead.")] = False,
 ) -> None:
-
     if web:
         open_page(page_link(scope.state_dir, "findings"))
         return
@@ -109,7 +108,6 @@ class _Review:
         return choose({key: KEYS[key] for key in keys}, lead)
 
     def _still_open(self, thread: list[Finding]) -> list[int]:
-
         with self._work.store() as store:
             return still_open(store, thread)
 

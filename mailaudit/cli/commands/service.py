@@ -24,7 +24,6 @@ def service(
     config: ConfigFile = None,
     state: StateDir = None,
 ) -> None:
-
     directory = options.state_dir(state)
     if action == Action.STOP:
         stopped = job.stop_service(directory)

@@ -126,7 +126,6 @@ def setup(
     service: Annotated[bool | None, typer.Option(help="Install and start the background service.")] = None,
     prompts: Annotated[bool, typer.Option(help="Ask for what is missing, if there is a terminal.")] = True,
 ) -> None:
-
     ask, file = _Questions(prompts and sys.stdin.isatty(), secret_stdin, exclude or []), config or default_config_file()
     given = {
         "user": user,
@@ -156,7 +155,6 @@ def setup(
 
 
 def _offer_service(file: Path, state: Path, wanted: bool | None, ask: _Questions) -> None:
-
     if wanted or (wanted is None and ask.agrees("Run mailaudit in the background?", True)):
         ask.tell("Starting the service.")
         service.install_service(file, state)
@@ -170,7 +168,6 @@ def _offer_service(file: Path, state: Path, wanted: bool | None, ask: _Questions
 
 
 def _offer_auto_file(file: Path, state: Path | None, name: str) -> None:
-
     [work] = options.Scope(file, state, name).workspaces()
     if work.account.auto_file != AutoFile.OFF or not typer.confirm(
         "Read your mail now, to see what mailaudit could file by itself?", True, err=True

@@ -13,7 +13,6 @@ def status(
     scope: Scope,
     output: OutputFormat = Format.TABLE,
 ) -> None:
-
     try:
         settings = scope.settings()
     except UsageError as error:

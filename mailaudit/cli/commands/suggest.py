@@ -26,7 +26,6 @@ def suggest(
     ] = False,
     sync: Annotated[bool, typer.Option(help="Look at the mailbox first.")] = True,
 ) -> None:
-
     if sure and output == Format.JSONL:
         raise UsageError("Choose either --sure or --format jsonl, where each suggestion has `sure`.")
     work = scope.only_workspace(embedder)

@@ -22,7 +22,6 @@ def sync(
     scope: Scope,
     output: OutputFormat = Format.TABLE,
 ) -> None:
-
     settings = scope.settings()
 
     def sync_one(work: Workspace) -> None:
@@ -44,7 +43,6 @@ def sync(
 
 
 def _file(work: Workspace) -> None:
-
     for moved in file_new_mail(work, partial(_suggest, work)).moved:
         if moved.problem:
             log.info("Could not file %s: %s.", moved.envelope.id, moved.problem)
@@ -53,7 +51,6 @@ def _file(work: Workspace) -> None:
 
 
 def _suggest(work: Workspace, messages: Sequence[Message]) -> list[Ranking]:
-
     from mailaudit.learning.suggest import suggest_for  # noqa: PLC0415 (a plain sync needs no NumPy)
 
     return suggest_for(work, messages)

@@ -25,7 +25,6 @@ def undo(
     dry_run: DryRun = False,
     yes: Yes = False,
 ) -> None:
-
     works, nothing = scope.workspaces(), "There is no move to undo."
     if listing and output == Format.JSONL:
         print_rows(undoable_moves(works))
