@@ -1,1 +1,1 @@
-"""Finds misfiled and stray mail. The public interfaces are listed in docs/interfaces.md."""
+"""Finds misfiled and stray mail. The public interfaces are listed in docs/reference."""

@@ -43,7 +43,7 @@ def folders_of(corpora, name):
             return dict(folders)
     raise SystemExit(
         f"The corpus {name} is missing: {corpora} holds no {name}.tar.xz, and no directory {owner}, "
-        "with filed mail as FOLDER/FILE. docs/benchmarks.md says where to get it."
+        "with filed mail as FOLDER/FILE. docs/dev/testing.md says where to get it."
     )
 
 
@@ -52,7 +52,7 @@ def inbox_of(corpora, owner):
     for path in _named(Path(corpora), {f"{owner}.tar.xz", owner, owner.removeprefix("enron-")}):
         if inbox := [raw for file, raw in _files(path) if file.rpartition("/")[0] in ("inbox", "notes_inbox")]:
             return inbox
-    raise SystemExit(f"{corpora} holds no copy of {owner} with an inbox. docs/benchmarks.md says where to get one.")
+    raise SystemExit(f"{corpora} holds no copy of {owner} with an inbox. docs/dev/testing.md says where to get one.")
 
 
 def _named(root, names):

@@ -1,4 +1,4 @@
-"""Commands that are handed a message, and the recipes of docs/pipelines.md in real mutt and procmail."""
+"""Commands that are handed a message, and the recipes of docs/reference/pipelines.md in real mutt and procmail."""
 
 import os
 import pty
@@ -43,7 +43,7 @@ def tidy(letters):
 
 
 def recipes(language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs/pipelines.md").read_text(), re.DOTALL)
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs/reference/pipelines.md").read_text(), re.DOTALL)
 
 
 def holders(mail, message_id):

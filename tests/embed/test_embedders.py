@@ -85,7 +85,7 @@ def test_the_example_in_the_docs_runs(letters, tmp_path, monkeypatch, capsys):
         if letter.folder not in ("INBOX", "Sent"):
             (folder := tmp_path / "texts" / letter.folder.replace("/", " ")).mkdir(parents=True, exist_ok=True)
             (folder / f"{number}.txt").write_text(read_message(letter.raw).text)
-    page = (Path(__file__).parents[2] / "docs/python.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/reference/python.md").read_text()
     monkeypatch.chdir(tmp_path)
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
     slips = {str(number): letter.home.replace("/", " ") for number, letter in enumerate(letters) if letter.home}

@@ -58,6 +58,7 @@ class Status(Row):
 
 @router.get("/status")
 def get_status(request: Request, handles: Handles) -> Status:
+    """How the daemon and each account are doing."""
     daemon, accounts = daemon_of(request), [_status_of(request, handle) for handle in handles]
     connecting = request.app.state.connecting.codes()
     return Status(version("mailaudit"), accounts, daemon.settings_problem, connecting, daemon.is_demo)

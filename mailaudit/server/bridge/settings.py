@@ -68,6 +68,7 @@ class AnswerSetup(BodyOfNoAccount):
 
 @router.get("/settings")
 def get_settings(request: Request, handles: Handles) -> CurrentSettings:
+    """The settings that are in force."""
     daemon, config = daemon_of(request), request.app.state.config
     return CurrentSettings(
         path_as_name(daemon.file) if daemon.file else None,
@@ -91,6 +92,7 @@ def post_settings(request: Request, asked: ChangeSettings) -> None:
 
 @router.post("/settings/account")
 def post_account_settings(request: Request, asked: ChangeAccount) -> None:
+    """Changes which of an account's folders are left out, and whether it files by itself."""
     settings.change_account(_file(request), asked.account, asked.auto_file, asked.exclude, asked.include)
 
 
@@ -124,11 +126,13 @@ def post_setup(request: Request, asked: BeginSetup) -> SetupStep:
 
 @router.get("/setup")
 def get_setup(request: Request) -> SetupStep:
+    """The question that waits. One account is set up at a time, and a question waits for half an hour."""
     return conversation.step() if (conversation := request.app.state.setup) else SetupStep()
 
 
 @router.post("/setup/answer")
 def post_setup_answer(request: Request, asked: AnswerSetup) -> SetupStep:
+    """Answers that question, and gives the next."""
     if not (conversation := request.app.state.setup):
         raise UsageError("No account is being set up. Begin again.")
     conversation.answer(asked.question, asked.answer)

@@ -74,9 +74,10 @@ export function ruleCommand(kind) {
 export const isOpenTopic = (account, path) => state.folders.some((known) => known.account === account && known.folder === path && known.role === "topic" && !known.closed);
 
 /** The folder is the one that the page shows for it, or else the one where it is filed, or else the best. @param {Item} item @param {Opened} message @returns {Command[]} */
-function tellingCommands({ account, id, subject, folder, to }, message) {
+function tellingCommands({ account, id, subject, folder, to, evidence }, message) {
   const origin = originOf(message.from, message.list_id);
-  const into = [to, folder, message.suggestions.at(0)?.folder].find((path) => isOpenTopic(account, path));
+  // A stray fits no folder, least of all its own.
+  const into = (evidence ? [to] : [to, folder, message.suggestions.at(0)?.folder]).find((path) => isOpenTopic(account, path));
   const findLike = () => (turnToAccount(account), find({ like: id }, subject || t("noSubject")));
   return [
     ...(origin && into ? [{ id: "always", key: "w", label: alwaysLabel(origin, into), run: () => addRule(account, { ...origin, into }) }] : []),
