@@ -8,6 +8,7 @@ from mailaudit.folders.roles import role_by_name
 from mailaudit.folders.topics import Topic, group_into_topics
 from mailaudit.model.suggestion import LEAVE
 from mailaudit.store.account import AccountStore
+from mailaudit.store.folders import StoredFolder
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,15 @@ class Labels:
         labels |= {id_: LEAVE for id_, role in roles.items() if role == Role.TIME}
         labels |= {id_: labels[now] for id_, now in store.folders.successors().items() if now in labels}
         return cls(labels, topics, frozenset(id_ for id_, role in roles.items() if role == Role.INBOX))
+
+
+def inbox_of(store: AccountStore, labels: Labels) -> StoredFolder | None:
+    """What is sorted unless a folder is named. A topic that is the only folder, as a lone mbox is, stands in for it."""
+    present = store.folders.present()
+    if len(present) == 1 and present[0].id in labels.topic_folders:
+        return present[0]
+    inboxes = (folder for folder in present if folder.id in labels.inboxes)
+    return min(inboxes, key=lambda inbox: len(inbox.folder.path), default=None)
 
 
 WORTH_ORGANISING = 30

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from mailaudit.accounts.labels import Labels
+from mailaudit.accounts.labels import Labels, inbox_of
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.filing.backlog import WORTH_TELLING
 from mailaudit.filing.sort import draft_sort
@@ -40,12 +40,9 @@ class Worklist(Row):
 def heaps_of(store: AccountStore, labels: Labels) -> dict[StoredFolder, int]:
     """The inbox and the largest archive, with their sizes."""
     present = store.folders.present()
-    inboxes = sorted(
-        (folder for folder in present if folder.id in labels.inboxes), key=lambda inbox: len(inbox.folder.path)
-    )
     archives = {folder: store.mirror.size_of(folder.id) for folder in present if folder.id in labels.archives}
     largest = [folder for folder in sorted(archives, key=lambda archive: -archives[archive])[:1] if archives[folder]]
-    return {folder: store.mirror.size_of(folder.id) for folder in inboxes[:1] + largest}
+    return {folder: store.mirror.size_of(folder.id) for folder in (inbox_of(store, labels), *largest) if folder}
 
 
 def make_worklist(work: Workspace) -> Worklist:

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from mailaudit.accounts.labels import Labels
+from mailaudit.accounts.labels import Labels, inbox_of
 from mailaudit.accounts.lookup import folder_named
 from mailaudit.accounts.rulebook import RuleBook
 from mailaudit.accounts.workspace import Workspace
@@ -94,18 +94,14 @@ def staying(store: AccountStore, work: Workspace, folder: StoredFolder, heap: li
 
 
 def folder_to_sort(store: AccountStore, work: Workspace, path: str | None) -> StoredFolder:
-    return folder_named(store, path) if path else _inbox(store, Labels.read(store, work.account))
+    if not (folder := folder_named(store, path) if path else inbox_of(store, Labels.read(store, work.account))):
+        raise UsageError("This account has no inbox. Name the folder to sort; `mailaudit folders` lists them.")
+    return folder
 
 
 def _most_first(group: tuple[str, list[Entry]]) -> tuple[bool, int, int, str]:
     path, bands = group[0], Counter(entry.band for entry in group[1])
     return not path, -bands[Band.SURE], -bands[Band.LIKELY], path
-
-
-def _inbox(store: AccountStore, labels: Labels) -> StoredFolder:
-    if not (inboxes := [folder for folder in store.folders.present() if folder.id in labels.inboxes]):
-        raise UsageError("This account has no inbox. Name the folder to sort; `mailaudit folders` lists them.")
-    return min(inboxes, key=lambda folder: len(folder.folder.path))
 
 
 def _filed_already(store: AccountStore, labels: Labels, own: int | None, heap: list[int]) -> dict[int, str]:

@@ -16,8 +16,6 @@ UNLABELLED = "unlabelled"
 TRASH_USES = ("trash", "junk")
 # Before a special use that no flag gives: it is a parent's, or the names of the folder and its siblings tell it.
 INSIDE, NAMED = "in ", "named "
-# The use of a file or directory of mail that was given by itself: the inbox, unless its name gives it a role.
-ONLY_FOLDER = "only folder"
 # What clients add to the name of a second such folder: Trash-1, Deleted Messages (iCloud).
 _SECOND = re.compile(r"(.+)(?:-\d| \(\d\))|(.+ .+) \(.+\)|(.+) \((?i:this computer only|icloud)\)")
 
@@ -39,8 +37,6 @@ def system_use(folder: Folder) -> str:
 
     Sources pass their folders through with_uses first, for what a folder does not tell by itself.
     """
-    if folder.special_use == ONLY_FOLDER:
-        return "inbox"
     if folder.special_use:
         return folder.special_use.removeprefix(INSIDE).removeprefix(NAMED)
     top = levels_of(folder.path)[0]

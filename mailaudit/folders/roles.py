@@ -6,7 +6,6 @@ from functools import lru_cache
 from mailaudit.config import Account, Role
 from mailaudit.folders.folder import Folder
 from mailaudit.folders.names import (
-    ONLY_FOLDER,
     UNLABELLED,
     is_archive,
     is_inside_its_use,
@@ -31,16 +30,13 @@ def role_by_name(folder: Folder, account: Account) -> RoleChoice | None:
     """None where only its mail can tell; as a rule it is then a topic."""
     if role := account.role_of(folder.path):
         return RoleChoice(role, "set in the configuration")
-    return usual_role(folder)
+    return _usual_role(folder)
 
 
 @lru_cache(maxsize=4096)
-def usual_role(folder: Folder) -> RoleChoice | None:
-    """Whatever the configuration says."""
+def _usual_role(folder: Folder) -> RoleChoice | None:
     if folder.special_use == UNLABELLED:
         return RoleChoice(Role.TIME, "only its archived mail without a label is read")
-    if folder.special_use == ONLY_FOLDER:
-        return RoleChoice(Role.INBOX, "it is the only folder")
     if use := system_use(folder):
         role = {"inbox": Role.INBOX, "archive": Role.TIME}.get(use, Role.SYSTEM)
         if is_inside_its_use(folder):

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
-from mailaudit.accounts.labels import Labels
+from mailaudit.accounts.labels import Labels, inbox_of
 from mailaudit.accounts.lookup import folder_named
 from mailaudit.accounts.records import RolesByMail
 from mailaudit.accounts.rulebook import RuleBook
@@ -81,10 +81,11 @@ def _proposed(store: AccountStore, work: Workspace, path: str | None, *, split: 
 
 
 def _unsorted_folders(store: AccountStore, labels: Labels) -> list[StoredFolder]:
+    inbox = inbox_of(store, labels)
     found = [
         folder
         for folder in store.folders.present()
-        if folder.id in labels.inboxes or labels.of_folder.get(folder.id) == LEAVE
+        if folder == inbox or folder.id in labels.inboxes or labels.of_folder.get(folder.id) == LEAVE
     ]
     if not found:
         raise UsageError("This account has no inbox or archive. Name a folder; `mailaudit folders` lists them.")

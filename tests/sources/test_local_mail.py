@@ -51,18 +51,25 @@ def test_a_lone_maildir_is_the_inbox_also_if_it_was_stored_under_its_own_name(lo
 @pytest.mark.parametrize(
     ("file", "given", "folder", "role"),
     [
-        ("Export.mbox", "Export.mbox", "Export", "inbox"),
-        ("Saved/a.eml", "Saved", "Saved", "inbox"),
-        ("Export.mbox/mbox", "Export.mbox", "Export", "inbox"),
+        ("Export.mbox", "Export.mbox", "Export", "topic"),
+        ("Saved/a.eml", "Saved", "Saved", "topic"),
+        ("Export.mbox/mbox", "Export.mbox", "Export", "topic"),
         ("2019", "2019", "2019", "time"),
         ("Sent", "Sent", "Sent", "system"),
         ("Tax.mbox", "", "Tax", "topic"),
     ],
 )
-def test_a_folder_given_by_itself_is_the_inbox_unless_its_name_has_a_role(tmp_path, mail, file, given, folder, role):
+def test_a_folder_given_by_itself_keeps_its_name_and_role(tmp_path, mail, file, given, folder, role):
     put(mail / file, raw() if file.endswith(".eml") else as_mbox(raw()))
     rows = Installation(tmp_path / "state", "--mailbox", mail / given).rows("folders")
     assert [(row["folder"], row["role"]) for row in rows] == [(folder, role)]
+
+
+def test_a_lone_mbox_is_what_is_sorted_and_organised(tmp_path, mail, letters):
+    put(mail / "Export.mbox", as_mbox(*(letter.raw for letter in letters)))
+    lone = Installation(tmp_path / "state", "--mailbox", mail / "Export.mbox")
+    assert {row["folder"] for row in lone.rows("sort", "--questions", "3")} == {"Export"}
+    assert len(lone.rows("organise")) > 2
 
 
 def test_a_tree_of_single_messages(local, mail):

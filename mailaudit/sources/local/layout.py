@@ -35,7 +35,6 @@ class LocalFolder:
 
     stores: list[tuple[MailFormat, Path]] = field(default_factory=list)
     unreadable: str = ""
-    is_everything: bool = False  # the path that was given is this one folder
 
 
 def accounts_in(root: Path) -> list[Path]:
@@ -74,8 +73,6 @@ def find_folders(
     found = search.found
     # A Maildir may get folders, and must keep its name when it does.
     alone = len(found) == 1 and not maildir.is_one(root)
-    for levels, item in found.items():
-        item.is_everything = alone and (levels in ((), _levels(root.name)) or root.is_file())
     if () in found and ("INBOX",) in found:
         found[("INBOX", "(top level)")] = found.pop(())
     return {"/".join(levels) or (_decoded(root.name) if alone else "INBOX"): item for levels, item in found.items()}

@@ -14,8 +14,6 @@ from typing import Any
 
 from mailaudit.errors import FolderError, UsageError
 from mailaudit.folders.folder import Folder, FolderStatus, Key, LastListing, Listing
-from mailaudit.folders.names import ONLY_FOLDER
-from mailaudit.folders.roles import usual_role
 from mailaudit.folders.uses import with_uses
 from mailaudit.sources.base import Flags, MessageStub
 from mailaudit.sources.local import layout, skipped
@@ -132,8 +130,6 @@ class LocalSource:
 
 
 def _special_use(path: str, folder: layout.LocalFolder) -> str:
-    if folder.is_everything and not usual_role(Folder(b"", path)):
-        return ONLY_FOLDER
     return "groupware" if path == CHATS and any(isinstance(kind, Label) for kind, _ in folder.stores) else ""
 
 
