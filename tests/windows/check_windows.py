@@ -100,7 +100,7 @@ def set_up(mine, user, *more, stdin=""):
 def test_the_quickstart(place):
     checkout = copy_checkout(place / "my mailaudit")
     out = succeed("cmd", "/c", checkout / "deploy/quickstart.cmd", env={"PYTHON": windows_path(PYTHON)})
-    assert ("Annoy could not be built" in out, "misfiled" in out, "Next, your own mail" in out) == (True, True, True)
+    assert ("Annoy could not be built" in out, "misfiled" in out, "mailaudit start" in out) == (True, True, True)
 
 
 def test_the_demo():
