@@ -16,20 +16,20 @@ SILENT_SECONDS = 90
 
 
 @dataclass(frozen=True)
-class Asked:
+class ConnectionRequest:
     code: str
     secret: str
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ConnectionVerdict:
     verdict: Literal["waiting", "allowed", "refused", "forgotten"]
     token: str = ""
 
 
 @dataclass
 class _Waiting:
-    asked: Asked
+    asked: ConnectionRequest
     heard: float
     is_allowed: bool | None = None
 
@@ -39,13 +39,15 @@ class Connecting:
         self._state, self._changing = state, threading.Lock()
         self._waiting: list[_Waiting] = []
 
-    def ask(self) -> Asked:
+    def ask(self) -> ConnectionRequest:
         with self._changing:
             if len(taken := {client.asked.code for client in self._present()}) >= MOST_WAITING:
                 raise UsageError("Several programs are asking to connect. Refuse them on mailaudit's page first.")
             while (code := f"{secrets.randbelow(1000):03} {secrets.randbelow(1000):03}") in taken:
                 pass
-            self._waiting.append(_Waiting(asked := Asked(code, secrets.token_urlsafe(24)), time.monotonic()))
+            self._waiting.append(
+                _Waiting(asked := ConnectionRequest(code, secrets.token_urlsafe(24)), time.monotonic())
+            )
             return asked
 
     def codes(self) -> list[str]:
@@ -59,7 +61,7 @@ class Connecting:
                 raise UsageError("Nothing is asking to connect with that code any more.")
             client.is_allowed = allow
 
-    def collect(self, secret: str) -> Verdict:
+    def collect(self, secret: str) -> ConnectionVerdict:
         """A token is given once."""
         with self._changing:
             given = secret.encode(errors="replace")
@@ -67,12 +69,16 @@ class Connecting:
                 client for client in self._present() if secrets.compare_digest(client.asked.secret.encode(), given)
             )
             if not (client := next(known, None)):
-                return Verdict("forgotten")
+                return ConnectionVerdict("forgotten")
             client.heard = time.monotonic()
             if client.is_allowed is None:
-                return Verdict("waiting")
+                return ConnectionVerdict("waiting")
             self._waiting.remove(client)
-        return Verdict("allowed", issue_token(self._state, "Thunderbird")) if client.is_allowed else Verdict("refused")
+        return (
+            ConnectionVerdict("allowed", issue_token(self._state, "Thunderbird"))
+            if client.is_allowed
+            else ConnectionVerdict("refused")
+        )
 
     def _present(self) -> list[_Waiting]:
         self._waiting = [client for client in self._waiting if time.monotonic() - client.heard < SILENT_SECONDS]

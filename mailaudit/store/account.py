@@ -26,7 +26,7 @@ from mailaudit.store.record import Records
 from mailaudit.store.records import UnfinishedUpgrade
 from mailaudit.store.register import Register
 from mailaudit.store.rules import Rules
-from mailaudit.store.search import Search
+from mailaudit.store.search import MessageSearch
 from mailaudit.store.texts import delete_mail
 from mailaudit.store.traces import Traces
 from mailaudit.store.transfers import Transfers
@@ -65,7 +65,7 @@ class AccountStore:
         self.plans = Plans(database, self.id)
         self.questions = Questions(database, self.id)
         self.rules = Rules(database, self.id)
-        self.search = Search(database, self.id)
+        self.search = MessageSearch(database, self.id)
         self.records = Records(database, self.id)
         self.database = database
         self.caches = database.directory / CACHES / str(self.id)

@@ -10,7 +10,7 @@ _LYING_IN = "SELECT message FROM locations WHERE folder = ?"
 _LISTED = "SELECT value FROM json_each(?)"
 
 
-class Search:
+class MessageSearch:
     """A query is one that `store.words` has made."""
 
     def __init__(self, database: Database, account: int) -> None:

@@ -58,7 +58,7 @@ class FolderBaseline:
         labels = self._corpus.labels[holdout.placements]
         own, others = self.split(scores, labels)
         size, slips, at = self._sizes[labels] / len(self._corpus.labels), self._slips, holdout.placements
-        homes = homes_of(own, others)
+        homes = home_chances(own, others)
         beside, used_last, mix_up = (
             (homes * way(at, scores.topics)).sum(axis=1) + (1 - homes.sum(axis=1)).clip(0) * slips.by_chance
             for way in (slips.beside, slips.used_last, slips.mix_up)
@@ -95,7 +95,7 @@ class FolderBaseline:
         )
 
 
-def homes_of(own: np.ndarray, others: np.ndarray) -> np.ndarray:
+def home_chances(own: np.ndarray, others: np.ndarray) -> np.ndarray:
     """The chance of each other topic, if it is not right where it is. A chance near 1 may have been rounded up."""
     return others / np.maximum(1 - own, others.sum(axis=1))[:, None]
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mailaudit.audit.judging import rates
-from mailaudit.audit.judging.baseline import FolderBaseline, homes_of
+from mailaudit.audit.judging.baseline import FolderBaseline, home_chances
 from mailaudit.audit.judging.decision import COLUMNS, Fault, likelihood_ratios
 from mailaudit.audit.judging.restraint import catch_alls, is_about_something_else, named_in_subject
 from mailaudit.embed.cores import on_all_cores
@@ -185,7 +185,7 @@ def _weighed(
 def _standing(corpus: Corpus, baseline: FolderBaseline, scores: TopicScores, holdout: Holdout) -> Standing:
     labels = corpus.labels[holdout.placements]
     own, others = baseline.split(scores, labels)
-    homes = homes_of(own, others)
+    homes = home_chances(own, others)
     best = np.argsort(-homes, axis=1, kind="stable")[:, :2]
     near, cosines = holdout.neighbours(corpus, SIMILAR)
 

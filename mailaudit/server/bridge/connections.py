@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
 from mailaudit.admin.addon import pack_addon
-from mailaudit.admin.connecting import Asked, Verdict
+from mailaudit.admin.connecting import ConnectionRequest, ConnectionVerdict
 from mailaudit.admin.pairing import unpair
 from mailaudit.server.bridge.routing import BodyOfNoAccount, daemon_of, new_router
 
@@ -27,12 +27,12 @@ class Disconnect(BodyOfNoAccount):
 
 
 @open_router.post("")
-def post_connect(request: Request) -> Asked:
+def post_connect(request: Request) -> ConnectionRequest:
     return request.app.state.connecting.ask()
 
 
 @open_router.post("/collect")
-def post_collect(request: Request, asked: Collect) -> Verdict:
+def post_collect(request: Request, asked: Collect) -> ConnectionVerdict:
     return request.app.state.connecting.collect(asked.secret)
 
 

@@ -39,7 +39,7 @@ class Counted(NamedTuple):
     problem: str
 
 
-class Counts(Protocol):
+class WorklistKeeper(Protocol):
     def look(self) -> Counted:
         """Returns at once."""
 
@@ -59,7 +59,7 @@ class Daemon(Protocol):
 class AccountHandle:
     work: Workspace
     model: Suggests
-    worklist: Counts
+    worklist: WorklistKeeper
     sync_now: Callable[[], None]
     sync_soon: Callable[[], None]
     audit_soon: Callable[[], None]
