@@ -10,7 +10,7 @@ from mailaudit.config import Embedding
 from mailaudit.embed.base import Documents, Shape
 from mailaudit.embed.cores import on_all_cores
 from mailaudit.embed.nearest import unit_rows
-from mailaudit.embed.ragged import in_blocks
+from mailaudit.embed.ragged import in_blocks, in_columns, narrowed
 from mailaudit.embed.vocabulary import commonest_columns
 
 MAX_TERMS = 60_000
@@ -45,10 +45,8 @@ class Lsa:
         weights, axes = documents.weights, self.axes
         if weights.nnz < len(axes):
             # For a few messages, only the axes of their terms are read.
-            at = np.searchsorted(self.columns, weights.indices).clip(max=len(axes) - 1)
-            used, columns = np.unique(at, return_inverse=True)
-            cells = (weights.data * (self.columns[at] == weights.indices), columns, weights.indptr)
-            return unit_rows(sp.csr_array(cells, (weights.shape[0], len(used))) @ axes[used].astype(np.float32))
+            own, used = narrowed(in_columns(weights, self.columns))
+            return unit_rows(own @ axes[used].astype(np.float32))
         weights = weights[:, self.columns].tocsc()
         return unit_rows(_by_slabs(lambda slab: weights @ slab, axes, weights.shape[0]))
 

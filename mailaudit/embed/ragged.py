@@ -25,3 +25,10 @@ def narrowed(matrix: sp.csr_array) -> tuple[sp.csr_array, np.ndarray]:
     """With only the columns that it uses, and which those are. SciPy's products take time for every column."""
     used, columns = np.unique(matrix.indices, return_inverse=True)
     return sp.csr_array((matrix.data, columns.astype(np.int32), matrix.indptr), (matrix.shape[0], len(used))), used
+
+
+def in_columns(matrix: sp.csr_array, columns: np.ndarray) -> sp.csr_array:
+    """As matrix[:, columns], in time for its cells alone. columns: in order. Cells of other columns stay as zeros."""
+    at = columns.searchsorted(matrix.indices).clip(max=len(columns) - 1)
+    cells = (matrix.data * (columns[at] == matrix.indices), at, matrix.indptr)
+    return sp.csr_array(cells, (matrix.shape[0], len(columns)))

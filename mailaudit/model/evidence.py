@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from mailaudit.embed.nearest import ABSENT, Neighbours
-from mailaudit.embed.ragged import narrowed
+from mailaudit.embed.ragged import in_columns, narrowed
 from mailaudit.embed.recipe import PERSON, SENDER_WORD, SIGNATURE, SUBJECT
 from mailaudit.model.tables import EvidenceTables, MessageArrays
 from mailaudit.model.weights import FITTED
@@ -200,19 +200,13 @@ class _TermCounts:
         self._spread = self.silenced / np.maximum(queries.left_out.sum(axis=1), 1)[:, None]
         self._own = np.zeros(self._terms.nnz, np.float32)
         if queries.left_out.nnz and self._terms.nnz:
-            self._own = self._holders(*narrowed(queries.left_out), used)
+            left_out, silent = narrowed(queries.left_out)
+            holders = left_out @ in_columns(tables.mail.holding(silent), used)
+            holders.sort_indices()
+            self._own = holders[self._owner, self._position]
         self._totals = np.maximum(
             tables.term_totals[self._terms.indices] - self._own * self._spread.sum(axis=1)[self._owner], 0
         )
-
-    def _holders(self, left_out: sp.csr_array, rows: np.ndarray, used: np.ndarray) -> np.ndarray:
-        """For each term of each query: how many of the messages that are left out hold it."""
-        held = self._tables.mail.holding(rows)
-        at = used.searchsorted(held.indices).clip(max=len(used) - 1)
-        cells = (held.data * (used[at] == held.indices), at, held.indptr)
-        holders = left_out @ sp.csr_array(cells, (len(rows), len(used)))
-        holders.sort_indices()
-        return holders[self._owner, self._position]
 
     def _summed(self, weights: np.ndarray, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
         return sp.csr_array((weights, columns, self._terms.indptr), (self._terms.shape[0], len(values))) @ values

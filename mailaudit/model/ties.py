@@ -104,9 +104,11 @@ class _Keys:
     """From hashes to keys."""
 
     def __init__(self, hashes: np.ndarray, keys: np.ndarray) -> None:
-        distinct, firsts = np.unique(hashes, return_index=True)
-        self._keys = SortedTable(distinct[distinct != 0], keys[firsts[distinct != 0]], NO_KEY)
-        self.find = self._keys.find
+        self._keys = SortedTable(hashes[:0], keys[:0], NO_KEY)
+        self.add(hashes, keys)
+
+    def find(self, hashes: np.ndarray) -> np.ndarray:
+        return self._keys.find(hashes)
 
     def add(self, hashes: np.ndarray, keys: np.ndarray) -> None:
         """One that has a key keeps it."""
