@@ -77,11 +77,11 @@ def _not_overruled(
     """Mail in the trash keeps its way back, whatever the rules say."""
     if not (book := RuleBook(store)):
         return found
-    now_is = store.folders.successors()
+    folders, now_is = store.folders.ever(), store.folders.successors()
     return [
         (row, envelope)
         for row, envelope in found
-        if store.folders.ever()[row.folder].is_trash
+        if folders[row.folder].is_trash
         or not book.objection(envelope, now_is[row.folder], now_is.get(row.suggested or 0))
     ]
 
