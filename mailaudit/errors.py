@@ -50,6 +50,10 @@ class DeliveryError(MailauditError):
     """The digest could not be delivered."""
 
 
+def describe_error(error: Exception) -> str:
+    return str(error) if isinstance(error, MailauditError) else describe_fault(error)
+
+
 def describe_fault(error: Exception) -> str:
     """For errors that we did not foresee, whose own words might quote mail."""
     if isinstance(error, OSError):

@@ -7,7 +7,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
-from mailaudit.errors import MailauditError, describe_fault
+from mailaudit.errors import describe_error
 
 REINSTALL = "Install mailaudit again, in a new virtual environment."
 NEEDS_THE_CONFIGURATION = "It needs the configuration."
@@ -32,7 +32,7 @@ def told(check: str, result: Literal["note", "problem"], message: str) -> CheckR
 def failed(check: str, error: Exception) -> CheckResult:
     if isinstance(error, ImportError):
         return CheckResult(check, "problem", f"The module {error.name or 'of a library'} cannot be loaded.", REINSTALL)
-    return told(check, "problem", str(error) if isinstance(error, MailauditError) else describe_fault(error))
+    return told(check, "problem", describe_error(error))
 
 
 def guarded(check: str, outcomes: Iterable[CheckResult]) -> Iterator[CheckResult]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 from mailaudit.admin.exclusions import FolderChoice
-from mailaudit.errors import MailauditError, UsageError, describe_fault
+from mailaudit.errors import UsageError, describe_error
 from mailaudit.views.row import Row, described
 
 # It may hold a password meanwhile.
@@ -103,7 +103,7 @@ class Conversation:
             except Exception as error:  # whatever it is, the page says so
                 self._go_on(
                     stage="failed",
-                    problem=str(error) if isinstance(error, MailauditError) else describe_fault(error),
+                    problem=describe_error(error),
                     link="",
                 )
 

@@ -1,15 +1,11 @@
 """The routes for making, reading, editing and applying plans. Commands work on the same stored plans."""
 
-from collections.abc import Callable
-from contextlib import closing
-from dataclasses import replace
 from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import Query, Request
 from pydantic import Field
 
-from mailaudit.accounts.workspace import Workspace
 from mailaudit.errors import UsageError
 from mailaudit.filing.sort import plan_sort
 from mailaudit.organise.propose import propose
@@ -19,17 +15,15 @@ from mailaudit.plans.move import plan_merge
 from mailaudit.plans.moved import Moved
 from mailaudit.plans.plan import Band, Entry, Plan, PlanKind
 from mailaudit.plans.stored import as_it_stands, load, waiting
-from mailaudit.progress import no_progress
-from mailaudit.server.bridge.handle import AccountHandle
 from mailaudit.server.bridge.routing import (
     MAX_PAGE,
     Body,
     OneHandle,
     handle_of,
+    in_a_worker,
     learnt,
     new_router,
 )
-from mailaudit.workers import Worker
 
 router = new_router()
 
@@ -84,19 +78,19 @@ class ApplyPlan(Body):
 def post_sort(request: Request, asked: Sort) -> Plan:
     """Makes a plan from the mirror as it stands, which takes up to a minute in a large account. Nothing moves."""
     make = partial(plan_sort, bar=asked.bar, edited=bool(asked.bar))
-    return _made(handle_of(request, asked.account), make, asked.folder)
+    return in_a_worker(make, handle_of(request, asked.account).work, asked.folder)
 
 
 @router.post("/organise")
 def post_organise(request: Request, asked: Organise) -> Plan:
     """Proposes folders from the mirror as it stands, which takes up to a minute in a large account. Nothing moves."""
-    return _made(handle_of(request, asked.account), propose, asked.folder)
+    return in_a_worker(propose, handle_of(request, asked.account).work, asked.folder)
 
 
 @router.post("/split")
 def post_split(request: Request, asked: Split) -> Plan:
     """Proposes subfolders. Nothing moves."""
-    return _made(handle_of(request, asked.account), partial(propose, split=True), asked.folder)
+    return in_a_worker(partial(propose, split=True), handle_of(request, asked.account).work, asked.folder)
 
 
 @router.post("/merge")
@@ -152,11 +146,6 @@ def post_apply(request: Request, asked: ApplyPlan) -> list[Moved]:
     if asked.bar or asked.skip or asked.targets is not None:
         revision = narrow(handle.work, number, revision, asked.bar, asked.targets, asked.skip).revision
     return learnt(handle, apply_plan(handle.counted, number, asked.ids, revision=revision))
-
-
-def _made(handle: AccountHandle, make: Callable[[Workspace, str | None], Plan], folder: str | None) -> Plan:
-    with closing(Worker()) as worker:
-        return worker.call(make, replace(handle.work, progress=no_progress), folder)
 
 
 def _number(plan: int | str) -> int:

@@ -1,21 +1,16 @@
 """The routes for the questions about a heap."""
 
-from contextlib import closing
-from dataclasses import replace
+from functools import partial
 
 from fastapi import Request
 from pydantic import Field
 
-from mailaudit.accounts.workspace import Workspace
-from mailaudit.progress import no_progress
 from mailaudit.questions.answer import answer
 from mailaudit.questions.ask import inquiry
 from mailaudit.questions.rows import Inquiry
-from mailaudit.questions.survey import HeapSurvey, make_survey
-from mailaudit.server.bridge.routing import Body, handle_of, new_router
-from mailaudit.store.folders import StoredFolder
+from mailaudit.questions.survey import make_survey
+from mailaudit.server.bridge.routing import Body, handle_of, in_a_worker, new_router
 from mailaudit.store.questions import Decision
-from mailaudit.workers import Worker
 
 router = new_router()
 
@@ -33,7 +28,7 @@ class AnswerQuestion(Ask):
 @router.post("/questions")
 def post_questions(request: Request, asked: Ask) -> Inquiry:
     """The next question about a folder. The first takes up to a minute in a large account. Nothing moves."""
-    return inquiry(handle_of(request, asked.account).work, asked.folder, _survey_in_a_worker)
+    return inquiry(handle_of(request, asked.account).work, asked.folder, partial(in_a_worker, make_survey))
 
 
 @router.post("/questions/answer")
@@ -41,9 +36,4 @@ def post_answer(request: Request, asked: AnswerQuestion) -> Inquiry:
     """Takes down an answer, and gives the next question. Nothing moves."""
     work = handle_of(request, asked.account).work
     answer(work, asked.id, asked.answer, asked.into)
-    return inquiry(work, asked.folder, _survey_in_a_worker)
-
-
-def _survey_in_a_worker(work: Workspace, folder: StoredFolder) -> HeapSurvey | None:
-    with closing(Worker()) as worker:
-        return worker.call(make_survey, replace(work, progress=no_progress), folder)
+    return inquiry(work, asked.folder, partial(in_a_worker, make_survey))

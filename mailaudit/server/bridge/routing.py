@@ -1,17 +1,25 @@
 """What all routes share."""
 
-from typing import Annotated
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from typing import Annotated, TypeVar
 
 from fastapi import APIRouter, Depends, Request
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
+from mailaudit.accounts.workspace import Workspace
 from mailaudit.errors import UsageError
 from mailaudit.findings.lookup import locate_all
 from mailaudit.plans.moved import Moved
+from mailaudit.progress import no_progress
 from mailaudit.server.bridge.handle import AccountHandle, Daemon
 from mailaudit.views.row import described
+from mailaudit.workers import Worker
+
+Result = TypeVar("Result")
 
 
 class Failure(TypedDict):
@@ -80,3 +88,9 @@ def learnt(handle: AccountHandle, moves: list[Moved]) -> list[Moved]:
 
 def numbers_of(handle: AccountHandle, ids: list[str]) -> list[int]:
     return locate_all([handle.work], ids, threads=False)[0][1]
+
+
+def in_a_worker(job: Callable[..., Result], work: Workspace, *arguments: object) -> Result:
+    """For what reads much of the mail, and would slow the daemon or leave it large."""
+    with closing(Worker()) as worker:
+        return worker.call(job, replace(work, progress=no_progress), *arguments)

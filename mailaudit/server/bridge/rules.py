@@ -1,21 +1,16 @@
 """The routes for rules and closed folders."""
 
-from contextlib import closing
-from dataclasses import replace
-
 from fastapi import Request
 from pydantic import Field
 
 from mailaudit.accounts.conditions import Conditions
 from mailaudit.errors import UsageError
 from mailaudit.plans.plan import Plan
-from mailaudit.progress import no_progress
 from mailaudit.rules.change import add_rule, close_folder, drop_rule, open_folder, plan_gathering
 from mailaudit.rules.listing import owners_rules
 from mailaudit.rules.proposed import all_proposed
 from mailaudit.rules.rows import ChangedRule, Rule
-from mailaudit.server.bridge.routing import Body, Handles, handle_of, new_router
-from mailaudit.workers import Worker
+from mailaudit.server.bridge.routing import Body, Handles, handle_of, in_a_worker, new_router
 
 router = new_router()
 
@@ -52,8 +47,7 @@ def get_rules(handles: Handles) -> list[Rule]:
 @router.post("/rules/proposed")
 def post_proposed_rules(request: Request, asked: Body) -> list[Rule]:
     """Habits, and folders that might be closed. It reads the trash's headers, and can take a minute."""
-    with closing(Worker()) as worker:
-        return worker.call(all_proposed, replace(handle_of(request, asked.account).work, progress=no_progress))
+    return in_a_worker(all_proposed, handle_of(request, asked.account).work)
 
 
 @router.post("/rules")

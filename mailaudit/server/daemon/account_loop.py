@@ -26,7 +26,7 @@ from mailaudit.config import Config
 from mailaudit.digest.deliver import send_digest
 from mailaudit.digest.replies.run import act_on_replies, has_mail_in
 from mailaudit.digest.schedule import night_of, nightly
-from mailaudit.errors import FolderError, MailauditError, SignInError, UsageError, describe_fault
+from mailaudit.errors import FolderError, MailauditError, SignInError, UsageError, describe_error
 from mailaudit.filing.auto import Ask, file_new_mail
 from mailaudit.filing.backlog import look_for_a_backlog
 from mailaudit.findings.finding import by_thread
@@ -303,7 +303,7 @@ class AccountLoop:
         return True
 
     def _note_failure(self, activity: Activity, error: Exception) -> None:
-        message = str(error) if isinstance(error, MailauditError) else describe_fault(error)
+        message = describe_error(error)
         needs_user = isinstance(error, SignInError | UsageError)
         # Looking for a keyring asks nothing of the provider.
         slowly = (needs_user and not isinstance(error, NoKeyringYet)) or activity == "audit"

@@ -14,7 +14,7 @@ from mailaudit.admin.served import Served, note_served
 from mailaudit.admin.settings import configured_as
 from mailaudit.admin.status import LAST_GOOD_SETTINGS
 from mailaudit.config import path_as_name
-from mailaudit.errors import MailauditError, UsageError, describe_fault
+from mailaudit.errors import MailauditError, UsageError, describe_error
 from mailaudit.server.bridge.handle import AccountHandle
 from mailaudit.server.bridge.server import Bridge
 from mailaudit.server.daemon.account_loop import AccountLoop
@@ -76,7 +76,7 @@ class Accounts:
                 self._file.reload()
                 self._take_up_the_settings()
             except Exception as error:  # whatever it is, the daemon goes on and says so
-                message = str(error) if isinstance(error, MailauditError) else describe_fault(error)
+                message = describe_error(error)
                 # The cause may lie outside the file, such as a locked database.
                 self._reload_at = time.monotonic() + RELOAD_AGAIN_SECONDS
                 self._note_a_bad_edit(f"{message.rstrip('.')}. {LAST_GOOD_SETTINGS}", is_news=not is_due)

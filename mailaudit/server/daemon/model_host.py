@@ -9,7 +9,7 @@ from functools import partial
 
 from mailaudit.accounts.labels import Labels
 from mailaudit.accounts.workspace import Workspace
-from mailaudit.errors import MailauditError, StillLearning, describe_fault
+from mailaudit.errors import StillLearning, describe_error
 from mailaudit.learning.build import build, build_early, last_built, restored
 from mailaudit.learning.online import OnlineModel, TooMuchHasChanged
 from mailaudit.learning.suggest import NOTHING_FILED, Suggester
@@ -217,7 +217,7 @@ class ModelHost:
         try:
             yield
         except Exception as error:  # whatever it is, the daemon goes on and says so
-            self._obstacle = str(error) if isinstance(error, MailauditError) else describe_fault(error)
+            self._obstacle = describe_error(error)
             if not (stopped.is_set() or self._is_retired):
                 log.warning("%s: the suggestions are not up to date. %s", self._work.name, self._obstacle)
 

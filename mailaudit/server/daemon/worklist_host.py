@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mailaudit.accounts.labels import Labels
 from mailaudit.accounts.workspace import Workspace
 from mailaudit.admin.worklist import Worklist, heaps_of, make_worklist
-from mailaudit.errors import MailauditError, describe_fault
+from mailaudit.errors import describe_error
 from mailaudit.learning.guide import answers_given
 from mailaudit.server.bridge.handle import Counted
 from mailaudit.sync.records import LastSync
@@ -72,5 +72,5 @@ class WorklistHost:
                 self._last = basis, worker.call(make_worklist, self._work), ""
             self._not_before = began + (time.monotonic() - began) / BUSY_SHARE
         except Exception as error:  # whatever it is, the daemon goes on and says so
-            self._last = basis, None, str(error) if isinstance(error, MailauditError) else describe_fault(error)
+            self._last = basis, None, describe_error(error)
             self._not_before = time.monotonic() + AFTER_A_FAILURE_SECONDS
