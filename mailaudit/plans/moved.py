@@ -11,7 +11,7 @@ class Moved(AboutMail, InAccount):
     source: str
     target: str
     batch: Annotated[int | None, described("Null for a dry run, or if it was not moved")] = None
-    problem: Annotated[TextOrNull, Time, described("Why it was not moved")] = ""
+    problem: Annotated[TextOrNull, described("Why it was not moved")] = ""
     unconfirmed: Annotated[bool, described("It was sent, and whether it was moved is not known yet")] = False
     cut_off: Hidden[bool] = False  # it was not sent, since the connection had failed
     at: Annotated[Time | None, described("When it was moved, where that is read from the history")] = None

@@ -12,6 +12,7 @@ from mailaudit.admin.records import DaemonTimes
 from mailaudit.digest.replies import tasks
 from mailaudit.mail.digest_secret import hashed
 from mailaudit.store.account import open_account
+from mailaudit.sync.records import LastSync
 from support.clients import CLIENTS, ME, gmail, ios, k9, tapped
 from support.mail import raw, snapshot
 from support.server import free_port, wait_until
@@ -284,9 +285,15 @@ def test_a_reply_from_the_account_that_takes_the_digests_reaches_commands_and_th
     for name in ("work", "home"):
         with open_account(mine.state, name) as store:
             store.records.put(DaemonTimes(last_night=date.today()))
-    synced = mine.status()["last_sync"]
+
+    def last_sync():
+        # Not that of `status`, which is in whole seconds: the daemon may sync within the same one.
+        with open_account(mine.state, "work") as store:
+            return store.records.get(LastSync).at
+
+    synced = last_sync()
     with mine.daemon():
-        wait_until(lambda: mine.status()["last_sync"] != synced, "it has started")
+        wait_until(lambda: last_sync() != synced, "it has started")
         phone.send(k9(phone.digest, f"move {b}"))
         wait_until(lambda: phone.moved() == phone.homes(a, b), "the daemon has followed the reply")
 
