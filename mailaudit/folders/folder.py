@@ -33,6 +33,7 @@ class Listing:
     mailbox_id: str = ""
     hidden_below: int = 0  # the server shows no UID below this, so one that is missing there may still exist
     count: int | None = None  # as the server gave it, with what the keys leave out
+    no_mail: frozenset[Key] = frozenset()  # what else lies there, such as notes
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,4 +16,4 @@ def without_notes(source: Source, folder: Folder, listing: Listing) -> Listing:
     if not listing.keys or folded(levels_of(folder.path)[0]) not in _NAMES:
         return listing
     notes = {key for key, header in source.headers(folder, listing.uidvalidity, listing.keys) if _MARK.search(header)}
-    return replace(listing, keys=[key for key in listing.keys if key not in notes])
+    return replace(listing, keys=[key for key in listing.keys if key not in notes], no_mail=frozenset(notes))

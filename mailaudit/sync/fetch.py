@@ -111,11 +111,16 @@ class Fetcher:
         valid = known if listing.uidvalidity == stored.uidvalidity else set()
         kept = valid.intersection(listing.keys) | slid_out(self._store, stored, status, listing, valid)
         missing = [key for key in listing.keys if key not in kept]
+        gone = known - kept - (no_mail := valid & listing.no_mail)
         with self._store.transaction():
+            # It is still there, so its going is no event.
+            mistaken = self._mirror.messages_at(stored.id, no_mail)
             self._mirror.unlink(stored.id, known - kept, self._now)
+            for message in mistaken:
+                self._mirror.account_for(message, stored.id, None)
             self._store.folders.seen(stored.id, listing.uidvalidity, replace(status, token="") if missing else status)
-        self._result.removed += len(known - kept)
-        log.debug("%s: %d came and %d went.", stored.folder.path, len(missing), len(known - kept))
+        self._result.removed += len(gone)
+        log.debug("%s: %d came and %d went.", stored.folder.path, len(missing), len(gone))
         if not missing:
             self.up_to_date.add(stored.id)
             return None

@@ -9,6 +9,7 @@ import pytest
 
 from mailaudit.accounts.workspace import configured_accounts
 from mailaudit.config import load_config
+from mailaudit.sources import notes
 from mailaudit.sources.imap import throttle as patience
 from mailaudit.sources.imap.watch import mailbox_events
 from mailaudit.store.account import open_account
@@ -296,6 +297,21 @@ def test_apples_notes_are_not_read_and_mail_beside_them_is(remote, user, local, 
     mine = remote if where == "server" else local
     mine.sync()
     assert mine.query("SELECT subject FROM messages") == ["Lecture"]
+
+
+@pytest.mark.parametrize("where", ["server", "disk"])
+def test_notes_that_were_stored_as_mail_are_not_said_to_be_deleted(remote, user, local, mail, where, monkeypatch):
+    def add(message):
+        user.add("Notes", message) if where == "server" else deliver(mail / "Notes", message)
+
+    mine = remote if where == "server" else local
+    add(raw("PIN", X_Uniform_Type_Identifier="com.apple.mail-note"))
+    with monkeypatch.context() as as_released:
+        as_released.setattr(notes, "_NAMES", ())
+        assert mine.sync()["fetched"] == 1
+    add(raw("Lecture"))
+    assert (mine.sync()["removed"], mine.mirror()["Notes"]) == (0, ["Lecture"])
+    assert mine.query("SELECT kind FROM events") == ["arrived"]
 
 
 @pytest.mark.parametrize("words", [b"Server Unavailable. 15\r\n", b"* BYE Server Unavailable. 15\r\n"])
