@@ -98,6 +98,8 @@ class TrafficCounts(RecordWithoutMail, stored_as="traffic"):
     at: Timestamp = 0
     unread_folders: dict[str, FolderCounts] | None = None
     inboxes: dict[str, tuple[str, int]] = field(default_factory=dict)  # the mark and the next UID
+    excluded_gained: Timestamp = 0  # when an excluded folder was last seen to gain mail
+    originals_since: Timestamp = 0  # what has vanished since then may have its copy there, and is yet to be forgotten
 
 
 class TrashStatus(NamedTuple):

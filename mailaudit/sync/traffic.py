@@ -10,7 +10,7 @@ from mailaudit.config import Account, Role
 from mailaudit.folders.folder import Folder
 from mailaudit.folders.names import system_use
 from mailaudit.store.account import AccountStore
-from mailaudit.store.mirror import LocationChange
+from mailaudit.store.mirror import KEEP_COPIED_SECONDS, LocationChange
 from mailaudit.sync.listings import Listings
 from mailaudit.sync.records import FolderCounts, TrafficCounts
 
@@ -43,7 +43,7 @@ class Traffic:
             for folder in listed
             if system_use(folder) == "inbox" or account.role_of(folder.path) == Role.INBOX
         }
-        self._next = TrafficCounts(now, self._count())
+        self._next = TrafficCounts(now, self._count(), excluded_gained=self._before.excluded_gained)
         for path, inbox in self._inboxes.items():
             if status := listings.status(inbox):
                 self._next.inboxes[path] = (status.mark, status.uidnext)
@@ -67,6 +67,12 @@ class Traffic:
             # The mail of a folder that is gone may be anywhere.
             gone = (then for path, then in before.items() if path not in counts)
             self._flows += [_Flow(False, 0, then.messages) for then in gone if then.messages]
+        if self._excluded_have_gained():
+            self._next.excluded_gained = self._next.at
+        # A client may copy first. What has only just left may also be on its way to a folder that is read, so it waits.
+        if departures:
+            follows_a_copy = self.since - self._before.excluded_gained < KEEP_COPIED_SECONDS
+            self._next.originals_since = self._before.originals_since or self.since * follows_a_copy
 
     def remember(self) -> None:
         """In the transaction that records what came and went."""
@@ -74,9 +80,10 @@ class Traffic:
 
     def excluded_since(self) -> float | None:
         """Mail that has vanished since that time may be in an excluded folder now."""
-        if not any(flow.is_excluded and flow.gained for flow in self._flows):
-            return None
-        return 0 if any(flow.lost and not flow.is_excluded for flow in self._flows) else self._before.at
+        waiting = self._before.originals_since
+        if self._excluded_have_gained():
+            return 0 if any(flow.lost and not flow.is_excluded for flow in self._flows) else waiting or self.since
+        return waiting if waiting and not self._next.originals_since else None
 
     def undelivered(self, arrivals: Sequence[LocationChange]) -> dict[LocationChange, str]:
         """Of the arrivals in an inbox: "rescued" if the owner brought it, "doubtful" if they may have, or "old"."""
@@ -100,6 +107,9 @@ class Traffic:
         if passed_through:
             found |= dict.fromkeys(later, "rescued" if len(later) == passed_through else "doubtful")
         return found
+
+    def _excluded_have_gained(self) -> bool:
+        return any(flow.is_excluded and flow.gained for flow in self._flows)
 
     def _was_there(self, arrival: LocationChange) -> bool:
         """It has slid into the server's window, or is no longer marked as deleted."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import sqlite3
+from datetime import UTC, datetime
 
 import pytest
 import zstandard
@@ -90,6 +91,39 @@ def test_mail_that_is_moved_into_an_excluded_folder(excluding, user, way):
     user.rename(source, "Private/Health") if way == "with its folder" else user.move(source, "Private", "FROM", WORD)
     mine.sync()
     assert (holding(mine.state), WORD in mine.run("history", "--all").out) == ([], False)
+
+
+@pytest.mark.parametrize(("hours", "is_forgotten"), [(0, True), (23, True), (25, False)])
+def test_mail_that_is_copied_there_and_deleted_within_a_day(excluding, user, clock, hours, is_forgotten):
+    user.add("Private", raw())
+    user.add("Health", private(1))
+    (mine := excluding("Private")).sync()
+    user.copy("Health", "Private")
+    for pause in (0, 1, 1, hours * 3600):
+        clock.advance(seconds=pause)
+        mine.sync()
+    assert holding(mine.state)
+    user.delete("Health")
+    # When the deletion is seen does not tell when it was made.
+    clock.advance(days=3)
+    mine.sync()
+    mine.sync()
+    assert (holding(mine.state) == []) == is_forgotten
+
+
+def test_a_move_that_takes_two_syncs_is_not_taken_for_that(excluding, user):
+    user.add("Private", raw())
+    user.add("Work", raw())
+    user.add("Health", message := private(1), arrived=(arrived := datetime.now(UTC)))
+    (mine := excluding("Private")).sync()
+    user.add("Private", raw())
+    mine.sync()
+    user.delete("Health")
+    mine.sync()
+    user.add("Work", message, arrived=arrived)
+    assert mine.sync()["moved"] == 1
+    mine.sync()
+    assert WORD in mine.run("history").out
 
 
 def test_and_on_disk(configure, mail, tidy):
