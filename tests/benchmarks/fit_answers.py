@@ -109,7 +109,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--write", action="store_true", help="store the fit in weights.json")
-    parser.add_argument("--without", nargs="+", default=[], metavar="OWNER", help="leave these out of what is stored")
+    parser.add_argument("--without", nargs="+", default=[], choices=OWNERS + OTHER_OWNERS, help="leave these out of it")
     parser.add_argument("--plays", type=Path, help="a file that keeps the plays, so that the next fit takes seconds")
     asked, rng = parser.parse_args(), np.random.default_rng(0)
     is_kept = asked.plays and asked.plays.exists()
