@@ -222,10 +222,13 @@ Observer = Callable[[Model, Predictions, np.ndarray], None]
 
 def _joint(signs: dict[str, np.ndarray], since_the_last: np.ndarray) -> dict[str, np.ndarray]:
     """What one sign says depends on another. since_the_last: how long after the last filed message each is dated."""
-    odds = signs["odds"].clip(0) / 3
+    odds, age = signs["odds"].clip(0) / 3, 1 - signs["recency"]
     return {
         "high odds": (signs["odds"] - 3).clip(0),
         "recent margin": signs["recency"] * signs["margin"],
+        "ranker's odds, if old": age * signs["ranker's odds"],
+        "size, if old": age * signs["size"],
+        "size, if much is unfiled": signs["unfiled then"] * signs["size"],
         "filing has stopped": since_the_last * signs["unfiled then"],
         "odds, if unfiled mail is nearer": odds * signs["unfiled mail is nearer"],
         "odds, if too many are near": odds * signs["too many near"],

@@ -13,6 +13,8 @@ from mailaudit.model.ties import NO_KEY, TIES
 NEAREST = 20
 SAME_TIME_DAYS = 10
 LEAST_HOME_SHARE = 0.03
+# Between these home shares, a heap turns from one with kinds of its own into one that is like the filed mail.
+MIXED_IN = (0.75, 0.95)
 SENDER = TIES.index("sender")
 
 
@@ -56,7 +58,8 @@ class Unfiled:
             ),
         }
         apart = np.full(len(mail), -np.log(home_share) / 2)
-        return signs | {f"{name}, if apart": sign * apart for name, sign in signs.items()} | {"apart": apart}
+        of_the_heap = {"apart": apart, "mixed in": np.full(len(mail), np.interp(home_share, MIXED_IN, (0, 1)))}
+        return signs | {f"{name}, if apart": sign * apart for name, sign in signs.items()} | of_the_heap
 
     def _together(self, filed: Neighbours, unfiled: Neighbours) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For the nearest of either kind: whether it is unfiled, how usual that was in its time, and its weight."""

@@ -91,7 +91,6 @@ class FolderBaseline:
             rival_use=scores.use[:, 3],
             parted=self._parted[at],
             is_parted=self._parted[at] > 0,
-            group=np.log(holdout.sizes),
         )
 
 

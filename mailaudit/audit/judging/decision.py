@@ -17,7 +17,10 @@ class Fault(IntEnum):
 
 @dataclass(frozen=True)
 class Signs:
-    """One number of each kind for each message."""
+    """One number of each kind for each message.
+
+    A thread's length is none of them: a fit would learn that planted threads are short, and excuse every long one.
+    """
 
     doubt: np.ndarray  # -log of its own folder's probability
     elsewhere: np.ndarray  # log of the probability of all other folders
@@ -41,7 +44,6 @@ class Signs:
     rival_use: np.ndarray
     parted: np.ndarray  # the share of its thread that is in other folders
     is_parted: np.ndarray  # whether any is
-    group: np.ndarray  # log of the number of messages that are judged together
 
     def matrix(self) -> np.ndarray:
         return np.column_stack([*(getattr(self, sign.name) for sign in fields(self)), np.ones(len(self.doubt))])
