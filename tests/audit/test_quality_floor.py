@@ -15,16 +15,16 @@ from support.mail import write_maildirs
 SEEDS = (0, 1, 2)
 # For the mean over the seeds, about 0.01 under what is measured. Other BLAS kernels move a score by 0.001.
 FLOORS = {
-    "misfile AP": 0.885,
-    "misfile AP, singles": 0.872,
-    "misfile AP, threads": 0.795,
+    "misfile AP": 0.915,
+    "misfile AP, singles": 0.86,
+    "misfile AP, threads": 0.876,
     "stray AP": 0.733,
-    "report's precision": 0.945,  # one more false finding costs 0.01
-    "report's recall": 0.24,
+    "report's precision": 0.948,  # one more false finding costs 0.01
+    "report's recall": 0.29,
     "top 1": 0.733,
     "top 3": 0.888,
     # Of later mail, which had no part in setting the bar.
-    "sure, share": 0.065,
+    "sure, share": 0.095,
     "sure, right": 0.98,  # the promise itself
 }
 
@@ -74,3 +74,15 @@ def test_no_score_is_below_its_floor(tmp_path):
     scores = {name: round(mean(float(row[name]) for row in measured), 3) for name in measured[0]}
     print(scores)
     assert {name: scores[name] for name, floor in FLOORS.items() if scores[name] < floor} == {}
+
+
+@pytest.mark.slow
+def test_a_misfiled_thread_is_not_excused_for_being_long(tmp_path):
+    found = []
+    for seed in SEEDS:
+        filed, _ = generate(seed, long_threads=5)
+        write_maildirs(tmp_path / f"mail {seed}", filed)
+        rows = Installation(tmp_path / f"state {seed}", "--mailbox", tmp_path / f"mail {seed}").rows("audit")
+        reported = {row["message_id"] for row in rows}
+        found += [letter.message_id in reported for letter in filed if letter.fault == "long thread"]
+    assert mean(found) >= 0.18  # one thread fewer than is measured

@@ -25,7 +25,7 @@ class Letter:
     day: float
     message_id: str
     raw: bytes
-    fault: str = ""  # "single", "thread" or "stray"
+    fault: str = ""  # "single", "thread", "long thread" or "stray"
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class _Topic:
     area_people: list[str]
 
 
-def generate(seed=0):
+def generate(seed=0, long_threads=0):
     """The filed letters, some of them wrongly, and later ones with the folders that they belong in."""
     writer = _Writer(random.Random(seed))
     rng, topics = writer.rng, writer.topics()
@@ -60,6 +60,8 @@ def generate(seed=0):
         at = rng.randrange(len(thread))
         [thread[at]] = misfiled([thread[at]], "single")
     strays = [writer.stray(rng.choice(topics)) for _ in range(STRAYS)]
+    for topic in [topic for topic in topics if topic.told_by == "words"][:long_threads]:
+        filed.append(misfiled(writer.long_thread(topic, rng.uniform(0, LATER_FROM / 2)), "long thread"))
     return [*itertools.chain(*filed), *strays], later
 
 
@@ -115,6 +117,14 @@ class _Writer:
             short = self.rng.random() < 0.45
             text = self.rng.choice(SHORT_REPLIES) if short else self._text(topic, day, self.rng.randint(8, 30))
             letters.append(self._letter(topic.folder, day, self._sender(topic), f"Re: {subject}", text, letters))
+        return letters
+
+    def long_thread(self, topic, day):
+        """Sixteen letters, none of them terse."""
+        subject, letters = self._text(topic, day, 4), []
+        for at in range(16):
+            title, text = f"Re: {subject}" if at else subject, self._text(topic, day, 25)
+            letters.append(self._letter(topic.folder, day + at, self._sender(topic), title, text, letters))
         return letters
 
     def stray(self, host):
