@@ -136,9 +136,11 @@ class Model:
             "known terms": _known_share(asked.mail.terms, tables.term_totals),
             **{kind: features[(*best, KINDS.index(kind))] / 2 for kind in _SIGNS},
             **self.record.signs(said),
-            **self.unfiled.signs(asked.mail, asked.rows, labelled, unlabelled, self.home_share),
         }
-        signs |= _joint(signs, np.log1p((asked.mail.days - tables.last_day).clip(0, 100)) / 2)
+        of_unfiled = self.unfiled.signs(asked.mail, asked.rows, labelled, unlabelled, self.home_share)
+        since_the_last = np.log1p((asked.mail.days - tables.last_day).clip(0, 100)) / 2
+        if_all_were_filed = _with_joint(signs | dict.fromkeys(of_unfiled, np.zeros(len(each))), since_the_last)
+        signs = _with_joint(signs | of_unfiled, since_the_last)
         outcomes, chances = calibrated(signs), np.take_along_axis(shares, topics, 1) * is_offered
         rivals = chances[:, 1:].sum(axis=1, keepdims=True)
         # No rival gets more than twice its share, nor more than the best.
@@ -151,7 +153,8 @@ class Model:
         said["confidence"] = np.maximum(said["confidence"], IN_A_THREAD * thread[best] / (thread.sum(axis=1) + 0.2))
         # Mail that is more like unfiled mail may be of a kind that the record has never seen.
         is_usual = signs["unfiled mail is nearer"] == 0
-        chances[:, 0] = said["confidence"] = np.where(is_usual, self.record.earned(said), said["confidence"])
+        earned = self.record.earned(said, calibrated(if_all_were_filed)[:, 0] * unfiled.merely_waits(of_unfiled))
+        chances[:, 0] = said["confidence"] = np.where(is_usual, earned, said["confidence"])
         chances[:, 1:] *= np.minimum((1 - chances[:, :1]) / (chances[:, 1:].sum(axis=1, keepdims=True) + 1e-6), 1)
         said["was_sure"] = self.record.is_sure(said, self.home_share)
         chances = np.minimum(chances, chances[:, :1])
@@ -220,10 +223,10 @@ class Model:
 Observer = Callable[[Model, Predictions, np.ndarray], None]
 
 
-def _joint(signs: dict[str, np.ndarray], since_the_last: np.ndarray) -> dict[str, np.ndarray]:
+def _with_joint(signs: dict[str, np.ndarray], since_the_last: np.ndarray) -> dict[str, np.ndarray]:
     """What one sign says depends on another. since_the_last: how long after the last filed message each is dated."""
     odds, age = signs["odds"].clip(0) / 3, 1 - signs["recency"]
-    return {
+    return signs | {
         "high odds": (signs["odds"] - 3).clip(0),
         "recent margin": signs["recency"] * signs["margin"],
         "ranker's odds, if old": age * signs["ranker's odds"],

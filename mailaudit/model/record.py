@@ -55,11 +55,15 @@ class Record:
             "run of the sender": np.log1p(self._run(same_origin, ~answers["is_right"]).clip(max=30)) / 2,
         }
 
-    def earned(self, asked: np.ndarray) -> np.ndarray:
-        """The confidences, raised for a sender or list that has long been right about this topic."""
+    def earned(self, asked: np.ndarray, at_best: np.ndarray) -> np.ndarray:
+        """The confidences, raised for a sender or list that has long been right about this topic.
+
+        at_best: the confidences without the doubt that is no fault of the sender's.
+        """
         same_topic, same_origin = self._same(asked)
         run = self._run(same_origin, ~(same_topic & self.answers["is_right"]))
-        has_earned = (run >= EARNED_AFTER) & (asked["share"] > NO_RIVAL) & (asked["confidence"] >= EARNED_FROM)
+        is_likely = np.maximum(asked["confidence"], at_best) >= EARNED_FROM
+        has_earned = (run >= EARNED_AFTER) & (asked["share"] > NO_RIVAL) & is_likely
         return np.maximum(asked["confidence"], (1 - MOST_WRONG) * has_earned)
 
     def is_sure(self, asked: np.ndarray, home_share: float) -> np.ndarray:

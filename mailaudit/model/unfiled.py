@@ -15,6 +15,8 @@ SAME_TIME_DAYS = 10
 LEAST_HOME_SHARE = 0.03
 # Between these home shares, a heap turns from one with kinds of its own into one that is like the filed mail.
 MIXED_IN = (0.75, 0.95)
+# Up to this, a sign is no more than noise.
+NEGLIGIBLE = 0.02
 SENDER = TIES.index("sender")
 
 
@@ -71,6 +73,11 @@ class Unfiled:
             self.usual_share(self._tables.mail.days[rows]),
             cosines**3 * (rows != ABSENT),
         )
+
+
+def merely_waits(signs: dict[str, np.ndarray]) -> np.ndarray:
+    """Whether the unfiled mail near it is just like the filed mail, and lies unfiled no more than all of its time."""
+    return (signs["by how much"] <= NEGLIGIBLE) & (signs["excess unfiled"] <= NEGLIGIBLE)
 
 
 def _odds(share: np.ndarray) -> np.ndarray:

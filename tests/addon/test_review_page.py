@@ -44,7 +44,7 @@ def running(server, letters, tmp_path_factory):
     ):
         review = Review(browser, link_of(mine))
         review.mine, review.client, review.user, review.proxy, review.browser = mine, client, user, proxy, browser
-        review.unfiled = [letter for letter in generate(seed=1) if letter.fault == "ok" and letter.alone][-160:]
+        review.unfiled = [letter for letter in generate(seed=1) if letter.fault == "ok" and letter.alone][-200:]
         review.topics = ["Bees", "Boats", "Kites", "Moths", "Ferns", "Canoes"]
         yield review
 
@@ -123,7 +123,7 @@ def fill_the_inbox(review, count):
 
 
 def the_sure_mail_of_the_inbox(review):
-    fill_the_inbox(review, 50)
+    fill_the_inbox(review, 70)
     review.open_new_plan("sort")
     count = review.to_move()
     assert count > 30

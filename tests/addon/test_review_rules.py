@@ -21,7 +21,9 @@ def running(server, tidy, tmp_path_factory):
     user.add_letters(tidy[::3])
     user.add(BANK, *map(statement, range(30)))
     user.add("Shop", raw("Order one", "A teapot.", SHOP, NOW))
-    user.add("Archive", *map(statement, range(100, 104)))
+    # Unlike its statements, so that there is something to ask.
+    cards = [raw(f"New card {at}", "A courier brings it on Friday.", "statements@bank.example", NOW) for at in range(4)]
+    user.add("Archive", *cards)
     user.add("Old job", raw("Farewell", sent=1_000_000_000))
     user.add("INBOX", raw("Order two", "Teacups.", SHOP, NOW), raw("<b>Ancient</b>", sent=1_000_000_000))
     user.add("INBOX", raw("Hearing", "Case 2024/117: Müller.", sent=NOW))

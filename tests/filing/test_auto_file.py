@@ -171,6 +171,13 @@ def test_a_bare_undo_takes_back_the_users_own_move_first(owner):
     assert [row["id"] for row in owner.mine.rows("undo")] == [own[0]["id"]]
 
 
+@pytest.mark.parametrize("count", [2, 3, 5])
+def test_a_trusted_senders_mail_is_filed_though_several_come_in_a_quiet_time(owner, count):
+    owner.switch("new")
+    owner.mine.rows("move", owner.mine.id_of("Hello"), "--to", "Home")
+    assert owner.receive(count) == count
+
+
 def test_setup_offers_it_with_what_it_would_have_done(configure, user, filed):
     mine, (terminal, device) = configure(""), pty.openpty()
     where = ["--account", "work", "--user", user.name, "--host", "localhost", "--port", user.server.tls_port]
