@@ -76,8 +76,8 @@ class Unfiled:
 
 
 def merely_waits(signs: dict[str, np.ndarray]) -> np.ndarray:
-    """Whether the unfiled mail near it is just like the filed mail, and lies unfiled no more than all of its time."""
-    return (signs["by how much"] <= NEGLIGIBLE) & (signs["excess unfiled"] <= NEGLIGIBLE)
+    """Whether nothing of its time is filed, and the unfiled mail near it is of such times and just like the filed."""
+    return np.max([1 - signs["unfiled then"], signs["excess unfiled"], signs["by how much"]], axis=0) <= NEGLIGIBLE
 
 
 def _odds(share: np.ndarray) -> np.ndarray:
